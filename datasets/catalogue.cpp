@@ -1,0 +1,67 @@
+#include "datasets/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include "datasets/archive.hpp"
+#include "datasets/cache.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/hash.hpp"
+#include "harness/runtime/names.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven::datasets {
+
+namespace fs = std::filesystem;
+
+const RealSet& real_set(std::string_view name) {
+  static const std::vector<RealSet> catalogue{
+      {.name = "wikispeedia",
+       .source = "Wikispeedia, by Robert West and Jure Leskovec, in the Stanford Network Analysis Project's collection",
+       .licence = "articles: GNU Free Documentation License; tables: not stated",
+       .checksum = "5286270a323c493c"},
+  };
+  Names names;
+  for (const RealSet& set : catalogue) names.push_back(set.name);
+  return catalogue[index_of("data set", name, names)];
+}
+
+std::optional<fs::path> RealSet::locate() const {
+  Names folders = split(environment("BREAKEVEN_DATA").value_or(""), ':');
+  std::erase(folders, "");
+  if (const auto cache = cache_root()) folders.push_back(*cache / "data");
+  for (const std::string& folder : folders) {
+    for (const char* ending : {"", ".tar.xz", ".tar.gz", ".tar.bz2", ".tar.zst", ".tgz", ".tar", ".zip"}) {
+      std::error_code unreadable;
+      if (fs::path path = fs::path(folder) / (name + ending); fs::exists(path, unreadable)) return path;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string RealSet::obstacle() const {
+  if (locate()) return "";
+  return fmt::format("the data set {0} was not found: point BREAKEVEN_DATA at a folder that holds {0} or {0}.tar.xz",
+                     name);
+}
+
+std::map<std::string, std::string> RealSet::read(const std::function<bool(const std::string&)>& wanted) const {
+  const std::optional<fs::path> path = locate();
+  if (!path) throw InputError(obstacle());
+  std::map<std::string, std::string> checksums;
+  std::map<std::string, std::string> files;
+  for_each_file(*path, [&](std::string file, std::string contents) {
+    if (file.starts_with(name + "/")) file.erase(0, name.size() + 1);
+    checksums[file] = breakeven::checksum(contents);
+    if (wanted(file)) files[file] = std::move(contents);
+  });
+
+  std::string listing;
+  for (const auto& [file, sum] : checksums) listing += fmt::format("{} {}\n", sum, file);
+  if (const std::string found = breakeven::checksum(listing); found != checksum) {
+    throw InputError(fmt::format("{}: this is not the catalogue's {}: its {} files have the checksum {}, not {}",
+                                 path->string(), name, checksums.size(), found, checksum));
+  }
+  return files;
+}
+
+}  // namespace breakeven::datasets

@@ -1,0 +1,29 @@
+breakeven_library(runtime
+  SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_buffer.cpp runtime/names.cpp
+          runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp runtime/quantity.cpp runtime/streaming.cpp
+          runtime/system.cpp
+  WITH_CUDA runtime/cuda.cpp runtime/gpu.cu runtime/nvtx.cpp runtime/pipeline.cpp
+  WITHOUT_CUDA runtime/cuda_absent.cpp
+  PRIVATE fmt::fmt PkgConfig::highway PkgConfig::xxhash OpenMP::OpenMP_CXX)
+target_include_directories(breakeven_runtime PUBLIC "${PROJECT_SOURCE_DIR}")
+if(BREAKEVEN_HAS_CUDA)
+  # The static runtime finds the driver when it is first needed, so one binary runs with or without one.
+  target_link_libraries(breakeven_runtime PUBLIC CUDA::cudart_static)
+endif()
+
+breakeven_build_info(measure/build_info.cpp.in build_info_source)
+breakeven_library(harness
+  SOURCES cli/bench.cpp cli/case_options.cpp cli/internal.cpp cli/list.cpp cli/machine.cpp cli/main.cpp
+          cli/report.cpp cli/reproduce.cpp cli/run.cpp cli/sweep_command.cpp
+          measure/case.cpp measure/ceilings.cpp measure/command.cpp measure/description.cpp
+          measure/google_benchmark.cpp measure/gpu_monitor.cpp measure/json.cpp measure/machine.cpp
+          measure/measurement.cpp measure/outside.cpp measure/runner.cpp measure/workload.cpp
+          stats/median.cpp
+          store/csv.cpp store/experiment_files.cpp store/privacy.cpp store/run_folder.cpp
+          sweep/channel.cpp sweep/experiment.cpp sweep/plan.cpp sweep/progress.cpp sweep/report_spec.cpp
+          sweep/selection.cpp sweep/supervisor.cpp sweep/sweep.cpp sweep/toml_field.cpp sweep/worker.cpp
+          "${build_info_source}"
+  WITH_CUDA measure/device_ceilings.cu measure/device_clock.cpp
+  WITHOUT_CUDA measure/cuda_absent.cpp
+  PUBLIC breakeven::runtime nlohmann_json::nlohmann_json
+  PRIVATE benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})

@@ -1,0 +1,82 @@
+#include "harness/cli/case_options.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/measure/machine.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/hash.hpp"
+
+namespace breakeven {
+
+Option device_option(std::string& text) { return {"--device", &text, "The GPU to use, as CUDA numbers them", "N"}; }
+
+int parse_device(const std::string& text) { return static_cast<int>(parse_count("--device", text, 0, 1023)); }
+
+Option scale_option(std::string& text) { return {"--scale", &text, "smoke, quick or paper", "SCALE"}; }
+
+Scale parse_scale(const std::string& text) { return parse_enum<Scale>("scale", text, scale_names); }
+
+std::vector<Option> CaseOptions::common() {
+  return {scale_option(scale_),
+          {"--seed", &seed_, "Seeds generated data and the order of turns", "N"},
+          device_option(device_),
+          {"--require", &require_, "With 'cuda': exit 3 if there is no usable GPU", "BACKEND"}};
+}
+
+std::vector<Option> CaseOptions::selecting() {
+  return {{"--set", &settings_, "Values for backend, variant, scope, dataset or an axis; repeatable", "KEY=V1,V2"},
+          {"--input", &input_, "Measure on this file instead of generated data", "PATH"}};
+}
+
+Context CaseOptions::context() const {
+  if (!require_.empty()) index_of("value of --require", require_, {"cuda"});
+  return {.seed = parse_count("--seed", seed_, 0, 0x1p53 - 1), .device = parse_device(device_), .user_input = input_};
+}
+
+Experiment CaseOptions::experiment_named(const Workloads& workloads, const std::string& target) const {
+  if (target.ends_with(".toml") && (target.find(':') == std::string::npos || std::filesystem::exists(target))) {
+    return read_experiment(target, workloads, scale());
+  }
+  if (target.find(':') != std::string::npos) {
+    const Case c = parse_case(workloads, target, scale());
+    return {.name = c.workload->description().name + "-" + checksum(c.id()).substr(0, 8),
+            .workload = c.workload,
+            .scale = scale(),
+            .title = c.id(),
+            .selection = selection_of(c)};
+  }
+  for (const auto& workload : workloads) {
+    const Description& description = workload->description();
+    if (description.name == target) return {target, workload.get(), scale(), description.title};
+  }
+  if (std::filesystem::is_regular_file(target)) return read_experiment(target, workloads, scale());
+  return find_shipped(workloads, target, scale()).front();
+}
+
+Plan CaseOptions::plan(const Experiment& experiment) const {
+  Plan plan = make_plan(experiment, settings_, context());
+  for (const std::string& warning : plan.warnings) fmt::print(stderr, "breakeven: warning: {}\n", warning);
+  return plan;
+}
+
+bool CaseOptions::requirement_met(const Json& machine) const {
+  if (require_.empty() || gpu_obstacle(machine).empty()) return true;
+  fmt::print(stderr, "breakeven: --require cuda: {}\n", gpu_obstacle(machine));
+  return false;
+}
+
+std::vector<Experiment> find_shipped(const Workloads& workloads, std::string name, Scale scale) {
+  std::vector<Experiment> found = shipped_experiments(workloads, scale);
+  Names valid;
+  for (const auto& workload : workloads) valid.push_back(workload->description().name);
+  for (const Experiment& experiment : found) valid.push_back(experiment.name);
+  std::replace(name.begin(), name.end(), '/', '-');
+  index_of("workload or experiment", name, valid);
+  std::erase_if(found, [&](const Experiment& experiment) {
+    return experiment.name != name && experiment.workload->description().name != name;
+  });
+  if (found.empty()) throw InputError(fmt::format("the workload {} comes with no experiment", name));
+  return found;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "harness/cli/commands.hpp"
+#include "harness/sweep/plan.hpp"
+
+namespace breakeven {
+
+Option device_option(std::string& text);
+int parse_device(const std::string& text);
+Option scale_option(std::string& text);
+Scale parse_scale(const std::string& text);
+
+/// The options that say which cases to measure, and on what.
+class CaseOptions {
+ public:
+  /// --scale, --seed, --device and --require.
+  std::vector<Option> common();
+  /// --set and --input.
+  std::vector<Option> selecting();
+
+  Scale scale() const { return parse_scale(scale_); }
+  Context context() const;
+
+  /// An experiment file, a shipped experiment's name, a workload or a case id.
+  Experiment experiment_named(const Workloads& workloads, const std::string& target) const;
+
+  /// Applies --set and --input, and prints the plan's warnings.
+  Plan plan(const Experiment& experiment) const;
+
+  /// False, with a message, if --require asks for a GPU that the machine lacks.
+  bool requirement_met(const Json& machine) const;
+
+ private:
+  std::string scale_ = "quick";
+  std::string seed_ = "1";
+  std::string device_ = "0";
+  std::string require_;
+  std::string input_;
+  Names settings_;
+};
+
+/// The shipped experiments that a name stands for: all of a workload's, or the one called recode-figure or
+/// recode/figure.
+std::vector<Experiment> find_shipped(const Workloads& workloads, std::string name, Scale scale);
+
+}  // namespace breakeven

@@ -1,0 +1,129 @@
+#include "harness/cli/main.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "harness/cli/commands.hpp"
+#include "harness/measure/build_info.hpp"
+#include "harness/runtime/error.hpp"
+
+namespace breakeven {
+namespace {
+
+using Commands = std::vector<std::unique_ptr<Command>>;
+
+Commands make_commands(const Invocation& invocation) {
+  Commands commands;
+  commands.push_back(make_list_command(invocation));
+  commands.push_back(make_machine_command());
+  commands.push_back(make_reproduce_command(invocation));
+  commands.push_back(make_run_command(invocation));
+  commands.push_back(make_bench_command(invocation));
+  commands.push_back(make_report_command());
+  commands.push_back(make_worker_command(invocation));
+  commands.push_back(make_cold_command(invocation));
+  for (const auto& workload : invocation.workloads) {
+    if (auto tool = workload->tool()) commands.push_back(std::move(tool));
+  }
+  return commands;
+}
+
+void add_option(CLI::App& app, const Option& option) {
+  if (bool* const* flag = std::get_if<bool*>(&option.target)) {
+    app.add_flag(option.name, **flag, option.help);
+    return;
+  }
+  CLI::Option* added = nullptr;
+  if (std::string* const* text = std::get_if<std::string*>(&option.target)) {
+    added = app.add_option(option.name, **text, option.help);
+    if (!(*text)->empty()) added->default_str(**text);
+  } else {
+    // An option takes one value each time it is given, or it would swallow the positional arguments after it.
+    added = app.add_option(option.name, *std::get<Names*>(option.target), option.help)
+                ->allow_extra_args(!option.name.starts_with('-'));
+  }
+  added->type_name(option.value_name)->required(option.required);
+}
+
+void add_command(CLI::App& app, const Usage& usage) {
+  CLI::App* command = app.add_subcommand(usage.name, usage.summary)->allow_extras();
+  if (usage.summary.empty()) command->group("");
+  if (!usage.example.empty()) command->footer("Example:\n  " + usage.example);
+  for (const Option& option : usage.options) add_option(*command, option);
+}
+
+void refuse_extra(const Usage& usage, const std::string& extra) {
+  if (!extra.starts_with('-')) throw InputError(fmt::format("{}: unexpected argument '{}'", usage.name, extra));
+  Names options;
+  for (const Option& option : usage.options) {
+    if (option.name.starts_with('-')) options.push_back(option.name);
+  }
+  throw InputError(unknown_name("option", extra.substr(0, extra.find('=')), options));
+}
+
+int dispatch(int argc, char** argv, const Workloads& workloads) {
+  const Invocation invocation{workloads, Names(argv, argv + argc)};
+  const Commands commands = make_commands(invocation);
+  CLI::App app("Does the GPU pay, and from what size?", "breakeven");
+  app.set_version_flag("--version", "breakeven " + std::string(build_info().version));
+  app.require_subcommand(1);
+  std::vector<Usage> usages;
+  Names public_names;
+  for (const auto& command : commands) {
+    add_command(app, usages.emplace_back(command->usage()));
+    if (!usages.back().summary.empty()) public_names.push_back(usages.back().name);
+  }
+  if (argc < 2) {
+    fmt::print(stderr, "{}", app.help());
+    return exit_code::bad_input;
+  }
+  const std::string& name = invocation.arguments[1];
+  const auto usage = std::find_if(usages.begin(), usages.end(), [&](const Usage& each) { return each.name == name; });
+  if (usage == usages.end() && !contains(Names{"-h", "--help", "--version"}, name)) {
+    throw InputError(unknown_name("command", name, public_names));
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see 'breakeven {} --help'", error.what(), name));
+  }
+  Names extras = app.get_subcommand(name)->remaining();
+  std::erase(extras, "--");
+  if (usage->unclaimed != nullptr) {
+    *usage->unclaimed = extras;
+  } else if (!extras.empty()) {
+    refuse_extra(*usage, extras.front());
+  }
+  return commands[static_cast<std::size_t>(usage - usages.begin())]->run();
+}
+
+int complain(const std::exception& error, int code) {
+  std::fprintf(stderr, "breakeven: %s\n", error.what());
+  return code;
+}
+
+}  // namespace
+
+int run_main(int argc, char** argv, const Workloads& workloads) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then gives an error, as a full disk does
+  try {
+    const int code = dispatch(argc, argv, workloads);
+    if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
+    return code;
+  } catch (const InputError& error) {
+    return complain(error, exit_code::bad_input);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return complain(error, exit_code::bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain(std::runtime_error("out of memory"), exit_code::case_failed);
+  } catch (const std::exception& error) {
+    return complain(error, exit_code::case_failed);
+  }
+}
+
+}  // namespace breakeven

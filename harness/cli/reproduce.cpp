@@ -1,0 +1,44 @@
+#include "harness/cli/sweep_command.hpp"
+#include "harness/measure/build_info.hpp"
+#include "harness/runtime/error.hpp"
+
+namespace breakeven {
+namespace {
+
+class ReproduceCommand final : public SweepCommand {
+ public:
+  using SweepCommand::SweepCommand;
+
+  Usage usage() override {
+    return {"reproduce", "Run the studies' experiments, and draw their figures and the report",
+            "breakeven reproduce recode --scale paper --out runs/paper",
+            options_after({{"study", &studies_, "Workloads or experiments (default: all)", "NAME"}})};
+  }
+
+ private:
+  std::vector<Experiment> experiments() const override {
+    std::vector<Experiment> chosen;
+    if (studies_.empty()) chosen = shipped_experiments(workloads(), cases_.scale());
+    for (const std::string& study : studies_) {
+      const std::vector<Experiment> found = study.ends_with(".toml")
+                                                ? std::vector{read_experiment(study, workloads(), cases_.scale())}
+                                                : find_shipped(workloads(), study, cases_.scale());
+      chosen.insert(chosen.end(), found.begin(), found.end());
+    }
+    if (chosen.empty()) {
+      throw InputError((resource_root() / "experiments").string() +
+                       ": no experiment is there; set BREAKEVEN_HOME to the source tree");
+    }
+    return chosen;
+  }
+
+  Names studies_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_reproduce_command(const Invocation& invocation) {
+  return std::make_unique<ReproduceCommand>(invocation);
+}
+
+}  // namespace breakeven

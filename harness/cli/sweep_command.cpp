@@ -1,0 +1,148 @@
+#include "harness/cli/sweep_command.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/sweep/channel.hpp"
+#include "harness/sweep/supervisor.hpp"
+#include "harness/sweep/sweep.hpp"
+
+namespace breakeven {
+namespace {
+
+namespace fs = std::filesystem;
+
+double parse_timeout(const std::string& text) {
+  const Axis seconds{.name = "--timeout", .kind = Axis::Kind::real, .minimum = 0.01, .maximum = 1e7};
+  return std::get<double>(seconds.parse(text));
+}
+
+void print_dry_run(const std::vector<Plan>& plans, const Json& machine, const Context& context) {
+  const Admission admission(machine, context);
+  std::size_t cases = 0;
+  std::size_t skipped = 0;
+  double seconds = 0;
+  for (const Plan& plan : plans) {
+    fmt::print("{}\n", plan.name);
+    for (const auto& group : plan.groups) {
+      const auto can_run = [&](const Case& c) { return admission.obstacle(c).empty(); };
+      const auto runnable = static_cast<std::size_t>(std::count_if(group.begin(), group.end(), can_run));
+      cases += group.size();
+      skipped += group.size() - runnable;
+      for (const Case& c : group) {
+        const std::string obstacle = admission.obstacle(c);
+        if (obstacle.empty()) seconds += forecast_seconds(c, runnable, plan.policy, context);
+        fmt::print("  {}{}\n", c.id(), obstacle.empty() ? "" : "  skipped: " + obstacle);
+      }
+    }
+  }
+  fmt::print("{} cases, {} of them skipped here; estimated time: {}\n", cases, skipped,
+             format_seconds(std::max(1.0, std::ceil(seconds))));
+}
+
+/// Returns whether every case is ok or skipped.
+bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vector<Outcome>>& outcomes) {
+  std::map<Status, std::size_t> counts;
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    std::size_t width = 0;
+    std::map<std::string, const Outcome*> by_id;
+    for (const Outcome& outcome : outcomes[i]) {
+      width = std::max(width, outcome.id.size());
+      by_id[outcome.id] = &outcome;
+      ++counts[outcome.status];
+    }
+    fmt::print("{}\n", plans[i].name);
+    for (const auto& group : plans[i].groups) {
+      for (const Case& c : group) fmt::print("  {:<{}}  {}\n", c.id(), width, describe(*by_id.at(c.id())));
+    }
+  }
+  fmt::print("{} ok, {} wrong, {} failed, {} skipped\n", counts[Status::ok], counts[Status::wrong],
+             counts[Status::failed], counts[Status::skipped]);
+  return counts[Status::wrong] + counts[Status::failed] == 0;
+}
+
+}  // namespace
+
+std::vector<Option> SweepCommand::options_after(std::vector<Option> own) {
+  for (const Option& option : cases_.common()) own.push_back(option);
+  own.insert(own.end(),
+             {{"--out", &out_, "The folder for results; given again, it resumes (default: a new one in runs/)", "DIR"},
+              {"--repetitions", &repetitions_, "Time each case exactly this often (default: until steady)", "N"},
+              {"--timeout", &timeout_, "Fail a case that takes longer than this in all", "SECONDS"},
+              {"--dry-run", &dry_run_, "List the cases and estimate the time"},
+              {"--no-report", &no_report_, "Write the result files and draw nothing"}});
+  return own;
+}
+
+std::vector<Plan> SweepCommand::make_plans() const {
+  std::vector<Plan> plans;
+  for (Experiment& experiment : experiments()) {
+    if (!repetitions_.empty()) {
+      experiment.policy.max_repetitions = parse_count("--repetitions", repetitions_, 1, 1e6);
+      experiment.policy.min_repetitions = experiment.policy.max_repetitions;
+    }
+    Plan plan = cases_.plan(experiment);
+    const auto twin =
+        std::find_if(plans.begin(), plans.end(), [&](const Plan& other) { return other.name == plan.name; });
+    if (twin == plans.end()) {
+      plans.push_back(std::move(plan));
+    } else if (twin->record != plan.record) {
+      throw InputError(fmt::format("two different experiments are called '{}'", plan.name));
+    }
+  }
+  return plans;
+}
+
+int SweepCommand::run() {
+  const Context context = cases_.context();
+  parse_timeout(timeout_);
+  const std::vector<Plan> plans = make_plans();
+  const Json machine = probe_machine(context.device);
+  const int code = cases_.requirement_met(machine) ? exit_code::done : exit_code::case_failed;
+  if (dry_run_) {
+    print_dry_run(plans, machine, context);
+    return code;
+  }
+
+  const fs::path out = out_.empty() ? RunFolder::fresh_path("runs") : fs::path(out_);
+  catch_interrupts();
+  try {
+    return std::max(code, measure(plans, machine, out));
+  } catch (const Interrupted& interrupt) {
+    fmt::print(stderr, "\nbreakeven: interrupted. {}\n", resume_hint(out));
+    return exit_code::signal_base + interrupt.signal;
+  }
+}
+
+int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, const fs::path& out) const {
+  RunFolder folder(out);
+  Names command = invocation_.arguments;
+  command.front() = "breakeven";
+  const auto outcomes =
+      run_sweep(plans, machine, folder, {cases_.context(), cases_.scale(), parse_timeout(timeout_), command});
+  const bool passed = print_outcomes(plans, outcomes);
+  fmt::print("Results: {}\n", out.string());
+
+  const auto has_figure = [](const Plan& plan) { return !plan.record.at("figure").is_null(); };
+  try {
+    // A report that is there already would be stale if it were not drawn again.
+    if (!no_report_ && (std::any_of(plans.begin(), plans.end(), has_figure) || fs::exists(out / "report.html"))) {
+      draw_report(out, out);
+    }
+  } catch (const InputError& error) {
+    throw_if_interrupted();
+    fmt::print(stderr, "breakeven: {}\n", error.what());
+    if (passed) return exit_code::bad_input;
+  }
+  return passed ? exit_code::done : exit_code::case_failed;
+}
+
+std::string SweepCommand::resume_hint(const fs::path& out) const {
+  return fmt::format("Finished cases are saved; to resume, run the same command{}",
+                     out_.empty() ? " with --out " + out.string() : " again");
+}
+
+}  // namespace breakeven

@@ -1,0 +1,93 @@
+#include "harness/measure/ceilings.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "harness/runtime/host_buffer.hpp"
+#include "harness/runtime/parallel.hpp"
+#include "harness/runtime/random.hpp"
+#include "harness/runtime/streaming.hpp"
+#include "harness/stats/median.hpp"
+
+namespace breakeven {
+
+double host_seconds(const std::function<void()>& work) {
+  const double start = now_seconds();
+  work();
+  return now_seconds() - start;
+}
+
+double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& ways) {
+  constexpr std::size_t least_repetitions = 3;
+  constexpr std::size_t most_repetitions = 9;
+  constexpr double budget = 0.25;
+  double best = 0;
+  for (const auto& way : ways) {
+    way();
+    std::vector<double> seconds;
+    const double deadline = now_seconds() + budget;
+    while (seconds.size() < least_repetitions || (seconds.size() < most_repetitions && now_seconds() < deadline)) {
+      seconds.push_back(way());
+    }
+    best = std::max(best, static_cast<double>(bytes) / estimate_median(seconds).median);
+  }
+  return best;
+}
+
+Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
+  constexpr std::size_t piece = std::size_t{2} << 20;
+  const HostBuffer source(buffer_bytes);
+  const HostBuffer destination(buffer_bytes);
+  const auto words = source.as<std::uint64_t>();
+  parallel_for(words.size(), piece, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i) words[i] = CounterRandom(0)(i);
+  });
+
+  std::atomic<std::uint64_t> sum{0};
+  const auto read = [&](std::size_t first, std::size_t bytes) { sum += stream_sum(&words[first / 8], bytes / 8); };
+  const auto streamed = [&](std::size_t first, std::size_t bytes) {
+    stream_copy(destination.data() + first, source.data() + first, bytes);
+  };
+  const auto library = [&](std::size_t first, std::size_t bytes) {
+    std::memcpy(destination.data() + first, source.data() + first, bytes);
+  };
+
+  Ceilings ceilings;
+  for (const std::string suffix : {"one", "all"}) {
+    const int threads = suffix == "one" ? 1 : usable_threads();
+    const auto timed = [&](const auto& body, std::size_t grain) {
+      return [&, grain] { return host_seconds([&] { parallel_for(buffer_bytes, grain, body, threads); }); };
+    };
+    ceilings["host_read_" + suffix] = best_rate(buffer_bytes, {timed(read, piece)});
+    // memcpy picks its method by size, so it gets whole shares.
+    ceilings["host_copy_" + suffix] =
+        best_rate(buffer_bytes, {timed(streamed, piece), timed(library, divide_up(buffer_bytes, threads))});
+  }
+  return ceilings;
+}
+
+std::optional<Floor> find_floor(const Case& c, const Traffic& traffic, const Ceilings& ceilings) {
+  std::optional<Floor> floor;
+  const auto raise_to = [&](const std::string& name, double seconds) {
+    if (seconds > (floor ? floor->seconds : 0)) floor = {name, seconds};
+  };
+  const auto bound_by = [&](const std::string& name, double bytes) {
+    if (ceilings.contains(name)) raise_to(name, bytes / ceilings.at(name));
+  };
+  const std::string suffix = c.threads() == 1 && c.backend() != Backend::mpi ? "one" : "all";
+  bound_by("host_copy_" + suffix, std::min(traffic.host_read, traffic.host_write));
+  bound_by("host_read_" + suffix, traffic.host_read);
+  bound_by("both_ways", std::min(traffic.to_device, traffic.from_device));
+  bound_by("host_to_device", traffic.to_device);
+  bound_by("device_to_host", traffic.from_device);
+  bound_by("device_copy", std::min(traffic.device_read, traffic.device_write));
+  bound_by("device_read", traffic.device_read);
+  // Events do not see a launch's round trip.
+  if (c.backend() == Backend::cuda && c.scope != Scope::resident && ceilings.contains("launch_latency")) {
+    raise_to("launch_latency", ceilings.at("launch_latency"));
+  }
+  return floor;
+}
+
+}  // namespace breakeven

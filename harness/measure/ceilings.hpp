@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/measure/workload.hpp"
+
+namespace breakeven {
+
+/// Measured limits by name: bytes a second, or seconds for the launch latency. A copy counts its bytes once.
+using Ceilings = std::map<std::string, double>;
+
+struct CeilingName {
+  std::string_view name;
+  std::string_view label;
+};
+inline constexpr std::array<CeilingName, 10> ceiling_names{{
+    {"host_read_one", "host read, one thread"},
+    {"host_read_all", "host read, all threads"},
+    {"host_copy_one", "host copy, one thread"},
+    {"host_copy_all", "host copy, all threads"},
+    {"host_to_device", "host to device"},
+    {"device_to_host", "device to host"},
+    {"both_ways", "both ways at once"},
+    {"device_read", "device read"},
+    {"device_copy", "device copy"},
+    {"launch_latency", "launch latency"},
+}};
+
+Ceilings measure_host_ceilings(std::size_t buffer_bytes);
+Ceilings measure_device_ceilings(std::size_t buffer_bytes);
+
+/// The rate of the best of several ways to move `bytes`. Each returns its seconds, and is judged by its median.
+double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& ways);
+double host_seconds(const std::function<void()>& work);
+
+/// The ceiling that binds a case, and the time that it would take there.
+struct Floor {
+  std::string ceiling;
+  double seconds;
+};
+std::optional<Floor> find_floor(const Case& c, const Traffic& traffic, const Ceilings& ceilings);
+
+}  // namespace breakeven

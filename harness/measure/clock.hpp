@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "harness/runtime/backend.hpp"
+
+namespace breakeven {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  /// The seconds that `work` takes.
+  virtual double time(const std::function<void()>& work) = 0;
+  /// Where the work must be enqueued, for a device clock.
+  virtual StreamHandle stream() const { return nullptr; }
+};
+
+/// Times a stream's work with events, after flushing L2.
+std::unique_ptr<Clock> make_device_clock();
+
+}  // namespace breakeven

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/runtime/backend.hpp"
+#include "harness/runtime/names.hpp"
+
+/// What a workload declares about itself: its axes, variants, data sets and counters.
+namespace breakeven {
+
+/// What the clock covers. docs/measuring.md defines each.
+enum class Scope { resident, end_to_end, files, cold };
+inline constexpr std::array<std::string_view, 4> scope_names{"resident", "end-to-end", "files", "cold"};
+constexpr std::string_view name_of(Scope scope) { return scope_names.at(static_cast<std::size_t>(scope)); }
+
+enum class Scale { smoke, quick, paper };
+inline constexpr std::array<std::string_view, 3> scale_names{"smoke", "quick", "paper"};
+constexpr std::string_view name_of(Scale scale) { return scale_names.at(static_cast<std::size_t>(scale)); }
+
+/// A number in base units, or a word.
+using Value = std::variant<double, std::string>;
+
+struct Axis {
+  enum class Kind { bytes, count, real, word, text };
+  /// Cases that agree on every axis but the settings share one input.
+  enum class Role {
+    setting,          ///< belongs to the variants that list it
+    input,            ///< shapes every input
+    generated_input,  ///< shapes generated data only
+    user_input        ///< says how to read a file given with --input
+  };
+
+  std::string name;
+  std::string help;
+  Kind kind;
+  /// One default, or one for each scale. Case ids leave a single default out, so never change one.
+  Names defaults;
+  Role role = Role::setting;
+  double minimum = 0;
+  double maximum = 0x1p50;
+  /// The values of a word axis. On a numeric axis, the words that it takes besides numbers, such as "auto".
+  Names words;
+
+  bool is_numeric() const { return kind != Kind::word && kind != Kind::text; }
+  std::string_view kind_name() const;
+
+  /// Throws an InputError that says what the axis takes.
+  Value parse(std::string_view text) const;
+  std::string format(const Value& value) const;
+  Value default_value(Scale scale) const;
+};
+
+struct Case;
+
+struct Variant {
+  /// A `partial` variant leaves part of the work out, to explain another. It never counts as the best.
+  enum class Kind { paper, tuned, peer, partial };
+
+  Backend backend;
+  std::string name;
+  Kind kind;
+  std::string help;
+  std::vector<Scope> scopes;
+  /// Its settings. `threads` on omp and `host_memory` on cuda need no listing.
+  Names axes;
+  /// For a variant that runs in processes of its own: their command, to which the harness adds a request file.
+  std::function<Names(const Case&)> command;
+  /// Why it cannot run on this machine, or nothing. The harness itself sees to a missing GPU.
+  std::function<std::string()> obstacle;
+
+  std::string_view kind_name() const;
+};
+
+/// Makes a variant run a Python script of the source tree, such as "impls/recode/peer_cupy.py".
+Variant python_peer(Variant variant, const std::string& script, const Names& modules);
+
+struct Dataset {
+  std::string name;
+  std::string help;
+  /// Why it cannot be read here, or nothing.
+  std::string obstacle;
+  bool generated = false;
+};
+
+struct Description {
+  std::string name;
+  std::string title;
+  /// The study that it re-runs, and that study's hardware.
+  std::string study;
+  std::string study_hardware;
+  /// What `items` counts, in the plural.
+  std::string items;
+  std::vector<Axis> axes;
+  std::vector<Variant> variants;
+  /// The first is the default.
+  std::vector<Dataset> datasets;
+  Names counters;
+  bool takes_user_input = false;
+
+  const Axis* find_axis(std::string_view axis) const;
+  const Dataset* find_dataset(std::string_view dataset) const;
+};
+
+/// `threads` and `host_memory`, which every workload has.
+std::vector<Axis> common_axes();
+
+}  // namespace breakeven

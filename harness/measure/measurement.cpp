@@ -1,0 +1,50 @@
+#include "harness/measure/measurement.hpp"
+
+#include "harness/runtime/system.hpp"
+#include "harness/stats/median.hpp"
+
+namespace breakeven {
+
+std::optional<Result> Measurement::take_turn() {
+  if (!verified_) {
+    verified_ = true;
+    const Check check = runner_->verify();
+    return check.state == Check::State::done ? std::nullopt : std::optional(finish(check, 0));
+  }
+
+  // Only a poisoned run can be checked, so the last repetition must be known as the last before it starts.
+  const bool last = is_enough(result_.samples.size() + 1);
+  const double start = now_seconds();
+  const Turn turn = runner_->repeat(last);
+  spent_ += now_seconds() - start;
+
+  const auto next_round = [this] { return static_cast<int>(result_.samples.size()); };
+  for (const auto& [seconds, quality] : turn.quality) result_.quality.push_back({next_round(), seconds, quality});
+  for (const double seconds : turn.seconds) result_.samples.push_back({turn.process, next_round(), seconds});
+  if (turn.check && (last || turn.check->state != Check::State::done || is_enough(result_.samples.size()))) {
+    return finish(*turn.check, turn.seconds.back());
+  }
+  return std::nullopt;
+}
+
+bool Measurement::is_enough(std::size_t repetitions) const {
+  if (repetitions < policy_.min_repetitions) return false;
+  if (repetitions >= policy_.max_repetitions || spent_ >= policy_.budget) return true;
+  if (result_.samples.size() < samples_for_confidence) return false;
+  const MedianEstimate estimate = estimate_median(result_.seconds());
+  return estimate.high - estimate.low <= 2 * policy_.precision * estimate.median;
+}
+
+Result Measurement::finish(const Check& check, double last_seconds) {
+  if (check.state == Check::State::wrong) return {.status = Status::wrong, .note = check.note};
+  result_.note = check.note;
+  result_.work = runner_->work();
+  if (check.state == Check::State::gave_up) {
+    result_.samples.clear();
+    if (last_seconds > 0) result_.work.counters["items_per_s"] = static_cast<double>(result_.work.items) / last_seconds;
+  }
+  result_.phases = runner_->phases();
+  return std::move(result_);
+}
+
+}  // namespace breakeven

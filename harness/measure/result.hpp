@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/measure/workload.hpp"
+#include "harness/runtime/phase.hpp"
+
+namespace breakeven {
+
+enum class Status { ok, wrong, failed, skipped };
+inline constexpr std::array<std::string_view, 4> status_names{"ok", "wrong", "failed", "skipped"};
+constexpr std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
+
+struct Sample {
+  int process;
+  int round;
+  double seconds;
+};
+
+/// How good a training run was after so many timed seconds.
+struct QualityPoint {
+  int round;
+  double seconds;
+  double quality;
+};
+
+/// All that is known of a finished case. Only an `ok` one has samples, and even that may have none.
+struct Result {
+  Status status = Status::ok;
+  std::string note;
+  std::vector<Sample> samples;
+  std::vector<PhaseTime> phases;
+  std::vector<QualityPoint> quality;
+  Work work;
+
+  std::vector<double> seconds() const {
+    std::vector<double> times;
+    times.reserve(samples.size());
+    for (const Sample& sample : samples) times.push_back(sample.seconds);
+    return times;
+  }
+
+  void add_note(const std::string& more) { note += (note.empty() || more.empty() ? "" : "; ") + more; }
+};
+
+/// When to stop repeating a case.
+struct Policy {
+  std::size_t min_repetitions;
+  std::size_t max_repetitions;
+  /// Seconds of repeating, after which the minimum is enough.
+  double budget;
+  /// The half-width of the median's interval, as a share of the median, that is tight enough.
+  double precision;
+  /// Timed seconds after which a training run that has not reached its target is given up.
+  double training_budget;
+};
+
+constexpr Policy default_policy(Scale scale) {
+  constexpr std::array<Policy, 3> policies{{{2, 3, 0.02, 0.05, 2}, {3, 30, 0.1, 0.02, 10}, {3, 100, 0.7, 0.01, 30}}};
+  return policies.at(static_cast<std::size_t>(scale));
+}
+
+}  // namespace breakeven

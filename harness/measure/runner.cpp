@@ -1,0 +1,118 @@
+#include "harness/measure/runner.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/measure/clock.hpp"
+#include "harness/measure/outside.hpp"
+#include "harness/runtime/gpu.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven {
+namespace {
+
+// A repetition shorter than this would mostly time the waking of threads after another case's turn.
+constexpr double brief_seconds = 2e-3;
+
+class HostClock final : public Clock {
+ public:
+  explicit HostClock(bool uses_gpu) : uses_gpu_(uses_gpu) {}
+
+  double time(const std::function<void()>& work) override {
+    if (uses_gpu_) gpu::synchronize();
+    const double start = now_seconds();
+    work();
+    // Whatever a step leaves running on the GPU is on the clock too.
+    if (uses_gpu_) gpu::synchronize();
+    return now_seconds() - start;
+  }
+
+ private:
+  bool uses_gpu_;
+};
+
+std::unique_ptr<Clock> clock_for(const Case& c) {
+  const bool uses_gpu = c.backend() == Backend::cuda;
+  return uses_gpu && c.scope == Scope::resident ? make_device_clock() : std::make_unique<HostClock>(uses_gpu);
+}
+
+class InstanceRunner final : public Runner {
+ public:
+  InstanceRunner(const Case& c, Input& input, const Policy& policy)
+      : clock_(clock_for(c)), instance_(input.prepare(c, clock_->stream())), training_budget_(policy.training_budget) {}
+
+  Check verify() override {
+    start(true);
+    step();
+    const Check check = instance_->check();
+    // A training run is checked all along, so its first step is warm-up enough.
+    return instance_->trains() && check.state != Check::State::wrong ? Check::done() : final_answer(check);
+  }
+
+  Turn repeat(bool checked) override {
+    if (instance_->trains()) return train();
+    if (last_seconds_ < brief_seconds) {
+      start(false);
+      step();
+    }
+    start(checked);
+    Turn turn{.seconds = {step()}};
+    if (checked) turn.check = final_answer(instance_->check());
+    return turn;
+  }
+
+  std::vector<PhaseTime> phases() override {
+    start(false);
+    PhaseRecorder recorder;
+    step();
+    return recorder.totals();
+  }
+
+  Work work() const override { return instance_->work(); }
+
+ private:
+  void start(bool poisoned) {
+    if (poisoned) instance_->poison();
+    instance_->reset();
+  }
+
+  double step() {
+    return last_seconds_ = clock_->time([this] { instance_->step(); });
+  }
+
+  static Check final_answer(const Check& check) {
+    if (check.state == Check::State::more)
+      throw std::logic_error("only an instance that trains may ask for more steps");
+    return check;
+  }
+
+  Turn train() {
+    start(true);
+    Turn turn;
+    double seconds = 0;
+    do {
+      seconds += step();
+      turn.check = instance_->check();
+      if (turn.check->quality) turn.quality.emplace_back(seconds, *turn.check->quality);
+    } while (turn.check->state == Check::State::more && seconds < training_budget_);
+    if (turn.check->state == Check::State::more) {
+      turn.check = Check::gave_up(fmt::format("did not reach its target in {}", format_seconds(training_budget_)));
+    }
+    turn.seconds = {seconds};
+    return turn;
+  }
+
+  std::unique_ptr<Clock> clock_;
+  std::unique_ptr<Instance> instance_;
+  double training_budget_;
+  double last_seconds_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_runner(const Case& c, Input& input, const Context& context, const Policy& policy) {
+  if (c.runs_outside()) return make_outside_runner(c, input, context, policy);
+  return std::make_unique<InstanceRunner>(c, input, policy);
+}
+
+}  // namespace breakeven

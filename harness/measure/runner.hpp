@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/measure/result.hpp"
+
+namespace breakeven {
+
+/// What one turn of a case gave.
+struct Turn {
+  /// Present if the output was checked.
+  std::optional<Check> check;
+  std::vector<double> seconds;
+  /// Which of the case's processes took the samples.
+  int process = 0;
+  /// Timed seconds and quality after each step of a training run.
+  std::vector<std::pair<double, double>> quality;
+};
+
+/// Runs one case, in this process or outside it. Any call may throw.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// The untimed first run.
+  virtual Check verify() = 0;
+
+  /// One timed repetition, or a batch of them. The output is checked at least if `checked`.
+  virtual Turn repeat(bool checked) = 0;
+
+  virtual std::vector<PhaseTime> phases() = 0;
+  virtual Work work() const = 0;
+};
+
+/// Expects the GPU to be selected already, for a cuda case.
+std::unique_ptr<Runner> make_runner(const Case& c, Input& input, const Context& context, const Policy& policy);
+
+}  // namespace breakeven

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+/// Marks logic that kernels share with the host, so that a machine without a GPU tests it too.
+#ifdef __CUDACC__
+#define BREAKEVEN_HOST_DEVICE __host__ __device__
+#define BREAKEVEN_UNROLL _Pragma("unroll")
+#else
+#define BREAKEVEN_HOST_DEVICE
+#define BREAKEVEN_UNROLL
+#endif
+
+struct CUstream_st;
+
+namespace breakeven {
+
+enum class Backend { seq, omp, cuda, mpi };
+inline constexpr std::array<std::string_view, 4> backend_names{"seq", "omp", "cuda", "mpi"};
+
+constexpr std::string_view name_of(Backend backend) { return backend_names.at(static_cast<std::size_t>(backend)); }
+
+/// The same type as cudaStream_t, for headers that must compile without the CUDA toolkit.
+using StreamHandle = CUstream_st*;
+
+}  // namespace breakeven

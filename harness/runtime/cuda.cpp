@@ -1,0 +1,84 @@
+#include "harness/runtime/cuda.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+namespace breakeven {
+
+void check_cuda(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would be blamed for it
+  throw CudaError(fmt::format("CUDA error in {}: {}", doing, cudaGetErrorString(status)));
+}
+
+void check_cuda_quietly(cudaError_t status, const char* doing) noexcept {
+  // After a fault every call fails, and the fault is already on its way up.
+  if (status == cudaSuccess || status == cudaErrorCudartUnloading || std::uncaught_exceptions() > 0) return;
+  std::fprintf(stderr, "CUDA error in %s: %s\n", doing, cudaGetErrorString(status));
+}
+
+int current_device() {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "finding the current GPU");
+  return device;
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, current_device()), "reading a GPU attribute");
+  return value;
+}
+
+std::byte* pinned_address(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return nullptr;
+  const auto address_of = [](const std::byte& byte) {
+    cudaPointerAttributes attributes{};
+    check_cuda(cudaPointerGetAttributes(&attributes, &byte), "classifying an address");
+    return attributes.type == cudaMemoryTypeHost ? static_cast<std::byte*>(attributes.devicePointer) : nullptr;
+  };
+  return address_of(bytes.back()) == nullptr ? nullptr : address_of(bytes.front());
+}
+
+void copy_async(void* destination, const void* source, std::size_t bytes, cudaStream_t stream) {
+  if (bytes > 0) check_cuda(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream), "a copy");
+}
+
+void synchronize(cudaStream_t stream) { check_cuda(cudaStreamSynchronize(stream), "waiting for a stream"); }
+
+DeviceBuffer::DeviceBuffer(std::size_t bytes) { reserve(bytes); }
+
+void DeviceBuffer::reserve(std::size_t bytes) {
+  if (bytes <= size_) return;
+  memory_.reset();
+  size_ = 0;
+  void* memory = nullptr;
+  check_cuda(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes of GPU memory", bytes).c_str());
+  memory_.reset(static_cast<std::byte*>(memory));
+  size_ = bytes;
+}
+
+Stream::Stream() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  stream_.reset(stream);
+}
+
+Event::Event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  event_.reset(event);
+}
+
+void Event::record(cudaStream_t stream) { check_cuda(cudaEventRecord(event_.get(), stream), "recording an event"); }
+
+void Event::wait() const { check_cuda(cudaEventSynchronize(event_.get()), "waiting for an event"); }
+
+double Event::seconds_since(const Event& start) const {
+  wait();
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, start.event_.get(), event_.get()), "timing events");
+  return static_cast<double>(milliseconds) / 1000;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,27 @@
+#include "harness/runtime/parallel.hpp"
+
+#include <algorithm>
+#include <exception>
+
+namespace breakeven {
+
+void parallel_for(std::size_t size, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body,
+                  int threads) {
+  if (threads == 1 || size <= grain) {
+    for (std::size_t first = 0; first < size; first += grain) body(first, std::min(grain, size - first));
+    return;
+  }
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+  for (std::size_t first = 0; first < size; first += grain) {
+    try {
+      body(first, std::min(grain, size - first));
+    } catch (...) {
+#pragma omp critical
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace breakeven

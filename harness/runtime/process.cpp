@@ -1,0 +1,115 @@
+#include "harness/runtime/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <map>
+
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven {
+namespace {
+
+std::vector<char*> pointers_to(const Names& texts) {
+  std::vector<char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+Names environment_with(const Names& entries) {
+  Names merged = entries;
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string_view entry = *inherited;
+    const auto overrides = [&](const std::string& own) {
+      return own.starts_with(entry.substr(0, entry.find('=') + 1));
+    };
+    if (std::none_of(entries.begin(), entries.end(), overrides)) merged.emplace_back(entry);
+  }
+  return merged;
+}
+
+bool has_modules(const std::string& python, const Names& modules) {
+  Names command{python, "-c", "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"};
+  command.insert(command.end(), modules.begin(), modules.end());
+  try {
+    return Process({.command = command, .log = "/dev/null"}).wait().clean();
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string Ending::text() const {
+  if (signal == SIGKILL) return "was killed (signal 9), as happens when memory runs out";
+  if (signal != 0) return fmt::format("crashed with signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exited with code {}", exit_code);
+}
+
+Process::Process(const Launch& launch) : own_group_(launch.own_group) {
+  const Names environment = environment_with(launch.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (launch.channel >= 0) posix_spawn_file_actions_adddup2(&actions, launch.channel, channel_descriptor);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!launch.log.empty()) {
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, launch.log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  }
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<char*> arguments = pointers_to(launch.command);
+  if (launch.command.front() == own_program) arguments.front() = program_invocation_name;
+  const int error = posix_spawnp(&id_, launch.command.front().c_str(), &actions, &attributes, arguments.data(),
+                                 pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = error;
+  if (error != 0) throw_file_error(launch.command.front(), "start");
+}
+
+Process::~Process() { kill(); }
+
+Ending Process::wait() {
+  if (ending_) return *ending_;
+  // Until the child is reaped its number cannot be reused, so its group can be cleared safely.
+  siginfo_t info{};
+  while (waitid(P_PID, id_, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+  if (own_group_) ::kill(-id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+  ending_ = info.si_code == CLD_EXITED ? Ending{.exit_code = info.si_status} : Ending{.signal = info.si_status};
+  return *ending_;
+}
+
+void Process::kill() {
+  if (!ending_) ::kill(id_, SIGKILL);
+  wait();
+}
+
+std::optional<std::string> find_python(const Names& modules) {
+  static std::map<Names, std::optional<std::string>> known;
+  const auto [entry, is_new] = known.try_emplace(modules);
+  if (!is_new) return entry->second;
+  const auto chosen = environment("BREAKEVEN_PYTHON");
+  for (const std::string& python : chosen ? Names{*chosen} : Names{"python3", "/usr/bin/python3"}) {
+    if (has_modules(python, modules)) return entry->second = python;
+  }
+  return std::nullopt;
+}
+
+std::string python_path_with(const std::filesystem::path& folder) {
+  const auto inherited = environment("PYTHONPATH");
+  return "PYTHONPATH=" + folder.string() + (inherited ? ":" + *inherited : "");
+}
+
+}  // namespace breakeven

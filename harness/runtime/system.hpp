@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace breakeven {
+
+/// Seconds on the steady clock, which all processes of a machine share.
+double now_seconds();
+
+/// The tightest limits among a process's control groups and their parents, in either cgroup version.
+struct CgroupLimits {
+  std::optional<double> cores;
+  std::optional<std::size_t> free_bytes;
+};
+CgroupLimits read_cgroup_limits(const std::filesystem::path& membership = "/proc/self/cgroup",
+                                const std::filesystem::path& mount = "/sys/fs/cgroup");
+
+/// The cores of the affinity mask, or the cgroup's quota where that is lower.
+int usable_threads();
+
+/// Bytes that this process can still take without swapping or passing its cgroup's limit.
+std::size_t available_memory();
+
+std::size_t total_memory();
+std::size_t last_level_cache_bytes();
+std::string cpu_model();
+
+/// The kernel's transparent huge page mode: always, madvise or never.
+std::string huge_page_mode();
+
+/// An environment variable, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+}  // namespace breakeven

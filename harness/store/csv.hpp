@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "harness/runtime/files.hpp"
+#include "harness/runtime/names.hpp"
+
+namespace breakeven {
+
+/// One RFC 4180 record with its line end. Control characters become spaces, so that a record is always one line,
+/// and text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_record(const Names& cells);
+Names parse_csv_record(std::string_view line);
+
+/// A CSV file that only ever grows by whole records.
+class CsvLog {
+ public:
+  /// Creates the file, or opens one with the same header and drops a record that was cut short.
+  CsvLog(std::filesystem::path path, const Names& header);
+
+  /// Returns once the records are on disk. If they cannot all be written, none is.
+  void append(const std::vector<Names>& records);
+
+  std::vector<Names> records() const;
+  void replace_records(const std::vector<Names>& records);
+
+ private:
+  std::filesystem::path path_;
+  std::string header_;
+};
+
+}  // namespace breakeven

@@ -1,0 +1,120 @@
+#include "harness/store/run_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <ctime>
+
+#include "harness/measure/build_info.hpp"
+#include "harness/measure/machine.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/store/privacy.hpp"
+
+namespace breakeven {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What a report writes, and so what no experiment may be called and no stranger's folder may hold.
+constexpr std::array report_names{"figures", "timelines", "report.html", "report.md", "claims.csv", "targets.csv"};
+
+std::string machine_identity(const Json& machine) {
+  const Json& gpu = machine.at("gpu");
+  const std::string graphics =
+      gpu.is_null() ? "no GPU" : fmt::format("{}, driver {}", gpu.at("name").dump(), gpu.at("driver").dump());
+  return fmt::format("{}, {} threads, huge pages {}, {}", machine.at("cpu").dump(), machine.at("threads").dump(),
+                     machine.at("huge_pages").dump(), graphics);
+}
+
+Json read_record(const fs::path& file) {
+  const Json record = Json::parse(read_file(file), nullptr, false);
+  const auto has = [&](const char* key) { return record.is_object() && record.contains(key); };
+  if (has("format_version") && record["format_version"] != result_format_version) {
+    throw InputError(fmt::format("{}: it has format version {}, and this build writes {}", file.string(),
+                                 record["format_version"].dump(), result_format_version));
+  }
+  for (const char* key : {"format_version", "build", "machine", "seed", "commands", "experiments"}) {
+    if (!has(key)) throw InputError(file.string() + ": it is damaged, or is not the record of a run");
+  }
+  return record;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const fs::path& path) : path_(path) {
+  make_folder(path);
+  lock_ = open_file(path, O_RDONLY | O_DIRECTORY);
+  // Some network file systems cannot lock at all, which is no reason to refuse them.
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) refuse("another run is writing to it");
+  if (fs::exists(path / "run.json")) {
+    record_ = read_record(path / "run.json");
+    return;
+  }
+  for (const char* name : report_names) {
+    if (fs::exists(path / name)) refuse(fmt::format("it holds no run, and its {} would be overwritten", name));
+  }
+}
+
+fs::path RunFolder::fresh_path(const fs::path& parent) {
+  make_folder(parent);
+  const std::string stamp = fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)));
+  fs::path path = parent / stamp;
+  for (int copy = 2; !fs::create_directory(path); ++copy) path = parent / fmt::format("{}-{}", stamp, copy);
+  return path;
+}
+
+void RunFolder::begin(const Json& machine, std::uint64_t seed, const Names& command) {
+  if (record_.is_null()) {
+    record_ = {{"format_version", result_format_version},
+               {"date", fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))},
+               {"commit", build_info().commit},
+               {"dirty", build_info().dirty},
+               {"seed", seed},
+               {"build", describe_build()},
+               {"machine", machine},
+               {"commands", Json::array()},
+               {"data", Json::object()},
+               {"experiments", Json::array()}};
+  }
+  if (record_["build"]["checksum"] != describe_build()["checksum"]) refuse("it was measured with another build");
+  if (const std::string was = machine_identity(record_["machine"]); was != machine_identity(machine)) {
+    refuse(fmt::format("it was measured on another machine ({}; this is {})", was, machine_identity(machine)));
+  }
+  if (record_["seed"] != seed) refuse("it was measured with the seed " + record_["seed"].dump());
+
+  const Json line = without_folders(command);
+  if (!contains(record_["commands"], line)) record_["commands"].push_back(line);
+}
+
+void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
+  const std::string name = experiment.at("name");
+  if (contains(report_names, name) || name == "run.json" || name.starts_with('.')) {
+    throw InputError(fmt::format("an experiment cannot be called '{}'; give it another with --name", name));
+  }
+  for (const Json& known : record_["experiments"]) {
+    if (known.at("name") != name) continue;
+    if (known.at("fingerprint") == experiment.at("fingerprint")) return;
+    refuse(fmt::format("its experiment '{}' has changed: the file, the scale, the input or a setting differs", name));
+  }
+  if (fs::exists(path_ / name / "results.csv")) refuse(fmt::format("its {}/results.csv is not of this run", name));
+  record_["experiments"].push_back(experiment);
+  record_["workloads"][workload.at("name").get<std::string>()] = workload;
+}
+
+void RunFolder::add_checksum(const std::string& input_id, const std::string& checksum) {
+  Json& known = record_["data"][input_id];
+  if (known == checksum) return;
+  if (!known.is_null()) refuse(fmt::format("its input {} has changed", input_id));
+  known = checksum;
+  save();
+}
+
+void RunFolder::save() const { write_atomically(path_ / "run.json", json_text(record_, 1) + "\n"); }
+
+void RunFolder::refuse(const std::string& reason) const {
+  throw InputError(fmt::format("{}: cannot add to this folder: {}; use another --out", path_.string(), reason));
+}
+
+}  // namespace breakeven

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+
+#include "harness/measure/json.hpp"
+#include "harness/runtime/files.hpp"
+
+namespace breakeven {
+
+inline constexpr int result_format_version = 1;
+
+/// A run's folder and its run.json, locked against a second writer.
+class RunFolder {
+ public:
+  explicit RunFolder(const std::filesystem::path& path);
+
+  /// A new, empty folder below `parent`, named by the time.
+  static std::filesystem::path fresh_path(const std::filesystem::path& parent);
+
+  /// Starts the record, or throws unless the one that is there has the same build, machine and seed.
+  /// Nothing is written before save().
+  void begin(const Json& machine, std::uint64_t seed, const Names& command);
+
+  /// Throws if the folder has an experiment of that name that differs.
+  void add_experiment(const Json& experiment, const Json& workload);
+
+  /// Throws if that input was recorded with other contents. Saves.
+  void add_checksum(const std::string& input_id, const std::string& checksum);
+
+  Json& ceilings() { return record_["ceilings"]; }
+  void save() const;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  [[noreturn]] void refuse(const std::string& reason) const;
+
+  std::filesystem::path path_;
+  Descriptor lock_;
+  Json record_;
+};
+
+}  // namespace breakeven

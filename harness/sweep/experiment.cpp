@@ -1,0 +1,179 @@
+#include "harness/sweep/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "harness/measure/build_info.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/sweep/report_spec.hpp"
+
+namespace breakeven {
+namespace {
+
+namespace fs = std::filesystem;
+
+Names with_scales(Names names) {
+  names.insert(names.end(), scale_names.begin(), scale_names.end());
+  return names;
+}
+
+/// Resolves a table such as { smoke = 1, quick = 10, paper = 100 }; any other value holds at every scale.
+Field at_scale(const Field& field, Scale scale) {
+  const auto is_given = [&](std::string_view name) { return field.find(std::string(name)).has_value(); };
+  if (!field.is_table() || std::none_of(scale_names.begin(), scale_names.end(), is_given)) return field;
+  field.entries(with_scales({}));
+  return field.at(std::string(name_of(scale)));
+}
+
+std::vector<Value> read_range(const Field& range, const Axis* axis) {
+  range.entries(with_scales({"from", "to", "factor"}));
+  if (axis == nullptr || !axis->is_numeric()) range.fail("only a numeric axis takes a range");
+  const auto bound = [&](const Field& field) {
+    const std::string text = field.scalar();
+    if (axis->name == "threads" && text == "all") return static_cast<double>(usable_threads());
+    const Value value = field.located([&] { return axis->parse(text); });
+    if (!std::holds_alternative<double>(value)) field.fail(fmt::format("'{}' cannot end a range", text));
+    return std::get<double>(value);
+  };
+  const double from = bound(range.at("from"));
+  const bool to_all = range.at("to").scalar() == "all";
+  const double to = to_all ? std::max(from, bound(range.at("to"))) : bound(range.at("to"));
+  const double factor = range.find("factor") ? range.at("factor").number(1.01, 1e12) : 2;
+  if (from <= 0 || to < from) range.fail("a range needs 0 < from <= to");
+
+  std::vector<Value> values;
+  for (int step = 0;; ++step) {
+    const double exact = from * std::pow(factor, step);
+    if (exact >= to * (1 - 1e-9)) break;
+    add_once(values,
+             Value(axis->kind == Axis::Kind::real ? std::stod(fmt::format("{:.6g}", exact)) : std::round(exact)));
+  }
+  add_once(values, Value(to));
+  return values;
+}
+
+Choice read_choice(const Field& entry, const Description& description, Scale scale) {
+  const Field field = at_scale(entry, scale);
+  Choice choice{.where = entry.where()};
+  for (const Field& element : field.elements()) {
+    if (element.is_table()) {
+      for (const Value& value : read_range(element, description.find_axis(entry.key()))) add_once(choice.values, value);
+    } else {
+      const std::string text = element.scalar();
+      add_once(choice.values, element.located([&] { return parse_setting(description, entry.key(), text); }));
+    }
+  }
+  if (choice.values.empty()) field.fail(fmt::format("'{}' has no value", entry.key()));
+  return choice;
+}
+
+void read_selection(const Field& file, Experiment& experiment) {
+  const Description& description = experiment.workload->description();
+  for (const std::string table : {"fixed", "axes"}) {
+    if (!file.find(table)) continue;
+    for (const Field& entry : file.at(table).entries(selection_keys(description))) {
+      const Choice choice = read_choice(entry, description, experiment.scale);
+      if (table == "fixed" && choice.values.size() > 1)
+        entry.fail("a fixed setting takes one value; move it to [axes]");
+      if (!experiment.selection.emplace(entry.key(), choice).second) {
+        entry.fail(fmt::format("'{}' is under both [fixed] and [axes]", entry.key()));
+      }
+    }
+  }
+}
+
+void read_series(const Field& table, Experiment& experiment) {
+  const Description& description = experiment.workload->description();
+  Names keys = selection_keys(description);
+  keys.emplace_back("label");
+  Series series;
+  for (const Field& entry : table.entries(keys)) {
+    if (entry.key() != "label") series.selection[entry.key()] = read_choice(entry, description, experiment.scale);
+  }
+  series.label = table.text_or("label", "");
+  for (const Series& earlier : experiment.series) {
+    if (!series.label.empty() && earlier.label == series.label) table.at("label").fail("two series have this label");
+  }
+  experiment.series.push_back(series);
+}
+
+void read_policy(const Field& table, Experiment& experiment) {
+  Policy& policy = experiment.policy;
+  for (const Field& entry :
+       table.entries({"min_repetitions", "max_repetitions", "budget", "precision", "training_budget"})) {
+    const Field field = at_scale(entry, experiment.scale);
+    if (entry.key() == "min_repetitions") policy.min_repetitions = static_cast<std::size_t>(field.number(1, 1e6));
+    if (entry.key() == "max_repetitions") policy.max_repetitions = static_cast<std::size_t>(field.number(1, 1e6));
+    if (entry.key() == "budget") policy.budget = field.number(0, 1e6);
+    if (entry.key() == "precision") policy.precision = field.number(0, 1);
+    if (entry.key() == "training_budget") policy.training_budget = field.number(0, 1e6);
+  }
+  if (policy.min_repetitions <= policy.max_repetitions) return;
+  if (table.find("min_repetitions") && table.find("max_repetitions")) {
+    table.at("min_repetitions").fail("'min_repetitions' is above 'max_repetitions'");
+  }
+  if (table.find("min_repetitions")) policy.max_repetitions = policy.min_repetitions;
+  policy.min_repetitions = policy.max_repetitions;
+}
+
+Experiment read_at_scale(const Field& file, const fs::path& path, const Workloads& workloads, Scale scale) {
+  if (file.find("version") && file.at("version").number() != experiment_format_version) {
+    file.at("version").fail(fmt::format("this build reads experiment files of version {}", experiment_format_version));
+  }
+  file.entries({"version", "workload", "title", "description", "order", "fixed", "axes", "series", "measure", "figure",
+                "claims", "targets"});
+  const std::string workload = file.at("workload").text();
+  const std::string stem = percent_encode(path.stem().string());
+  Experiment experiment{.name = fs::absolute(path).parent_path().filename() == workload ? workload + "-" + stem : stem,
+                        .workload = file.at("workload").located([&] { return &find_workload(workloads, workload); }),
+                        .scale = scale,
+                        .title = file.text_or("title", path.stem().string()),
+                        .description = file.text_or("description", ""),
+                        .order = file.find("order") ? file.at("order").number(-1e6, 1e6) : 0};
+  read_selection(file, experiment);
+
+  const auto require_cases = [&](const Field& place, const Selection& selection) {
+    if (place.located([&] { return expand(*experiment.workload, selection, scale); }).empty()) {
+      place.fail("no variant has this backend, name and scope; 'breakeven list' shows those that exist");
+    }
+  };
+  for (const Field& table : file.find("series") ? file.at("series").elements() : std::vector<Field>()) {
+    read_series(table, experiment);
+    require_cases(table, experiment.selection_for(experiment.series.back()));
+  }
+  if (experiment.series.empty()) require_cases(file, experiment.selection);
+  if (file.find("measure")) read_policy(file.at("measure"), experiment);
+  read_report_spec(file, experiment);
+  return experiment;
+}
+
+}  // namespace
+
+Experiment read_experiment(const fs::path& file, const Workloads& workloads, Scale scale) {
+  const toml::table root = parse_toml_file(file);
+  std::vector<Experiment> at_each_scale;
+  for (const Scale each : {Scale::smoke, Scale::quick, Scale::paper}) {
+    at_each_scale.push_back(read_at_scale(Field(root, ""), file, workloads, each));
+  }
+  return at_each_scale.at(static_cast<std::size_t>(scale));
+}
+
+std::vector<Experiment> shipped_experiments(const Workloads& workloads, Scale scale) {
+  std::vector<Experiment> all;
+  for (const auto& workload : workloads) {
+    const auto first = static_cast<std::ptrdiff_t>(all.size());
+    std::error_code no_folder;
+    for (const auto& entry :
+         fs::directory_iterator(resource_root() / "experiments" / workload->description().name, no_folder)) {
+      if (entry.path().extension() == ".toml") all.push_back(read_experiment(entry.path(), workloads, scale));
+    }
+    std::sort(all.begin() + first, all.end(), [](const Experiment& a, const Experiment& b) {
+      return std::tie(a.order, a.name) < std::tie(b.order, b.name);
+    });
+  }
+  return all;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "harness/measure/json.hpp"
+#include "harness/sweep/selection.hpp"
+
+namespace breakeven {
+
+inline constexpr int experiment_format_version = 1;
+
+/// One curve of a figure: the experiment's selection with these choices on top.
+struct Series {
+  std::string label;
+  Selection selection;
+};
+
+/// An experiment at one scale. The report reads `figure`, `claims` and `targets` from run.json.
+struct Experiment {
+  std::string name;
+  const Workload* workload;
+  Scale scale;
+  std::string title;
+  std::string description;
+  double order = 0;
+  Selection selection;
+  std::vector<Series> series;
+  Policy policy = default_policy(scale);
+  Json figure;
+  Json claims = Json::array();
+  Json targets = Json::array();
+
+  Selection selection_for(const Series& one) const {
+    Selection merged = one.selection;
+    merged.insert(selection.begin(), selection.end());
+    return merged;
+  }
+};
+
+/// Checks the file at every scale, and throws an InputError with the line of the first mistake.
+Experiment read_experiment(const std::filesystem::path& file, const Workloads& workloads, Scale scale);
+
+/// The experiments that come with these workloads, each workload's in their own order.
+std::vector<Experiment> shipped_experiments(const Workloads& workloads, Scale scale);
+
+}  // namespace breakeven

@@ -1,0 +1,190 @@
+#include "harness/sweep/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "harness/measure/machine.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/files.hpp"
+#include "harness/runtime/hash.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The program itself, the page tables and the CUDA context need room too.
+constexpr double usable_memory_share = 0.92;
+
+/// False if the settings rule the series out.
+bool apply_settings(const Selection& settings, Series& series) {
+  for (const auto& [key, choice] : settings) {
+    const auto own = series.selection.find(key);
+    if (own == series.selection.end()) continue;
+    if (own->second.values.size() > 1) {
+      own->second = choice;
+    } else if (!contains(choice.values, own->second.values.front())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Gives the cases on a user's file that file's name.
+void name_user_input(std::vector<Case>& cases, const Context& context) {
+  for (Case& c : cases) {
+    if (!c.dataset.is_user_input()) continue;
+    if (context.user_input.empty())
+      throw InputError(fmt::format("the data set '{}' needs --input PATH", c.dataset.base));
+    c.dataset.base = "input/" + percent_encode(fs::weakly_canonical(context.user_input).filename().string());
+  }
+}
+
+void select_user_input(Experiment& experiment, Selection& settings, const Context& context) {
+  const Description& description = experiment.workload->description();
+  if (!description.takes_user_input) throw InputError("--input: the workload " + description.name + " takes none");
+  std::error_code ignored;
+  if (!fs::exists(context.user_input, ignored)) throw InputError(context.user_input.string() + ": no such file");
+  const auto names_input = [&](const Selection& selection) {
+    if (!selection.contains("dataset")) return false;
+    const auto& values = selection.at("dataset").values;
+    return std::any_of(values.begin(), values.end(), [&](const Value& value) {
+      return DatasetName::parse(description, std::get<std::string>(value)).is_user_input();
+    });
+  };
+  if (settings.contains("dataset") && !names_input(settings)) {
+    throw InputError("--input is given, but --set dataset does not include 'input'");
+  }
+  if (!settings.contains("dataset") && !names_input(experiment.selection)) settings["dataset"] = {{"input"}, "--input"};
+}
+
+/// The keys on which a series' cases differ, by which a figure tells its lines apart.
+Names varying_keys(const std::vector<Case>& cases) {
+  std::map<std::string, std::set<Value>> seen;
+  for (const Case& c : cases) {
+    for (const auto& [key, choice] : selection_of(c)) seen[key].insert(choice.values.front());
+  }
+  Names keys;
+  for (const std::string& key : selection_keys(cases.front().workload->description())) {
+    if (seen[key].size() > 1) keys.push_back(key);
+  }
+  return keys;
+}
+
+Names unused_axes(const Experiment& experiment, const Plan& plan) {
+  Names warnings;
+  for (const auto& [key, choice] : experiment.selection) {
+    bool used = experiment.workload->description().find_axis(key) == nullptr;
+    for (const auto& group : plan.groups) {
+      for (const Case& c : group) used = used || c.values.contains(key);
+    }
+    if (!used) warnings.push_back(fmt::format("{}: '{}' applies to none of the selected cases", choice.where, key));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Plan make_plan(Experiment experiment, const Names& arguments, const Context& context) {
+  const Description& description = experiment.workload->description();
+  Selection settings = parse_settings(description, arguments);
+  if (!context.user_input.empty()) select_user_input(experiment, settings, context);
+  for (const auto& [key, choice] : settings) experiment.selection[key] = choice;
+  if (experiment.series.empty()) experiment.series.emplace_back();
+
+  Plan plan{experiment.name, experiment.workload, experiment.policy};
+  Json series_records = Json::array();
+  std::set<std::string> known;
+  std::map<std::string, std::size_t> group_of;
+  for (Series& series : experiment.series) {
+    if (!apply_settings(settings, series)) continue;
+    std::vector<Case> cases = expand(*experiment.workload, experiment.selection_for(series), experiment.scale);
+    if (cases.empty()) continue;
+    name_user_input(cases, context);
+    Names ids;
+    for (const Case& c : cases) {
+      if (!known.insert(ids.emplace_back(c.id())).second) continue;
+      const auto [group, is_new] = group_of.emplace(c.input_id(), plan.groups.size());
+      if (is_new) plan.groups.emplace_back();
+      plan.groups[group->second].push_back(c);
+    }
+    series_records.push_back({{"label", series.label}, {"varies", varying_keys(cases)}, {"cases", ids}});
+  }
+  if (plan.groups.empty()) {
+    throw InputError(fmt::format("{}: no case has this combination of settings; 'breakeven list' shows the variants",
+                                 experiment.name));
+  }
+
+  plan.warnings = unused_axes(experiment, plan);
+  plan.record = {{"name", experiment.name},
+                 {"workload", description.name},
+                 {"title", experiment.title},
+                 {"description", experiment.description},
+                 {"scale", name_of(experiment.scale)},
+                 {"policy", experiment.policy},
+                 {"figure", experiment.figure},
+                 {"claims", experiment.claims},
+                 {"targets", experiment.targets},
+                 {"series", series_records}};
+  const std::string input_stamp = context.user_input.empty() || !fs::is_regular_file(context.user_input)
+                                      ? ""
+                                      : checksum(MappedFile(context.user_input).bytes());
+  plan.record["fingerprint"] = checksum(json_text(plan.record) + input_stamp);
+  return plan;
+}
+
+Admission::Admission(const Json& machine, Context context)
+    : context_(std::move(context)),
+      gpu_obstacle_(gpu_obstacle(machine)),
+      host_bytes_(usable_memory_share * static_cast<double>(available_memory())),
+      device_bytes_(gpu_obstacle_.empty() ? usable_memory_share * machine.at("gpu").at("free_bytes").get<double>()
+                                          : 0) {}
+
+std::string Admission::obstacle(const Case& c) const {
+  if (c.backend() == Backend::cuda && !gpu_obstacle_.empty()) return gpu_obstacle_;
+  const Dataset* dataset = c.workload->description().find_dataset(c.dataset.base);
+  for (const std::string& reason : {dataset == nullptr ? "" : dataset->obstacle, c.workload->obstacle(c),
+                                    c.variant->obstacle ? c.variant->obstacle() : ""}) {
+    if (!reason.empty()) return reason;
+  }
+  const auto too_much = [](const char* memory, double needed, double free) {
+    return fmt::format("needs {} of {} memory; {} is available", format_bytes(needed), memory, format_bytes(free));
+  };
+  const Estimate estimate = c.workload->estimate(c, context_);
+  const double host_bytes = estimate.input_bytes + estimate.host_bytes;
+  if (host_bytes > host_bytes_) return too_much("host", host_bytes, host_bytes_);
+  return estimate.device_bytes > device_bytes_ ? too_much("GPU", estimate.device_bytes, device_bytes_) : "";
+}
+
+std::vector<std::vector<Case>> Admission::batches(const std::vector<Case>& group) const {
+  std::vector<std::vector<Case>> batches;
+  Estimate held;
+  for (const Case& c : group) {
+    const Estimate own = c.workload->estimate(c, context_);
+    held.input_bytes = std::max(held.input_bytes, own.input_bytes);
+    held.host_bytes += own.host_bytes;
+    held.device_bytes += own.device_bytes;
+    if (batches.empty() || held.input_bytes + held.host_bytes > host_bytes_ || held.device_bytes > device_bytes_) {
+      batches.emplace_back();
+      held = own;
+    }
+    batches.back().push_back(c);
+  }
+  return batches;
+}
+
+double forecast_seconds(const Case& c, std::size_t group_size, const Policy& policy, const Context& context) {
+  constexpr double turn_overhead = 1e-3;
+  constexpr double untimed_runs = 3;  // verification, phases, and about one for poisoning and checking
+  const double start_up = c.backend() == Backend::cuda ? 1 : 0.05;
+  const Estimate estimate = c.workload->estimate(c, context);
+  const double each = estimate.repetition_seconds + turn_overhead;
+  const double repeating = std::clamp(policy.budget, static_cast<double>(policy.min_repetitions) * each,
+                                      static_cast<double>(policy.max_repetitions) * each);
+  return (start_up + estimate.load_seconds) / static_cast<double>(group_size) + untimed_runs * each + repeating;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,60 @@
+#include "harness/sweep/progress.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven {
+namespace {
+
+constexpr const char* clear_line = "\r\033[K";
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Progress::Progress(std::size_t cases, double forecast)
+    : cases_(cases),
+      forecast_(forecast),
+      start_(now_seconds()),
+      last_print_(start_),
+      terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+
+Progress::~Progress() {
+  if (terminal_) std::fputs(clear_line, stderr);
+}
+
+void Progress::working_on(const std::string& what) {
+  if (now_seconds() - last_print_ >= (terminal_ ? 0.1 : 10)) print(prefix() + what, false);
+}
+
+void Progress::finished(const std::string& line, double forecast, bool lasting) {
+  ++finished_;
+  finished_forecast_ += forecast;
+  print(prefix() + line, lasting);
+}
+
+std::string Progress::prefix() const {
+  // The forecast counts as a tenth of the run already seen, which steadies the first corrections.
+  const double prior = 0.1 * forecast_ + 1e-3;
+  const double pace = (now_seconds() - start_ + prior) / (finished_forecast_ + prior);
+  const double left = std::ceil(pace * (forecast_ - finished_forecast_) - 1e-6);
+  return fmt::format("[{}/{}, {} left] ", finished_, cases_, left > 0 ? format_seconds(left) : "0 s");
+}
+
+void Progress::print(const std::string& text, bool lasting) {
+  last_print_ = now_seconds();
+  const std::string line = !terminal_ || lasting ? text + "\n" : text.substr(0, terminal_columns() - 1);
+  std::fputs(((terminal_ ? clear_line : "") + line).c_str(), stderr);
+}
+
+}  // namespace breakeven

@@ -1,0 +1,116 @@
+#include "harness/sweep/report_spec.hpp"
+
+#include <cmath>
+
+#include "harness/measure/ceilings.hpp"
+
+namespace breakeven {
+namespace {
+
+Names measures_of(const Description& description) {
+  Names measures{"throughput", "items_per_s", "seconds", "ceiling_share"};
+  measures.insert(measures.end(), description.counters.begin(), description.counters.end());
+  return measures;
+}
+
+Json read_figure(const Field& table, const Description& description) {
+  table.entries({"x", "y", "ceilings", "breakeven"});
+  Json figure = {{"x", table.find("x") ? Json(table.at("x").one_of(selection_keys(description))) : Json()},
+                 {"y", table.find("y") ? table.at("y").one_of(measures_of(description)) : "throughput"},
+                 {"ceilings", Json::array()},
+                 {"breakeven", table.find("breakeven") && table.at("breakeven").flag()}};
+  if (table.find("ceilings")) {
+    if (figure["y"] != "throughput") table.at("ceilings").fail("ceilings are drawn only where y is the throughput");
+    Names rates;
+    for (const CeilingName& ceiling : ceiling_names) {
+      if (ceiling.name != "launch_latency") rates.emplace_back(ceiling.name);
+    }
+    for (const Field& name : table.at("ceilings").elements()) figure["ceilings"].push_back(name.one_of(rates));
+  }
+  if (figure["breakeven"]) {
+    const Axis* axis = description.find_axis(table.at("x").text());
+    if (axis == nullptr || !axis->is_numeric()) table.at("breakeven").fail("a break-even needs a numeric axis as x");
+  }
+  return figure;
+}
+
+/// Each key holds a list of values, or a table with inclusive bounds.
+Json read_selector(const Field& table, const Experiment& experiment) {
+  const Description& description = experiment.workload->description();
+  Names keys = selection_keys(description);
+  keys.emplace_back("series");
+  Names labels;
+  for (const Series& series : experiment.series) labels.push_back(series.label);
+
+  Json selector = Json::object();
+  for (const Field& entry : table.entries(keys)) {
+    const auto value_of = [&](const Field& field) {
+      if (entry.key() == "series") return Json(field.one_of(labels));
+      const std::string text = field.scalar();
+      return value_json(field.located([&] { return parse_setting(description, entry.key(), text); }));
+    };
+    Json& condition = selector[entry.key()] = entry.is_table() ? Json::object() : Json::array();
+    if (!entry.is_table()) {
+      for (const Field& element : entry.elements()) condition.push_back(value_of(element));
+      continue;
+    }
+    for (const Field& bound : entry.entries({"from", "to"})) {
+      if (!(condition[bound.key()] = value_of(bound)).is_number()) bound.fail("a bound must be a number or a size");
+    }
+  }
+  return selector;
+}
+
+/// An open end is null.
+Json read_interval(const Field& field) {
+  const std::vector<Field> ends = field.elements();
+  if (ends.size() != 2 || ends[0].number() > ends[1].number()) {
+    field.fail("'" + field.key() + "' must be [low, high]; inf leaves an end open");
+  }
+  const auto end_of = [](const Field& end) { return std::isinf(end.number()) ? Json() : Json(end.number()); };
+  return Json::array({end_of(ends[0]), end_of(ends[1])});
+}
+
+/// What claims and targets share: a name, and how to get one number from the results.
+Json read_statement(const Field& table, const Experiment& experiment, Names own_keys, const Json& earlier) {
+  own_keys.insert(own_keys.end(), {"id", "text", "measure", "of", "over", "reduce"});
+  table.entries(own_keys);
+  for (const Json& other : earlier) {
+    if (other.at("id") == table.at("id").text()) table.at("id").fail("this id is used twice");
+  }
+  const Names measures = measures_of(experiment.workload->description());
+  return {{"id", table.at("id").text()},
+          {"text", table.at("text").text()},
+          {"measure", table.find("measure") ? table.at("measure").one_of(measures) : "throughput"},
+          {"of", read_selector(table.at("of"), experiment)},
+          {"over", table.find("over") ? read_selector(table.at("over"), experiment) : Json()},
+          {"reduce", table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "spread"}) : "median"}};
+}
+
+Json read_claim(const Field& table, const Experiment& experiment) {
+  Json claim =
+      read_statement(table, experiment, {"where", "paper", "hardware", "holds", "direction"}, experiment.claims);
+  claim["where"] = table.at("where").text();
+  claim["paper"] = table.find("paper") ? Json(table.at("paper").number(-1e300, 1e300)) : Json();
+  claim["hardware"] = table.text_or("hardware", experiment.workload->description().study_hardware);
+  claim["holds"] = read_interval(table.at("holds"));
+  claim["direction"] = table.find("direction") ? read_interval(table.at("direction")) : Json();
+  return claim;
+}
+
+Json read_target(const Field& table, const Experiment& experiment) {
+  Json target = read_statement(table, experiment, {"holds"}, experiment.targets);
+  target["holds"] = read_interval(table.at("holds"));
+  return target;
+}
+
+}  // namespace
+
+void read_report_spec(const Field& file, Experiment& experiment) {
+  const auto tables = [&](const char* key) { return file.find(key) ? file.at(key).elements() : std::vector<Field>(); };
+  if (file.find("figure")) experiment.figure = read_figure(file.at("figure"), experiment.workload->description());
+  for (const Field& table : tables("claims")) experiment.claims.push_back(read_claim(table, experiment));
+  for (const Field& table : tables("targets")) experiment.targets.push_back(read_target(table, experiment));
+}
+
+}  // namespace breakeven

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/sweep/experiment.hpp"
+#include "harness/sweep/toml_field.hpp"
+
+namespace breakeven {
+
+/// Checks an experiment file's figure, claims and targets, and stores them with values in base units.
+void read_report_spec(const Field& file, Experiment& experiment);
+
+}  // namespace breakeven
