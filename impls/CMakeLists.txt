@@ -1,0 +1,5 @@
+add_subdirectory(recode)
+
+add_executable(breakeven main.cpp)
+target_link_libraries(breakeven PRIVATE breakeven::recode_plugin)
+set_target_properties(breakeven PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

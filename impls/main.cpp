@@ -1,0 +1,9 @@
+#include "harness/cli/main.hpp"
+
+#include "impls/recode/workload.hpp"
+
+int main(int argc, char** argv) {
+  breakeven::Workloads workloads;
+  workloads.push_back(breakeven::recode::make_workload());
+  return breakeven::run_main(argc, argv, workloads);
+}

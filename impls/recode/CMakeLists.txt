@@ -1,0 +1,14 @@
+breakeven_library(recode
+  SOURCES merge.cpp omp.cpp recode.cpp seq.cpp simd.cpp
+  WITH_CUDA cuda_engine.cpp cuda_paper.cpp cuda_tuned.cpp kernel_choice.cpp
+            kernels_packed.cu kernels_partition.cu kernels_unpacked.cu
+  WITHOUT_CUDA cuda_absent.cpp
+  PUBLIC breakeven::runtime
+  PRIVATE fmt::fmt PkgConfig::highway OpenMP::OpenMP_CXX)
+
+breakeven_library(recode_plugin
+  SOURCES command.cpp workload.cpp workload_data.cpp workload_description.cpp workload_instance.cpp
+  WITH_CUDA workload_resident.cpp
+  WITHOUT_CUDA workload_cuda_absent.cpp
+  PUBLIC breakeven::harness breakeven::recode
+  PRIVATE breakeven::datasets fmt::fmt OpenMP::OpenMP_CXX)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "harness/runtime/backend.hpp"
+
+namespace breakeven::recode {
+
+/// A bad reference's position and what is wrong with it, as one number: the minimum over all threads is the first.
+using Fault = unsigned long long;  // the type that atomicMin takes
+inline constexpr Fault no_fault = ~Fault{0};
+
+BREAKEVEN_HOST_DEVICE constexpr Fault outside_map(std::uint64_t position) { return 2 * position; }
+BREAKEVEN_HOST_DEVICE constexpr Fault too_wide(std::uint64_t position) { return 2 * position + 1; }
+
+constexpr std::uint64_t position_of(Fault fault) { return fault / 2; }
+
+/// A fault of a slice that starts at `first`, as one of the whole column.
+constexpr Fault shifted(Fault fault, std::uint64_t first) { return fault == no_fault ? fault : fault + 2 * first; }
+
+}  // namespace breakeven::recode

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace breakeven::recode {
+
+/// Whether a sample of references scatters over the map, so that caches would not help. Skewed and clustered columns
+/// do not: a quarter or more of a few thousand references hit a 32-byte sector that an earlier one hit.
+inline bool is_scattered(std::span<const std::uint32_t> sample) {
+  constexpr int slot_bits = 17;
+  const auto seen = std::make_unique<std::bitset<std::size_t{1} << slot_bits>>();
+  std::size_t repeats = 0;
+  for (const std::uint32_t reference : sample) {
+    const std::uint32_t slot = (reference / 8 * 0x9e3779b1U) >> (32 - slot_bits);
+    repeats += static_cast<std::size_t>((*seen)[slot]);
+    (*seen)[slot] = true;
+  }
+  return 4 * repeats < sample.size();
+}
+
+}  // namespace breakeven::recode

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "harness/runtime/phase.hpp"
+
+/// The steps that the post names.
+namespace breakeven::recode::phases {
+
+inline const PhaseLabel copy_map{"recode", "copy map to GPU"};
+inline const PhaseLabel stage{"recode", "copy to pinned buffer"};
+inline const PhaseLabel upload{"recode", "copy to GPU"};
+inline const PhaseLabel process{"recode", "process references"};
+inline const PhaseLabel download{"recode", "copy from GPU"};
+inline const PhaseLabel unstage{"recode", "copy to target"};
+
+}  // namespace breakeven::recode::phases

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/measure/workload.hpp"
+#include "harness/runtime/host_buffer.hpp"
+#include "impls/recode/column.hpp"
+
+namespace breakeven::recode {
+
+/// A group's map and column, and the reference's output for them.
+struct ColumnData {
+  std::size_t size;
+  int bits;
+  int out_bits;
+  HostBuffer map;
+  HostBuffer source;
+  HostBuffer expected;
+};
+
+ColumnData load_column(const Case& c, const Context& context);
+
+/// Sizes as far as they can be told without loading.
+struct ColumnForecast {
+  double references;
+  double map_bytes;
+  double parse_bytes;
+};
+ColumnForecast forecast_column(const Case& c, const Context& context);
+
+int bits_of(const Case& c);
+int out_bits_of(const Case& c);
+
+}  // namespace breakeven::recode

@@ -1,0 +1,122 @@
+#include "impls/recode/workload_description.hpp"
+
+#include "datasets/catalogue.hpp"
+
+namespace breakeven::recode {
+namespace {
+
+std::vector<Axis> axes() {
+  using enum Axis::Kind;
+  using enum Axis::Role;
+  constexpr double largest_map = 0x1p34;
+  return {
+      {"column", "the column's size at 32 bits a reference", bytes, {"1MiB", "64MiB", "4GiB"}, generated_input, 4},
+      {"map",
+       "the map's size, or as much of it as the references' width can reach",
+       bytes,
+       {"128KiB"},
+       generated_input,
+       4,
+       largest_map},
+      {"skew", "the Zipf exponent of the references; 0 is uniform", real, {"0"}, generated_input, 0, 8},
+      {"bits", "bits in an input reference", count, {"32"}, input, 1, 32},
+      {"out_bits", "bits in an output reference", count, {"same"}, input, 1, 32, {"same"}},
+      {"field", "with --input: the table's column, by name or by number from 1", text, {""}, user_input},
+      {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
+      {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
+      {"prefix",
+       "run on this much of the column only, at 32 bits a reference",
+       bytes,
+       {"all"},
+       setting,
+       128,
+       0x1p50,
+       {"all"}},
+      {"buffer",
+       "the size of a pipeline buffer; the post's is 128KiB",
+       bytes,
+       {"auto"},
+       setting,
+       4096,
+       0x1p30,
+       {"auto"}},
+      {"streams",
+       "the buffers in flight for each host thread; the post has 3",
+       count,
+       {"auto"},
+       setting,
+       1,
+       64,
+       {"auto"}},
+      {.name = "staging",
+       .help = "whether the CPU copies even pinned input into the pipeline's buffers",
+       .kind = word,
+       .defaults = {"on"},
+       .words = {"on", "off"}},
+      // The words of the next three are in the order of their enumerations.
+      {.name = "prefetch",
+       .help = "whether the CPU prefetches map entries",
+       .kind = word,
+       .defaults = {"auto"},
+       .words = {"auto", "on", "off"}},
+      {.name = "transfer",
+       .help = "how pinned columns reach the kernel",
+       .kind = word,
+       .defaults = {"auto"},
+       .words = {"auto", "stream", "zero-copy"}},
+      {.name = "lookup",
+       .help = "where the kernel reads the map",
+       .kind = word,
+       .defaults = {"auto"},
+       .words = {"auto", "cache", "shared", "partition"}},
+  };
+}
+
+std::vector<Variant> variants() {
+  using enum Backend;
+  using enum Variant::Kind;
+  const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
+  const std::vector<Scope> end_to_end{Scope::end_to_end};
+  const Names pipeline_axes{"prefix", "buffer", "streams", "staging"};
+  return {
+      {seq, "paper", paper, "the plain loop", every_scope, {"prefix"}},
+      {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", every_scope, {"prefix", "prefetch"}},
+      {omp, "paper", paper, "the plain loop under OpenMP", every_scope, {"prefix"}},
+      {omp, "tuned", tuned, "the SIMD loop on all threads", every_scope, {"prefix", "prefetch"}},
+      {cuda, "paper", paper, "the four-way streamed pipeline", every_scope, pipeline_axes},
+      {cuda, "paper-transfer-only", partial, "the post's GPU (t): that pipeline without its kernel", end_to_end,
+       pipeline_axes},
+      {cuda, "paper-without-map", partial, "the post's GPU (s): that pipeline with the map already sent", end_to_end,
+       pipeline_axes},
+      {cuda,
+       "tuned",
+       tuned,
+       "vector kernels; zero-copy or streaming, whichever is faster",
+       every_scope,
+       {"prefix", "buffer", "streams", "transfer", "lookup"}},
+      python_peer({cuda, "cupy", peer, "CuPy's take", {Scope::resident, Scope::end_to_end}},
+                  "impls/recode/peer_cupy.py", {"cupy"}),
+  };
+}
+
+}  // namespace
+
+Description describe_study() {
+  return {.name = "recode",
+          .title = "Dictionary recoding",
+          .study = "The blog post “Get the feeling for data-intensive problems”",
+          .study_hardware = "two Xeon E5-2690, Tesla K10, PCIe 3",
+          .items = "references",
+          .axes = axes(),
+          .variants = variants(),
+          .datasets = {{.name = "generated",
+                        .help = "uniform or Zipf references, and a map that permutes",
+                        .generated = true},
+                       {.name = "wikispeedia",
+                        .help = "the link targets of links.tsv, with the last tenth merged in as the delta",
+                        .obstacle = datasets::real_set("wikispeedia").obstacle()}},
+          .counters = {"map_entries", "working_bytes"},
+          .takes_user_input = true};
+}
+
+}  // namespace breakeven::recode

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "harness/measure/description.hpp"
+
+namespace breakeven::recode {
+
+Description describe_study();
+
+}  // namespace breakeven::recode
