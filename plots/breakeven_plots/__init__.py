@@ -1,0 +1,1 @@
+"""Result files in, figures and the report out. Nothing here measures."""

@@ -1,0 +1,198 @@
+"""Draws a chart at the width of a journal's column."""
+
+from __future__ import annotations
+
+import io
+import math
+import textwrap
+import warnings
+from collections import Counter
+from typing import Any
+
+import matplotlib
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import units
+from .chart import Chart, Line, Panel, Point
+
+COLUMN_INCHES = 3.5
+PLOT_INCHES = 2.0
+LEGEND_ROW_INCHES = 0.15
+MOST_TICKS = 9
+FORMATS = ("svg", "png", "pdf")
+
+# The colours differ in lightness too, and each backend has its own family of markers, so grey keeps them apart.
+COLOURS = {"seq": "#e69f00", "omp": "#15337f", "cuda": "#1a9c62", "mpi": "#b8478f"}
+MARKERS = {"seq": "^<>", "omp": "sDp", "cuda": "ovPX*dh", "mpi": "Hd"}
+DASHES: dict[str, Any] = {"tuned": "-", "paper": (0, (4, 1.5)), "partial": (0, (1, 1.2)), "peer": (0, (5, 1.5, 1, 1.5))}
+HATCHES = {"tuned": "", "paper": "////", "partial": "....", "peer": "xxxx"}
+CEILING_DASHES: list[Any] = ["-", (0, (7, 2)), (0, (1, 1))]
+SCOPE_TITLES = {
+    "end-to-end": "End to end: host memory to host memory",
+    "resident": "Resident: no transfers",
+    "files": "From files, engine warm",
+    "cold": "Cold: a fresh process",
+}
+STYLE: Any = {
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "grid.color": "#e4e4e4",
+    "grid.linewidth": 0.5,
+    "hatch.linewidth": 0.6,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "path",
+    "svg.hashsalt": "breakeven",
+}
+UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+
+
+def y_axis(chart: Chart) -> tuple[str, float]:
+    """Its label, and the factor from base units."""
+    known = {
+        "throughput": ("Throughput (GB/s)", 1e-9),
+        "items_per_s": (f"Billion {chart.items} a second", 1e-9),
+        "seconds": ("Time (s)", 1.0),
+        "ceiling_share": ("Share of the ceiling (%)", 100.0),
+    }
+    return known.get(chart.y, (chart.y.replace("_", " "), 1.0))
+
+
+def error_bars(points: list[Point], factor: float) -> list[list[float]]:
+    return [
+        [max(0.0, point.y.value - point.y.low) * factor for point in points],
+        [max(0.0, point.y.high - point.y.value) * factor for point in points],
+    ]
+
+
+def legend_label(line: Line) -> str:
+    return line.label + (" (open: from a prefix)" if any(point.row.extrapolated for point in line.points) else "")
+
+
+def scale_values(axes: Axes, which: str, values: list[float]) -> None:
+    """Logarithmic where the values span more than a factor of 12, else from zero."""
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    if min(values) > 0 and max(values) > 12 * min(values):
+        axes.set(**{f"{which}scale": "log"})
+        axis.set_major_locator(ticker.LogLocator(subs=(1,) if max(values) > 150 * min(values) else (1, 2, 5)))
+        axis.set_minor_formatter(ticker.NullFormatter())
+    else:
+        axes.set(**{f"{which}lim": (min(0.0, *values), max(values) * 1.1 or 1)})
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: units.digits(value)))
+    axis.grid(True)
+
+
+def mark_sizes(axes: Axes, chart: Chart, sizes: list[float]) -> None:
+    geometric = sizes[0] > 0 and (chart.x_kind == "bytes" or sizes[-1] > 32 * sizes[0] or chart.x == "threads")
+    if geometric:
+        axes.set_xscale("log", base=2)
+    places = [math.log(size) if geometric else size for size in sizes]
+    ticks = [0]
+    for index in range(1, len(sizes)):
+        if places[index] - places[ticks[-1]] >= (places[-1] - places[0]) / (MOST_TICKS + 3):
+            ticks.append(index)
+    labels = [units.setting(sizes[index], chart.x_kind).replace(" ", "\n") for index in ticks]
+    axes.set_xticks([sizes[index] for index in ticks], labels)
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.set_xlabel(f"{chart.x} size".capitalize() if chart.x_kind == "bytes" else str(chart.x).capitalize())
+
+
+def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[Any]:
+    drawn: Counter[str] = Counter()
+    handles = []
+    for line in panel.lines:
+        points = sorted(line.points, key=lambda point: float(point.x or 0))
+        backend, kind = points[0].row.text("backend"), points[0].row.kind
+        marker = MARKERS[backend][drawn[backend] % len(MARKERS[backend])]
+        drawn[backend] += 1
+        xs, ys = [float(point.x or 0) for point in points], [point.y.value * factor for point in points]
+        look: dict[str, Any] = {"color": COLOURS[backend], "marker": marker, "markersize": 3.6, "markeredgewidth": 0.7}
+        axes.errorbar(xs, ys, error_bars(points, factor), fmt="none", color=COLOURS[backend], linewidth=0.7, capsize=0)
+        width = 1.5 if kind == "tuned" else 1
+        handles += axes.plot(xs, ys, linestyle=DASHES[kind], linewidth=width, label=legend_label(line), **look)
+        for x, y, point in zip(xs, ys, points, strict=True):
+            if point.row.extrapolated:
+                axes.plot(x, y, markerfacecolor="white", **look)
+    mark_sizes(axes, chart, sorted({float(p.x or 0) for each in chart.panels for li in each.lines for p in li.points}))
+    return handles
+
+
+def bars_of(panel: Panel) -> list[tuple[Line, Point]]:
+    bars = [(line, point) for line in panel.lines for point in line.points]
+    order = list(dict.fromkeys(point.x for _, point in bars))
+    return sorted(bars, key=lambda bar: order.index(bar[1].x))
+
+
+def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float) -> None:
+    bars = bars_of(panel)
+    labels = []
+    for place, (line, point) in enumerate(bars):
+        colour, hatch = COLOURS[point.row.text("backend")], HATCHES[point.row.kind]
+        face = "white" if hatch else colour
+        axes.barh(place, point.y.value * factor, 0.7, color=face, edgecolor=colour, hatch=hatch, linewidth=0.6)
+        axes.errorbar(point.y.value * factor, place, xerr=error_bars([point], factor), color="black", linewidth=0.7)
+        parts = [] if point.x is None else [units.setting(point.x, chart.x_kind)]
+        label = ", ".join([*parts, line.label]) + (" (prefix)" if point.row.extrapolated else "")
+        labels.append(textwrap.fill(label, 30))
+    axes.set_yticks(range(len(bars)), labels, fontsize=7)
+    axes.set_ylim(len(bars) - 0.4, -0.6)
+
+
+def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
+    """Columns and rows."""
+    labels = [*(legend_label(line) for line in panel.lines if with_lines), *panel.ceilings]
+    columns = 2 if max(map(len, labels), default=0) <= 31 else 1
+    return columns, math.ceil(len(labels) / columns)
+
+
+def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
+    label, factor = y_axis(chart)
+    which = "y" if chart.has_numeric_x else "x"
+    handles = []
+    if chart.has_numeric_x:
+        handles = draw_lines(axes, chart, panel, factor)
+    else:
+        draw_bars(axes, chart, panel, factor)
+    draw_ceiling = axes.axhline if chart.has_numeric_x else axes.axvline
+    for index, (name, value) in enumerate(panel.ceilings.items()):
+        dashes = CEILING_DASHES[index % len(CEILING_DASHES)]
+        handles.append(draw_ceiling(value * factor, color="#555", linewidth=0.7, linestyle=dashes, label=name, zorder=1))
+    values = [point.y.value for line in panel.lines for point in line.points] + list(panel.ceilings.values())
+    scale_values(axes, which, [value * factor for value in values])
+    axes.set(**{f"{which}label": label})
+    axes.set_title(SCOPE_TITLES[panel.scope] if chart.has_numeric_x else panel.scope.capitalize())
+    legend.set_axis_off()
+    if handles:
+        columns, _ = legend_columns(panel, chart.has_numeric_x)
+        look = {"handlelength": 2.6, "columnspacing": 1.0, "labelspacing": 0.35, "borderaxespad": 0, "borderpad": 0}
+        labels = [handle.get_label() for handle in handles]
+        legend.legend(handles, labels, loc="upper right", ncols=columns, **look).set_in_layout(False)
+
+
+def render(chart: Chart) -> dict[str, bytes]:
+    """The figure in each of FORMATS."""
+    heights = []
+    for panel in chart.panels:
+        heights.append(PLOT_INCHES if chart.has_numeric_x else min(40.0, 0.1 + 0.24 * len(bars_of(panel))))
+        heights.append(0.02 + LEGEND_ROW_INCHES * min(100, legend_columns(panel, chart.has_numeric_x)[1]))
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script is no reason to fail
+        figure = Figure((COLUMN_INCHES, sum(heights) + 0.75 * len(chart.panels)), layout="constrained")
+        rows: Any = figure.subplots(len(heights), height_ratios=heights)
+        for index, panel in enumerate(chart.panels):
+            draw_panel(rows[2 * index], rows[2 * index + 1], chart, panel)
+        images = {}
+        for name in FORMATS:
+            image = io.BytesIO()
+            figure.savefig(image, format=name, dpi=220, metadata=UNDATED[name])
+            figure.set_layout_engine("none")  # the first layout serves all formats
+            images[name] = image.getvalue()
+    return images

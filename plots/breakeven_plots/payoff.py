@@ -1,0 +1,107 @@
+"""Whether the GPU pays: the best GPU variant against the best CPU variant, on one input and in one scope."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from . import units
+from .results import Cell, Estimate, Experiment, Row
+
+SCOPE_ORDER = ("end-to-end", "files", "cold", "resident")
+
+
+@dataclass(frozen=True)
+class Payoff:
+    experiment: Experiment
+    scope: str
+    host_memory: str
+    fixed: str  # the input's other sizes, in words
+    speed_ups: list[tuple[float, Estimate]]  # by rising x
+
+    @property
+    def setting(self) -> str:
+        return f"{self.scope}, {self.host_memory}" if self.host_memory else self.scope
+
+    @property
+    def wins(self) -> list[bool]:
+        """A lead counts only if the two intervals are apart."""
+        return [speed_up.low > 1 for _, speed_up in self.speed_ups]
+
+    def size(self, index: int) -> str:
+        return units.setting(self.speed_ups[index][0], self.experiment.axis_kind(self.experiment.x or ""))
+
+    @property
+    def answer(self) -> str:
+        x, wins = self.experiment.x, self.wins
+        tried = f"{x} of {self.size(0)} to {self.size(-1)}" if len(wins) > 1 else f"{x} of {self.size(0)}"
+        if all(wins) or not any(wins):
+            return f"{'yes' if wins[0] else 'no'}, for a {tried}"
+        first = wins.index(True)
+        if all(wins[first:]):
+            return f"yes, from a {x} of {self.size(first)} (not yet at {self.size(first - 1)})"
+        return f"only for a {x} of {', '.join(self.size(i) for i, won in enumerate(wins) if won)}"
+
+    @property
+    def extent(self) -> str:
+        values = [speed_up.value for _, speed_up in self.speed_ups]
+        return " to ".join(dict.fromkeys(units.quantity(value, "ratio") for value in (min(values), max(values))))
+
+
+def best_by_x(rows: list[Row], x: str) -> dict[float, Estimate]:
+    best: dict[float, Estimate] = {}
+    for row in rows:
+        size, seconds = row.number(x), row.measure("seconds")
+        if size is not None and seconds and (size not in best or seconds.value < best[size].value):
+            best[size] = seconds
+    return best
+
+
+def describe_input(experiment: Experiment, row: Row) -> str:
+    parts = [] if row["dataset"] == "generated" else [row.text("dataset")]
+    for axis in experiment.workload["axes"]:
+        name = axis["name"]
+        if not axis["shapes_input"] or name == experiment.x or row[name] is None:
+            continue
+        if axis["kind"] == "bytes" or len({other[name] for other in experiment.rows}) > 1:
+            parts.append(f"{name} {units.setting(row[name], axis['kind'])}")
+    return ", ".join(parts)
+
+
+def find_payoffs(experiment: Experiment) -> list[Payoff]:
+    x = experiment.x
+    if x is None or not experiment.record["figure"]["breakeven"]:
+        return []
+    input_keys = ["dataset", *(a["name"] for a in experiment.workload["axes"] if a["shapes_input"] and a["name"] != x)]
+    contests: dict[tuple[Cell, ...], list[Row]] = defaultdict(list)
+    for row in experiment.rows:
+        if row.kind != "partial":
+            contests[tuple(row[key] for key in ("scope", *input_keys))].append(row)
+
+    payoffs = []
+    for rows in contests.values():
+        cpu = best_by_x([row for row in rows if row["backend"] in ("seq", "omp")], x)
+        on_gpu = [row for row in rows if row["backend"] == "cuda"]
+        for memory in sorted({row.text("host_memory") for row in on_gpu}, reverse=True):
+            gpu = best_by_x([row for row in on_gpu if row.text("host_memory") == memory], x)
+            speed_ups = [(size, cpu[size].over(gpu[size])) for size in sorted(cpu.keys() & gpu.keys())]
+            if speed_ups:
+                fixed = describe_input(experiment, rows[0])
+                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups))
+    return sorted(payoffs, key=lambda payoff: SCOPE_ORDER.index(payoff.scope))
+
+
+def headline(payoffs: list[Payoff], gpu_obstacle: str) -> str:
+    """Judged end to end with pinned memory where that was measured."""
+    if not payoffs:
+        return f"Not measured: {gpu_obstacle or 'no experiment here sets the GPU against the CPU over a range'}."
+    pinned = [payoff for payoff in payoffs if payoff.host_memory == "pinned"]
+    judged = pinned or [payoff for payoff in payoffs if payoff.setting == payoffs[0].setting]
+    wins = [won for payoff in judged for won in payoff.wins]
+    word = "Yes" if all(wins) else "Sometimes" if any(wins) else "No"
+    where = "With transfers included" if pinned else f"In the scope {judged[0].setting}"
+    speed_ups = [speed_up.value for payoff in judged for _, speed_up in payoff.speed_ups]
+    return (
+        f"{word}. {where}, it runs at {units.quantity(min(speed_ups), 'ratio')} to "
+        f"{units.quantity(max(speed_ups), 'ratio')} the speed of the best CPU variant."
+    )

@@ -1,0 +1,131 @@
+"""Writes a run's figures, claims.csv, targets.csv, report.html and report.md."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from . import drawing, units
+from .chart import CEILING_LABELS, POINT_COLUMNS, make_chart, plotted_points
+from .files import write_bytes, write_csv
+from .payoff import Payoff, find_payoffs, headline
+from .results import Cell, Experiment, Json, Run
+from .statements import Judgement, judge_claim, judge_target
+
+COMMON_COLUMNS = ("unit", "ours", "ours_low", "ours_high", "scale", "rule", "verdict")
+CLAIM_COLUMNS = ("workload", "experiment", "id", "claim", "where", "paper_hardware", "paper_value", *COMMON_COLUMNS)
+TARGET_COLUMNS = ("workload", "experiment", "id", "target", *COMMON_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Section:
+    experiment: Experiment
+    svg: bytes | None
+
+    @property
+    def image_uri(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg or b"").decode()
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why cases were skipped, with how many."""
+        skipped = Counter(row.text("note") for row in self.experiment.rows if row["status"] == "skipped")
+        return [f"{count} skipped: {reason}" for reason, count in skipped.items()]
+
+
+@dataclass(frozen=True)
+class Study:
+    workload: Json
+    headline: str
+    payoffs: list[Payoff]
+    claims: list[Judgement]
+    targets: list[Judgement]
+    sections: list[Section]
+
+    @property
+    def tally(self) -> str:
+        counts = Counter(claim.verdict for claim in self.claims)
+        return "; ".join(f"{verdict}: {count}" for verdict, count in counts.most_common())
+
+
+def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Section:
+    chart = make_chart(experiment, ceilings)
+    if chart is None:
+        return Section(experiment, None)
+    images = drawing.render(chart)
+    for extension, image in images.items():
+        write_bytes(folder / f"{experiment.name}.{extension}", image)
+    write_csv(folder / f"{experiment.name}.csv", POINT_COLUMNS, plotted_points(chart))
+    return Section(experiment, images["svg"])
+
+
+def make_study(run: Run, workload: Json, out: Path) -> Study:
+    experiments = [each for each in run.experiments if each.workload is workload]
+    payoffs = [payoff for each in experiments for payoff in find_payoffs(each)]
+    return Study(
+        workload,
+        headline(payoffs, run.record["machine"]["gpu_obstacle"]),
+        payoffs,
+        [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]],
+        [judge_target(each, target) for each in experiments for target in each.record["targets"]],
+        [write_figure(each, run.record["ceilings"], out / "figures") for each in experiments],
+    )
+
+
+def judgement_row(judged: Judgement, own_keys: tuple[str, ...]) -> list[Cell]:
+    record, ours = judged.experiment.record, judged.ours
+    values = (ours.value, ours.low, ours.high) if ours else (None, None, None)
+    own = [judged.statement[key] for key in ("id", "text", *own_keys)]
+    return [record["workload"], record["name"], *own, judged.unit, *values, record["scale"], judged.rule, judged.verdict]
+
+
+def cautions(run: Run) -> list[str]:
+    statuses = Counter(row["status"] for experiment in run.experiments for row in experiment.rows)
+    scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper"})
+    missing = sum(experiment.missing for experiment in run.experiments)
+    found = [
+        (statuses["wrong"], f"Cases with a wrong output, and so no time: {statuses['wrong']}."),
+        (statuses["failed"], f"Cases that failed: {statuses['failed']}."),
+        (missing, f"The run is unfinished. Cases still to measure: {missing}."),
+        (scales, f"Measured at {' and '.join(scales)} scale, on less data than the papers used."),
+        (run.record["dirty"], "The build had uncommitted changes."),
+    ]
+    return [text for applies, text in found if applies]
+
+
+def markdown_text(value: object) -> str:
+    """Keeps users' text from becoming markup or breaking a table."""
+    text = " ".join(str(value).split())
+    return re.sub(r"([\\`*\[\]|#]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
+
+
+def render(template: str, run: Run, studies: list[Study]) -> bytes:
+    is_html = template.endswith(".html")
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=is_html,
+        finalize=None if is_html else markdown_text,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    page = environment.get_template(f"{template}.j2").render(
+        run=run.record, studies=studies, cautions=cautions(run), ceiling_labels=CEILING_LABELS, units=units, quote=quote
+    )
+    return page.encode(errors="replace")
+
+
+def write_report(run: Run, out: Path) -> None:
+    studies = [make_study(run, workload, out) for workload in run.record["workloads"].values()]
+    claims = [judgement_row(each, ("where", "hardware", "paper")) for study in studies for each in study.claims]
+    write_csv(out / "claims.csv", CLAIM_COLUMNS, claims)
+    write_csv(out / "targets.csv", TARGET_COLUMNS, [judgement_row(each, ()) for s in studies for each in s.targets])
+    for name in ("report.md", "report.html"):
+        write_bytes(out / name, render(name, run, studies))

@@ -1,0 +1,170 @@
+"""Reads a run's folder."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FORMAT_VERSION = 1
+NUMERIC_KINDS = ("bytes", "count", "real")
+TEXT_COLUMNS = ("case", "workload", "backend", "variant", "scope", "dataset", "status", "note", "binding_ceiling")
+TIME_COLUMNS = ("median_s", "ci_low_s", "ci_high_s")
+STATUSES = ("ok", "wrong", "failed", "skipped")
+
+Json = dict[str, Any]
+Cell = float | str | None
+
+
+class ResultError(Exception):
+    """A result file is missing, damaged, or of an unknown version."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def over(self, other: Estimate) -> Estimate:
+        """The interval pairs the extremes, so it is on the wide side."""
+        return Estimate(self.value / other.value, self.low / other.high, self.high / other.low)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One case of results.csv. An empty cell is None."""
+
+    cells: dict[str, Cell]
+    kind: str  # its variant's: paper, tuned, peer or partial
+
+    def __getitem__(self, column: str) -> Cell:
+        return self.cells.get(column)
+
+    def text(self, column: str) -> str:
+        return str(self[column] or "")
+
+    def number(self, column: str) -> float | None:
+        cell = self[column]
+        return cell if isinstance(cell, float) else None
+
+    @property
+    def extrapolated(self) -> bool:
+        return (self.number("input_share") or 1) < 1
+
+    def measure(self, name: str) -> Estimate | None:
+        """Throughput, items_per_s, seconds, ceiling_share or a counter. Seconds are scaled to the whole input."""
+        median, low, high = (self.number(column) for column in TIME_COLUMNS)
+        if self["status"] != "ok":
+            return None
+        if name not in ("throughput", "items_per_s", "seconds", "ceiling_share") or not (median and low and high):
+            value = self.number(name)
+            return None if value is None else Estimate(value, value, value)
+        if name == "seconds":
+            share = self.number("input_share") or 1
+            return Estimate(median / share, low / share, high / share)
+        amount = self.number({"throughput": "bytes", "items_per_s": "items"}.get(name, name))
+        if amount is None:
+            return None
+        amount *= median if name == "ceiling_share" else 1
+        return Estimate(amount / median, amount / high, amount / low)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    record: Json
+    workload: Json
+    rows: list[Row]
+
+    @property
+    def name(self) -> str:
+        return str(self.record["name"])
+
+    @property
+    def missing(self) -> int:
+        """The planned cases that have no row, as after an interrupted run."""
+        return len({case for series in self.record["series"] for case in series["cases"]}) - len(self.rows)
+
+    @property
+    def x(self) -> str | None:
+        key: str | None = (self.record["figure"] or {}).get("x")
+        return key
+
+    @property
+    def planned_rows(self) -> list[Row]:
+        """In the order of the experiment's series, where the file has them as they finished."""
+        return list({row["case"]: row for series in self.record["series"] for row in self.rows_of(series)}.values())
+
+    def axis_kind(self, key: str) -> str:
+        return next((str(axis["kind"]) for axis in self.workload["axes"] if axis["name"] == key), "word")
+
+    def rows_of(self, series: Json) -> list[Row]:
+        by_case = {row["case"]: row for row in self.rows}
+        return [by_case[case] for case in series["cases"] if case in by_case]
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Json
+    experiments: list[Experiment]
+
+
+def read_run(folder: Path) -> Run:
+    path = folder / "run.json"
+    try:
+        record = json.loads(path.read_text(encoding="utf-8-sig"))
+        if record["format_version"] != FORMAT_VERSION:
+            raise ResultError(f"{path}: format version {record['format_version']}; this build reads {FORMAT_VERSION}")
+        for key in ("date", "commit", "dirty", "seed", "build", "machine", "ceilings", "commands"):
+            record[key]
+        experiments = []
+        for entry in record["experiments"]:
+            if Path(entry["name"]).name != entry["name"] or entry["name"].startswith("."):
+                raise ResultError(f"{path}: {entry['name']!r} is no name of an experiment")
+            workload = record["workloads"][entry["workload"]]
+            experiments.append(Experiment(entry, workload, read_rows(folder / entry["name"] / "results.csv", workload)))
+    except (ValueError, TypeError) as error:
+        raise ResultError(f"{path}: it is damaged: {error}") from error
+    except KeyError as error:
+        raise ResultError(f"{path}: it is damaged: the key {error} is missing") from error
+    return Run(record, experiments)
+
+
+def read_rows(path: Path, workload: Json) -> list[Row]:
+    if not path.exists():
+        return []
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    reader = csv.DictReader(io.StringIO(text))
+    for column in (*TEXT_COLUMNS, *TIME_COLUMNS):
+        if column not in (reader.fieldnames or []):
+            raise ResultError(f"{path}:1: the column {column} is missing")
+    records = [(reader.line_num, record) for record in reader]
+    if records and not text.endswith("\n") and None in records[-1][1].values():
+        records.pop()  # cut short by a kill, or still being written
+
+    words = {*TEXT_COLUMNS, *(axis["name"] for axis in workload["axes"] if axis["kind"] not in NUMERIC_KINDS)}
+    kinds = {(variant["backend"], variant["name"]): variant["kind"] for variant in workload["variants"]}
+    rows = []
+    for line, record in records:
+        variant = (record["backend"], record["variant"])
+        if None in record or None in record.values() or variant not in kinds or record["status"] not in STATUSES:
+            raise ResultError(f"{path}:{line}: the row does not fit the header")
+        cells = {key: parse_cell(cell, key in words, f"{path}:{line}: {key}") for key, cell in record.items()}
+        rows.append(Row(cells, kinds[variant]))
+    return rows
+
+
+def parse_cell(cell: str, is_text: bool, place: str) -> Cell:
+    if is_text or not cell:
+        return cell or None
+    try:
+        number = float(cell)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ResultError(f"{place} is {cell!r}, not a number")
+    return number

@@ -1,0 +1,121 @@
+"""Judges a paper's claims and the project's targets by the rules in their experiment file."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from . import units
+from .results import Cell, Estimate, Experiment, Json, Row
+
+NOT_MEASURED = "not measured"
+Bounds = Sequence[float | None]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    experiment: Experiment
+    statement: Json
+    ours: Estimate | None
+    verdict: str
+
+    @property
+    def unit(self) -> str:
+        is_ratio = self.statement["over"] is not None or self.statement["reduce"] == "spread"
+        return "ratio" if is_ratio else units.unit_of(self.statement["measure"])
+
+    @property
+    def rule(self) -> str:
+        direction = self.statement.get("direction")
+        holds = describe_bounds(self.statement["holds"], self.unit)
+        return f"{holds}; in direction: {describe_bounds(direction, self.unit)}" if direction else holds
+
+
+def describe_bounds(bounds: Bounds, unit: str) -> str:
+    low, high = (None if not bound else units.quantity(bound, unit) for bound in bounds)
+    if low and high:
+        return f"{low} to {high}"
+    return f"at least {low}" if low else f"at most {high}" if high else "any"
+
+
+def within(value: float, bounds: Bounds | None) -> bool:
+    if bounds is None:
+        return False
+    low, high = bounds
+    return (low is None or value >= low) and (high is None or value <= high)
+
+
+def satisfies(cell: Cell, condition: list[Cell] | Json) -> bool:
+    if isinstance(condition, list):
+        return cell in condition or (cell is None and any(word in condition for word in ("auto", "all", "same")))
+    return isinstance(cell, float) and within(cell, (condition.get("from"), condition.get("to")))
+
+
+def select(experiment: Experiment, selector: Json) -> list[Row]:
+    rows = experiment.rows
+    if "series" in selector:
+        chosen = [series for series in experiment.record["series"] if series["label"] in selector["series"]]
+        rows = [row for series in chosen for row in experiment.rows_of(series)]
+    conditions = {key: condition for key, condition in selector.items() if key != "series"}
+    return [row for row in rows if all(satisfies(row[key], condition) for key, condition in conditions.items())]
+
+
+def pair_up(experiment: Experiment, tops: list[Row], bottoms: list[Row]) -> list[tuple[Row, list[Row]]]:
+    """Pairs rows that share the figure's x. If no two do, or one side is a single row apart, pairs all with all."""
+    x = experiment.x or ""
+    paired = [(top, [bottom for bottom in bottoms if bottom[x] == top[x]]) for top in tops]
+    if any(partners for _, partners in paired) and len(bottoms) > 1:
+        return paired
+    return [(top, [bottom]) for top in tops for bottom in bottoms]
+
+
+def values_of(experiment: Experiment, statement: Json) -> list[Estimate | None]:
+    measure = statement["measure"]
+    tops = select(experiment, statement["of"])
+    if statement["over"] is None:
+        return [row.measure(measure) for row in tops]
+    ratios: list[Estimate | None] = []
+    best = min if measure == "seconds" else max
+    for row, partners in pair_up(experiment, tops, select(experiment, statement["over"])):
+        top = row.measure(measure)
+        bottoms = [value for partner in partners if (value := partner.measure(measure)) and value.low > 0]
+        ratios.append(top.over(best(bottoms, key=lambda each: each.value)) if top and bottoms else None)
+    return ratios
+
+
+def combine(values: list[Estimate], how: Callable[[list[float]], float]) -> Estimate:
+    return Estimate(how([v.value for v in values]), how([v.low for v in values]), how([v.high for v in values]))
+
+
+def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
+    """None unless every selected case has a value: the worst of some of them would flatter."""
+    found = values_of(experiment, statement)
+    values = [value for value in found if value is not None]
+    if not values or len(values) < len(found) or experiment.missing > 0:
+        return None
+    if statement["reduce"] == "spread":
+        least = combine(values, min)
+        if len(values) < 2 or least.low <= 0:
+            return None
+        spread = combine(values, max).over(least)
+        return Estimate(spread.value, max(1.0, spread.low), spread.high)
+    reducers: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max, "median": statistics.median}
+    return combine(values, reducers[statement["reduce"]])
+
+
+def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
+    ours = evaluate(experiment, claim)
+    if ours is None:
+        verdict = NOT_MEASURED
+    elif within(ours.value, claim["holds"]):
+        verdict = "holds"
+    else:
+        verdict = "holds in direction" if within(ours.value, claim["direction"]) else "does not hold"
+    return Judgement(experiment, claim, ours, verdict)
+
+
+def judge_target(experiment: Experiment, target: Json) -> Judgement:
+    ours = evaluate(experiment, target)
+    verdict = NOT_MEASURED if ours is None else "met" if within(ours.value, target["holds"]) else "missed"
+    return Judgement(experiment, target, ours, verdict)

@@ -1,0 +1,57 @@
+"""Numbers as people read them."""
+
+from __future__ import annotations
+
+import math
+
+from .results import Cell, Estimate
+
+
+def digits(value: float) -> str:
+    """About three significant digits, with no exponent."""
+    if value == 0:
+        return "0"
+    text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def size(value: float) -> str:
+    """In decimal units where the size is round in those, else in binary ones."""
+    decimal = value >= 1000 and value % 1000 == 0 and len(f"{value:.0f}".rstrip("0")) <= 3
+    base, units = (1000, ("B", "kB", "MB", "GB", "TB")) if decimal else (1024, ("B", "KiB", "MiB", "GiB", "TiB"))
+    power = 0
+    while value >= base and power + 1 < len(units):
+        value, power = value / base, power + 1
+    return f"{digits(value)} {units[power]}"
+
+
+def duration(seconds: float) -> str:
+    factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{digits(seconds * factor)} {unit}"
+
+
+def setting(value: Cell, kind: str) -> str:
+    if not isinstance(value, float):
+        return value or "auto"
+    return size(value) if kind == "bytes" else f"{value:,.10g}"
+
+
+def unit_of(measure: str) -> str:
+    """The base unit that CSV files give a measure in."""
+    known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
+    return known.get(measure, "B" if measure.endswith("_bytes") else "")
+
+
+def quantity(value: float, unit: str) -> str:
+    if unit == "s":
+        return duration(value)
+    if unit == "B":
+        return size(value)
+    factor, suffix = {"B/s": (1e-9, " GB/s"), "1/s": (1e-6, " M/s"), "share": (100, "%"), "ratio": (1, "x")}.get(
+        unit, (1, "")
+    )
+    return digits(value * factor) + suffix
+
+
+def interval(estimate: Estimate, unit: str) -> str:
+    return "" if estimate.low == estimate.high else f"{quantity(estimate.low, unit)} to {quantity(estimate.high, unit)}"
