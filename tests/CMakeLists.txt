@@ -1,0 +1,49 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+function(breakeven_test_program name)
+  add_executable(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE BOOST_TEST_DYN_LINK)
+  target_link_libraries(${name} PRIVATE breakeven::recode_plugin breakeven::datasets Boost::unit_test_framework
+                                        PkgConfig::highway)
+endfunction()
+
+breakeven_test_program(unit_tests
+  main.cpp
+  datasets/sources_test.cpp datasets/text_column_test.cpp
+  harness/measure_test.cpp harness/runtime_test.cpp harness/store_test.cpp
+  impls/recode/cpu_test.cpp impls/recode/properties.cpp)
+foreach(suite runtime measure store sources text_column recode_cpu)
+  add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
+endforeach()
+
+set(skipped 77)
+if(BREAKEVEN_HAS_CUDA)
+  breakeven_test_program(gpu_tests gpu_main.cpp harness/pipeline_test.cpp impls/recode/gpu_test.cpp
+                         impls/recode/properties.cpp)
+endif()
+foreach(suite pipeline recode_gpu recode_gpu_large)
+  if(BREAKEVEN_HAS_CUDA)
+    add_test(NAME ${suite} COMMAND gpu_tests --run_test=${suite})
+  else()
+    add_test(NAME ${suite} COMMAND sh -c "echo 'this build has no CUDA'; exit ${skipped}")
+  endif()
+  set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE ${skipped} LABELS gpu)
+endforeach()
+
+# The whole command line over a workload that misbehaves on request.
+add_executable(breakeven_faulty harness/faulty/main.cpp
+               $<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,harness/faulty/device_fault.cu,harness/faulty/cuda_absent.cpp>)
+target_link_libraries(breakeven_faulty PRIVATE breakeven::harness)
+
+# Tests that need a GPU or real data get entries of their own, so that CTest shows when they are skipped.
+function(breakeven_python_test name folder markers)
+  add_test(NAME ${name} COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/pytest.sh" ${folder} -m "${markers}"
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} ENVIRONMENT "BREAKEVEN_BUILD=${PROJECT_BINARY_DIR}")
+endfunction()
+breakeven_python_test(command_line harness "not gpu and not real_data")
+breakeven_python_test(recode_study impls "not gpu and not real_data")
+breakeven_python_test(plots plots "not gpu and not real_data")
+breakeven_python_test(real_data . "real_data")
+breakeven_python_test(command_line_gpu . "gpu")
+set_tests_properties(command_line_gpu PROPERTIES LABELS gpu)

@@ -1,0 +1,96 @@
+#include "datasets/text_column.hpp"
+
+#include "harness/runtime/random.hpp"
+#include "harness/store/csv.hpp"
+#include "tests/support.hpp"
+
+using namespace breakeven;
+using namespace std::string_literals;
+using datasets::ColumnFormat;
+using datasets::TextColumn;
+
+namespace {
+
+Names values_of(const std::string& text, const ColumnFormat& format = {}) {
+  const TextColumn column(text, "t", format);
+  return {column.values().begin(), column.values().end()};
+}
+
+auto refused(const std::string& text, const ColumnFormat& format, const std::string& message) {
+  return testing::refuses([&] { values_of(text, format); }, message);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(text_column)
+
+BOOST_AUTO_TEST_CASE(without_a_column_every_line_is_a_value) {
+  BOOST_TEST(values_of("b\n\n# c, \"d\" \n") == Names({"b", "", "# c, \"d\" "}));
+  BOOST_TEST(values_of("").empty());
+  for (const char* text : {"a\nb", "a\r\nb\r\n", "a\rb\r", "\xef\xbb\xbf\x61\r\r\nb\n"}) {
+    BOOST_TEST(values_of(text) == Names({"a", "b"}));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(encodings_give_the_same_values) {
+  const Names expected{"é", "x"};
+  for (const std::string& text : {"é\nx\n"s, "\xe9\nx\n"s, "\xff\xfe\xe9\0\n\0x\0"s, "\xfe\xff\0\xe9\0\n\0x"s,
+                                  "\xe9\0\r\0\n\0x\0"s, "\xff\xfe\0\0\xe9\0\0\0\n\0\0\0x\0\0\0"s}) {
+    BOOST_TEST(values_of(text) == expected);
+  }
+  BOOST_TEST(values_of("\xd6\xd0\n", {.encoding = "GBK"}) == Names({"中"}));
+  BOOST_TEST(TextColumn("\xe9"s, "t", {}).notes().size() == 1);
+  BOOST_TEST(refused("é\nx\xe9\n", {}, "t:2: this is not UTF-8"));
+  BOOST_TEST(refused("some text\nand\0more"s, {}, "t:2: a zero byte"));
+  BOOST_TEST(refused("a", {.encoding = "klingon"}, "unknown encoding"));
+}
+
+BOOST_AUTO_TEST_CASE(tables_read_alike_however_they_are_written) {
+  for (const char* text :
+       {"id,city\n1,Oslo\n2,Rome\n", "id;city\n1,5;Oslo\n2,5;Rome", "id\tcity\n1\tOslo\n\n2\tRome\n",
+        "city|id\nOslo|1\nRome|2\n", "# note, more\n\n#\nid,city\n1,Oslo\n2,Rome\n,\n",
+        "id, city\n1, Oslo\n2, \"Rome\"\n", "\"id\",\"City \"\n\"1\n\",\"Oslo\"\n2,Rome,\n",
+        "sep=:\nid:city\n1:Oslo\n2:Rome\n", "Cities,\n,\nid,city\n1,Oslo\n2,Rome\n", "city\nOslo\nRome\n"}) {
+    BOOST_TEST(values_of(text, {"city"}) == Names({"Oslo", "Rome"}), text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_number_implies_no_header) {
+  BOOST_TEST(values_of("# links\n\na\tb\n#c\t\"d\n", {"2"}) == Names({"b", "\"d"}));
+  BOOST_TEST(values_of("a;1,5\nb;2,5\n", {"2"}) == Names({"1,5", "2,5"}));
+  BOOST_TEST(values_of("a b\nc d\n", {"2", " "}) == Names({"b", "d"}));
+  BOOST_TEST(values_of("a,\nb,\"\"\n", {"2"}) == Names({"", ""}));
+}
+
+BOOST_AUTO_TEST_CASE(a_single_column_keeps_its_commas_and_empty_values) {
+  BOOST_TEST(values_of("name\nDoe, Jo\n\"\"\n\"a\"\"b\"\n", {"name"}) == Names({"Doe, Jo", "", "a\"b"}));
+}
+
+BOOST_AUTO_TEST_CASE(mistakes_name_their_line) {
+  BOOST_TEST(refused("a,b\n\"1\n\",2\n3\n", {"a"}, "t:2: the value holds a line break"));
+  BOOST_TEST(refused("a,b\n\"1\n\",2\n3\n", {"b"}, "t:4: short row"));
+  BOOST_TEST(refused("a,b\n1,Doe, Jo\n", {"b"}, "t:2: long row"));
+  BOOST_TEST(refused("a,b\n1,\"open\n2,x\n", {"b"}, "t:2: a quote opens"));
+  BOOST_TEST(refused("id,city\n1,cty\n", {"cty"}, "t:1: unknown column 'cty'; did you mean 'city'?"));
+  BOOST_TEST(refused("a,a\n1,2\n", {"a"}, "both called 'a'"));
+  BOOST_TEST(refused("a,b;c\nd,e;f\n", {"1"}, "choose one with --separator"));
+  BOOST_TEST(refused("a,b\n", {"3"}, "there is no column 3"));
+  BOOST_TEST(refused("a,b\n", {"0"}, "numbered from 1"));
+}
+
+BOOST_AUTO_TEST_CASE(random_tables_read_back) {
+  constexpr std::string_view alphabet = "ab ,;\"|#";
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    std::uint64_t draws = 0;
+    const auto below = [&](std::size_t bound) { return CounterRandom(seed).below(bound, draws++); };
+    std::string text = "key,value\r\n";
+    Names expected(1 + below(8));
+    for (std::string& value : expected) {
+      for (std::size_t length = below(6); length > 0; --length) value += alphabet[below(alphabet.size())];
+      text += csv_record({"k", value});
+    }
+    BOOST_TEST(values_of(text, {"value"}) == expected, text);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,32 @@
+"""Doubles numbers as an outside process, and fails in the way that the `fault` axis asks for."""
+
+import array
+import time
+
+import breakeven_peer
+
+request = breakeven_peer.Request()
+fault, size = request.axes["fault"], request.axes["size"]
+output = array.array("i", [0] * size)
+runs = 0
+
+
+def step():
+    global runs
+    runs += 1
+    if fault == "throw":
+        raise ValueError("planted in the peer")
+    if fault == "hang":
+        time.sleep(1000)
+    for i in range(size - (fault == "stale" and runs > 1)):
+        output[i] = 2 * i + (fault == "element" and i == 7)
+
+
+def poison():
+    output[:] = array.array("i", [-1] * size)
+
+
+seconds = request.measure(step, poison)
+if fault != "unwritten":
+    request.output.write_bytes(output.tobytes())
+request.respond(seconds)

@@ -1,0 +1,126 @@
+#include <numeric>
+#include <set>
+
+#include "harness/measure/ceilings.hpp"
+#include "harness/measure/measurement.hpp"
+#include "harness/stats/median.hpp"
+#include "harness/sweep/plan.hpp"
+#include "impls/recode/workload.hpp"
+#include "tests/support.hpp"
+
+using namespace breakeven;
+using testing::refuses;
+
+namespace {
+
+/// Plays back a list of times, and notes which repetitions were checked.
+class ScriptedRunner final : public Runner {
+ public:
+  ScriptedRunner(std::vector<double> seconds, std::string& log) : seconds_(std::move(seconds)), log_(log) {}
+
+  Check verify() override {
+    log_ += 'v';
+    return Check::done();
+  }
+  Turn repeat(bool checked) override {
+    log_ += checked ? 'c' : 't';
+    return {checked ? std::optional(Check::done()) : std::nullopt, {seconds_[next_++ % seconds_.size()]}};
+  }
+  std::vector<PhaseTime> phases() override {
+    log_ += 'p';
+    return {};
+  }
+  Work work() const override { return {}; }
+
+ private:
+  std::vector<double> seconds_;
+  std::string& log_;
+  std::size_t next_ = 0;
+};
+
+std::string turns_for(const std::vector<double>& seconds, const Policy& policy) {
+  std::string log;
+  Measurement measurement(std::make_unique<ScriptedRunner>(seconds, log), policy);
+  while (!measurement.take_turn()) continue;
+  return log;
+}
+
+struct WithRecode {
+  WithRecode() { workloads.push_back(recode::make_workload()); }
+  Case parse(const std::string& id) const { return parse_case(workloads, id); }
+  Workloads workloads;
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(measure, WithRecode)
+
+BOOST_AUTO_TEST_CASE(the_interval_uses_the_ranks_of_the_sign_test_tables) {
+  for (const auto& [count, lowest_rank] : {std::pair{1, 1}, {5, 1}, {6, 1}, {9, 2}, {12, 3}, {20, 6}, {100, 40}}) {
+    std::vector<double> samples(count);
+    std::iota(samples.rbegin(), samples.rend(), 1);
+    const MedianEstimate estimate = estimate_median(samples);
+    BOOST_TEST(estimate.median == (count + 1) / 2.0);
+    BOOST_TEST(estimate.low == lowest_rank);
+    BOOST_TEST(estimate.high == count + 1 - lowest_rank);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(repeating_stops_on_precision_budget_or_count_and_ends_with_a_check) {
+  const Policy policy{.min_repetitions = 3, .max_repetitions = 10, .budget = 1e6, .precision = 0.01};
+  BOOST_TEST(turns_for({1.0}, policy) == "vttttttcp");
+  BOOST_TEST(turns_for({1.0, 2.0}, policy) == "vtttttttttcp");
+  BOOST_TEST(turns_for({1.0, 2.0}, {3, 10, 0, 0.01}) == "vttcp");
+  BOOST_TEST(turns_for({1.0}, {1, 1, 0, 0}) == "vcp");
+}
+
+BOOST_AUTO_TEST_CASE(the_slowest_path_binds) {
+  const Ceilings ceilings{{"host_copy_one", 10}, {"host_copy_all", 40},  {"host_read_all", 100}, {"host_to_device", 50},
+                          {"both_ways", 40},     {"device_to_host", 50}, {"launch_latency", 0.5}};
+  const auto binding = [&](const std::string& id, const Traffic& traffic) {
+    const Floor floor = find_floor(parse(id), traffic, ceilings).value_or(Floor{});
+    return floor.ceiling + " " + std::to_string(floor.seconds);
+  };
+  const std::string omp = "recode:omp:tuned:resident:generated:threads=4";
+  const std::string cuda = "recode:cuda:tuned:end-to-end:generated";
+  BOOST_TEST(binding("recode:seq:tuned:resident:generated", {80, 80}) == "host_copy_one 8.000000");
+  BOOST_TEST(binding(omp, {80, 80}) == "host_copy_all 2.000000");
+  BOOST_TEST(binding(omp, {80, 1}) == "host_read_all 0.800000");
+  BOOST_TEST(binding(cuda, {.to_device = 80, .from_device = 80}) == "both_ways 2.000000");
+  BOOST_TEST(binding(cuda, {.to_device = 200, .from_device = 80}) == "host_to_device 4.000000");
+  BOOST_TEST(binding(cuda, {.to_device = 1, .from_device = 1}) == "launch_latency 0.500000");
+}
+
+BOOST_AUTO_TEST_CASE(every_id_is_distinct_and_parses_back) {
+  const Selection selection = parse_settings(
+      workloads[0]->description(), {"scope=resident,end-to-end,cold", "dataset=generated,wikispeedia*3,input/a.csv",
+                                    "skew=0,0.85", "threads=all,3", "field=a:b c", "buffer=auto,5000", "map=4GB"});
+  std::set<std::string> ids;
+  for (const Case& c : expand(*workloads[0], selection, Scale::paper)) {
+    BOOST_TEST(ids.insert(c.id()).second);
+    const Case parsed = parse(c.id());
+    BOOST_TEST((parsed.values == c.values && parsed.variant == c.variant && parsed.scope == c.scope), c.id());
+  }
+  BOOST_TEST(ids.contains("recode:omp:tuned:cold:generated:column=4GiB:map=4GB:skew=0.85:threads=3"));
+  BOOST_TEST(ids.contains("recode:seq:paper:resident:wikispeedia*3"));
+}
+
+BOOST_AUTO_TEST_CASE(bad_ids_are_refused) {
+  BOOST_TEST(refuses([&] { parse("recode:seq"); }, "is no case id"));
+  BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated:threads=2"); }, "unknown axis of this case"));
+  BOOST_TEST(refuses([&] { parse("recode:cuda:cupy:cold:generated"); }, "does not offer the scope cold"));
+  BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated:bits=33"); }, "from 1 to 32, not '33'"));
+  BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated*2"); }, "cannot be repeated"));
+}
+
+BOOST_AUTO_TEST_CASE(cases_that_do_not_fit_the_gpu_together_take_turns) {
+  const Admission admission({{"gpu_obstacle", ""}, {"gpu", {{"free_bytes", 1.5e9}}}}, {});
+  const std::string resident = "recode:cuda:tuned:resident:generated:column=";
+  BOOST_TEST(admission.obstacle(parse(resident + "256MiB")) == "");
+  BOOST_TEST(admission.obstacle(parse(resident + "1GiB")).starts_with("needs 2.24 GiB of GPU memory"));
+  BOOST_TEST(admission.obstacle(parse("recode:cuda:tuned:end-to-end:generated:column=1GiB")) == "");
+  BOOST_TEST(admission.batches({parse(resident + "256MiB"), parse(resident + "256MiB:lookup=cache")}).size() == 2);
+  BOOST_TEST(admission.batches({parse(resident + "1MiB"), parse(resident + "1MiB:lookup=cache")}).size() == 1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,177 @@
+"""The measuring loop and the result files, as a script sees them."""
+
+import getpass
+import json
+import os
+import pty
+import shutil
+import socket
+import statistics
+
+import pytest
+from support import NO_GPU, Program, read_csv, sets, smoke_run
+
+CONTRACT = (
+    "case,workload,backend,variant,scope,dataset,status,repetitions,median_s,ci_low_s,ci_high_s,bytes,items,"
+    "ceiling_share,note,"
+)
+PLAIN = smoke_run("faulty", backend="seq", variant="plain")
+
+
+def record_of(folder):
+    return json.loads((folder / "run.json").read_text())
+
+
+def test_a_row_sums_up_its_samples(faulty, tmp_path):
+    faulty.ok(*PLAIN, *sets(delay=0.003), "--repetitions", 9)
+    folder = tmp_path / "out/faulty"
+    assert (folder / "results.csv").read_text().startswith(CONTRACT)
+    [row], samples = read_csv(folder / "results.csv"), read_csv(folder / "samples.csv")
+    assert list(samples[0]) == ["case", "process", "round", "seconds"]
+    assert [int(sample["round"]) for sample in samples] == list(range(9))
+    seconds = sorted(float(sample["seconds"]) for sample in samples)
+    assert seconds[0] >= 0.003
+    assert [float(row[key]) for key in ("ci_low_s", "median_s", "ci_high_s")] == [seconds[1], seconds[4], seconds[7]]
+    floor = 400 / record_of(tmp_path / "out")["ceilings"]["host_read_one"]
+    assert float(row["ceiling_share"]) == pytest.approx(floor / statistics.median(seconds), rel=1e-3)
+    [phase] = read_csv(folder / "phases.csv")
+    assert (phase["phase"], phase["clock"], phase["calls"]) == ("doubling", "host", "1")
+
+
+def test_cases_interleave_in_an_order_that_the_seed_fixes(faulty, tmp_path):
+    def order(seed, name):
+        arguments = sets(backend="seq", variant="plain", tag="a,b,c,d", delay=0.003)
+        log = {"FAULTY_LOG": str(tmp_path / name)}
+        faulty.ok("run", "faulty", "--scale", "smoke", "--repetitions", 5, "--seed", seed, *arguments, env=log)
+        return (tmp_path / name).read_text().split()
+
+    first = order(1, "first")
+    assert all(sorted(first[start : start + 4]) == list("abcd") for start in range(0, 20, 4))
+    assert order(1, "again") == first != order(2, "other")
+    assert len(list((tmp_path / "runs").iterdir())) == 3
+
+
+def test_training_is_timed_to_its_target(faulty, tmp_path):
+    (tmp_path / "train.toml").write_text(
+        'workload = "faulty"\nfixed.variant = "trainer"\naxes.fault = ["none", "stall", "diverge"]\n'
+        "measure.training_budget = 1\n"
+    )
+    faulty.ok(*smoke_run("train.toml"), "--repetitions", 2)
+    rows = {row["fault"]: row for row in read_csv(tmp_path / "out/train/results.csv")}
+    assert {row["status"] for row in rows.values()} == {"ok"}
+    assert rows["none"]["items"] == "500"
+    assert float(rows["none"]["median_s"]) >= 5 * 0.002
+    assert (rows["diverge"]["median_s"], rows["diverge"]["note"], rows["diverge"]["items"]) == ("", "diverged", "300")
+    assert (rows["stall"]["median_s"], rows["stall"]["note"]) == ("", "did not reach its target in 1 s")
+    assert 0 < float(rows["stall"]["items_per_s"]) <= 100 / 0.002
+
+    curve = [point for point in read_csv(tmp_path / "out/train/quality.csv") if point["case"] == rows["none"]["case"]]
+    assert [float(point["quality"]) for point in curve] == pytest.approx([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5] * 2)
+    faulty.ok("report", "out")
+
+
+def test_the_record_names_no_host_user_or_path(breakeven, tmp_path):
+    column = tmp_path / "my data.txt"
+    column.write_text("b\na\nb\n")
+    breakeven.ok("run", "recode", "--scale", "smoke", *sets(backend="seq"), "--input", column, f"--out={tmp_path}/out")
+    record = record_of(tmp_path / "out")
+    assert record["format_version"] == 1
+    assert record["commands"][0][-3:] == ["--input", "my data.txt", "--out=out"]
+    assert list(record["data"]) == ["recode:input/my%20data.txt"]
+    assert record["ceilings"]["host_copy_all"] > 0
+    assert record["build"]["libraries"]["highway"]
+    for path in (tmp_path / "out").rglob("*.*"):
+        for secret in (str(tmp_path), f'"{socket.gethostname()}"', f"/{getpass.getuser()}", '"/'):
+            assert secret not in path.read_text()
+
+
+def test_a_folder_takes_more_experiments_but_no_changed_one(faulty, tmp_path):
+    faulty.ok(*PLAIN)
+    faulty.ok(*PLAIN, *sets(tag="x"), "--name", "second")
+    assert [entry["name"] for entry in record_of(tmp_path / "out")["experiments"]] == ["faulty", "second"]
+    before = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*")}
+
+    assert "'faulty' has changed" in faulty.refusal(*PLAIN, *sets(tag="x"))
+    assert "'faulty' has changed" in faulty.refusal(*PLAIN, "--repetitions", 7)
+    assert "the seed 1" in faulty.refusal(*PLAIN, "--seed", 2)
+    rebuilt = shutil.copy(faulty.path, tmp_path / "rebuilt")
+    with rebuilt.open("ab") as file:
+        file.write(b"another build")
+    assert "another build" in Program(rebuilt, tmp_path).refusal(*PLAIN)
+    assert {path: path.read_bytes() for path in before} == before
+
+    assert "faulty:generated has changed" in faulty.refusal(*PLAIN, "--name", "third", env={"FAULTY_CHECKSUM": "1"})
+    record = record_of(tmp_path / "out")
+    record["machine"]["cpu"] = "another"
+    (tmp_path / "out/run.json").write_text(json.dumps(record))
+    assert "another machine" in faulty.refusal(*PLAIN)
+
+
+def test_resuming_keeps_a_failure(faulty):
+    for _ in range(2):
+        assert "0 ok, 1 wrong" in faulty.exits(3, *PLAIN, *sets(fault="element")).stdout
+
+
+def test_a_strangers_files_are_not_overwritten(faulty, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/report.md").write_text("mine")
+    assert "report.md would be overwritten" in faulty.refusal(*PLAIN)
+    (tmp_path / "out/run.json").write_text("[1]")
+    assert "run.json: it is damaged" in faulty.refusal(*PLAIN)
+
+
+def test_a_case_id_runs_that_case(breakeven, tmp_path):
+    case = "recode:omp:tuned:files:generated:column=12kB:map=1KiB:bits=9:threads=3"
+    assert case in breakeven.ok("run", case, "--scale", "smoke", "--out", "out").stdout
+    [[row]] = [read_csv(path) for path in tmp_path.glob("out/*/results.csv")]
+    assert (row["case"], row["status"], row["items"], row["bytes"]) == (case, "ok", "3000", "3376")
+
+
+def test_threads_follow_the_affinity_mask(breakeven):
+    one_core = {min(os.sched_getaffinity(0))}
+    printed = breakeven.ok("machine", "--json", "--scale", "smoke", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert json.loads(printed.stdout)["machine"]["threads"] == 1
+
+
+def test_progress_goes_to_standard_error_and_suits_it(faulty):
+    printed = faulty.ok(*PLAIN, *sets(tag="a,b"))
+    assert "[1/2, " in printed.stderr
+    assert "\x1b" not in printed.stderr
+    assert "left]" not in printed.stdout
+
+    screen, terminal = pty.openpty()
+    faulty.ok(*PLAIN, "--name", "again", stderr=terminal, env={"TERM": "xterm"})
+    assert b"\r\x1b[K[1/1, 0 s left] faulty:seq" in os.read(screen, 10_000)
+
+
+def test_list_says_what_cannot_run(faulty):
+    [listing] = json.loads(faulty.ok("list", "--json", env=NO_GPU).stdout)["workloads"]
+    assert [variant["available"] for variant in listing["variants"]] == [True, False, True, True, False]
+    assert "[cannot run here: no Python with no_such_module" in faulty.ok("list").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["reprodce"], "did you mean 'reproduce'?"),
+        (["run"], "required"),
+        (["run", "recod"], "did you mean 'recode'?"),
+        (["run", "missing.toml"], "missing.toml: cannot open"),
+        (["run", "recode", "--dryrun"], "did you mean '--dry-run'?"),
+        (["run", "recode", "--scale", "qick"], "did you mean 'quick'?"),
+        (["run", "recode", "--set", "mpa=1"], "did you mean 'map'?"),
+        (["run", "recode", "--set", "map"], "expected KEY=VALUE"),
+        (["run", "recode", "--set", "map=big"], "map takes a size"),
+        (["run", "recode", *sets(backend="seq", variant="cupy")], "no case has this combination"),
+        (["run", "recode", "--set", "dataset=input"], "needs --input"),
+        (["run", "recode", "--input", "missing.txt"], "missing.txt: no such file"),
+        (["run", "recode", "--repetitions", "0"], "--repetitions takes a whole number"),
+        (["run", "recode", "--require", "gpu"], "did you mean 'cuda'?"),
+        (["reproduce", "recode-figur"], "did you mean 'recode-figure'?"),
+        (["report", "."], "no run.json"),
+        (["machine", "now"], "unexpected argument 'now'"),
+    ],
+)
+def test_bad_usage_is_refused_before_anything_is_written(breakeven, tmp_path, arguments, message):
+    assert message in breakeven.refusal(*arguments)
+    assert not list(tmp_path.iterdir())

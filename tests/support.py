@@ -1,0 +1,62 @@
+import csv
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).resolve()
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+class Program:
+    """A built program, run in a test's own folder."""
+
+    def __init__(self, path, folder):
+        self.path = path
+        self.folder = folder
+
+    def start(self, *arguments, env=None, prefix=(), **options):
+        return subprocess.Popen(
+            [*prefix, self.path, *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options},
+        )
+
+    def exits(self, code, *arguments, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=300)
+            finally:
+                process.kill()
+        assert process.returncode == code, f"{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
+
+    def ok(self, *arguments, **options):
+        return self.exits(0, *arguments, **options)
+
+    def refusal(self, *arguments, **options):
+        return self.exits(2, *arguments, **options).stderr
+
+
+def sets(**settings):
+    return [argument for key, value in settings.items() for argument in ("--set", f"{key}={value}")]
+
+
+def smoke_run(workload, **settings):
+    return ["run", workload, "--scale", "smoke", "--out", "out", *sets(**settings)]
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, strict=True))
+    assert all(None not in row and None not in row.values() for row in rows), f"{path} has a ragged row"
+    return rows
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.02)
