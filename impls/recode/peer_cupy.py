@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import breakeven_peer
 import cupy
 import cupyx
 import numpy
 from numpy.typing import NDArray
+
+import breakeven_peer
 
 Words = NDArray[numpy.uint32]
 

@@ -164,7 +164,9 @@ def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
     draw_ceiling = axes.axhline if chart.has_numeric_x else axes.axvline
     for index, (name, value) in enumerate(panel.ceilings.items()):
         dashes = CEILING_DASHES[index % len(CEILING_DASHES)]
-        handles.append(draw_ceiling(value * factor, color="#555", linewidth=0.7, linestyle=dashes, label=name, zorder=1))
+        handles.append(
+            draw_ceiling(value * factor, color="#555", linewidth=0.7, linestyle=dashes, label=name, zorder=1)
+        )
     values = [point.y.value for line in panel.lines for point in line.points] + list(panel.ceilings.values())
     scale_values(axes, which, [value * factor for value in values])
     axes.set(**{f"{which}label": label})

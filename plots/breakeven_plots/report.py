@@ -82,7 +82,16 @@ def judgement_row(judged: Judgement, own_keys: tuple[str, ...]) -> list[Cell]:
     record, ours = judged.experiment.record, judged.ours
     values = (ours.value, ours.low, ours.high) if ours else (None, None, None)
     own = [judged.statement[key] for key in ("id", "text", *own_keys)]
-    return [record["workload"], record["name"], *own, judged.unit, *values, record["scale"], judged.rule, judged.verdict]
+    return [
+        record["workload"],
+        record["name"],
+        *own,
+        judged.unit,
+        *values,
+        record["scale"],
+        judged.rule,
+        judged.verdict,
+    ]
 
 
 def cautions(run: Run) -> list[str]:

@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+
 from support import NO_GPU, sets
 
 BRIEF = ["--benchmark_min_time=0.002", "--scale", "smoke"]

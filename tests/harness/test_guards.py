@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from support import NO_GPU, read_csv, smoke_run, wait_until
 
 

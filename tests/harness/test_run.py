@@ -9,6 +9,7 @@ import socket
 import statistics
 
 import pytest
+
 from support import NO_GPU, Program, read_csv, sets, smoke_run
 
 CONTRACT = (
@@ -129,7 +130,9 @@ def test_a_case_id_runs_that_case(breakeven, tmp_path):
 
 def test_threads_follow_the_affinity_mask(breakeven):
     one_core = {min(os.sched_getaffinity(0))}
-    printed = breakeven.ok("machine", "--json", "--scale", "smoke", preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    printed = breakeven.ok(
+        "machine", "--json", "--scale", "smoke", preexec_fn=lambda: os.sched_setaffinity(0, one_core)
+    )
     assert json.loads(printed.stdout)["machine"]["threads"] == 1
 
 

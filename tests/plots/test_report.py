@@ -5,13 +5,13 @@ import json
 import re
 
 import pytest
-from support import read_csv
 
 from breakeven_plots import units
 from breakeven_plots.payoff import find_payoffs, headline
 from breakeven_plots.report import write_report
 from breakeven_plots.results import ResultError, read_run
 from breakeven_plots.statements import judge_claim, judge_target
+from support import read_csv
 
 # Seconds for a gigabyte at the sizes 1, 2 and 4 KiB; each interval spans 10% either way.
 SECONDS = {
@@ -24,7 +24,14 @@ HOSTILE = "<script>$x^$ | *y*</script>"
 
 
 def statement(of, over=None, reduce="median", holds=(0, None), direction=None):
-    fields = {"id": "id", "text": "=" + HOSTILE, "where": "here", "paper": 2, "hardware": "old", "measure": "throughput"}
+    fields = {
+        "id": "id",
+        "text": "=" + HOSTILE,
+        "where": "here",
+        "paper": 2,
+        "hardware": "old",
+        "measure": "throughput",
+    }
     return {**fields, "of": of, "over": over, "reduce": reduce, "holds": holds, "direction": direction}
 
 
@@ -32,7 +39,13 @@ def make_run(folder, change=lambda rows: None):
     rows, series = [], []
     for (backend, variant), times in SECONDS.items():
         cases = [f"{backend}:{variant}:{size}" for size in (1024, 2048, 4096)]
-        series.append({"label": variant + HOSTILE if backend == "seq" else f"{backend} {variant}", "varies": ["size"], "cases": cases})
+        series.append(
+            {
+                "label": variant + HOSTILE if backend == "seq" else f"{backend} {variant}",
+                "varies": ["size"],
+                "cases": cases,
+            }
+        )
         for case, seconds in zip(cases, times, strict=True):
             identity = {"case": case, "workload": "w", "backend": backend, "variant": variant, "scope": "end-to-end"}
             timing = {"repetitions": 9, "median_s": seconds, "ci_low_s": 0.9 * seconds, "ci_high_s": 1.1 * seconds}
@@ -53,16 +66,29 @@ def make_run(folder, change=lambda rows: None):
         "variants": [{"backend": backend, "name": name, "kind": name} for backend, name in SECONDS],
     }
     experiment = {
-        **{"name": "e", "workload": "w", "title": HOSTILE, "description": "", "scale": "paper", "series": series},
+        "name": "e",
+        "workload": "w",
+        "title": HOSTILE,
+        "description": "",
+        "scale": "paper",
+        "series": series,
         "figure": {"x": "size", "y": "throughput", "ceilings": ["both_ways"], "breakeven": True},
         "claims": [statement({"backend": ["omp"], "size": [1024]}, holds=(3e9, 5e9))],
         "targets": [],
     }
     machine = {"cpu": "c", "threads": 2, "simd": "s", "memory_bytes": 1, "huge_pages": "never", "gpu": None}
     record = {
-        **{"format_version": 1, "date": "2026-01-01", "commit": "", "dirty": False, "seed": 1, "commands": []},
-        **{"build": {"compiler": "c", "cuda_compiler": ""}, "machine": {**machine, "gpu_obstacle": ""}},
-        **{"ceilings": {"both_ways": 5e9}, "workloads": {"w": workload}, "experiments": [experiment]},
+        "format_version": 1,
+        "date": "2026-01-01",
+        "commit": "",
+        "dirty": False,
+        "seed": 1,
+        "commands": [],
+        "build": {"compiler": "c", "cuda_compiler": ""},
+        "machine": {**machine, "gpu_obstacle": ""},
+        "ceilings": {"both_ways": 5e9},
+        "workloads": {"w": workload},
+        "experiments": [experiment],
     }
     (folder / "run.json").write_text(json.dumps(record))
     return read_run(folder)

@@ -5,6 +5,7 @@ import os
 
 import numpy
 import pytest
+
 from support import NO_GPU, ROOT, read_csv, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
@@ -81,7 +82,13 @@ def test_the_real_column_is_cached(breakeven, tmp_path):
 
 @pytest.mark.gpu
 def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
-    settings = {"scope": EVERY_SCOPE, "host_memory": "pinned,pageable", "column": 3_000_004, "map": "3MB", "bits": "13,32"}
+    settings = {
+        "scope": EVERY_SCOPE,
+        "host_memory": "pinned,pageable",
+        "column": 3_000_004,
+        "map": "3MB",
+        "bits": "13,32",
+    }
     breakeven.ok(*smoke_run("recode", backend="cuda", **settings), "--require", "cuda", "--repetitions", 1)
     for row in rows_of(tmp_path):
         if row["variant"] == "tuned" or (row["bits"] == "32" and "no Python" not in row["note"]):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+
 from support import NO_GPU
 
 ENGINES = [

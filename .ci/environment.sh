@@ -1,0 +1,9 @@
+# Installs what the checks need, and names the real data if it is there. Source it from the checkout's root.
+source cmake/packages.sh
+install_missing "${BUILD_NEEDS[@]}" "${TEST_NEEDS[@]}" clang-format:program:clang-format clang-tidy:program:clang-tidy \
+  git:program:git jq:program:jq python3-venv:module:ensurepip shellcheck:program:shellcheck
+
+if [[ -d ../shared/data ]]; then
+  BREAKEVEN_DATA=$(realpath ../shared/data)
+  export BREAKEVEN_DATA
+fi
