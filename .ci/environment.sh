@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Installs what the checks need, and names the real data if it is there. Source it from the checkout's root.
 source cmake/packages.sh
 install_missing "${BUILD_NEEDS[@]}" "${TEST_NEEDS[@]}" clang-format:program:clang-format clang-tidy:program:clang-tidy \

@@ -1,3 +1,4 @@
+# shellcheck shell=bash disable=SC2034
 # The Debian and Ubuntu packages that the project needs, for ./run and .ci/run to source.
 # An entry is PACKAGES:KIND:NAME. They are wanted only if no program, header, library or Python module NAME is found,
 # so that a compiler or library from elsewhere (CXX, CMAKE_PREFIX_PATH, conda) serves as well.

@@ -49,6 +49,19 @@ TextColumn::TextColumn(const std::filesystem::path& file, const ColumnFormat& fo
 TextColumn::TextColumn(std::string bytes, const std::string& name, const ColumnFormat& format)
     : text_(decode_text(std::move(bytes), name, format.encoding, notes_)) {
   format.column.empty() ? read_lines() : read_table(name, format);
+  note_odd_values(name);
+}
+
+/// These are kept as they are, but more often come from a stray row or blank than from intent.
+void TextColumn::note_odd_values(const std::string& name) {
+  std::size_t empty = 0;
+  std::size_t padded = 0;
+  for (const std::string_view value : values_) {
+    empty += static_cast<std::size_t>(value.empty());
+    padded += static_cast<std::size_t>(value.starts_with(' ') || value.ends_with(' '));
+  }
+  if (empty > 0) notes_.push_back(fmt::format("{}: kept empty values: {}", name, empty));
+  if (padded > 0) notes_.push_back(fmt::format("{}: kept values that start or end with a space: {}", name, padded));
 }
 
 void TextColumn::read_lines() {

@@ -36,6 +36,7 @@ class TextColumn {
  private:
   void read_lines();
   void read_table(const std::string& name, const ColumnFormat& format);
+  void note_odd_values(const std::string& name);
 
   Names notes_;
   std::string text_;

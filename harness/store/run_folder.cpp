@@ -29,7 +29,7 @@ std::string machine_identity(const Json& machine) {
 }
 
 Json read_record(const fs::path& file) {
-  const Json record = Json::parse(read_file(file), nullptr, false);
+  Json record = Json::parse(read_file(file), nullptr, false);
   const auto has = [&](const char* key) { return record.is_object() && record.contains(key); };
   if (has("format_version") && record["format_version"] != result_format_version) {
     throw InputError(fmt::format("{}: it has format version {}, and this build writes {}", file.string(),

@@ -16,9 +16,9 @@ struct Plan {
   Names warnings;
 };
 
-/// `settings` come from --set. They replace the experiment's choices, except that a series that fixes a key to one
+/// `arguments` come from --set. They replace the experiment's choices, except that a series that fixes a key to one
 /// value stays only if that value is among them.
-Plan make_plan(Experiment experiment, const Names& settings, const Context& context);
+Plan make_plan(Experiment experiment, const Names& arguments, const Context& context);
 
 /// Says why a case cannot run on a machine, and which cases fit into its memory together.
 class Admission {

@@ -85,10 +85,12 @@ __device__ __forceinline__ int screen(Group& group, int used, std::uint32_t larg
 __global__ void __launch_bounds__(block_threads) recode_packed(Task task, int buffer_words) {
   extern __shared__ std::uint32_t buffers[];
   std::uint32_t* buffer = buffers + threadIdx.x / warp_lanes * buffer_words;
-  const unsigned lane = threadIdx.x % warp_lanes;
 
   for (std::size_t tile = thread_index() / warp_lanes; tile * tile_size < task.source.size;
        tile += thread_count() / warp_lanes) {
+    // Opaque, or the offsets of all 64 bodies are hoisted out of this loop and take every register.
+    unsigned lane = threadIdx.x % warp_lanes;
+    asm volatile("" : "+r"(lane));
     const auto references = static_cast<unsigned>(min(task.source.size - tile * tile_size, std::size_t{tile_size}));
     const int used = static_cast<int>(references) - static_cast<int>(lane) * group_size;
     const std::uint64_t position = task.first_position + tile * tile_size + lane * group_size;

@@ -32,6 +32,14 @@ BOOST_AUTO_TEST_CASE(without_a_column_every_line_is_a_value) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(empty_and_padded_values_are_kept_with_a_note) {
+  BOOST_TEST(TextColumn("a\n\n b\nc \n"s, "t", {}).notes() ==
+             Names({"t: kept empty values: 1", "t: kept values that start or end with a space: 2"}));
+  BOOST_TEST(TextColumn("id,city\n1,Oslo\nTotal,\n"s, "t", {.column = "city"}).notes() ==
+             Names({"t: kept empty values: 1"}));
+  BOOST_TEST(TextColumn("a b\n"s, "t", {}).notes().empty());
+}
+
 BOOST_AUTO_TEST_CASE(encodings_give_the_same_values) {
   const Names expected{"é", "x"};
   for (const std::string& text : {"é\nx\n"s, "\xe9\nx\n"s, "\xff\xfe\xe9\0\n\0x\0"s, "\xfe\xff\0\xe9\0\n\0x"s,
