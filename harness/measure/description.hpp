@@ -54,6 +54,15 @@ struct Axis {
   Value default_value(Scale scale) const;
 };
 
+/// A setting that takes one of these words, the first by default.
+inline Axis word_axis(std::string name, std::string help, const Names& words) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .kind = Axis::Kind::word,
+          .defaults = {words.front()},
+          .words = words};
+}
+
 struct Case;
 
 struct Variant {

@@ -1,5 +1,5 @@
 breakeven_library(recode
-  SOURCES merge.cpp omp.cpp recode.cpp seq.cpp simd.cpp
+  SOURCES merge.cpp omp.cpp recode.cpp seq.cpp simd.cpp simd_plan.cpp
   WITH_CUDA cuda_engine.cpp cuda_paper.cpp cuda_tuned.cpp kernel_choice.cpp
             kernels_packed.cu kernels_partition.cu kernels_unpacked.cu
   WITHOUT_CUDA cuda_absent.cpp

@@ -18,7 +18,7 @@ Fault plain_parallel_loop(Source source, Destination destination, Map map, int t
   return fault;
 }
 
-Fault simd_parallel_loop(Source source, Destination destination, Map map, SimdPlan plan, int threads) {
+Fault simd_parallel_loop(Source source, Destination destination, Map map, const SimdPlan& plan, int threads) {
   // A few pieces for each thread even out a slow core; a piece under the least costs more to hand out than to do.
   constexpr std::size_t least_piece = std::size_t{1} << 13;
   constexpr std::size_t largest_piece = std::size_t{1} << 19;

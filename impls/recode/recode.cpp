@@ -35,7 +35,7 @@ class HostEngine final : public Engine {
       return parallel ? plain_parallel_loop(source, destination, map_, options_.threads)
                       : plain_loop(source, destination, map_);
     }
-    const SimdPlan plan = plan_simd(source, destination, map_, options_.prefetch);
+    const SimdPlan plan = plan_simd(source, destination, map_, options_);
     return parallel ? simd_parallel_loop(source, destination, map_, plan, options_.threads)
                     : simd_loop(source, destination, map_, plan);
   }

@@ -21,8 +21,7 @@ class ReferenceError : public InputError {
 
 enum class Method { paper, tuned };
 
-/// Whether the tuned CPU loop prefetches map entries. Automatic: when the map outgrows half the last-level cache.
-enum class Prefetch { automatic, on, off };
+enum class Switch { automatic, on, off };
 
 /// How pinned columns reach the tuned kernels. Automatic: whichever is faster on the start of a large column.
 enum class Transfer { automatic, stream, zero_copy };
@@ -35,7 +34,9 @@ struct Options {
   Backend backend = Backend::seq;
   Method method = Method::tuned;
   int threads = 0;
-  Prefetch prefetch = Prefetch::automatic;
+  Switch prefetch = Switch::automatic;  ///< tuned on the CPU: prefetch map entries
+  Switch gather = Switch::automatic;    ///< tuned on the CPU: use gather instructions, not single loads
+  Switch narrow = Switch::automatic;    ///< tuned on the CPU: read a 16-bit copy of a map whose values fit
   std::size_t buffer_bytes = 0;
   int streams = 0;
   Transfer transfer = Transfer::automatic;

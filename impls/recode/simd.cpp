@@ -1,11 +1,9 @@
 // The tuned CPU loop. Vector code does as much as it can and stops at the first thing amiss; the plain loop does
 // the rest, so it alone decides what a fault is.
 #include <algorithm>
-#include <cstring>
-#include <limits>
+#include <tuple>
 
 #include "harness/runtime/streaming.hpp"
-#include "harness/runtime/system.hpp"
 #include "impls/recode/backends.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -22,7 +20,9 @@ namespace breakeven::recode::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR
 
-std::size_t recode_vectors(Source /*source*/, Destination /*destination*/, Map /*map*/, SimdPlan /*plan*/) { return 0; }
+std::size_t recode_vectors(Source /*source*/, Destination /*destination*/, Map /*map*/, const SimdPlan& /*plan*/) {
+  return 0;
+}
 
 #else
 
@@ -34,13 +34,33 @@ constexpr std::size_t map_lookahead = 128;
 /// Into L2 only: L1 has fewer slots for outstanding misses.
 HWY_INLINE void prefetch(const std::uint32_t* address) { __builtin_prefetch(address, 0, 2); }
 
-enum class MapRead { from_register, gathered, prefetched };
+enum class MapRead { from_register, gathered, loaded, prefetched };
+
+using Vector = hn::Vec<decltype(tag)>;
+
+HWY_INLINE Vector gather(const std::uint32_t* entries, Vector references) {
+  return hn::GatherIndex(tag, entries, hn::BitCast(hn::RebindToSigned<decltype(tag)>(), references));
+}
+
+/// Reads each entry together with the next, and drops that.
+HWY_INLINE Vector gather(const std::uint16_t* entries, Vector references) {
+  const auto offsets = hn::BitCast(hn::RebindToSigned<decltype(tag)>(), hn::Add(references, references));
+  const Vector pairs = hn::GatherOffset(tag, reinterpret_cast<const std::uint32_t*>(entries), offsets);
+  return hn::And(pairs, hn::Set(tag, largest_value(16)));
+}
+
+template <class Entry>
+HWY_INLINE Vector load_each(const Entry* entries, const std::uint32_t* references) {
+  HWY_ALIGN std::array<std::uint32_t, line_words> values;
+  for (std::size_t lane = 0; lane < hn::Lanes(tag); ++lane) values[lane] = entries[references[lane]];
+  return hn::Load(tag, values.data());
+}
 
 /// Recodes whole cache lines of 32-bit references into aligned output. Returns how many references it did.
-template <MapRead read, bool bypass_cache>
-std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std::size_t count, Map map) {
-  const hn::RebindToSigned<decltype(tag)> index_tag;
-  const std::uint32_t* entries = map.data();
+template <MapRead read, class Entry, bool bypass_cache>
+std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std::size_t count, Map map,
+                    const SimdPlan& plan) {
+  const Entry* entries = std::get<const Entry*>(std::tuple(map.data(), plan.narrow_map.data()));
   const auto last = hn::Set(tag, static_cast<std::uint32_t>(map.size() - 1));
   std::array<std::uint32_t, line_words> small_map{};
   if (read == MapRead::from_register) std::copy(map.begin(), map.end(), small_map.begin());
@@ -52,7 +72,7 @@ std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std:
     prefetch(references + done + stream_lookahead);
     if (read == MapRead::prefetched) {
       for (const std::size_t end = std::min(count, done + map_lookahead); prefetched < end; ++prefetched) {
-        prefetch(entries + references[prefetched]);
+        prefetch(map.data() + references[prefetched]);
       }
     }
     for (std::size_t i = done; i < done + line_words; i += hn::Lanes(tag)) {
@@ -60,7 +80,8 @@ std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std:
       if (HWY_UNLIKELY(!hn::AllTrue(tag, hn::Eq(hn::Min(reference, last), reference)))) return i;
       const auto value = read == MapRead::from_register
                              ? hn::TableLookupLanes(table, hn::IndicesFromVec(tag, reference))
-                             : hn::GatherIndex(tag, entries, hn::BitCast(index_tag, reference));
+                         : read == MapRead::loaded ? load_each(entries, references + i)
+                                                   : gather(entries, reference);
       bypass_cache ? hn::Stream(value, tag, values + i) : hn::Store(value, tag, values + i);
     }
   }
@@ -68,9 +89,14 @@ std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std:
 }
 
 template <bool bypass_cache>
-auto choose_look_up(Map map, SimdPlan plan) {
-  if (map.size() <= hn::Lanes(tag)) return look_up<MapRead::from_register, bypass_cache>;
-  return plan.prefetch_map ? look_up<MapRead::prefetched, bypass_cache> : look_up<MapRead::gathered, bypass_cache>;
+auto choose_look_up(Map map, const SimdPlan& plan) {
+  using enum MapRead;
+  if (map.size() <= hn::Lanes(tag)) return look_up<from_register, std::uint32_t, bypass_cache>;
+  if (plan.prefetch_map) return look_up<prefetched, std::uint32_t, bypass_cache>;
+  if (!plan.narrow_map.empty()) {
+    return plan.gather ? look_up<gathered, std::uint16_t, bypass_cache> : look_up<loaded, std::uint16_t, bypass_cache>;
+  }
+  return plan.gather ? look_up<gathered, std::uint32_t, bypass_cache> : look_up<loaded, std::uint32_t, bypass_cache>;
 }
 
 bool block_fits(const std::uint32_t* values, int bits) {
@@ -80,7 +106,7 @@ bool block_fits(const std::uint32_t* values, int bits) {
 }
 
 /// Unpacks, looks up and packs block by block within L1, so that memory sees each packed word once.
-std::size_t recode_blocks(Source source, Destination destination, Map map, SimdPlan plan) {
+std::size_t recode_blocks(Source source, Destination destination, Map map, const SimdPlan& plan) {
   HWY_ALIGN std::array<std::uint32_t, block_size + slack_words> values{};
   HWY_ALIGN std::array<std::uint32_t, block_size + slack_words> spare{};
   const Unpacker unpacker(source.bits);
@@ -100,7 +126,7 @@ std::size_t recode_blocks(Source source, Destination destination, Map map, SimdP
       input = spare.data();
     }
     unpacker.unpack_block(input, values.data());
-    if (look_up_block(values.data(), values.data(), block_size, map) < block_size) break;
+    if (look_up_block(values.data(), values.data(), block_size, map, plan) < block_size) break;
     if (!block_fits(values.data(), destination.bits)) break;
 
     const std::uint32_t* packed = packer.pack_block(values.data(), spare.data());
@@ -113,11 +139,11 @@ std::size_t recode_blocks(Source source, Destination destination, Map map, SimdP
   return done;
 }
 
-std::size_t recode_vectors(Source source, Destination destination, Map map, SimdPlan plan) {
+std::size_t recode_vectors(Source source, Destination destination, Map map, const SimdPlan& plan) {
   std::size_t done = 0;
   if (source.bits == 32 && destination.bits == 32) {
     const auto look_up_all = plan.bypass_cache ? choose_look_up<true>(map, plan) : choose_look_up<false>(map, plan);
-    done = look_up_all(source.words, destination.words, source.size, map);
+    done = look_up_all(source.words, destination.words, source.size, map, plan);
   } else {
     done = recode_blocks(source, destination, map, plan);
   }
@@ -135,18 +161,7 @@ namespace breakeven::recode {
 
 HWY_EXPORT(recode_vectors);
 
-SimdPlan plan_simd(Source source, Destination destination, Map map, Prefetch prefetch) {
-  const std::size_t cache = last_level_cache_bytes();
-  // A server's last-level cache is shared with other tenants, so only so much of it can be counted on to keep output.
-  const std::size_t keepable = std::min(cache / 2, std::size_t{32} << 20);
-  return {
-      .prefetch_map = prefetch == Prefetch::automatic ? map.size_bytes() > cache / 2 : prefetch == Prefetch::on,
-      .bypass_cache =
-          source.words != destination.words && source.bytes().size() + destination.bytes().size() > keepable,
-  };
-}
-
-Fault simd_loop(Source source, Destination destination, Map map, SimdPlan plan) {
+Fault simd_loop(Source source, Destination destination, Map map, const SimdPlan& plan) {
   // Gathers take signed indices.
   if (map.size() > std::size_t{1} << 31) return plain_loop(source, destination, map);
 

@@ -48,27 +48,13 @@ std::vector<Axis> axes() {
        1,
        64,
        {"auto"}},
-      {.name = "staging",
-       .help = "whether the CPU copies even pinned input into the pipeline's buffers",
-       .kind = word,
-       .defaults = {"on"},
-       .words = {"on", "off"}},
-      // The words of the next three are in the order of their enumerations.
-      {.name = "prefetch",
-       .help = "whether the CPU prefetches map entries",
-       .kind = word,
-       .defaults = {"auto"},
-       .words = {"auto", "on", "off"}},
-      {.name = "transfer",
-       .help = "how pinned columns reach the kernel",
-       .kind = word,
-       .defaults = {"auto"},
-       .words = {"auto", "stream", "zero-copy"}},
-      {.name = "lookup",
-       .help = "where the kernel reads the map",
-       .kind = word,
-       .defaults = {"auto"},
-       .words = {"auto", "cache", "shared", "partition"}},
+      word_axis("staging", "whether the CPU copies even pinned input into the pipeline's buffers", {"on", "off"}),
+      // The words of these are in the order of their enumerations.
+      word_axis("prefetch", "whether the CPU prefetches map entries", {"auto", "on", "off"}),
+      word_axis("gather", "whether the CPU uses gather instructions, or single loads", {"auto", "on", "off"}),
+      word_axis("narrow", "whether the CPU reads a 16-bit copy of a map whose values fit", {"auto", "on", "off"}),
+      word_axis("transfer", "how pinned columns reach the kernel", {"auto", "stream", "zero-copy"}),
+      word_axis("lookup", "where the kernel reads the map", {"auto", "cache", "shared", "partition"}),
   };
 }
 
@@ -77,12 +63,13 @@ std::vector<Variant> variants() {
   using enum Variant::Kind;
   const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
   const std::vector<Scope> end_to_end{Scope::end_to_end};
+  const Names simd_axes{"prefix", "prefetch", "gather", "narrow"};
   const Names pipeline_axes{"prefix", "buffer", "streams", "staging"};
   return {
       {seq, "paper", paper, "the plain loop", every_scope, {"prefix"}},
-      {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", every_scope, {"prefix", "prefetch"}},
+      {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", every_scope, simd_axes},
       {omp, "paper", paper, "the plain loop under OpenMP", every_scope, {"prefix"}},
-      {omp, "tuned", tuned, "the SIMD loop on all threads", every_scope, {"prefix", "prefetch"}},
+      {omp, "tuned", tuned, "the SIMD loop on all threads", every_scope, simd_axes},
       {cuda, "paper", paper, "the four-way streamed pipeline", every_scope, pipeline_axes},
       {cuda, "paper-transfer-only", partial, "the post's GPU (t): that pipeline without its kernel", end_to_end,
        pipeline_axes},

@@ -1,5 +1,7 @@
 #include <hwy/targets.h>
 
+#include <numeric>
+
 #include "datasets/zipf.hpp"
 #include "impls/recode/backends.hpp"
 #include "impls/recode/locality.hpp"
@@ -38,8 +40,10 @@ BOOST_AUTO_TEST_CASE(every_engine_agrees_with_the_oracle) {
 }
 
 BOOST_AUTO_TEST_CASE(the_simd_loop_agrees_on_every_instruction_set_and_plan) {
-  const auto with_plan = [](SimdPlan plan) {
-    return [plan](Map map, Source source, Destination destination, Words& /*memory*/) {
+  const auto with_plan = [](const Options& options, bool bypass_cache) {
+    return [=](Map map, Source source, Destination destination, Words& /*memory*/) {
+      SimdPlan plan = plan_simd(source, destination, map, options);
+      plan.bypass_cache = bypass_cache;
       const Fault fault = simd_loop(source, destination, map, plan);
       if (fault != no_fault) throw ReferenceError(fault, map.size());
     };
@@ -47,13 +51,33 @@ BOOST_AUTO_TEST_CASE(the_simd_loop_agrees_on_every_instruction_set_and_plan) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     BOOST_TEST_INFO_SCOPE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    for (const SimdPlan plan : {SimdPlan{false, false}, {false, true}, {true, false}, {true, true}}) {
-      check_unpacked(with_plan(plan));
-      check_packed(with_plan(plan));
+    for (const Options& options : {Options{.prefetch = Switch::on},
+                                   {.gather = Switch::on, .narrow = Switch::on},
+                                   {.gather = Switch::off, .narrow = Switch::on}}) {
+      for (const bool bypass_cache : {false, true}) {
+        check_unpacked(with_plan(options, bypass_cache));
+        check_packed(with_plan(options, bypass_cache));
+      }
     }
-    check_every_pair_of_widths(with_plan({false, false}));
+    check_every_pair_of_widths(with_plan({}, false));
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+BOOST_AUTO_TEST_CASE(a_map_is_narrowed_only_if_every_value_fits) {
+  Words map(20'000);
+  std::iota(map.begin(), map.end(), 65'536 - map.size());
+  Words column(1 << 20);
+  for (const bool fits : {true, false}) {
+    if (!fits) ++map.back();
+    for (std::size_t i = 0; i < column.size(); ++i) column[i] = i % map.size();
+    const Source source{column.data(), column.size()};
+    const Destination destination{column.data(), column.size()};
+    const SimdPlan plan = plan_simd(source, destination, map, {});
+    BOOST_TEST(plan.narrow_map.empty() != fits);
+    BOOST_TEST(simd_loop(source, destination, map, plan) == no_fault);
+    BOOST_TEST(std::equal(map.begin(), map.end(), column.begin()));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(columns_that_do_not_fit_each_other_are_refused) {
