@@ -1,7 +1,8 @@
 #include "harness/runtime/streaming.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "harness/runtime/streaming.cpp"
@@ -35,7 +36,10 @@ std::uint64_t sum_lines(const std::uint64_t* words, std::size_t lines) {
     __builtin_prefetch(words + prefetch_words, 0, 2);
     for (std::size_t i = 0; i < line_words; i += hn::Lanes(tag)) sum = hn::Add(sum, hn::LoadU(tag, words + i));
   }
-  return hn::GetLane(hn::SumOfLanes(tag, sum));
+  // Not SumOfLanes: GCC's AVX-512 reduction adds as signed, and this sum wraps.
+  std::array<std::uint64_t, line_words> lanes{};
+  hn::StoreU(sum, tag, lanes.data());
+  return std::accumulate(lanes.begin(), lanes.end(), std::uint64_t{0});
 }
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
