@@ -16,7 +16,10 @@ bool is_pageable(const Case& c) { return c.word("host_memory") == "pageable"; }
 
 /// The references that a case works on. A prefix is whole groups, so that it ends on a word at any width.
 std::size_t size_for(const Case& c, std::size_t whole_size) {
-  const std::size_t prefix = c.count("prefix") / sizeof(std::uint32_t) / group_size * group_size;
+  // On a prefix that is not far longer than the map, sending the map would weigh more than it does on the whole.
+  const std::size_t automatic = std::max(std::size_t{512} << 20, 16 * c.count("map"));
+  const std::size_t bytes = c.word("prefix") == "auto" ? automatic : c.count("prefix");
+  const std::size_t prefix = bytes / sizeof(std::uint32_t) / group_size * group_size;
   return prefix > 0 ? std::min(prefix, whole_size) : whole_size;
 }
 

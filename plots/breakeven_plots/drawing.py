@@ -21,6 +21,7 @@ COLUMN_INCHES = 3.5
 PLOT_INCHES = 2.0
 LEGEND_ROW_INCHES = 0.15
 MOST_TICKS = 9
+PREFIX_LABEL = "open: from a prefix"
 FORMATS = ("svg", "png", "pdf")
 
 # The colours differ in lightness too, and each backend has its own family of markers, so grey keeps them apart.
@@ -73,8 +74,8 @@ def error_bars(points: list[Point], factor: float) -> list[list[float]]:
     ]
 
 
-def legend_label(line: Line) -> str:
-    return line.label + (" (open: from a prefix)" if any(point.row.extrapolated for point in line.points) else "")
+def has_prefixes(panel: Panel) -> bool:
+    return any(point.row.extrapolated for line in panel.lines for point in line.points)
 
 
 def scale_values(axes: Axes, which: str, values: list[float]) -> None:
@@ -82,7 +83,8 @@ def scale_values(axes: Axes, which: str, values: list[float]) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     if min(values) > 0 and max(values) > 12 * min(values):
         axes.set(**{f"{which}scale": "log"})
-        axis.set_major_locator(ticker.LogLocator(subs=(1,) if max(values) > 150 * min(values) else (1, 2, 5)))
+        decades_only = max(values) > (30 if which == "x" else 150) * min(values)  # labels in a row need more room
+        axis.set_major_locator(ticker.LogLocator(subs=(1,) if decades_only else (1, 2, 5)))
         axis.set_minor_formatter(ticker.NullFormatter())
     else:
         axes.set(**{f"{which}lim": (min(0.0, *values), max(values) * 1.1 or 1)})
@@ -117,10 +119,12 @@ def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[An
         look: dict[str, Any] = {"color": COLOURS[backend], "marker": marker, "markersize": 3.6, "markeredgewidth": 0.7}
         axes.errorbar(xs, ys, error_bars(points, factor), fmt="none", color=COLOURS[backend], linewidth=0.7, capsize=0)
         width = 1.5 if kind == "tuned" else 1
-        handles += axes.plot(xs, ys, linestyle=DASHES[kind], linewidth=width, label=legend_label(line), **look)
+        handles += axes.plot(xs, ys, linestyle=DASHES[kind], linewidth=width, label=line.label, **look)
         for x, y, point in zip(xs, ys, points, strict=True):
             if point.row.extrapolated:
                 axes.plot(x, y, markerfacecolor="white", **look)
+    if has_prefixes(panel):
+        handles += axes.plot([], [], "o", color="#555", markerfacecolor="white", markersize=3.6, label=PREFIX_LABEL)
     mark_sizes(axes, chart, sorted({float(p.x or 0) for each in chart.panels for li in each.lines for p in li.points}))
     return handles
 
@@ -148,7 +152,8 @@ def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float) -> None:
 
 def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
     """Columns and rows."""
-    labels = [*(legend_label(line) for line in panel.lines if with_lines), *panel.ceilings]
+    labels = [*(line.label for line in panel.lines if with_lines), *panel.ceilings]
+    labels += [PREFIX_LABEL] if with_lines and has_prefixes(panel) else []
     columns = 2 if max(map(len, labels), default=0) <= 31 else 1
     return columns, math.ceil(len(labels) / columns)
 

@@ -42,6 +42,12 @@ def test_a_prefix_says_what_was_measured(breakeven, tmp_path):
         assert "first 256 KiB" in row["note"]
 
 
+def test_an_automatic_prefix_grows_with_the_map(breakeven, tmp_path):
+    case = {"backend": "omp", "variant": "tuned", "scope": "resident", "bits": 1, "prefix": "auto"}
+    breakeven.ok(*smoke_run("recode", **case, column="640MiB", map="1KiB,36MiB"))
+    assert {row["map"]: row["input_share"] for row in rows_of(tmp_path)} == {"1024": "0.8", "37748736": "0.9"}
+
+
 def test_a_seed_gives_the_same_data_on_any_number_of_threads(breakeven, tmp_path):
     def checksums(name, seed, cores):
         arguments = smoke_run("recode", backend="seq", variant="paper", scope="resident", column="5MB", skew="0,0.9")
