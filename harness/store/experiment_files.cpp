@@ -138,7 +138,8 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
       const double share = floor->seconds / estimate.median;
       cells["ceiling_share"] = fmt::format("{:.4g}", share);
       cells["binding_ceiling"] = floor->ceiling;
-      if (share > suspicious_share) result.add_note("warning: above its ceiling; a cache helped, or the machine has sped up");
+      if (share > suspicious_share)
+        result.add_note("warning: above its ceiling; a cache helped, or the machine has sped up");
     }
   }
   cells["note"] = without_folders(result.note);
