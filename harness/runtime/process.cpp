@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,7 +67,10 @@ Process::Process(const Launch& launch) : own_group_(launch.own_group) {
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (own_group_) {
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);  // its orphans become ours to wait for
+  }
 
   std::vector<char*> arguments = pointers_to(launch.command);
   if (launch.command.front() == own_program) arguments.front() = program_invocation_name;
@@ -87,6 +91,8 @@ Ending Process::wait() {
   while (waitid(P_PID, id_, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
   if (own_group_) ::kill(-id_, SIGKILL);
   waitpid(id_, nullptr, 0);
+  // A killed process takes a while to free its memory, which must not overlap the next measurement.
+  while (own_group_ && (waitpid(-id_, nullptr, 0) > 0 || errno == EINTR)) continue;
   ending_ = info.si_code == CLD_EXITED ? Ending{.exit_code = info.si_status} : Ending{.signal = info.si_status};
   return *ending_;
 }
