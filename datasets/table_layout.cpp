@@ -140,7 +140,8 @@ const Reading* choose(const std::vector<Reading>& readings, const std::string& n
                                      [&](const Record& row) { return row.cells.size() >= width; });
     if (header->cells.size() > widest->cells.size()) widest = &*header;
   }
-  throw InputError(fmt::format("{}:{}: {}", name, widest->line, unknown_name("column", column, header_names(*widest))));
+  throw UnknownColumn(
+      fmt::format("{}:{}: {}", name, widest->line, unknown_name("column", column, header_names(*widest))));
 }
 
 }  // namespace
@@ -151,20 +152,24 @@ std::optional<TableLayout> detect_layout(std::string_view text, std::size_t firs
   const double number = numbered ? std::min(parse_number(column).value_or(0), 1e15) : 0;
   if (numbered && number == 0) throw InputError("columns are numbered from 1");
 
+  const bool quoted = column.size() > 2 && column.starts_with('"') && column.ends_with('"');
+  const std::string title = quoted ? column.substr(1, column.size() - 2) : column;
+
   std::vector<Reading> readings;
   for (const char candidate : separator ? std::string(1, *separator) : no_separator + std::string(usual_separators)) {
     Reading reading = read_sample(text, first_line, candidate);
     if (reading.rows.empty()) return std::nullopt;
-    numbered ? find_numbered(reading, static_cast<std::size_t>(number)) : find_named(reading, name, column);
+    numbered ? find_numbered(reading, static_cast<std::size_t>(number)) : find_named(reading, name, title);
     if (reading.layout) judge(reading);
     readings.push_back(std::move(reading));
   }
   const Reading* best = choose(readings, name);
-  if (best == nullptr) refuse_unknown_column(readings, name, column);
+  if (best == nullptr) refuse_unknown_column(readings, name, title);
   if (best->layout->column >= best->layout->width) {
     throw InputError(fmt::format("{}:{}: there is no column {}: the table has {}{}", name, best->rows.front().line,
                                  column, best->layout->width,
-                                 best->separator == no_separator ? "; if it has more, give --separator" : ""));
+                                 best->separator == no_separator ? "; if it has more, give --separator"
+                                                                 : "; if that is its name, put quotes around it"));
   }
   return best->layout;
 }

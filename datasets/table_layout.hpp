@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/names.hpp"
 
 namespace breakeven::datasets {
@@ -23,8 +24,14 @@ struct TableLayout {
   bool spaced;
 };
 
+class UnknownColumn : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Works the layout out from the table's first rows. `column` is a name, which implies a header, or a number from 1,
-/// which implies none. Empty if the table has no rows; an InputError if it is ambiguous or lacks the column.
+/// which implies none. Quotes around a number make it a name. Empty if the table has no rows; an InputError if it is
+/// ambiguous or lacks the column.
 std::optional<TableLayout> detect_layout(std::string_view text, std::size_t first_line, const std::string& name,
                                          const std::string& column, std::optional<char> separator);
 

@@ -37,6 +37,28 @@ void check_row(const Record& row, const TableLayout& layout, const std::string& 
   }
 }
 
+/// The `#` lines above a table's first row.
+struct Comments {
+  std::size_t count = 0;
+  /// Where the last one's text starts, and how many lines lie above it.
+  std::size_t last_offset = 0;
+  std::size_t lines_above_last = 0;
+};
+
+Comments find_comments(std::string_view text) {
+  Comments comments;
+  for (std::size_t at = 0, lines = 0; at < text.size(); ++lines) {
+    const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    if (line.starts_with('#')) {
+      comments = {comments.count + 1, at + 1, lines};
+    } else if (line.find_first_not_of(" \t") != std::string::npos) {
+      break;
+    }
+    at += line.size() + 1;
+  }
+  return comments;
+}
+
 }  // namespace
 
 TextColumn::TextColumn(const std::filesystem::path& file, const ColumnFormat& format)
@@ -81,7 +103,27 @@ void TextColumn::read_table(const std::string& name, const ColumnFormat& format)
     text.remove_prefix(6);
     ++first_line;
   }
-  const std::optional<TableLayout> layout = detect_layout(text, first_line, name, format.column, separator);
+  Comments comments = find_comments(text);
+  std::optional<TableLayout> layout;
+  try {
+    layout = detect_layout(text, first_line, name, format.column, separator);
+  } catch (const UnknownColumn& first_error) {
+    if (comments.count-- == 0) throw;
+    // The last of them may be the header, as in "#,city".
+    text.remove_prefix(comments.last_offset);
+    first_line += comments.lines_above_last;
+    try {
+      layout = detect_layout(text, first_line, name, format.column, separator);
+    } catch (const InputError&) {
+      throw UnknownColumn(first_error);
+    }
+  }
+  if (comments.count > 0) {
+    notes_.push_back(
+        fmt::format("{}: skipped leading lines that start with #: {}; if they are rows, put the first "
+                    "one's first cell in quotes",
+                    name, comments.count));
+  }
   if (!layout) return;
   if (layout->has_title)
     notes_.push_back(fmt::format("{}: skipped the rows above the header on line {}", name, layout->header_line));

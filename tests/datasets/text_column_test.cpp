@@ -70,6 +70,20 @@ BOOST_AUTO_TEST_CASE(a_number_implies_no_header) {
   BOOST_TEST(values_of("a,\nb,\"\"\n", {"2"}) == Names({"", ""}));
 }
 
+BOOST_AUTO_TEST_CASE(lines_that_look_like_comments_are_never_lost_in_silence) {
+  const TextColumn colours("#f00,red\n#0f0,green\nnavy,blue\n"s, "t", {"2"});
+  BOOST_TEST(colours.values().size() == 1);
+  BOOST_TEST(colours.notes().at(0).find("start with #: 2") != std::string::npos);
+  BOOST_TEST(values_of("\"#f00\",red\n#0f0,green\n", {"1"}) == Names({"#f00", "#0f0"}));
+  BOOST_TEST(values_of("# made today\n#,city\n1,Oslo\n", {"city"}) == Names({"Oslo"}));
+  BOOST_TEST(refused("# a\n#,city\n1,Oslo\n2\n", {"city"}, "t:4: short row"));
+  BOOST_TEST(refused("# a\nid,city\n1,Oslo\n", {"cty"}, "t:2: unknown column 'cty'"));
+}
+
+BOOST_AUTO_TEST_CASE(quotes_make_a_number_a_name) {
+  BOOST_TEST(values_of("1,2024\na,b\n", {"\"2024\""}) == Names({"b"}));
+}
+
 BOOST_AUTO_TEST_CASE(a_single_column_keeps_its_commas_and_empty_values) {
   BOOST_TEST(values_of("name\nDoe, Jo\n\"\"\n\"a\"\"b\"\n", {"name"}) == Names({"Doe, Jo", "", "a\"b"}));
 }
