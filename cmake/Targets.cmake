@@ -18,6 +18,7 @@ function(breakeven_library name)
     add_library(breakeven_${name} STATIC ${arg_SOURCES} ${arg_WITHOUT_CUDA})
   endif()
   add_library(breakeven::${name} ALIAS breakeven_${name})
+  target_compile_features(breakeven_${name} PUBLIC cxx_std_20)
   target_link_libraries(breakeven_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 

@@ -50,14 +50,23 @@ bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vecto
     std::size_t width = 0;
     std::map<std::string, const Outcome*> by_id;
     for (const Outcome& outcome : outcomes[i]) {
-      width = std::max(width, outcome.id.size());
+      if (outcome.status != Status::skipped) width = std::max(width, outcome.id.size());
       by_id[outcome.id] = &outcome;
       ++counts[outcome.status];
     }
     fmt::print("{}\n", plans[i].name);
+    std::map<std::string, std::size_t> skips;
     for (const auto& group : plans[i].groups) {
-      for (const Case& c : group) fmt::print("  {:<{}}  {}\n", c.id(), width, describe(*by_id.at(c.id())));
+      for (const Case& c : group) {
+        const Outcome& outcome = *by_id.at(c.id());
+        if (outcome.status == Status::skipped) {
+          ++skips[outcome.note];
+        } else {
+          fmt::print("  {:<{}}  {}\n", c.id(), width, describe(outcome));
+        }
+      }
     }
+    for (const auto& [reason, count] : skips) fmt::print("  {} skipped: {}\n", count, reason);
   }
   fmt::print("{} ok, {} wrong, {} failed, {} skipped\n", counts[Status::ok], counts[Status::wrong],
              counts[Status::failed], counts[Status::skipped]);

@@ -157,6 +157,7 @@ Experiment read_experiment(const fs::path& file, const Workloads& workloads, Sca
   for (const Scale each : {Scale::smoke, Scale::quick, Scale::paper}) {
     at_each_scale.push_back(read_at_scale(Field(root, ""), file, workloads, each));
   }
+  require_selected_cases(Field(root, ""), at_each_scale);
   return at_each_scale.at(static_cast<std::size_t>(scale));
 }
 

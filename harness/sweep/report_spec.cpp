@@ -104,7 +104,43 @@ Json read_target(const Field& table, const Experiment& experiment) {
   return target;
 }
 
+bool satisfies(const Json& value, const Json& condition) {
+  if (condition.is_array()) return contains(condition, value);
+  return value.is_number() && value >= condition.value("from", value) && value <= condition.value("to", value);
+}
+
+/// `threads` is not tested, as its values depend on the machine.
+bool selects_a_case(const Json& selector, const Experiment& experiment) {
+  for (const Series& series : experiment.series.empty() ? std::vector<Series>(1) : experiment.series) {
+    if (selector.contains("series") && !satisfies(series.label, selector["series"])) continue;
+    for (const Case& c : expand(*experiment.workload, experiment.selection_for(series), experiment.scale)) {
+      const auto fits = [&](const auto& entry) {
+        const std::string& key = entry.first;
+        return key == "threads" || !selector.contains(key) ||
+               satisfies(value_json(entry.second.values.front()), selector[key]);
+      };
+      if (std::ranges::all_of(selection_of(c), fits)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+void require_selected_cases(const Field& file, const std::vector<Experiment>& at_each_scale) {
+  for (const char* list : {"claims", "targets"}) {
+    for (const Field& table : file.find(list) ? file.at(list).elements() : std::vector<Field>()) {
+      for (const char* side : {"of", "over"}) {
+        const auto selects = [&](const Experiment& experiment) {
+          return selects_a_case(read_selector(table.at(side), experiment), experiment);
+        };
+        if (table.find(side) && std::ranges::none_of(at_each_scale, selects)) {
+          table.at(side).fail("this selects none of the experiment's cases, at any scale");
+        }
+      }
+    }
+  }
+}
 
 void read_report_spec(const Field& file, Experiment& experiment) {
   const auto tables = [&](const char* key) { return file.find(key) ? file.at(key).elements() : std::vector<Field>(); };

@@ -74,7 +74,7 @@ void measure(const std::vector<OpenGroup>& open, const Admission& admission, Run
   std::size_t cases = 0;
   double seconds = 0;
   for (const OpenGroup& group : open) {
-    cases += group.skipped.size() + group.runnable.size();
+    cases += group.runnable.size();
     for (const Case& c : group.runnable) seconds += forecast(group, c);
   }
 
@@ -82,12 +82,11 @@ void measure(const std::vector<OpenGroup>& open, const Admission& admission, Run
   for (const OpenGroup& group : open) {
     const auto finish = [&](const Case& c, const Result& result) {
       const Outcome& outcome = group.files->add(c, result);
-      progress.finished(outcome.id + "  " + describe(outcome),
-                        result.status == Status::skipped ? 0 : forecast(group, c),
+      progress.finished(outcome.id + "  " + describe(outcome), forecast(group, c),
                         result.status == Status::wrong || result.status == Status::failed);
       throw_if_interrupted();
     };
-    for (const auto& [c, obstacle] : group.skipped) finish(c, {Status::skipped, obstacle});
+    for (const auto& [c, obstacle] : group.skipped) group.files->add(c, {Status::skipped, obstacle});
     for (const std::vector<Case>& batch : admission.batches(group.runnable)) {
       const std::string input = batch.front().input_id();
       progress.working_on("loading " + input);

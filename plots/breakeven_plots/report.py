@@ -68,9 +68,10 @@ def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Sectio
 def make_study(run: Run, workload: Json, out: Path) -> Study:
     experiments = [each for each in run.experiments if each.workload is workload]
     payoffs = [payoff for each in experiments for payoff in find_payoffs(each)]
+    has_gpu_code = any(variant["backend"] == "cuda" for variant in workload["variants"])
     return Study(
         workload,
-        headline(payoffs, run.record["machine"]["gpu_obstacle"]),
+        headline(payoffs, run.record["machine"]["gpu_obstacle"] if has_gpu_code else "it has no GPU variant"),
         payoffs,
         [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]],
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
@@ -98,9 +99,11 @@ def cautions(run: Run) -> list[str]:
     statuses = Counter(row["status"] for experiment in run.experiments for row in experiment.rows)
     scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper"})
     missing = sum(experiment.missing for experiment in run.experiments)
+    warned = sum("warning:" in row.text("note") for experiment in run.experiments for row in experiment.rows)
     found = [
         (statuses["wrong"], f"Cases with a wrong output, and so no time: {statuses['wrong']}."),
         (statuses["failed"], f"Cases that failed: {statuses['failed']}."),
+        (warned, f"Cases with a warning in their note, such as a share above the ceiling: {warned}."),
         (missing, f"The run is unfinished. Cases still to measure: {missing}."),
         (scales, f"Measured at {' and '.join(scales)} scale, on less data than the papers used."),
         (run.record["dirty"], "The build had uncommitted changes."),

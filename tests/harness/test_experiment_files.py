@@ -98,6 +98,8 @@ def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
         ('x = "map"', 'x = "maps"', 21, "did you mean 'map'?"),
         ("host_copy_one", "host_copy_on", 22, "did you mean 'host_copy_one'?"),
         ('series = "Plain"', 'series = "Plane"', 29, "did you mean 'Plain'?"),
+        ('to = "8KiB" }', 'from = "2KiB", to = "4KiB" }', 28, "selects none"),
+        ('series = "Plain"', 'series = "Plain", variant = "tuned"', 29, "selects none"),
         ("[1, inf]", "[2, 1]", 30, "must be [low, high]"),
         ('where = "Table 1"\n', "", 24, "needs the key 'where'"),
     ],
