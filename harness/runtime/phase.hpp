@@ -20,8 +20,8 @@ class PhaseLabel {
 
  private:
   const char* name_;
-  void* domain_ = nullptr;
-  void* message_ = nullptr;
+  [[maybe_unused]] void* domain_ = nullptr;  // a build without CUDA has no NVTX
+  [[maybe_unused]] void* message_ = nullptr;
 };
 
 /// The summed time of a phase's calls. `clock` is "host" or "device".
