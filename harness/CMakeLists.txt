@@ -1,5 +1,5 @@
 breakeven_library(runtime
-  SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_buffer.cpp runtime/names.cpp
+  SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_array.cpp runtime/host_buffer.cpp runtime/names.cpp
           runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp runtime/quantity.cpp runtime/streaming.cpp
           runtime/system.cpp
   WITH_CUDA runtime/cuda.cpp runtime/gpu.cu runtime/nvtx.cpp runtime/pipeline.cpp

@@ -108,6 +108,8 @@ struct Description {
   /// The first is the default.
   std::vector<Dataset> datasets;
   Names counters;
+  /// The names of the phases that figures and claims may refer to.
+  Names phases;
   bool takes_user_input = false;
 
   const Axis* find_axis(std::string_view axis) const;

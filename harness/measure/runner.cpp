@@ -7,12 +7,16 @@
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
+#include "harness/stats/median.hpp"
 
 namespace breakeven {
 namespace {
 
 // A repetition shorter than this would mostly time the waking of threads after another case's turn.
 constexpr double brief_seconds = 2e-3;
+// Short phases are noisy, and cheap to time again.
+constexpr double phase_budget = 0.03;
+constexpr int most_phase_rounds = 9;
 
 class HostClock final : public Clock {
  public:
@@ -62,10 +66,18 @@ class InstanceRunner final : public Runner {
   }
 
   std::vector<PhaseTime> phases() override {
-    start(false);
-    PhaseRecorder recorder;
-    step();
-    return recorder.totals();
+    std::vector<PhaseTime> phases;
+    std::map<std::pair<std::string, std::string>, std::vector<double>> seconds;
+    const double deadline = now_seconds() + phase_budget;
+    for (int round = 0; round == 0 || (round < most_phase_rounds && now_seconds() < deadline); ++round) {
+      start(false);
+      PhaseRecorder recorder;
+      step();
+      phases = recorder.totals();
+      for (const PhaseTime& phase : phases) seconds[{phase.phase, phase.clock}].push_back(phase.seconds);
+    }
+    for (PhaseTime& phase : phases) phase.seconds = estimate_median(seconds[{phase.phase, phase.clock}]).median;
+    return phases;
   }
 
   Work work() const override { return instance_->work(); }

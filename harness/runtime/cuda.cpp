@@ -74,6 +74,10 @@ void Event::record(cudaStream_t stream) { check_cuda(cudaEventRecord(event_.get(
 
 void Event::wait() const { check_cuda(cudaEventSynchronize(event_.get()), "waiting for an event"); }
 
+void Event::hold_up(cudaStream_t stream) const {
+  check_cuda(cudaStreamWaitEvent(stream, event_.get()), "making a stream wait");
+}
+
 double Event::seconds_since(const Event& start) const {
   wait();
   float milliseconds = 0;

@@ -80,6 +80,9 @@ class Event {
   void record(cudaStream_t stream);
   void wait() const;
 
+  /// Makes what `stream` is given from now on wait for this event.
+  void hold_up(cudaStream_t stream) const;
+
   /// Waits for this event.
   double seconds_since(const Event& start) const;
 

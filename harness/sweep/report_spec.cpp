@@ -7,20 +7,39 @@
 namespace breakeven {
 namespace {
 
-Names measures_of(const Description& description) {
+Names measures_of(const Description& description, bool by_phase) {
+  if (by_phase) return {"phase_seconds", "phase_share"};
   Names measures{"throughput", "items_per_s", "seconds", "ceiling_share"};
   measures.insert(measures.end(), description.counters.begin(), description.counters.end());
   return measures;
 }
 
-Json read_figure(const Field& table, const Description& description) {
-  table.entries({"x", "y", "ceilings", "breakeven"});
+bool is_by_phase(const Experiment& experiment) { return experiment.figure.contains("phases"); }
+
+Names labels_of(const Experiment& experiment) {
+  Names labels;
+  for (const Series& series : experiment.series) labels.push_back(series.label);
+  return labels;
+}
+
+Json read_figure(const Field& table, const Experiment& experiment) {
+  const Description& description = experiment.workload->description();
+  table.entries({"x", "y", "phases", "over", "ceilings", "breakeven"});
+  const bool by_phase = static_cast<bool>(table.find("phases"));
+  if (by_phase && table.find("x")) table.at("x").fail("a figure of phases has them as its x");
+  const Names measures = measures_of(description, by_phase);
   Json figure = {{"x", table.find("x") ? Json(table.at("x").one_of(selection_keys(description))) : Json()},
-                 {"y", table.find("y") ? table.at("y").one_of(measures_of(description)) : "throughput"},
+                 {"y", table.find("y") ? table.at("y").one_of(measures) : measures.front()},
                  {"ceilings", Json::array()},
                  {"breakeven", table.find("breakeven") && table.at("breakeven").flag()}};
+  if (by_phase) {
+    figure["x"] = "phase";
+    for (const Field& name : table.at("phases").elements()) figure["phases"].push_back(name.one_of(description.phases));
+  }
+  if (table.find("over")) figure["over"] = table.at("over").one_of(labels_of(experiment));
   if (table.find("ceilings")) {
-    if (figure["y"] != "throughput") table.at("ceilings").fail("ceilings are drawn only where y is the throughput");
+    if (figure["y"] != "throughput" || table.find("over"))
+      table.at("ceilings").fail("ceilings are drawn only where y is the throughput");
     Names rates;
     for (const CeilingName& ceiling : ceiling_names) {
       if (ceiling.name != "launch_latency") rates.emplace_back(ceiling.name);
@@ -39,13 +58,13 @@ Json read_selector(const Field& table, const Experiment& experiment) {
   const Description& description = experiment.workload->description();
   Names keys = selection_keys(description);
   keys.emplace_back("series");
-  Names labels;
-  for (const Series& series : experiment.series) labels.push_back(series.label);
+  if (is_by_phase(experiment)) keys.emplace_back("phase");
 
   Json selector = Json::object();
   for (const Field& entry : table.entries(keys)) {
     const auto value_of = [&](const Field& field) {
-      if (entry.key() == "series") return Json(field.one_of(labels));
+      if (entry.key() == "series") return Json(field.one_of(labels_of(experiment)));
+      if (entry.key() == "phase") return Json(field.one_of(experiment.figure["phases"].get<Names>()));
       const std::string text = field.scalar();
       return value_json(field.located([&] { return parse_setting(description, entry.key(), text); }));
     };
@@ -78,13 +97,14 @@ Json read_statement(const Field& table, const Experiment& experiment, Names own_
   for (const Json& other : earlier) {
     if (other.at("id") == table.at("id").text()) table.at("id").fail("this id is used twice");
   }
-  const Names measures = measures_of(experiment.workload->description());
+  const Names measures = measures_of(experiment.workload->description(), is_by_phase(experiment));
   return {{"id", table.at("id").text()},
           {"text", table.at("text").text()},
-          {"measure", table.find("measure") ? table.at("measure").one_of(measures) : "throughput"},
+          {"measure", table.find("measure") ? table.at("measure").one_of(measures) : measures.front()},
           {"of", read_selector(table.at("of"), experiment)},
           {"over", table.find("over") ? read_selector(table.at("over"), experiment) : Json()},
-          {"reduce", table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "spread"}) : "median"}};
+          {"reduce",
+           table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "sum", "spread"}) : "median"}};
 }
 
 Json read_claim(const Field& table, const Experiment& experiment) {
@@ -144,7 +164,7 @@ void require_selected_cases(const Field& file, const std::vector<Experiment>& at
 
 void read_report_spec(const Field& file, Experiment& experiment) {
   const auto tables = [&](const char* key) { return file.find(key) ? file.at(key).elements() : std::vector<Field>(); };
-  if (file.find("figure")) experiment.figure = read_figure(file.at("figure"), experiment.workload->description());
+  if (file.find("figure")) experiment.figure = read_figure(file.at("figure"), experiment);
   for (const Field& table : tables("claims")) experiment.claims.push_back(read_claim(table, experiment));
   for (const Field& table : tables("targets")) experiment.targets.push_back(read_target(table, experiment));
 }

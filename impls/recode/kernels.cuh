@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/runtime/parallel.hpp"
+#include "harness/runtime/kernel.cuh"
 #include "impls/recode/kernels.hpp"
 
 namespace breakeven::recode {
@@ -10,9 +10,6 @@ namespace breakeven::recode {
 inline unsigned grid_for(std::size_t work, std::size_t work_per_block, std::size_t most_blocks = any_blocks) {
   return static_cast<unsigned>(std::clamp<std::size_t>(divide_up(work, work_per_block), 1, most_blocks));
 }
-
-__device__ inline std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
-__device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
 
 __device__ inline void report(const Task& task, Fault fault) {
   // Reading first keeps a column that is all faults from queueing at one atomic and at the bus.

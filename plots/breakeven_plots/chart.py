@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from . import units
-from .results import NUMERIC_KINDS, Cell, Estimate, Experiment, Json, Row
+from .results import NUMERIC_KINDS, TIMES, Cell, Estimate, Experiment, Json, Row
 
 CEILING_LABELS = {
     "host_read_one": "host read, one thread",
@@ -51,6 +51,7 @@ class Chart:
     y: str
     items: str
     panels: list[Panel]
+    baseline: str = ""  # the series that a speed-up is over
 
     @property
     def has_numeric_x(self) -> bool:
@@ -93,16 +94,27 @@ def suits(ceiling: str, scope: str, lines: list[Line]) -> bool:
     return scope != "resident" and "cuda" in backends
 
 
+def speed_up(row: Row, baseline: list[Row], x: str | None, y: str) -> Estimate | None:
+    """Over the baseline's case at the same x and in the same scope."""
+    partner = next((other for other in baseline if (other[x or ""], other["scope"]) == (row[x or ""], row["scope"])), None)
+    own, other = row.measure(y), partner.measure(y) if partner else None
+    if not (own and other and own.low > 0 and other.low > 0):
+        return None
+    return other.over(own) if y in TIMES else own.over(other)
+
+
 def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
     """None if no case has a value to plot."""
     figure = experiment.record["figure"] or {"x": default_x(experiment), "y": "throughput", "ceilings": []}
-    x, y = figure["x"], figure["y"]
+    x, y, over = figure["x"], figure["y"], figure.get("over")
+    experiment = experiment.as_plotted
+    baseline = [row for each in experiment.record["series"] if each["label"] == over for row in experiment.rows_of(each)]
     by_scope: dict[str, list[Line]] = defaultdict(list)
-    for series in experiment.record["series"]:
+    for series in (each for each in experiment.record["series"] if each["label"] != over):
         keys = [key for key in series["varies"] if key not in (x, "scope")]
         points: dict[tuple[str, str], list[Point]] = defaultdict(list)
         for row in experiment.rows_of(series):
-            if value := row.measure(y):
+            if value := row.measure(y) if over is None else speed_up(row, baseline, x, y):
                 label = label_of(experiment, series, row, keys)
                 points[row.text("scope"), label].append(Point(row[x] if x else None, value, row))
         for (scope, label), line in points.items():
@@ -113,7 +125,10 @@ def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
         lines = by_scope[scope]
         shown = [name for name in figure["ceilings"] if name in ceilings and suits(name, scope, lines)]
         panels.append(Panel(scope, lines, {CEILING_LABELS[name]: float(ceilings[name]) for name in shown}))
-    return Chart(x, experiment.axis_kind(x or ""), y, experiment.workload["items"], panels) if panels else None
+    if not panels:
+        return None
+    measure = y if over is None else "speed_up"
+    return Chart(x, experiment.axis_kind(x or ""), measure, experiment.workload["items"], panels, over or "")
 
 
 POINT_COLUMNS = ("scope", "line", "x_axis", "x", "measure", "unit", "y", "y_low", "y_high", "extrapolated", "case")

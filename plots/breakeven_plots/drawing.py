@@ -62,6 +62,9 @@ def y_axis(chart: Chart) -> tuple[str, float]:
         "throughput": ("Throughput (GB/s)", 1e-9),
         "items_per_s": (f"Billion {chart.items} a second", 1e-9),
         "seconds": ("Time (s)", 1.0),
+        "phase_seconds": ("Time (ms)", 1e3),
+        "phase_share": ("Share of the time (%)", 100.0),
+        "speed_up": (f"Speed-up over {chart.baseline}", 1.0),
         "ceiling_share": ("Share of the ceiling (%)", 100.0),
     }
     return known.get(chart.y, (chart.y.replace("_", " "), 1.0))

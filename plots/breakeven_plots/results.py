@@ -6,7 +6,8 @@ import csv
 import io
 import json
 import math
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ FORMAT_VERSION = 1
 NUMERIC_KINDS = ("bytes", "count", "real")
 TEXT_COLUMNS = ("case", "workload", "backend", "variant", "scope", "dataset", "status", "note", "binding_ceiling")
 TIME_COLUMNS = ("median_s", "ci_low_s", "ci_high_s")
+TIMES = ("seconds", "phase_seconds")  # the measures for which less is better
 STATUSES = ("ok", "wrong", "failed", "skipped")
 
 Json = dict[str, Any]
@@ -79,6 +81,7 @@ class Experiment:
     record: Json
     workload: Json
     rows: list[Row]
+    phases: dict[str, dict[str, float]] = field(default_factory=dict)  # seconds, by case and phase
 
     @property
     def name(self) -> str:
@@ -87,7 +90,22 @@ class Experiment:
     @property
     def missing(self) -> int:
         """The planned cases that have no row, as after an interrupted run."""
-        return len({case for series in self.record["series"] for case in series["cases"]}) - len(self.rows)
+        planned = {case for series in self.record["series"] for case in series["cases"]}
+        return len(planned) - len({row["case"] for row in self.rows})
+
+    @property
+    def as_plotted(self) -> Experiment:
+        """For a figure of phases, each case has a row for each. Shares are of the figure's phases together."""
+        if self.x != "phase":
+            return self
+        rows = []
+        for row in self.rows:
+            seconds = {name: self.phases.get(row.text("case"), {}).get(name) for name in self.record["figure"]["phases"]}
+            total = sum(filter(None, seconds.values()))
+            for name, time in seconds.items():
+                cells = {"phase": name, "phase_seconds": time, "phase_share": time / total if time else None}
+                rows.append(Row({**row.cells, **cells}, row.kind))
+        return replace(self, rows=rows)
 
     @property
     def x(self) -> str | None:
@@ -103,8 +121,10 @@ class Experiment:
         return next((str(axis["kind"]) for axis in self.workload["axes"] if axis["name"] == key), "word")
 
     def rows_of(self, series: Json) -> list[Row]:
-        by_case = {row["case"]: row for row in self.rows}
-        return [by_case[case] for case in series["cases"] if case in by_case]
+        by_case = defaultdict(list)
+        for row in self.rows:
+            by_case[row["case"]].append(row)
+        return [row for case in series["cases"] for row in by_case[case]]
 
 
 @dataclass(frozen=True)
@@ -126,7 +146,8 @@ def read_run(folder: Path) -> Run:
             if Path(entry["name"]).name != entry["name"] or entry["name"].startswith("."):
                 raise ResultError(f"{path}: {entry['name']!r} is no name of an experiment")
             workload = record["workloads"][entry["workload"]]
-            experiments.append(Experiment(entry, workload, read_rows(folder / entry["name"] / "results.csv", workload)))
+            rows = read_rows(folder / entry["name"] / "results.csv", workload)
+            experiments.append(Experiment(entry, workload, rows, read_phases(folder / entry["name"] / "phases.csv")))
     except (ValueError, TypeError) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
@@ -156,6 +177,18 @@ def read_rows(path: Path, workload: Json) -> list[Row]:
         cells = {key: parse_cell(cell, key in words, f"{path}:{line}: {key}") for key, cell in record.items()}
         rows.append(Row(cells, kinds[variant]))
     return rows
+
+
+def read_phases(path: Path) -> dict[str, dict[str, float]]:
+    phases: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+    reader = csv.DictReader(io.StringIO(text[: text.rfind("\n") + 1]))  # a kill may have cut the last row short
+    for record in reader:
+        if None in (record.get(column) for column in ("case", "phase", "seconds")):
+            raise ResultError(f"{path}:{reader.line_num}: the row lacks its case, phase or seconds")
+        seconds = parse_cell(record["seconds"], False, f"{path}:{reader.line_num}: seconds")
+        phases[record["case"]][record["phase"]] += float(seconds or 0)
+    return phases
 
 
 def parse_cell(cell: str, is_text: bool, place: str) -> Cell:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from . import units
-from .results import Cell, Estimate, Experiment, Json, Row
+from .results import TIMES, Cell, Estimate, Experiment, Json, Row
 
 NOT_MEASURED = "not measured"
 Bounds = Sequence[float | None]
@@ -76,7 +76,7 @@ def values_of(experiment: Experiment, statement: Json) -> list[Estimate | None]:
     if statement["over"] is None:
         return [row.measure(measure) for row in tops]
     ratios: list[Estimate | None] = []
-    best = min if measure == "seconds" else max
+    best = min if measure in TIMES else max
     for row, partners in pair_up(experiment, tops, select(experiment, statement["over"])):
         top = row.measure(measure)
         bottoms = [value for partner in partners if (value := partner.measure(measure)) and value.low > 0]
@@ -90,7 +90,7 @@ def combine(values: list[Estimate], how: Callable[[list[float]], float]) -> Esti
 
 def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
     """None unless every selected case has a value: the worst of some of them would flatter."""
-    found = values_of(experiment, statement)
+    found = values_of(experiment.as_plotted, statement)
     values = [value for value in found if value is not None]
     if not values or len(values) < len(found) or experiment.missing > 0:
         return None
@@ -100,7 +100,7 @@ def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
             return None
         spread = combine(values, max).over(least)
         return Estimate(spread.value, max(1.0, spread.low), spread.high)
-    reducers: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max, "median": statistics.median}
+    reducers: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max, "sum": sum, "median": statistics.median}
     return combine(values, reducers[statement["reduce"]])
 
 

@@ -39,7 +39,8 @@ def setting(value: Cell, kind: str) -> str:
 def unit_of(measure: str) -> str:
     """The base unit that CSV files give a measure in."""
     known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
-    return known.get(measure, "B" if measure.endswith("_bytes") else "")
+    known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio"}
+    return known.get(measure, "B" if measure.endswith("_bytes") else "ratio" if measure.endswith("_factor") else "")
 
 
 def quantity(value: float, unit: str) -> str:

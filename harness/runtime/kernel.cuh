@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+
+#include "harness/runtime/cuda.hpp"
+#include "harness/runtime/parallel.hpp"
+
+namespace breakeven {
+
+inline constexpr unsigned whole_warp = 0xffffffff;
+inline constexpr unsigned warp_threads = 32;
+
+__device__ inline std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
+
+/// atomicAdd for std::uint64_t, which is not the type that CUDA declares it for.
+__device__ inline std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t amount) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(counter), amount);
+}
+
+__device__ inline std::uint64_t atomic_swap_if(std::uint64_t* word, std::uint64_t expected, std::uint64_t value) {
+  return atomicCAS(reinterpret_cast<unsigned long long*>(word), expected, value);
+}
+
+struct Grid {
+  std::size_t blocks;
+  unsigned threads;
+  std::size_t shared_bytes = 0;
+};
+
+/// A thread for each of `count` items.
+inline Grid threads_for(std::size_t count, unsigned threads = 256) { return {divide_up(count, threads), threads}; }
+
+/// Launches and checks. An empty grid launches nothing.
+template <class... Parameters, class... Arguments>
+void launch(const char* name, void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Arguments... arguments) {
+  if (grid.blocks == 0) return;
+  constexpr std::size_t shared_bytes_unasked = 40 << 10;
+  if (grid.shared_bytes > shared_bytes_unasked) {
+    const auto bytes = static_cast<int>(grid.shared_bytes);
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), name);
+  }
+  kernel<<<static_cast<unsigned>(grid.blocks), grid.threads, grid.shared_bytes, stream>>>(arguments...);
+  check_launch(name);
+}
+
+}  // namespace breakeven
