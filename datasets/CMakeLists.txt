@@ -1,7 +1,8 @@
 breakeven_library(datasets
-  SOURCES archive.cpp cache.cpp catalogue.cpp records.cpp table_layout.cpp text.cpp text_column.cpp zipf.cpp
+  SOURCES archive.cpp cache.cpp catalogue.cpp documents.cpp news.cpp npz.cpp records.cpp table_layout.cpp
+          text.cpp text_column.cpp zipf.cpp
   PUBLIC breakeven::runtime
-  PRIVATE fmt::fmt Iconv::Iconv LibArchive::LibArchive PkgConfig::utf8proc)
+  PRIVATE fmt::fmt Iconv::Iconv LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::utf8proc)
 
 # Fused multiply-adds round differently, and a seed must give the same data on every processor.
 set_source_files_properties(zipf.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

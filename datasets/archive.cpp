@@ -2,8 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 
 #include <array>
+#include <clocale>
+#include <map>
 #include <memory>
 
 #include "harness/runtime/error.hpp"
@@ -38,12 +41,16 @@ class ArchiveReader {
     return checked(archive_read_next_header(get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
   }
 
-  std::string read_entry() const {
-    std::string contents;
+  void stream_entry(const std::function<void(std::string_view)>& take) const {
     std::array<char, 65536> block{};
     for (la_ssize_t size = 0; (size = checked(archive_read_data(get(), block.data(), block.size()))) > 0;) {
-      contents.append(block.data(), static_cast<std::size_t>(size));
+      take({block.data(), static_cast<std::size_t>(size)});
     }
+  }
+
+  std::string read_entry() const {
+    std::string contents;
+    stream_entry([&](std::string_view block) { contents.append(block); });
     return contents;
   }
 
@@ -52,11 +59,53 @@ class ArchiveReader {
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};
 };
 
+/// libarchive gives names in the thread's locale, and gives none that the C locale cannot hold.
+class Utf8Names {
+ public:
+  Utf8Names() : before_(utf8() == nullptr ? nullptr : uselocale(utf8())) {}
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+  ~Utf8Names() { uselocale(before_); }
+
+ private:
+  static locale_t utf8() {
+    static const auto locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return locale;
+  }
+
+  locale_t before_;
+};
+
+void read_archive(const fs::path& path, bool follow_links, const FileVisitor& visit) {
+  const Utf8Names names;
+  const ArchiveReader reader(path);
+  archive_read_support_format_tar(reader.get());
+  archive_read_support_format_zip(reader.get());
+  reader.checked(archive_read_open_filename(reader.get(), path.c_str(), 65536));
+  const auto normal = [](const char* name) { return fs::path(name).lexically_normal().generic_string(); };
+  std::multimap<std::string, std::string> links;
+  while (archive_entry* entry = reader.next_entry()) {
+    const char* name = archive_entry_pathname(entry);
+    if (name == nullptr) throw InputError(path.string() + ": cannot decode the name of one of its files");
+    if (const char* target = archive_entry_hardlink(entry)) {
+      links.emplace(normal(target), normal(name));
+    } else if (archive_entry_filetype(entry) == AE_IFREG) {
+      visit(normal(name), reader.read_entry());
+    }
+  }
+  if (links.empty() || !follow_links) return;
+  // tar keeps the contents of hard-linked files once, under the first of their names.
+  read_archive(path, false, [&](const std::string& name, const std::string& contents) {
+    for (auto [link, end] = links.equal_range(name); link != end; ++link) visit(link->second, contents);
+  });
+}
+
 }  // namespace
 
-std::string read_decompressed(const fs::path& path) {
-  std::string contents = read_file(path);
-  const ArchiveReader reader(path);
+std::string read_decompressed(const fs::path& path) { return decompress(read_file(path), path); }
+
+std::string decompress(std::string contents, const fs::path& name) {
+  const ArchiveReader reader(name);
   archive_read_support_format_raw(reader.get());
   archive_read_support_format_empty(reader.get());
   reader.checked(archive_read_open_memory(reader.get(), contents.data(), contents.size()));
@@ -64,23 +113,28 @@ std::string read_decompressed(const fs::path& path) {
   return reader.next_entry() == nullptr ? "" : reader.read_entry();
 }
 
-void for_each_file(const fs::path& folder_or_archive,
-                   const std::function<void(const std::string&, std::string)>& visit) {
-  if (fs::is_directory(folder_or_archive)) {
-    for (const auto& entry : fs::recursive_directory_iterator(folder_or_archive)) {
-      if (!entry.is_regular_file()) continue;
-      visit(entry.path().lexically_relative(folder_or_archive).generic_string(), read_file(entry.path()));
-    }
-    return;
-  }
-  const ArchiveReader reader(folder_or_archive);
+void stream_decompressed(const fs::path& path, const std::function<void(std::string_view)>& take) {
+  const Descriptor file = open_file(path, O_RDONLY);
+  const ArchiveReader reader(path);
+  archive_read_support_format_raw(reader.get());
+  archive_read_support_format_empty(reader.get());
+  reader.checked(archive_read_open_fd(reader.get(), file.get(), 65536));
+  if (reader.next_entry() != nullptr) reader.stream_entry(take);
+}
+
+bool is_archive(const fs::path& path) {
+  if (!fs::is_regular_file(path) || fs::file_size(path) == 0) return false;
+  const ArchiveReader reader(path);
   archive_read_support_format_tar(reader.get());
   archive_read_support_format_zip(reader.get());
-  reader.checked(archive_read_open_filename(reader.get(), folder_or_archive.c_str(), 65536));
-  while (archive_entry* entry = reader.next_entry()) {
-    const char* name = archive_entry_pathname(entry);
-    if (archive_entry_filetype(entry) != AE_IFREG || name == nullptr) continue;
-    visit(fs::path(name).lexically_normal().generic_string(), reader.read_entry());
+  return archive_read_open_filename(reader.get(), path.c_str(), 65536) == ARCHIVE_OK;
+}
+
+void for_each_file(const fs::path& folder_or_archive, const FileVisitor& visit) {
+  if (!fs::is_directory(folder_or_archive)) return read_archive(folder_or_archive, true, visit);
+  for (const auto& entry : fs::recursive_directory_iterator(folder_or_archive)) {
+    if (!entry.is_regular_file()) continue;
+    visit(entry.path().lexically_relative(folder_or_archive).generic_string(), read_file(entry.path()));
   }
 }
 

@@ -19,6 +19,14 @@ const RealSet& real_set(std::string_view name) {
        .source = "Wikispeedia, by Robert West and Jure Leskovec, in the Stanford Network Analysis Project's collection",
        .licence = "articles: GNU Free Documentation License; tables: not stated",
        .checksum = "5286270a323c493c"},
+      {.name = "bbc-news",
+       .source = "BBC news articles of 2004 and 2005, collected by Derek Greene and Pádraig Cunningham",
+       .licence = "the BBC owns the articles; no licence is stated",
+       .checksum = "1472e188238ce34a"},
+      {.name = "porter",
+       .source = "Martin Porter's sample vocabulary and its stems",
+       .licence = "not stated",
+       .checksum = "00f47b5846d810cd"},
   };
   Names names;
   for (const RealSet& set : catalogue) names.push_back(set.name);

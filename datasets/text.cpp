@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <memory>
 
 #include "harness/runtime/error.hpp"
@@ -17,11 +18,17 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
-[[noreturn]] void fail_after(std::string_view good_text, const std::string& name, const std::string& cause) {
-  throw InputError(fmt::format("{}:{}: {}", name, std::count(good_text.begin(), good_text.end(), '\n') + 1, cause));
+struct Origin {
+  const std::string& name;
+  std::size_t first_line;
+};
+
+[[noreturn]] void fail_after(std::string_view good_text, Origin origin, const std::string& cause) {
+  const std::size_t line = origin.first_line + std::count(good_text.begin(), good_text.end(), '\n');
+  throw InputError(fmt::format("{}:{}: {}", origin.name, line, cause));
 }
 
-std::string convert(std::string bytes, const std::string& name, const std::string& encoding) {
+std::string convert(std::string bytes, Origin origin, const std::string& encoding) {
   iconv_t handle = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(handle) == -1) throw InputError("unknown encoding '" + encoding + "'");
   const std::unique_ptr<void, decltype(&iconv_close)> owner(handle, iconv_close);
@@ -36,7 +43,7 @@ std::string convert(std::string bytes, const std::string& name, const std::strin
         iconv(handle, &input, &input_left, &output, &room) == static_cast<std::size_t>(-1) && errno != E2BIG;
     text.append(block.data(), output);
     if (stuck)
-      fail_after(text, name, fmt::format("this is not {}; name the file's encoding with --encoding", encoding));
+      fail_after(text, origin, fmt::format("this is not {}; name the file's encoding with --encoding", encoding));
   }
   return text;
 }
@@ -64,6 +71,10 @@ Utf8Survey survey_utf8(std::string_view bytes) {
   Utf8Survey survey;
   const auto* data = reinterpret_cast<const utf8proc_uint8_t*>(bytes.data());
   for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (std::uint64_t eight = 0; i + 8 <= bytes.size()) {
+      std::memcpy(&eight, data + i, 8);
+      if ((eight & 0x8080808080808080) == 0) i += 7;
+    }
     if (data[i] < 0x80) continue;
     utf8proc_int32_t character = 0;
     const auto length = utf8proc_iterate(data + i, static_cast<utf8proc_ssize_t>(bytes.size() - i), &character);
@@ -78,24 +89,24 @@ Utf8Survey survey_utf8(std::string_view bytes) {
   return survey;
 }
 
-void refuse_binary(std::string_view text, const std::string& name) {
+void refuse_binary(std::string_view text, Origin origin) {
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
-    fail_after(text.substr(0, zero), name, "a zero byte: this is binary data, not text");
+    fail_after(text.substr(0, zero), origin, "a zero byte: this is binary data, not text");
   }
 }
 
-std::string detect_and_convert(std::string bytes, const std::string& name, Names& notes) {
-  if (const std::string wide = wide_encoding(bytes); !wide.empty()) return convert(std::move(bytes), name, wide);
-  refuse_binary(bytes, name);
+std::string detect_and_convert(std::string bytes, Origin origin, Names& notes) {
+  if (const std::string wide = wide_encoding(bytes); !wide.empty()) return convert(std::move(bytes), origin, wide);
+  refuse_binary(bytes, origin);
   const Utf8Survey survey = survey_utf8(bytes);
   if (survey.invalid_bytes == 0) return bytes;
   // Windows-1252 hardly ever forms a UTF-8 sequence by chance, so such a file is damaged or in a third encoding.
   if (survey.valid_sequences > 0) {
-    fail_after(std::string_view(bytes).substr(0, survey.first_invalid), name,
+    fail_after(std::string_view(bytes).substr(0, survey.first_invalid), origin,
                "this is not UTF-8, though other parts of the file are; mend it, or name its encoding with --encoding");
   }
-  notes.push_back(name + ": not UTF-8, so read as Windows-1252; --encoding overrides");
-  return convert(std::move(bytes), name, "WINDOWS-1252");
+  add_once(notes, origin.name + ": not UTF-8, so read as Windows-1252; --encoding overrides");
+  return convert(std::move(bytes), origin, "WINDOWS-1252");
 }
 
 /// CR ends a line before an LF, and by itself in a file that has no LF. Elsewhere it is data.
@@ -116,10 +127,12 @@ void normalise_line_ends(std::string& text) {
 
 }  // namespace
 
-std::string decode_text(std::string bytes, const std::string& name, const std::string& encoding, Names& notes) {
-  std::string text =
-      encoding.empty() ? detect_and_convert(std::move(bytes), name, notes) : convert(std::move(bytes), name, encoding);
-  refuse_binary(text, name);
+std::string decode_text(std::string bytes, const std::string& name, const std::string& encoding, Names& notes,
+                        std::size_t first_line) {
+  const Origin origin{name, first_line};
+  std::string text = encoding.empty() ? detect_and_convert(std::move(bytes), origin, notes)
+                                      : convert(std::move(bytes), origin, encoding);
+  refuse_binary(text, origin);
   while (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   normalise_line_ends(text);
   return text;

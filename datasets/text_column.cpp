@@ -19,7 +19,7 @@ std::optional<char> parse_separator(const std::string& text) {
   return text.front();
 }
 
-void check_row(const Record& row, const TableLayout& layout, const std::string& name) {
+void check_row(const Record& row, const TableLayout& layout, const std::string& name, bool is_prose) {
   const auto fail = [&](const std::string& cause) {
     throw InputError(fmt::format("{}:{}: {}", name, row.line, cause));
   };
@@ -32,7 +32,7 @@ void check_row(const Record& row, const TableLayout& layout, const std::string& 
     fail(fmt::format("long row: it has {} columns and the table {}; put quotes around a value that holds the separator",
                      row.filled_width(), layout.width));
   }
-  if (row.cells[layout.column].raw.find('\n') != std::string::npos) {
+  if (!is_prose && row.cells[layout.column].raw.find('\n') != std::string::npos) {
     fail("the value holds a line break, so it cannot be written one a line");
   }
 }
@@ -71,7 +71,7 @@ TextColumn::TextColumn(const std::filesystem::path& file, const ColumnFormat& fo
 TextColumn::TextColumn(std::string bytes, const std::string& name, const ColumnFormat& format)
     : text_(decode_text(std::move(bytes), name, format.encoding, notes_)) {
   format.column.empty() ? read_lines() : read_table(name, format);
-  note_odd_values(name);
+  if (!format.is_prose) note_odd_values(name);
 }
 
 /// These are kept as they are, but more often come from a stray row or blank than from intent.
@@ -137,7 +137,7 @@ void TextColumn::read_table(const std::string& name, const ColumnFormat& format)
       ++empty_rows;
       continue;
     }
-    check_row(row, *layout, name);
+    check_row(row, *layout, name, format.is_prose);
     Cell cell = row.cells[layout->column];
     if (layout->spaced && layout->column > 0 && !cell.quoted && cell.raw.starts_with(' ')) cell.raw.remove_prefix(1);
     const bool escaped = cell.quoted && cell.raw.find('"') != std::string::npos;

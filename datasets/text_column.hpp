@@ -17,9 +17,11 @@ struct ColumnFormat {
   /// One character, or "tab".
   std::string separator;
   std::string encoding;
+  /// The cells are running text: they may hold line breaks, and spaces around them are nothing to note.
+  bool is_prose = false;
 };
 
-/// The values of a column, as UTF-8 without line breaks.
+/// The values of a column, as UTF-8.
 class TextColumn {
  public:
   /// The file may be compressed. Throws an InputError with the file, the line and the cause.
