@@ -23,7 +23,7 @@ BUILD_NEEDS=(
   "python3-jinja2 python3-matplotlib:module:jinja2,matplotlib"
 )
 # One interpreter must have them all.
-TEST_NEEDS=("python3-jinja2 python3-matplotlib python3-pytest:module:jinja2,matplotlib,pytest")
+TEST_NEEDS=("python3-jinja2 python3-matplotlib python3-pytest python3-sklearn:module:jinja2,matplotlib,pytest,sklearn")
 
 # Succeeds if a file matches one of the patterns under one of the places that CMake searches.
 in_a_prefix() {

@@ -12,10 +12,10 @@ SKIPPED = 77
 
 @functools.cache
 def obstacles():
-    listing = json.loads(Program(BUILD / "breakeven", Path.cwd()).ok("list", "--json").stdout)["workloads"][0]
+    listing = json.loads(Program(BUILD / "breakeven", Path.cwd()).ok("list", "--json").stdout)["workloads"]
     return {
-        "gpu": next(variant["obstacle"] for variant in listing["variants"] if variant["backend"] == "cuda"),
-        "real_data": next(dataset["obstacle"] for dataset in listing["datasets"] if not dataset["generated"]),
+        "gpu": next(variant["obstacle"] for variant in listing[0]["variants"] if variant["backend"] == "cuda"),
+        "real_data": max(dataset["obstacle"] for workload in listing for dataset in workload["datasets"]),
     }
 
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/runtime/kernel.cuh"
+
+/// Sums over a warp or a block whose size is chosen at run time, which CUB's block algorithms do not allow.
+namespace breakeven::tfidf {
+
+__device__ inline unsigned lane_index() { return threadIdx.x % warp_threads; }
+
+template <class T>
+__device__ T warp_inclusive_sum(T value) {
+#pragma unroll
+  for (unsigned step = 1; step < warp_threads; step *= 2) {
+    const T before = __shfl_up_sync(whole_warp, value, step);
+    if (lane_index() >= step) value += before;
+  }
+  return value;
+}
+
+template <class T>
+struct BlockSum {
+  T before;  ///< of the threads below this one
+  T total;
+};
+
+/// All threads call it. A barrier must lie between two calls for one type.
+template <class T>
+__device__ BlockSum<T> block_sum(T value) {
+  __shared__ T warp_totals[warp_threads];
+  const T inclusive = warp_inclusive_sum(value);
+  if (blockDim.x == warp_threads) return {inclusive - value, __shfl_sync(whole_warp, inclusive, warp_threads - 1)};
+  const unsigned warp = threadIdx.x / warp_threads;
+  if (lane_index() == warp_threads - 1) warp_totals[warp] = inclusive;
+  __syncthreads();
+  const T own = lane_index() < blockDim.x / warp_threads ? warp_totals[lane_index()] : 0;
+  const T running = warp_inclusive_sum(own);
+  return {__shfl_sync(whole_warp, running - own, warp) + inclusive - value,
+          __shfl_sync(whole_warp, running, warp_threads - 1)};
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,92 @@
+#include "impls/tfidf/cpu_counter.hpp"
+
+#include "impls/tfidf/weight.hpp"
+
+namespace breakeven::tfidf {
+
+void Counter::clear() {
+  scratch_.records.release();
+  tallies_.clear();
+  present_count_ = 0;
+  store_.resize(0);
+}
+
+void Counter::make_room() {
+  const std::size_t terms = cache_.terms().size();
+  if (terms > tallies_.size()) tallies_.resize(terms + 1024);
+  const std::size_t present = present_count_ + Window::most_tokens + 1;
+  if (present > present_.size()) present_.resize(2 * present);
+}
+
+void Counter::scan(std::string_view text) {
+  scan_window(text, cache_, scratch_, window_);
+  make_room();
+}
+
+void Counter::count_tokens(std::size_t first, std::size_t end) {
+  Tally* tallies = tallies_.data();
+  std::uint32_t* present = present_.data() + present_count_;
+  // Stop words are counted like any other, which spares a branch. Starting from 1 keeps them off the list.
+  tallies[stop_term].count = 1;
+  for (std::size_t i = first; i < end; ++i) {
+    const std::uint32_t term = window_.terms[i];
+    *present = term;
+    present += static_cast<int>(tallies[term].count++ == 0);
+  }
+  present_count_ = present - present_.data();
+}
+
+void Counter::count_text(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(window_.bytes)) {
+    scan(text);
+    count_tokens(0, window_.tokens);
+  }
+}
+
+void Counter::count_documents(Corpus corpus, std::uint64_t* lengths) {
+  const std::uint64_t end = corpus.offsets[corpus.documents];
+  std::size_t document = 0;
+  for (std::uint64_t at = corpus.offsets[0]; at < end; at += window_.bytes) {
+    scan({corpus.text + at, end - at});
+    std::size_t counted = 0;
+    for (; document < corpus.documents && corpus.offsets[document + 1] <= at + window_.bytes; ++document) {
+      std::size_t last = counted;
+      while (last < window_.tokens && at + window_.start(last) < corpus.offsets[document + 1]) ++last;
+      count_tokens(std::exchange(counted, last), last);
+      lengths[document] = end_row();
+    }
+    count_tokens(counted, window_.tokens);
+  }
+  std::fill(lengths + document, lengths + corpus.documents, 0);
+}
+
+bool Counter::absorb(Counter& other) {
+  present_.resize(std::max(present_.size(), present_count_ + other.present_count_));
+  tallies_.resize(std::max(tallies_.size(), other.tallies_.size()));
+  for (const std::uint32_t term : std::span(other.present_.data(), std::exchange(other.present_count_, 0))) {
+    std::uint32_t& count = tallies_[term].count;
+    if (count == 0) present_[present_count_++] = term;
+    count += std::exchange(other.tallies_[term].count, 0);
+    if (count > largest_count) return false;
+  }
+  return true;
+}
+
+std::size_t Counter::end_row() {
+  const std::size_t stored = store_.size();
+  store_.resize(stored + 3 * present_count_);
+  std::uint32_t* word = store_.data() + stored;
+  for (const std::uint32_t term : std::span(present_.data(), present_count_)) {
+    const std::uint32_t count = std::exchange(tallies_[term].count, 0);
+    ++tallies_[term].frequency;
+    if ((count >> stored_count_bits | term >> (32 - stored_count_bits)) == 0) {
+      *word++ = term << stored_count_bits | count;
+    } else {
+      for (const std::uint32_t part : {0U, term, count}) *word++ = part;
+    }
+  }
+  store_.resize(word - store_.data());
+  return std::exchange(present_count_, 0);
+}
+
+}  // namespace breakeven::tfidf

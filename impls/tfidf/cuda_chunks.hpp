@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "impls/tfidf/corpus.hpp"
+#include "impls/tfidf/cuda_state.hpp"
+
+namespace breakeven::tfidf {
+
+/// Gets each chunk in order, and the number of its first document. It must have read the chunk when it returns.
+using ChunkVisitor = std::function<void(const Chunk&, std::size_t first_document)>;
+
+/// Cuts a corpus in GPU memory into chunks of about `bytes`, where it lies.
+void visit_in_place(Corpus corpus, std::size_t bytes, cudaStream_t stream, const ChunkVisitor& visit);
+
+/// Sends a corpus in host memory chunk by chunk, each while the one before is worked on.
+class Uploader {
+ public:
+  void visit(Corpus corpus, std::size_t bytes, int threads, cudaStream_t stream, const ChunkVisitor& visit);
+
+ private:
+  struct Lane {
+    DeviceArray<char> text;
+    DeviceArray<std::uint64_t> offsets;
+    HostBuffer staged_text;
+    HostBuffer staged_offsets;
+    Event arrived{cudaEventDisableTiming};
+  };
+
+  Stream stream_;
+  std::array<Lane, 2> lanes_;
+};
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "harness/runtime/device_array.hpp"
+#include "harness/runtime/host_buffer.hpp"
+
+/// What the stages of the tuned CUDA engine hand to each other.
+namespace breakeven::tfidf {
+
+/// Stands for a stop word's term, and for whatever else is absent.
+inline constexpr std::uint32_t none = UINT32_MAX;
+
+/// Text in GPU memory: whole documents, or part of one.
+struct Chunk {
+  const char* text;  ///< aligned to 16 bytes; only the bytes from `begin` to `end` may be read
+  std::uint32_t begin;
+  std::uint32_t end;
+  const std::uint64_t* offsets;  ///< those of its documents, in the corpus
+  std::uint64_t origin;          ///< the offset of text[begin] in the corpus
+  std::uint32_t documents;
+  bool goes_on;  ///< its one document has more text in the next chunk
+};
+
+/// Documents and rows are dealt by length to this many shapes of block.
+inline constexpr int size_classes = 4;
+
+/// What kernels count, and the host reads to size the next step.
+struct Counters {
+  struct OfChunk {
+    std::uint64_t long_tokens;  ///< their number in the high half, and the room for their terms in the low
+    std::uint32_t tokens;
+    std::uint32_t new_spellings;
+    std::uint32_t spellings_full;
+    std::uint32_t bad_document_from_end;  ///< the first one, counted back from the end; 0 if there is none
+    std::uint32_t pieces[size_classes];
+    std::uint32_t long_document_tokens;
+    std::uint32_t spilled;
+    std::uint32_t count_too_large;
+  } chunk;
+  struct OfMatrix {
+    std::uint64_t long_row_entries;
+    std::uint32_t rows[size_classes];
+  } matrix;
+  std::uint64_t entries;
+  std::uint64_t term_bytes;
+  std::uint32_t terms;
+  std::uint32_t zero_terms;
+};
+
+/// The counters on the GPU, the host's last reading of them, and the stream that all stages work on.
+class Ledger {
+ public:
+  Ledger() : device_(sizeof(Counters)), host_(pinned_buffer(sizeof(Counters), 1)) {}
+
+  Counters* device() const { return device_.data<Counters>(); }
+  const Counters* operator->() const { return host_.as<Counters>().data(); }
+
+  /// Waits for the stream.
+  void read() {
+    copy_async(host_.data(), device(), sizeof(Counters), stream);
+    synchronize(stream);
+  }
+
+  /// Zeroes part of the counters, given by its address on the GPU, here and there.
+  template <class Part>
+  void zero(Part* part) {
+    check_cuda(cudaMemsetAsync(part, 0, sizeof(Part), stream), "clearing counters");
+    std::fill_n(host_.data() + (reinterpret_cast<std::byte*>(part) - device_.data()), sizeof(Part), std::byte{0});
+  }
+
+  cudaStream_t stream = nullptr;
+
+ private:
+  DeviceBuffer device_;
+  HostBuffer host_;
+};
+
+/// Rows of (term, count) in no order, for the documents since the store was last emptied.
+struct RawRows {
+  std::uint32_t* terms;
+  std::uint32_t* counts;
+  std::uint64_t* starts;
+  std::uint32_t* lengths;
+};
+
+/// The document frequencies. Atomics on one line queue up, so the terms that came first, among which are the common
+/// ones, have several copies.
+struct Frequencies {
+  static constexpr std::uint32_t common_terms = 1 << 14;
+  static constexpr std::uint32_t copies = 16;
+
+  std::uint32_t* common;
+  std::uint32_t* rest;  ///< by term
+};
+
+/// Sums in place: each element becomes the sum of those before it.
+void exclusive_sum(std::uint64_t* values, std::size_t count, DeviceArray<std::byte>& scratch, cudaStream_t stream);
+
+}  // namespace breakeven::tfidf

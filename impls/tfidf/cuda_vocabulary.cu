@@ -1,0 +1,161 @@
+// Three kernels, so that each reads only what the one before has finished: draft every new spelling's term, let equal
+// drafts meet in the table, and hand out the numbers.
+#include <bit>
+#include <utility>
+
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/kernel.cuh"
+#include "impls/tfidf/cuda_vocabulary.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr std::uint64_t free_slot = UINT64_MAX;
+/// Marks a number as a draft's, until that draft's term has one of its own.
+constexpr std::uint32_t draft_mark = 1U << 31;
+constexpr std::size_t short_draft_bytes = lower_case_room(sizeof(Spelling));
+
+/// The new short spellings, and then the long tokens.
+struct Drafts {
+  std::uint32_t short_count;
+  std::uint32_t count;
+  const LongToken* long_tokens;
+  char* text;
+  std::uint32_t* lengths;
+  std::uint32_t* outcomes;  ///< a term, the marked draft that it equals, or none
+  std::uint32_t* won_slots;
+
+  __device__ char* text_of(std::uint32_t draft) const {
+    if (draft < short_count) return text + draft * short_draft_bytes;
+    return text + short_count * short_draft_bytes + long_tokens[draft - short_count].term_offset;
+  }
+};
+
+struct TermTable {
+  std::uint64_t* slots;
+  int bits;
+
+  __device__ std::uint32_t home(std::uint32_t hash) const { return hash * 0x9e3779b1U >> (32 - bits); }
+  __device__ std::uint32_t next(std::uint32_t slot) const { return (slot + 1) & ((1U << bits) - 1); }
+};
+
+__global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  if (draft >= drafts.count) return;
+  const char* token = nullptr;
+  std::size_t length = sizeof(Spelling);  // a shorter one ends at its padding
+  if (draft < drafts.short_count) {
+    token = reinterpret_cast<const char*>(tokens.table + tokens.new_slots[draft]);
+  } else {
+    token = chunk.text + tokens.long_tokens[draft - drafts.short_count].start;
+    length = tokens.long_tokens[draft - drafts.short_count].length;
+  }
+  drafts.lengths[draft] = static_cast<std::uint32_t>(rules.make_term(token, length, drafts.text_of(draft)));
+}
+
+__global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counters* counters) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  if (draft >= drafts.count) return;
+  const char* text = drafts.text_of(draft);
+  const std::uint32_t length = drafts.lengths[draft];
+  drafts.outcomes[draft] = drafts.won_slots[draft] = none;
+  if (length == 0) return;
+
+  const auto hash = static_cast<std::uint32_t>(hash_text(text, length));
+  std::uint32_t slot = table.home(hash);
+  for (;; slot = table.next(slot)) {
+    const std::uint64_t held =
+        atomic_swap_if(&table.slots[slot], free_slot, std::uint64_t{hash} << 32 | draft_mark | draft);
+    if (held == free_slot) break;
+    if (held >> 32 != hash) continue;
+    const auto number = static_cast<std::uint32_t>(held);
+    const bool is_draft = number >= draft_mark;
+    if (length == (is_draft ? drafts.lengths[number - draft_mark] : terms.lengths[number]) &&
+        same_text(text, is_draft ? drafts.text_of(number - draft_mark) : terms.text + terms.starts[number], length)) {
+      drafts.outcomes[draft] = number;
+      return;
+    }
+  }
+  const std::uint32_t term = atomicAdd(&counters->terms, 1);
+  const std::uint64_t start = atomic_add(&counters->term_bytes, length);
+  for (std::uint32_t i = 0; i < length; ++i) terms.text[start + i] = text[i];
+  terms.starts[term] = start;
+  terms.lengths[term] = length;
+  terms.frequencies.rest[term] = 0;
+  drafts.outcomes[draft] = term;
+  drafts.won_slots[draft] = slot;
+}
+
+__global__ void publish_terms(Tokens tokens, Drafts drafts, TermTable table, std::uint32_t* term_of_spelling) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  if (draft >= drafts.count) return;
+  std::uint32_t term = drafts.outcomes[draft];
+  if (term != none && term >= draft_mark) term = drafts.outcomes[term - draft_mark];
+  if (const std::uint32_t slot = drafts.won_slots[draft]; slot != none) {
+    table.slots[slot] = table.slots[slot] >> 32 << 32 | term;
+  }
+  const bool is_short = draft < drafts.short_count;
+  term_of_spelling[is_short ? tokens.new_slots[draft] : tokens.table_size() + draft - drafts.short_count] = term;
+}
+
+__global__ void move_terms(TermTable from, TermTable to) {
+  const std::uint64_t held = from.slots[thread_index()];
+  if (held == free_slot) return;
+  std::uint32_t slot = to.home(static_cast<std::uint32_t>(held >> 32));
+  while (atomic_swap_if(&to.slots[slot], free_slot, held) != free_slot) slot = to.next(slot);
+}
+
+}  // namespace
+
+void DeviceVocabulary::clear() {
+  slots_.fill(std::size_t{1} << slot_bits_, 0xff, ledger_.stream);
+  common_.fill(Frequencies::common_terms * Frequencies::copies, 0, ledger_.stream);
+  spellings_known_ = 0;
+}
+
+void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
+  if (terms > draft_mark / 2) throw InputError("the corpus has more than 2^30 terms");
+  const cudaStream_t stream = ledger_.stream;
+  text_.grow(bytes, ledger_->term_bytes, stream);
+  starts_.grow(terms, ledger_->terms, stream);
+  lengths_.grow(terms, ledger_->terms, stream);
+  frequencies_.grow(terms, ledger_->terms, stream);
+
+  const int bits = static_cast<int>(std::bit_width(2 * terms - 1));
+  if (bits <= slot_bits_) return;
+  DeviceArray<std::uint64_t> larger;
+  const TermTable to{larger.fill(std::size_t{1} << bits, 0xff, stream), bits};
+  launch("move_terms", move_terms, threads_for(std::size_t{1} << slot_bits_), stream,
+         TermTable{slots_.data(), slot_bits_}, to);
+  synchronize(stream);
+  slots_ = std::move(larger);
+  slot_bits_ = bits;
+}
+
+const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tokens) {
+  const cudaStream_t stream = ledger_.stream;
+  const std::uint32_t short_count = ledger_->chunk.new_spellings;
+  const auto long_count = static_cast<std::uint32_t>(ledger_->chunk.long_tokens >> 32);
+  const std::size_t count = short_count + long_count;
+  const std::size_t bytes = short_count * short_draft_bytes + static_cast<std::uint32_t>(ledger_->chunk.long_tokens);
+  const std::size_t spellings = std::size_t{tokens.table_size()} + long_count;
+  if (std::exchange(spellings_known_, tokens.table_size()) == tokens.table_size()) {
+    term_of_spelling_.grow(spellings, tokens.table_size(), stream);
+  } else {
+    term_of_spelling_.fill(spellings, 0, stream);
+  }
+  if (count == 0) return term_of_spelling_.data();
+
+  make_room(ledger_->terms + count, ledger_->term_bytes + bytes);
+  std::uint32_t* words = draft_words_.reserve(3 * count);
+  const Drafts drafts{short_count,   short_count + long_count, tokens.long_tokens, draft_text_.reserve(bytes), words,
+                      words + count, words + 2 * count};
+  const TermTable table{slots_.data(), slot_bits_};
+  const Grid grid = threads_for(count, 128);
+  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts);
+  launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), ledger_.device());
+  launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
+  return term_of_spelling_.data();
+}
+
+}  // namespace breakeven::tfidf

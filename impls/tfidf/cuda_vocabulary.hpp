@@ -1,0 +1,47 @@
+#pragma once
+
+#include "impls/tfidf/cuda_tokens.hpp"
+#include "impls/tfidf/term_rules.hpp"
+
+namespace breakeven::tfidf {
+
+/// The distinct terms, numbered as they first appear.
+struct Terms {
+  char* text;
+  std::uint64_t* starts;
+  std::uint32_t* lengths;
+  Frequencies frequencies;
+};
+
+/// Stage two: makes a term of each new spelling, and interns it by its text. Its tables grow as needed.
+class DeviceVocabulary {
+ public:
+  DeviceVocabulary(Ledger& ledger, const TermRules& rules) : ledger_(ledger), rules_(rules) {}
+
+  void clear();
+
+  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` for a stop word.
+  const std::uint32_t* add(const Chunk& chunk, const Tokens& tokens);
+
+  Terms terms() const { return {text_.data(), starts_.data(), lengths_.data(), {common_.data(), frequencies_.data()}}; }
+
+ private:
+  void make_room(std::size_t terms, std::size_t bytes);
+
+  Ledger& ledger_;
+  TermRules rules_;
+  /// A slot has a term's hash in its high half, and its number in the low.
+  DeviceArray<std::uint64_t> slots_;
+  int slot_bits_ = 10;
+  DeviceArray<char> text_;
+  DeviceArray<std::uint64_t> starts_;
+  DeviceArray<std::uint32_t> lengths_;
+  DeviceArray<std::uint32_t> common_;
+  DeviceArray<std::uint32_t> frequencies_;
+  DeviceArray<std::uint32_t> term_of_spelling_;
+  std::size_t spellings_known_ = 0;
+  DeviceArray<char> draft_text_;
+  DeviceArray<std::uint32_t> draft_words_;
+};
+
+}  // namespace breakeven::tfidf

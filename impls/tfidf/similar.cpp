@@ -1,0 +1,104 @@
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "harness/runtime/parallel.hpp"
+#include "impls/tfidf/backends.hpp"
+#include "impls/tfidf/phases.hpp"
+#include "impls/tfidf/postings.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+/// One thread's row of sums, which is all zeros between documents.
+class Scorer {
+ public:
+  Scorer(const Matrix& matrix, const Postings& postings)
+      : matrix_(matrix), postings_(postings), sums_(matrix.documents()) {}
+
+  std::size_t rank(std::size_t document, std::span<Neighbour> best) {
+    std::size_t visits = 0;
+    for_each_list(document, [&](double value, std::span<const Posting> list) {
+      visits += list.size();
+      for (const Posting posting : list) sums_[posting.document] += value * posting.value;
+    });
+    sums_[document] = 0;
+
+    // The worst of the best is on top of their heap.
+    std::size_t size = 0;
+    double least = 0;
+    const auto offer = [&](std::uint32_t other) {
+      const Neighbour candidate{other, std::exchange(sums_[other], 0)};
+      if (candidate.score < least || candidate.score == 0) return;
+      if (size == best.size()) {
+        if (!ranks_before(candidate, best.front())) return;
+        std::pop_heap(best.begin(), best.begin() + size--, ranks_before);
+      }
+      best[size++] = candidate;
+      std::push_heap(best.begin(), best.begin() + size, ranks_before);
+      if (size == best.size()) least = best.front().score;
+    };
+    if (visits >= sums_.size() / 2) {
+      for (std::uint32_t other = 0; other < sums_.size(); ++other) offer(other);
+    } else {
+      for_each_list(document, [&](double, std::span<const Posting> list) {
+        for (const Posting posting : list) offer(posting.document);
+      });
+    }
+    std::sort_heap(best.begin(), best.begin() + size, ranks_before);
+    return size;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_list(std::size_t document, const Visit& visit) const {
+    for (std::size_t entry = matrix_.row_offsets[document]; entry < matrix_.row_offsets[document + 1]; ++entry) {
+      const std::uint64_t* offsets = &postings_.offsets[matrix_.columns[entry]];
+      visit(matrix_.values[entry], {postings_.all.data() + offsets[0], postings_.all.data() + offsets[1]});
+    }
+  }
+
+  const Matrix& matrix_;
+  const Postings& postings_;
+  std::vector<double> sums_;
+};
+
+}  // namespace
+
+Postings::Postings(const Matrix& matrix) : offsets(matrix.terms() + 1) {
+  for (const std::uint32_t column : matrix.columns) ++offsets[column];
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  all.resize(matrix.entries());
+  for (std::size_t document = matrix.documents(); document-- > 0;) {
+    for (std::size_t entry = matrix.row_offsets[document]; entry < matrix.row_offsets[document + 1]; ++entry) {
+      all[--offsets[matrix.columns[entry]]] = {static_cast<std::uint32_t>(document), matrix.values[entry]};
+    }
+  }
+}
+
+Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads) {
+  const Phase phase(phases::similarity);
+  const std::size_t documents = matrix.documents();
+  Neighbours result{.most = documents == 0 ? 0 : std::min(most, documents - 1)};
+  result.all.resize(documents * result.most);
+  result.counts.resize(documents);
+  if (result.most == 0) return result;
+  const Postings postings(matrix);
+  if (backend == Backend::cuda) {
+    find_similar_on_gpu(matrix, postings, result);
+    return result;
+  }
+
+  std::atomic<std::size_t> next{0};
+  const auto work = [&](std::size_t, std::size_t) {
+    Scorer scorer(matrix, postings);
+    for (std::size_t d = next++; d < documents; d = next++) {
+      result.counts[d] = static_cast<std::uint32_t>(scorer.rank(d, {&result.all[d * result.most], result.most}));
+    }
+  };
+  threads = threads_of({.backend = backend, .threads = threads});
+  parallel_for(threads, 1, work, threads);
+  return result;
+}
+
+}  // namespace breakeven::tfidf

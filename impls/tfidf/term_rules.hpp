@@ -1,0 +1,83 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "impls/tfidf/alphabet.hpp"
+#include "impls/tfidf/porter.hpp"
+
+namespace breakeven::tfidf {
+
+/// 64-bit FNV-1a, with its high bits folded into the low ones.
+BREAKEVEN_HOST_DEVICE inline std::uint64_t hash_text(const char* text, std::size_t length) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (std::size_t i = 0; i < length; ++i) hash = (hash ^ static_cast<std::uint8_t>(text[i])) * 0x100000001b3;
+  return hash ^ hash >> 32;
+}
+
+BREAKEVEN_HOST_DEVICE inline bool same_text(const char* a, const char* b, std::size_t length) {
+  for (std::size_t i = 0; i < length; ++i) {
+    if (a[i] != b[i]) return false;
+  }
+  return true;
+}
+
+/// A view of what turns a token into a term. Every backend and variant goes through it.
+struct TermRules {
+  struct StopSlot {
+    std::uint32_t offset;
+    std::uint32_t length;  ///< 0 in a free slot
+  };
+
+  Alphabet alphabet;
+  const StopSlot* stop_slots;
+  const char* stop_text;
+  std::uint32_t stop_mask;
+  std::uint32_t longest_stop_word;
+  bool stems;
+
+  /// `word` is in lower case.
+  BREAKEVEN_HOST_DEVICE bool is_stop_word(const char* word, std::size_t length) const {
+    if (length > longest_stop_word) return false;
+    for (auto i = static_cast<std::uint32_t>(hash_text(word, length));; ++i) {
+      const StopSlot slot = stop_slots[i & stop_mask];
+      if (slot.length == 0) return false;
+      if (slot.length == length && same_text(stop_text + slot.offset, word, length)) return true;
+    }
+  }
+
+  /// Stems a lower-case word in place if it is all ASCII letters. Returns its new length.
+  BREAKEVEN_HOST_DEVICE std::size_t strip_affixes(char* word, std::size_t length) const {
+    if (!stems) return length;
+    for (std::size_t i = 0; i < length; ++i) {
+      if (!is_ascii_letter(word[i])) return length;
+    }
+    return Porter::stem(word, length);
+  }
+
+  /// Writes a token's term, in lower_case_room(length) bytes at most. Returns its length, or 0 for a stop word.
+  BREAKEVEN_HOST_DEVICE std::size_t make_term(const char* token, std::size_t length, char* term) const {
+    const std::size_t lowered = alphabet.take_token(token, token + length, term);
+    return is_stop_word(term, lowered) ? 0 : strip_affixes(term, lowered);
+  }
+};
+
+struct Options;
+
+/// Owns the tables behind TermRules.
+class TermTables {
+ public:
+  explicit TermTables(const Options& options);
+
+  TermRules view() const;
+  std::span<const TermRules::StopSlot> stop_slots() const { return stop_slots_; }
+  std::string_view stop_text() const { return stop_text_; }
+
+ private:
+  std::vector<TermRules::StopSlot> stop_slots_;
+  std::string stop_text_;
+  std::uint32_t longest_stop_word_ = 0;
+  bool stems_;
+};
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#include "harness/runtime/backend.hpp"
+
+namespace breakeven::tfidf {
+
+/// The largest count of one term in one document. Half the range is left, so that passing it is always noticed.
+inline constexpr std::uint32_t largest_count = std::uint32_t{1} << 31;
+
+/// The paper's weights, or the counts' own bits where reweigh() is to follow.
+struct Weigher {
+  std::size_t documents;
+  bool keeps_counts;
+
+  /// Whether a term's entries are zeros, which are not stored. Every row then has one.
+  BREAKEVEN_HOST_DEVICE bool drops(std::uint32_t frequency) const { return !keeps_counts && frequency == documents; }
+
+  /// Zero for a term that is dropped.
+  BREAKEVEN_HOST_DEVICE float idf(std::uint32_t frequency) const {
+    return keeps_counts ? 1 : static_cast<float>(log(static_cast<double>(documents) / frequency));
+  }
+
+  BREAKEVEN_HOST_DEVICE static float scale(std::uint64_t kept_tokens) { return 1 / static_cast<float>(kept_tokens); }
+
+  BREAKEVEN_HOST_DEVICE float weight(std::uint32_t count, float row_scale, float term_idf) const {
+    float value = static_cast<float>(count) * row_scale * term_idf;
+    if (keeps_counts) memcpy(&value, &count, sizeof(value));
+    return value;
+  }
+};
+
+}  // namespace breakeven::tfidf

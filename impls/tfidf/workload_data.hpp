@@ -1,0 +1,28 @@
+#pragma once
+
+#include "harness/measure/workload.hpp"
+#include "harness/runtime/host_buffer.hpp"
+#include "impls/tfidf/corpus.hpp"
+
+namespace breakeven::tfidf {
+
+struct CorpusData {
+  HostBuffer text;
+  std::vector<std::uint64_t> offsets{0};
+  /// How often the same documents follow each other.
+  std::size_t repeats = 1;
+
+  Corpus view() const { return {text.as<const char>().data(), offsets.data(), offsets.size() - 1}; }
+};
+
+CorpusData load_corpus(const Case& c, const Context& context);
+
+/// Roughly, without loading anything.
+double forecast_bytes(const Case& c, const Context& context);
+
+/// A file for each document, for the files and cold scopes.
+void write_documents(Corpus corpus, const std::filesystem::path& folder);
+void read_documents(const std::filesystem::path& folder, std::size_t first, std::size_t count, int threads,
+                    CorpusBuffer& buffer);
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,129 @@
+#include <hwy/targets.h>
+
+#include <cmath>
+
+#include "impls/tfidf/porter.hpp"
+#include "impls/tfidf/workload_check.hpp"
+#include "tests/impls/tfidf/properties.hpp"
+#include "tests/support.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+using namespace properties;
+
+const std::vector<Options> engines{
+    {.method = Method::paper},
+    {.backend = Backend::omp, .method = Method::paper, .threads = 3, .paper = {.batch = 5}},
+    {},
+    {.backend = Backend::omp, .threads = 3},
+    {.backend = Backend::omp, .threads = 4, .tuned = {.chunk_bytes = 50}}};
+
+std::string stem_of(std::string word) {
+  word.resize(Porter::stem(word.data(), word.size()));
+  return word;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(tfidf_cpu)
+
+// Worked by hand from the rules. The real-data tests have Porter's own list.
+BOOST_AUTO_TEST_CASE(the_stemmer_takes_each_step) {
+  for (const std::string& pair :
+       split("glasses:glass flies:fli dogs:dog is:is freed:freed guaranteed:guarante bring:bring "
+             "stopping:stop rolling:roll hoping:hope boxed:box rated:rate lazy:lazi spy:spy "
+             "operational:oper sensibly:sensibl geology:geologi biologically:biolog kindness:kind "
+             "attention:attent opinion:opinion install:instal yyyy:yyyi",
+             ' ')) {
+    BOOST_TEST(stem_of(split(pair, ':')[0]) == split(pair, ':')[1]);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_engine_has_the_common_properties) {
+  for (const Options& options : engines) {
+    gives_the_worked_example(options);
+    handles_awkward_corpora(options, 12);
+    handles_degenerate_corpora(options);
+    takes_a_corpus_in_parts(options);
+    refuses_bad_bounds_and_recovers(options);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(options_reach_every_engine) {
+  for (Options options : engines) {
+    options.stem = false;
+    options.stop_words = {"É, a's", "中文"};
+    options.pruning.min_df = 2;
+    handles_awkward_corpora(options, 4);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    BOOST_TEST_CONTEXT(hwy::TargetName(target)) {
+      handles_awkward_corpora({}, 6);
+      Names every_row_length;
+      for (std::size_t length = 0; length < 220; ++length) every_row_length.push_back(distinct_words(length, length));
+      matches_oracle(every_row_length, {});
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+BOOST_AUTO_TEST_CASE(tokens_straddle_windows_and_outgrow_them) {
+  Names documents;
+  for (std::size_t shift = 0; shift < 70; ++shift)
+    documents.push_back(std::string(2000 + shift, ' ') + "Ⱥ中𐐀x—" + std::string(2030 + shift, 'Q'));
+  std::string growing;
+  while (growing.size() < 1 << 20) growing += "Ⱥ";
+  documents.insert(documents.end(), {growing, std::string(1 << 20, 'y') + "ed", std::string(1 << 20, 'Y') + "ing"});
+  for (const Options& options : engines) matches_oracle(documents, options);
+}
+
+BOOST_AUTO_TEST_CASE(the_vocabulary_grows_and_counts_outgrow_a_byte) {
+  std::string repeated;
+  for (int i = 0; i < 70'000; ++i) repeated += "x ";
+  const Names documents{distinct_words(0, 60'000), distinct_words(50'000, 3000), repeated, distinct_words(59'000, 400)};
+  for (const Options& options : engines) matches_oracle(documents, options);
+}
+
+BOOST_AUTO_TEST_CASE(colliding_keys_merge_no_terms) {
+  handles_awkward_corpora({.method = Method::paper, .paper = {.key_bits = 3}}, 3);
+}
+
+BOOST_AUTO_TEST_CASE(similar_documents_match_dense_products) {
+  for (const Backend backend : {Backend::seq, Backend::omp}) finds_similar_documents(backend, 300);
+}
+
+BOOST_AUTO_TEST_CASE(a_variant_needs_its_backend) {
+  BOOST_TEST(testing::refuses([] { make_engine({.method = Method::paper_atomic}); }, "no variant paper-atomic on seq"));
+  BOOST_TEST(testing::refuses([] { make_engine({.backend = Backend::cuda, .method = Method::paper}); }, "no variant"));
+}
+
+BOOST_AUTO_TEST_CASE(the_benchmarks_check_notices_any_change) {
+  const auto matrix_of = [](const Names& documents) {
+    return std::move(make_engine({})->vectorise(corpus_of(documents).view()));
+  };
+  const Matrix once = matrix_of({"ab cd", "cd ef", "gh"});
+  const std::vector<std::function<void(Matrix&)>> changes{[](Matrix& m) { m.values[9] *= 1.00001F; },
+                                                          [](Matrix& m) { m.values[0] = NAN; },
+                                                          [](Matrix& m) { --m.columns[9]; },
+                                                          [](Matrix& m) { ++m.row_offsets[4]; },
+                                                          [](Matrix& m) { ++m.frequencies[3]; },
+                                                          [](Matrix& m) { ++m.term_text[7]; },
+                                                          [](Matrix& m) { ++m.term_offsets[1]; },
+                                                          [](Matrix& m) { m.columns.resize(9); },
+                                                          poison};
+  for (const auto& change : changes) {
+    Matrix twice = matrix_of({"ab cd", "cd ef", "gh", "ab cd", "cd ef", "gh"});
+    BOOST_TEST((compare(twice, once, 2).state == Check::State::done));
+    change(twice);
+    BOOST_TEST((compare(twice, once, 2).state == Check::State::wrong));
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,232 @@
+#include "tests/impls/tfidf/properties.hpp"
+
+#include <utf8proc.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "impls/tfidf/porter.hpp"
+#include "tests/support.hpp"
+
+namespace breakeven::tfidf::properties {
+namespace {
+
+using Counts = std::map<std::string, std::size_t>;
+
+Names tokens_of(const std::string& text) {
+  Names tokens{""};
+  for (std::size_t at = 0; at < text.size();) {
+    utf8proc_int32_t code = 0;
+    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text[at]), text.size() - at, &code);
+    at += std::max<std::ptrdiff_t>(size, 1);
+    const std::string_view category = size > 0 ? utf8proc_category_string(code) : "invalid";
+    if (category.starts_with('L') || category.starts_with('M') || category == "Nd") {
+      std::array<utf8proc_uint8_t, 4> bytes{};
+      tokens.back().append(bytes.begin(), bytes.begin() + utf8proc_encode_char(utf8proc_tolower(code), bytes.data()));
+    } else if (!tokens.back().empty()) {
+      tokens.emplace_back();
+    }
+  }
+  std::erase(tokens, "");
+  return tokens;
+}
+
+std::vector<Counts> count_terms(const Names& documents, const Options& options) {
+  const Names listed = tokens_of(join(options.stop_words.value_or(english_stop_words())));
+  const std::set stop_words(listed.begin(), listed.end());
+  std::vector<Counts> rows;
+  for (const std::string& document : documents) {
+    Counts& counts = rows.emplace_back();
+    for (std::string token : tokens_of(document)) {
+      if (stop_words.contains(token)) continue;
+      if (options.stem && std::ranges::all_of(token, [](char c) { return c >= 'a' && c <= 'z'; })) {
+        token.resize(Porter::stem(token.data(), token.size()));
+      }
+      ++counts[token];
+    }
+  }
+  return rows;
+}
+
+std::string awkward_word(CounterRandom random) {
+  static const Names parts{"a",     "B",  "the",  "The", "don",     "ing", "ed",       "S",          "y", "relat",
+                           "ional", "7",  "2007", "é",   "É",       "ß",   "Σ",        "ς",          "İ", "\u212a",
+                           "Ⱥ",     "中", "文",   "𐐀",   "e\u0301", "٣",   "aaaaaaaa", "aaaaaaaaaaa"};
+  std::string word;
+  for (std::size_t i = 0; i == 0 || random.below(5, 2 * i) < 2; ++i)
+    word += parts[random.below(parts.size(), 2 * i + 1)];
+  return word;
+}
+
+}  // namespace
+
+CorpusBuffer corpus_of(const Names& documents) {
+  CorpusBuffer buffer;
+  for (const std::string& document : documents) buffer.add(document);
+  return buffer;
+}
+
+Names awkward_documents(CounterRandom random, std::size_t documents, std::size_t most_words) {
+  static const Names gaps{" ",
+                          " ",
+                          " ",
+                          " ",
+                          "'",
+                          "_",
+                          ".\r\n",
+                          "@[`{/:",
+                          "—",
+                          "。",
+                          "😀",
+                          "²",
+                          "\xe4\xb8",
+                          "\x80",
+                          "\xc1\x81",
+                          "\xed\xa0\x80",
+                          "\xf4\x90\x80\x80",
+                          "\xff",
+                          std::string(1, '\0')};
+  Names texts(documents);
+  for (std::size_t d = 0; d < documents; ++d) {
+    const CounterRandom own = random.fork(d);
+    const std::size_t words = own.below(most_words + 1, 0) >> own.below(8, 1);
+    for (std::size_t i = 0; i < words; ++i)
+      texts[d] += (i > 0 ? gaps[own.below(gaps.size(), i + 2)] : "") + awkward_word(own.fork(i));
+  }
+  return texts;
+}
+
+std::string distinct_words(std::size_t first, std::size_t count) {
+  std::string text;
+  for (std::size_t i = 0; i < 2 * count; ++i)
+    text += "w" + std::to_string((first + i % count) * 2654435761 % 4294967291) + " ";
+  return text;
+}
+
+void matches_oracle(const Names& documents, const Options& options, const Vectorise& vectorise) {
+  const std::vector<Counts> rows = count_terms(documents, options);
+  Counts frequencies;
+  for (const Counts& row : rows) {
+    for (const auto& [term, count] : row) ++frequencies[term];
+  }
+  std::erase_if(frequencies, [&](const auto& term) { return term.second < options.pruning.min_df; });
+
+  const Matrix& matrix = vectorise(corpus_of(documents).view());
+  BOOST_REQUIRE_EQUAL(matrix.documents(), documents.size());
+  BOOST_REQUIRE_EQUAL(matrix.terms(), frequencies.size());
+  for (std::size_t column = 0; const auto& [term, frequency] : frequencies) {
+    if (matrix.term(column) != term || matrix.frequencies[column++] != frequency)
+      BOOST_FAIL("at the term " << term.substr(0, 40));
+  }
+  std::size_t entry = 0;
+  for (std::size_t d = 0; d < rows.size(); ++d) {
+    if (matrix.row_offsets[d] != entry) BOOST_FAIL("at the start of row " << d);
+    double kept = 0;
+    for (const auto& [term, count] : rows[d]) kept += count;
+    for (const auto& [term, count] : rows[d]) {
+      const auto found = frequencies.find(term);
+      if (found == frequencies.end() || found->second == rows.size()) continue;
+      const double weight = count / kept * std::log(static_cast<double>(rows.size()) / found->second);
+      if (entry >= matrix.entries() || matrix.columns[entry] >= matrix.terms() ||
+          matrix.term(matrix.columns[entry]) != term || !(std::abs(matrix.values[entry++] - weight) < 1e-6 * weight)) {
+        BOOST_FAIL("in row " << d << " at the term " << term.substr(0, 40));
+      }
+    }
+  }
+  BOOST_REQUIRE_EQUAL(matrix.row_offsets[rows.size()], entry);
+  BOOST_REQUIRE_EQUAL(matrix.entries(), entry);
+}
+
+void matches_oracle(const Names& documents, const Options& options) {
+  const auto engine = make_engine(options);
+  matches_oracle(documents, options, [&](Corpus corpus) -> Matrix& { return engine->vectorise(corpus); });
+}
+
+void gives_the_worked_example(const Options& options) {
+  const auto engine = make_engine(options);
+  const Matrix& matrix =
+      engine->vectorise(corpus_of({"The cats ran; a CAT runs.", "Cat, café, running", "It's the cat"}).view());
+  BOOST_TEST(std::string(matrix.term_text.begin(), matrix.term_text.end()) == "cafécatranrun");
+  BOOST_TEST(std::vector(matrix.row_offsets.begin(), matrix.row_offsets.end()) ==
+             std::vector<std::uint64_t>({0, 2, 4, 4}));
+  BOOST_TEST(std::vector(matrix.columns.begin(), matrix.columns.end()) == std::vector<std::uint32_t>({2, 3, 0, 3}));
+  // ln 3 / 4, ln 1.5 / 4, ln 3 / 3 and ln 1.5 / 3. Every document has cat, so it has no entry.
+  const std::array weights{0.27465307, 0.10136628, 0.36620410, 0.13515504};
+  for (std::size_t i = 0; i < weights.size(); ++i) BOOST_TEST(std::abs(matrix.values[i] - weights.at(i)) < 1e-7);
+}
+
+void handles_awkward_corpora(const Options& options, std::size_t corpora) {
+  const auto engine = make_engine(options);
+  for (std::size_t seed = 0; seed < corpora; ++seed) {
+    BOOST_TEST_CONTEXT("seed " << seed) {
+      const Names documents = awkward_documents(CounterRandom(seed), 1 + seed * 7 % 23, seed % 2 == 0 ? 300 : 2500);
+      matches_oracle(documents, options, [&](Corpus corpus) -> Matrix& { return engine->vectorise(corpus); });
+    }
+  }
+}
+
+void handles_degenerate_corpora(const Options& options) {
+  const auto engine = make_engine(options);
+  Names every_length;
+  for (std::size_t length = 1; length < 36; ++length)
+    every_length.push_back(std::string(length, 'x') + " " + std::string(length, 'X') + "1");
+  for (const Names& documents :
+       {Names{}, Names{""}, Names{"", "...", "the"}, Names{"word"}, Names{"all a1", "all b1", "a1 all"},
+        Names{"", "one", "", "", "two", ""}, every_length}) {
+    matches_oracle(documents, options, [&](Corpus corpus) -> Matrix& { return engine->vectorise(corpus); });
+  }
+  const std::array<std::uint64_t, 6> offsets{2, 2, 5, 5, 8, 8};
+  const Matrix& matrix = engine->vectorise({"xxab cd.xx", offsets.data(), 5});
+  BOOST_TEST(std::string(matrix.term_text.begin(), matrix.term_text.end()) == "abcd");
+  BOOST_TEST(std::vector(matrix.row_offsets.begin(), matrix.row_offsets.end()) ==
+             std::vector<std::uint64_t>({0, 0, 1, 1, 2, 2}));
+}
+
+void takes_a_corpus_in_parts(const Options& options) {
+  const auto engine = make_engine(options);
+  matches_oracle(awkward_documents(CounterRandom(99), 21, 400), options, [&](Corpus corpus) -> Matrix& {
+    for (std::size_t first = 0, count = 0; first < corpus.documents; first += count++)
+      engine->add(corpus.slice(first, count));
+    return engine->finish();
+  });
+}
+
+void refuses_bad_bounds_and_recovers(const Options& options) {
+  const auto engine = make_engine(options);
+  engine->add(corpus_of({"forgotten"}).view());
+  const std::array<std::uint64_t, 3> open_ended{0, 3, 5};
+  BOOST_TEST(testing::refuses([&] { engine->add({"ab cd", open_ended.data(), 2}); }, "document 2, counting from 0"));
+  const std::array<std::uint64_t, 3> falling{3, 0, 3};
+  BOOST_TEST(testing::refuses([&] { engine->add({"ab cd", falling.data(), 2}); }, "offsets fall"));
+  matches_oracle({"fresh", "start"}, options, [&](Corpus corpus) -> Matrix& { return engine->vectorise(corpus); });
+}
+
+void finds_similar_documents(Backend backend, std::size_t documents) {
+  Names texts = awkward_documents(CounterRandom(5), documents, 60);
+  texts[1] = texts[2] = texts[documents - 1] = "twins " + texts[0];
+  const auto engine = make_engine({});
+  const Matrix& matrix = engine->vectorise(corpus_of(texts).view());
+  for (const std::size_t most : {1, 4, 70}) {
+    const Neighbours found = find_similar(matrix, most, backend, 3);
+    for (std::size_t d = 0; d < documents; d += 1 + d / 30) {
+      std::vector<double> dense(matrix.terms());
+      for (auto i = matrix.row_offsets[d]; i < matrix.row_offsets[d + 1]; ++i)
+        dense[matrix.columns[i]] = matrix.values[i];
+      std::set<std::pair<double, std::size_t>> ranked;
+      for (std::size_t other = 0; other < documents; ++other) {
+        double score = 0;
+        for (auto i = matrix.row_offsets[other]; i < matrix.row_offsets[other + 1]; ++i)
+          score += dense[matrix.columns[i]] * matrix.values[i];
+        if (score > 0 && other != d) ranked.emplace(-score, other);
+      }
+      BOOST_REQUIRE_EQUAL(found.of(d).size(), std::min(most, ranked.size()));
+      for (auto wanted = ranked.begin(); const Neighbour& neighbour : found.of(d)) {
+        BOOST_REQUIRE_EQUAL(neighbour.document, wanted->second);
+        BOOST_REQUIRE_EQUAL(neighbour.score, -wanted++->first);
+      }
+    }
+  }
+}
+
+}  // namespace breakeven::tfidf::properties

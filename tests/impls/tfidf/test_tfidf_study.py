@@ -1,0 +1,49 @@
+"""The tfidf plug-in and its experiments, through the harness."""
+
+import pytest
+
+from support import NO_GPU, ROOT, read_csv, smoke_run
+
+EVERY_SCOPE = "resident,end-to-end,files,cold"
+
+
+def rows_of(tmp_path):
+    return [row for path in sorted(tmp_path.glob("out/*/results.csv")) for row in read_csv(path)]
+
+
+def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
+    breakeven.ok("reproduce", "tfidf", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
+    assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/tfidf/*.toml")))
+    for row in rows_of(tmp_path):
+        assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok"), row
+    shares = read_csv(tmp_path / "out/figures/tfidf-shares.csv")
+    assert [point["x"] for point in shares] == ["disk IO", "tokenize", "strip affixes", "doc hash", "occ table", "tfidf"]
+    assert sum(float(point["y"]) for point in shares) == pytest.approx(1)
+
+
+def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):
+    settings = {"scope": EVERY_SCOPE, "documents": 70, "length": 40, "dataset": "generated*2", "prefix": "all,20kB"}
+    breakeven.ok(*smoke_run("tfidf", backend="seq,omp", variant="paper,tuned", **settings))
+    rows = rows_of(tmp_path)
+    assert [row["status"] for row in rows] == ["ok"] * 32
+    assert {row["items"] for row in rows if row["input_share"] == "1"} == {"140"}
+
+
+def test_a_users_corpus_with_scikit_learn_beside_it(breakeven, tmp_path):
+    (tmp_path / "mine.txt").write_text("İzmir ΟΔΟΣ x_y\nthe cats e\u0301te ²\n\ncats\n", encoding="utf-8")
+    breakeven.ok(*smoke_run("tfidf", backend="seq", scope="resident", split="lines", similar=2), "--input", "mine.txt")
+    seen = {(row["variant"], row["status"], row["items"], row["terms"]) for row in rows_of(tmp_path)}
+    assert seen == {(variant, "ok", "4", "6") for variant in ("paper", "tuned", "sklearn")}
+
+
+@pytest.mark.real_data
+def test_the_real_sets(breakeven, tmp_path):
+    breakeven.ok(*smoke_run("tfidf", backend="omp", variant="tuned", scope="resident", dataset="bbc-news,wikispeedia"))
+    assert [(row["status"], row["items"]) for row in rows_of(tmp_path)] == [("ok", "2225"), ("ok", "4604")]
+
+
+@pytest.mark.gpu
+def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
+    settings = {"scope": EVERY_SCOPE, "host_memory": "pinned,pageable", "corpus": "2MB"}
+    breakeven.ok(*smoke_run("tfidf", backend="cuda", **settings), "--require", "cuda", "--repetitions", 1)
+    assert {(row["status"], row["host_fallback_bytes"]) for row in rows_of(tmp_path)} == {("ok", "0")}

@@ -1,0 +1,236 @@
+"""`breakeven tfidf`, against scikit-learn, SciPy and Python's own Unicode tables."""
+
+import gzip
+import io
+import itertools
+import json
+import os
+import random
+import tarfile
+import unicodedata
+import zipfile
+from pathlib import Path
+
+import numpy
+import pytest
+import scipy.io
+import scipy.sparse
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+
+from support import NO_GPU, read_csv
+
+PLAIN = ("--no-stem", "--stop-words", "none")
+TEXTS = ["Café owners' £5 cakes", "", "cakes, \"baked\" daily", "The owner bakes"]
+
+
+def tokens_of(text):
+    def in_token(character):
+        return unicodedata.category(character)[0] in "LM" or unicodedata.category(character) == "Nd"
+
+    # Only İ has a longer lower case, which starts with its simple one.
+    return ["".join(c.lower()[0] for c in run) for inside, run in itertools.groupby(text, in_token) if inside]
+
+
+def random_texts(seed, count=40):
+    chance = random.Random(seed)
+    return ["all " + "".join(chance.choices("abcAİΣé中7 ,'_²", k=chance.randrange(150))) for _ in range(count)]
+
+
+def lines_of(path):
+    return path.read_text(encoding="utf-8").split("\n")[:-1]
+
+
+def vectorise(breakeven, *arguments):
+    breakeven.ok("tfidf", *arguments, "--out", "out")
+    out = breakeven.folder / "out"
+    return scipy.io.mmread(out / "tfidf.mtx").tocsr(), lines_of(out / "terms.txt"), lines_of(out / "documents.txt")
+
+
+def vectorise_texts(breakeven, texts, *arguments):
+    (breakeven.folder / "lines.txt").write_text("".join(text + "\n" for text in texts), encoding="utf-8")
+    return vectorise(breakeven, "lines.txt", "--lines", *arguments)[:2]
+
+
+def papers_weights(texts):
+    counter = CountVectorizer(analyzer=tokens_of)
+    counts = counter.fit_transform(texts).toarray()
+    weights = counts / counts.sum(1, keepdims=True).clip(1) * numpy.log(len(texts) / (counts > 0).sum(0))
+    return weights, counts, list(counter.get_feature_names_out())
+
+
+def real_files(name):
+    for folder in os.environ["BREAKEVEN_DATA"].split(":"):
+        if (path := Path(folder) / f"{name}.tar.xz").exists():
+            with tarfile.open(path) as archive:
+                files = {entry.name: archive.extractfile(entry).read() for entry in archive if entry.isfile()}
+            return path, dict(sorted(files.items()))
+    pytest.skip(f"this test reads {name}.tar.xz")
+
+
+def on(backend, variant):
+    return pytest.param(("--backend", backend, "--variant", variant), marks=[pytest.mark.gpu] * (backend == "cuda"))
+
+
+ENGINES = [on("seq", "paper"), on("omp", "tuned"), on("cuda", "tuned"), on("cuda", "paper-atomic")]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_papers_weights(breakeven, engine):
+    texts = random_texts(1)
+    matrix, terms = vectorise_texts(breakeven, texts, *PLAIN, *engine)
+    weights, _, expected_terms = papers_weights(texts)
+    assert terms == expected_terms == sorted(terms, key=str.encode)
+    numpy.testing.assert_allclose(matrix.toarray(), weights, rtol=1e-6)
+    assert "all" in terms
+    assert matrix.nnz == numpy.count_nonzero(weights)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("pruning", [{}, {"min_df": 3, "max_df": 0.5}])
+def test_scikit_learns_weights(breakeven, engine, pruning):
+    texts = [*random_texts(2), ""]
+    flags = [part for key, value in pruning.items() for part in ("--" + key.replace("_", "-"), value)]
+    matrix, terms = vectorise_texts(breakeven, texts, *PLAIN, "--weighting", "sklearn", *flags, *engine)
+    oracle = TfidfVectorizer(analyzer=tokens_of, **pruning)
+    numpy.testing.assert_allclose(matrix.toarray(), oracle.fit_transform(texts).toarray(), rtol=1e-6)
+    assert terms == list(oracle.get_feature_names_out())
+
+
+def test_pruning_changes_no_weight_and_breaks_ties_by_bytes(breakeven):
+    texts = random_texts(3)
+    matrix, terms = vectorise_texts(breakeven, texts, *PLAIN, "--max-features", 40, "--max-df", 0.9)
+    weights, counts, all_terms = papers_weights(texts)
+    ranked = sorted(numpy.flatnonzero((counts > 0).mean(0) <= 0.9), key=lambda column: -counts[:, column].sum())
+    assert counts[:, ranked[39]].sum() == counts[:, ranked[40]].sum()
+    assert terms == [all_terms[column] for column in sorted(ranked[:40])]
+    numpy.testing.assert_allclose(matrix.toarray(), weights[:, sorted(ranked[:40])], rtol=1e-6)
+
+
+def test_max_df_includes_its_bound(breakeven):
+    assert vectorise_texts(breakeven, ["x"] * 29 + ["y"] * 71, "--max-df", 0.29)[1] == ["x"]
+
+
+@pytest.mark.parametrize("engine", ENGINES[2:3] + ENGINES[:1])
+def test_every_character_of_unicode(breakeven, engine):
+    known = [chr(code) for code in range(32, 0x110000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
+    texts = [" ".join(known[start::7]) for start in range(7)]
+    assert vectorise_texts(breakeven, texts, *PLAIN, *engine)[1] == sorted(set(tokens_of(" ".join(known))))
+
+
+def test_npz_holds_the_same_matrix(breakeven, tmp_path):
+    matrix, _ = vectorise_texts(breakeven, random_texts(4))
+    assert "earlier run" in breakeven.ok("tfidf", "lines.txt", "--lines", "--format", "npz", "--out", "out").stderr
+    loaded = scipy.sparse.load_npz(tmp_path / "out/tfidf.npz")
+    assert (loaded.format, loaded.has_sorted_indices) == ("csr", True)
+    assert (loaded != matrix.astype("float32")).nnz == 0
+
+
+def test_similar_documents(breakeven, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, text in {'a,"1"': "cat dog", "b": "cat dog", "c": "cat dog", "d": "cat emu", "e": "yak"}.items():
+        (tmp_path / "in" / name).write_text(text)
+    vectorise(breakeven, "in", "--similar", 2)
+    rows = read_csv(tmp_path / "out/similar.csv")
+    a = 'a,"1"'
+    assert [(row["document"], row["rank"], row["other"]) for row in rows] == [
+        *((a, "1", "b"), (a, "2", "c"), ("b", "1", a), ("b", "2", "c")),
+        *(("c", "1", a), ("c", "2", "b"), ("d", "1", a), ("d", "2", "b")),
+    ]
+    assert float(rows[0]["score"]) == pytest.approx((numpy.log(5 / 4) ** 2 + numpy.log(5 / 3) ** 2) / 4)
+
+
+def test_stop_words_go_before_stemming(breakeven, tmp_path):
+    texts = ["We don't think they've RUN", "running"]
+    assert vectorise_texts(breakeven, texts)[1] == ["run", "think"]
+    (tmp_path / "stop.txt").write_text("\ufeff# think\r\nRun\r\ndon't we\r\n", encoding="utf-8")
+    assert vectorise_texts(breakeven, texts, "--stop-words", "stop.txt")[1] == ["run", "thei", "think", "ve"]
+
+
+def test_every_kind_of_corpus_gives_the_same_matrix(breakeven, tmp_path):
+    expected, terms = vectorise_texts(breakeven, TEXTS)
+    encodings = {"B.txt": "cp1252", "a.txt": "utf-8-sig", "a/x.txt": "utf-16", "é.txt": "utf-8"}
+    files = {name: (text + "\r\n").encode(encodings[name]) for name, text in zip(encodings, TEXTS, strict=True)}
+    (tmp_path / "in/a").mkdir(parents=True)
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as zipped, tarfile.open(tmp_path / "in.tgz", "w:gz") as tarred:
+        for name, data in reversed({**files, ".DS_Store": b"\0\1"}.items()):
+            (tmp_path / "in" / name).write_bytes(data)
+            zipped.writestr(name, data)
+            tarred.add(tmp_path / "in" / name, "./" + name)
+    quoted = ['"' + text.replace('"', '""').replace(", ", ",\n") + '"' for text in TEXTS]
+    (tmp_path / "t.csv").write_text("id,text\n" + "".join(f"{i},{text}\n" for i, text in enumerate(quoted)), "utf-8")
+    with gzip.open(tmp_path / "t.jsonl.gz", "wt") as file:
+        file.writelines(json.dumps({"id": 1, "text": text or None}) + "\n" for text in TEXTS)
+
+    numbers = ["1", "2", "3", "4"]
+    for arguments, names in [
+        *(([corpus], list(files)) for corpus in ("in", "in.zip", "in.tgz")),
+        ([f"in/{name}" for name in files], [f"in/{name}" for name in files]),
+        (["lines.txt", "--lines"], numbers),
+        *(([table, "--column", "text"], numbers) for table in ("t.csv", "t.jsonl.gz")),
+    ]:
+        matrix, *lists = vectorise(breakeven, *arguments)
+        assert lists == [terms, names], arguments
+        assert (matrix != expected).nnz == 0
+    assert vectorise(breakeven, "lines.txt", "t.csv", "--lines")[2][3:5] == ["lines.txt:4", "t.csv:1"]
+
+
+def test_hard_links_in_an_archive_are_documents(breakeven, tmp_path):
+    with tarfile.open(tmp_path / "in.tar", "w") as archive:
+        for name, data in (("a", b"cat"), ("b", b""), ("c", b"dog")):
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            entry.type, entry.linkname = (tarfile.REGTYPE, "") if data else (tarfile.LNKTYPE, "a")
+            archive.addfile(entry, io.BytesIO(data))
+    matrix, _, names = vectorise(breakeven, "in.tar")
+    assert (names, list(matrix.indices)) == (["a", "b", "c"], [0, 0, 1])
+
+
+def test_an_encoding_overrides_detection(breakeven, tmp_path):
+    (tmp_path / "ru.txt").write_bytes("Мир\nдом\n".encode("koi8-r"))
+    assert vectorise(breakeven, "ru.txt", "--lines", "--encoding", "KOI8-R")[1] == ["дом", "мир"]
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("", ["--lines"], "no terms: it holds no documents"),
+        ("?\n...\n", ["--lines"], "no letters or digits"),
+        ("the\nit's\n", ["--lines"], "every word is a stop word"),
+        ("cat\ndog\n", ["--lines", "--min-df", 2], "--min-df and --max-df leave none"),
+        ("cat\nd\0og and so on", [], "in.txt:2: a zero byte"),
+        ('{"text": "a"}\n{"txt": "b"}\n', ["--column", "text"], "in.txt:2: unknown field 'text'"),
+        ('{"text": "a"}\n{"text": \n', ["--column", "text"], "in.txt:2: JSON Lines needs"),
+        ('{"text": 5}\n', ["--column", "text"], "in.txt:1: the field 'text' is no string"),
+        ("id,text\n1\n", ["--column", "text"], "in.txt:2: short row"),
+        ("cat", ["missing"], "missing: cannot open"),
+        ("cat", ["."], "would overwrite or join the input"),
+        ("cat", ["--lines", "--column", 1], "not both"),
+        ("cat", ["--max-df", 5], "--max-df takes a share"),
+        ("cat", ["--similar", 0], "--similar"),
+        ("cat", ["--weighting", "sklern"], "did you mean 'sklearn'?"),
+        ("cat", ["--variant", "paper-atomic"], "no variant paper-atomic on omp"),
+        ("cat", ["--stop-words", "missing"], "missing: cannot open"),
+        ("cat", ["--backend", "cuda"], "--backend cuda: "),
+    ],
+)
+def test_bad_input_is_refused_and_writes_nothing(breakeven, tmp_path, text, arguments, message):
+    (tmp_path / "in.txt").write_text(text)
+    assert message in breakeven.refusal("tfidf", "in.txt", *arguments, "--out", "out", env=NO_GPU)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("engine", ENGINES)
+def test_porters_own_list(breakeven, engine):
+    files = {Path(name).name: data.decode().split() for name, data in real_files("porter")[1].items()}
+    matrix, terms = vectorise_texts(breakeven, files["voc.txt"], "--stop-words", "none", *engine)
+    assert [terms[column] for column in matrix.indices] == files["output.txt"]
+
+
+@pytest.mark.real_data
+def test_bbc_news_with_its_one_latin_file(breakeven):
+    path, files = real_files("bbc-news")
+    matrix, terms, names = vectorise(breakeven, path, *PLAIN, "--weighting", "sklearn")
+    oracle = TfidfVectorizer(analyzer=tokens_of, decode_error="replace")
+    assert abs(matrix - oracle.fit_transform(files.values())).max() < 1e-6
+    assert (terms, names) == (list(oracle.get_feature_names_out()), list(files))
