@@ -35,7 +35,7 @@ std::string on_one_line(const std::string& name) {
 
 bool lies_within(const fs::path& path, const fs::path& root) {
   std::error_code absent;
-  const fs::path relative = fs::relative(path, root, absent);
+  const fs::path relative = fs::relative(fs::absolute(path), fs::absolute(root), absent);
   return !absent && !relative.empty() && *relative.begin() != "..";
 }
 

@@ -5,22 +5,19 @@
 namespace breakeven::tfidf {
 
 void Counter::clear() {
-  scratch_.records.release();
+  window_.recent.fill({});
   tallies_.clear();
   present_count_ = 0;
   store_.resize(0);
 }
 
-void Counter::make_room() {
-  const std::size_t terms = cache_.terms().size();
-  if (terms > tallies_.size()) tallies_.resize(terms + 1024);
-  const std::size_t present = present_count_ + Window::most_tokens + 1;
-  if (present > present_.size()) present_.resize(2 * present);
-}
-
 void Counter::scan(std::string_view text) {
-  scan_window(text, cache_, scratch_, window_);
-  make_room();
+  window_.scan(text);
+  const std::size_t terms = window_.cache.terms().size();
+  if (terms > tallies_.size()) tallies_.resize(terms + 1024);
+  if (present_count_ + window_.tokens >= present_.size()) present_.resize(2 * (present_count_ + window_.tokens) + 1);
+  for (const std::uint32_t term : std::span(window_.terms.data(), window_.tokens))
+    __builtin_prefetch(&tallies_[term], 1);
 }
 
 void Counter::count_tokens(std::size_t first, std::size_t end) {
@@ -60,16 +57,20 @@ void Counter::count_documents(Corpus corpus, std::uint64_t* lengths) {
   std::fill(lengths + document, lengths + corpus.documents, 0);
 }
 
-bool Counter::absorb(Counter& other) {
-  present_.resize(std::max(present_.size(), present_count_ + other.present_count_));
-  tallies_.resize(std::max(tallies_.size(), other.tallies_.size()));
-  for (const std::uint32_t term : std::span(other.present_.data(), std::exchange(other.present_count_, 0))) {
-    std::uint32_t& count = tallies_[term].count;
-    if (count == 0) present_[present_count_++] = term;
-    count += std::exchange(other.tallies_[term].count, 0);
-    if (count > largest_count) return false;
+bool Counter::hand_over(std::vector<std::uint32_t>& totals) {
+  totals.resize(std::max(totals.size(), tallies_.size()));
+  for (const std::uint32_t term : std::span(present_.data(), std::exchange(present_count_, 0))) {
+    if ((totals[term] += std::exchange(tallies_[term].count, 0)) > largest_count) return false;
   }
   return true;
+}
+
+void Counter::take_over(const std::vector<std::uint32_t>& totals) {
+  tallies_.resize(totals.size());
+  present_.resize(totals.size());
+  for (std::uint32_t term = 0; term < totals.size(); ++term) {
+    if ((tallies_[term].count = totals[term]) > 0) present_[present_count_++] = term;
+  }
 }
 
 std::size_t Counter::end_row() {

@@ -13,7 +13,7 @@ inline constexpr int stored_count_bits = 8;
 /// One thread's counts for the document in hand, its share of the document frequencies, and the rows that it has ended.
 class alignas(64) Counter {
  public:
-  explicit Counter(SpellingCache& cache) : cache_(cache) {}
+  explicit Counter(SpellingCache& cache) : window_(cache) {}
 
   void clear();
 
@@ -23,8 +23,11 @@ class alignas(64) Counter {
   /// Counts part of a document.
   void count_text(std::string_view text);
 
-  /// Takes over another's counts for the same document. False if one grows too large.
-  bool absorb(Counter& other);
+  /// Adds its counts to `totals`, by term, and forgets them. False if a total grows too large.
+  bool hand_over(std::vector<std::uint32_t>& totals);
+
+  /// Takes the totals as its own counts.
+  void take_over(const std::vector<std::uint32_t>& totals);
 
   /// Stores the document's entries, and returns their number.
   std::size_t end_row();
@@ -39,12 +42,9 @@ class alignas(64) Counter {
   };
 
   void scan(std::string_view text);
-  void make_room();
   void count_tokens(std::size_t first, std::size_t end);
 
-  SpellingCache& cache_;
-  SpellingCache::Scratch scratch_;
-  Window window_;
+  Scanner window_;
   std::vector<Tally> tallies_;
   /// The terms whose count is not zero.
   std::vector<std::uint32_t> present_;

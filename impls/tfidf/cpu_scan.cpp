@@ -1,5 +1,5 @@
-// From text to term numbers in short passes that hardly branch: mark token bytes with SIMD, list their edges, hash
-// and prefetch every spelling, probe each once, and only then see to the few that missed.
+// From text to terms in short passes that hardly branch: mark token bytes with SIMD, list their edges, probe the recent
+// spellings once for each token, and then see to those that missed, all together.
 #include "impls/tfidf/cpu_scan.hpp"
 
 #include <bit>
@@ -15,10 +15,9 @@ HWY_BEFORE_NAMESPACE();
 namespace breakeven::tfidf::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Key = SpellingCache::Key;
 
 constexpr std::size_t block_bytes = 64;
-constexpr std::size_t most_blocks = Window::most_bytes / block_bytes;
+constexpr std::size_t most_blocks = Scanner::most_bytes / block_bytes;
 
 struct BlockMarks {
   std::uint64_t in_token = 0;
@@ -58,26 +57,26 @@ HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, cons
   return static_cast<std::uint64_t>(covered >> 64);
 }
 
-HWY_INLINE std::size_t list_edges(std::uint64_t edges, std::size_t base, std::uint16_t* list) {
-  const auto count = static_cast<std::size_t>(std::popcount(edges));
-  // English has some 21 edges in a block, so a fixed number of steps mostly spares the branch its misprediction.
-  for (std::size_t done = 0; done < 24 || done < count; done += 8) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < 8; ++i, edges &= edges - 1) {
-      list[done + i] = static_cast<std::uint16_t>(base + std::countr_zero(edges));
-    }
+HWY_INLINE std::size_t list_edges(std::uint64_t edges, std::size_t base, std::uint32_t* list) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < block_bytes; first += hn::Lanes(tag)) {
+    const std::uint64_t part = edges >> first & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
+    const auto places = hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<std::uint32_t>(base + first)));
+    hn::StoreU(hn::CompressBits(places, reinterpret_cast<const std::uint8_t*>(&part)), tag, list + count);
+    count += std::popcount(part);
   }
   return count;
 }
 
 /// Returns the number of edges, which is odd if the last token may go on.
-HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Window& window) {
+HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Scanner& window) {
   std::size_t count = 0;
   std::uint64_t reached = 0;
   std::uint64_t before = 0;
   for (std::size_t base = 0; base < window.bytes; base += block_bytes) {
     const char* block = text.data() + base;
-    __builtin_prefetch(block + 2 * Window::most_bytes, 0, 2);
+    __builtin_prefetch(block + 2 * Scanner::most_bytes, 0, 2);
     BlockMarks marks;
     if (text.size() - base >= block_bytes) {
       marks = mark_block(block, folded + base);
@@ -94,15 +93,15 @@ HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std:
   return count;
 }
 
-/// By length: what to keep of a key, and what to set in it so that a long spelling matches no slot.
+/// By length: what to keep of a key, and what to set in it so that a long spelling matches nothing recent.
 struct alignas(32) KeyMask {
   std::uint64_t head;
   std::uint64_t spoil;
   std::uint32_t rest;
 };
 constexpr auto key_masks = [] {
-  std::array<KeyMask, SpellingCache::inline_bytes + 2> masks{};
-  for (std::size_t length = 0; length <= SpellingCache::inline_bytes; ++length) {
+  std::array<KeyMask, SpellingKey::inline_bytes + 2> masks{};
+  for (std::size_t length = 0; length <= SpellingKey::inline_bytes; ++length) {
     const __uint128_t mask = (__uint128_t{1} << 8 * length) - 1;
     masks[length] = {static_cast<std::uint64_t>(mask), 0, static_cast<std::uint32_t>(mask >> 64)};
   }
@@ -110,57 +109,66 @@ constexpr auto key_masks = [] {
   return masks;
 }();
 
-HWY_INLINE void look_up(const std::uint8_t* folded, SpellingCache& cache, SpellingCache::Scratch& scratch,
-                        Window& window) {
-  const SpellingCache::Table table = cache.table();
+HWY_INLINE SpellingKey key_at(const char* spelling, std::size_t length) {
+  const KeyMask& mask = key_masks[std::min(length, key_masks.size() - 1)];
+  SpellingKey key{};
+  std::memcpy(&key.head, spelling, sizeof(key.head));
+  std::memcpy(&key.rest, spelling + sizeof(key.head), sizeof(key.rest));
+  return {(key.head & mask.head) | mask.spoil, key.rest & mask.rest};
+}
+
+HWY_INLINE void look_up(const char* folded, Scanner& window) {
   const std::size_t tokens = window.tokens;
-  std::array<std::uint64_t, Window::most_tokens> heads;
-  std::array<std::uint32_t, Window::most_tokens> rests;
-  std::array<const SpellingCache::Slot*, Window::most_tokens> homes;
+  const auto length_of = [&](std::size_t token) { return window.edges[2 * token + 1] - window.edges[2 * token]; };
+  std::array<std::uint64_t, Scanner::most_tokens> heads;
+  std::array<std::uint32_t, Scanner::most_tokens> rests;
+  std::array<std::uint32_t, Scanner::most_tokens> homes;
   for (std::size_t i = 0; i < tokens; ++i) {
-    const std::size_t start = window.edges[2 * i];
-    const KeyMask& mask = key_masks[std::min(window.edges[2 * i + 1] - start, key_masks.size() - 1)];
-    Key key{};
-    std::memcpy(&key.head, folded + start, sizeof(key.head));
-    std::memcpy(&key.rest, folded + start + sizeof(key.head), sizeof(key.rest));
-    key = {(key.head & mask.head) | mask.spoil, key.rest & mask.rest};
+    const SpellingKey key = key_at(folded + window.start(i), length_of(i));
     heads[i] = key.head;
     rests[i] = key.rest;
-    homes[i] = table.slots + table.home(key);
-    __builtin_prefetch(homes[i]);
   }
+  for (std::size_t i = 0; i < tokens; ++i)
+    homes[i] = SpellingKey{heads[i], rests[i]}.hash() >> (64 - Scanner::recent_bits);
 
-  std::array<std::uint16_t, Window::most_tokens> missed;
+  std::array<std::uint16_t, Scanner::most_tokens> missed;
   std::size_t misses = 0;
   for (std::size_t i = 0; i < tokens; ++i) {
-    const std::uint64_t head = homes[i]->head.load(std::memory_order_acquire);
-    const std::uint64_t tail = homes[i]->tail.load(std::memory_order_relaxed);
-    window.terms[i] = static_cast<std::uint32_t>(tail >> 32) - 1;
+    const Scanner::Recent& recent = window.recent[homes[i]];
+    window.terms[i] = recent.term;
     missed[misses] = static_cast<std::uint16_t>(i);
-    misses += static_cast<std::size_t>(((head ^ heads[i]) | (static_cast<std::uint32_t>(tail) ^ rests[i])) != 0);
+    misses += static_cast<std::size_t>(((recent.head ^ heads[i]) | (recent.rest ^ rests[i])) != 0);
   }
 
-  for (const std::size_t i : std::span(missed.data(), misses)) {
-    const std::string_view spelling(reinterpret_cast<const char*>(folded) + window.start(i),
-                                    window.edges[2 * i + 1] - window.start(i));
-    window.terms[i] = spelling.size() <= SpellingCache::inline_bytes
-                          ? cache.term_of_short({heads[i], rests[i]}, scratch)
-                          : cache.term_of_long(spelling, scratch);
+  for (std::size_t miss = 0; miss < misses; ++miss) {
+    const std::size_t i = missed[miss];
+    window.lookups[miss].spelling = {folded + window.start(i), length_of(i)};
+    window.lookups[miss].key = {heads[i], rests[i]};
+  }
+  window.cache.resolve({window.lookups.data(), misses}, window.reader);
+  for (std::size_t miss = 0; miss < misses; ++miss) {
+    const std::size_t i = missed[miss];
+    const auto& [spelling, key, term] = window.lookups[miss];
+    window.terms[i] = term;
+    // No token has the key of a long spelling at this point, so that entry is merely wasted.
+    window.recent[homes[i]] = {key.head, key.rest, term};
   }
 }
 
-void scan(std::string_view text, SpellingCache& cache, SpellingCache::Scratch& scratch, Window& window) {
+void scan_window(std::string_view text, Scanner& window) {
   alignas(64) std::array<std::uint8_t, (most_blocks + 1) * block_bytes> folded;
-  const Alphabet alphabet = cache.rules().alphabet;
-  window.bytes = std::min(text.size(), Window::most_bytes);
+  const Alphabet alphabet = window.cache.rules().alphabet;
+  window.bytes = std::min(text.size(), Scanner::most_bytes);
   const std::size_t edges = find_edges(text, alphabet, folded.data(), window);
   window.tokens = edges / 2;
   if (edges % 2 == 1) window.bytes = window.edges[edges - 1];
-  if (window.bytes > 0) return look_up(folded.data(), cache, scratch, window);
+  if (window.bytes > 0) return look_up(reinterpret_cast<const char*>(folded.data()), window);
 
   window.bytes = alphabet.token_end(text.data(), text.data() + text.size()) - text.data();
+  Lookup whole{text.substr(0, window.bytes)};
+  window.cache.resolve({&whole, 1}, window.reader);
   window.tokens = 1;
-  window.terms[0] = cache.term_of_long(text.substr(0, window.bytes), scratch);
+  window.terms[0] = whole.term;
 }
 
 }  // namespace breakeven::tfidf::HWY_NAMESPACE
@@ -169,13 +177,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace breakeven::tfidf {
 
-static_assert(std::endian::native == std::endian::little);
+static_assert(std::endian::native == std::endian::little && Scanner::most_tokens <= TermSet::largest_batch);
 
-HWY_EXPORT(scan);
+HWY_EXPORT(scan_window);
 
-void scan_window(std::string_view text, SpellingCache& cache, SpellingCache::Scratch& scratch, Window& window) {
-  HWY_DYNAMIC_DISPATCH(scan)(text, cache, scratch, window);
-}
+void Scanner::scan(std::string_view text) { HWY_DYNAMIC_DISPATCH(scan_window)(text, *this); }
 
 }  // namespace breakeven::tfidf
 #endif

@@ -92,7 +92,7 @@ class TunedEngine final : public Engine {
   }
 
   void count_together(std::string_view text, Task& task) {
-    Counter whole(cache_);
+    std::vector<std::uint32_t> totals;
     const std::size_t piece_bytes = task_bytes(text.size());
     while (!text.empty()) {
       std::vector<std::string_view> pieces;
@@ -102,11 +102,11 @@ class TunedEngine final : public Engine {
       }
       share_out(pieces.size(), [&](std::size_t piece, Counter& counter) { counter.count_text(pieces[piece]); });
       for (Counter& counter : counters_) {
-        if (!whole.absorb(counter)) throw DocumentError(task.first_row, count_too_large);
+        if (!counter.hand_over(totals)) throw DocumentError(task.first_row, count_too_large);
       }
     }
     Counter& keeper = counters_.front();
-    keeper.absorb(whole);
+    keeper.take_over(totals);
     task = {task.first_row, 1, &keeper, keeper.store().size()};
     matrix_.row_offsets[task.first_row + 1] = keeper.end_row();
   }
@@ -126,8 +126,8 @@ class TunedEngine final : public Engine {
     const std::vector<std::uint32_t> columns = order_terms(terms, frequencies, matrix_, options_.threads);
     std::vector<ColumnOfTerm> described(terms.size());
     const auto describe = [&](std::size_t first, std::size_t count) {
-      for (std::size_t term = std::max<std::size_t>(first, 1); term < first + count; ++term) {
-        described[term] = {columns[term], weigher.idf(frequencies[term])};
+      for (std::size_t term = first; term < first + count; ++term) {
+        if (frequencies[term] > 0) described[term] = {columns[term], weigher.idf(frequencies[term])};
       }
     };
     parallel_for(terms.size(), grain, describe, options_.threads);

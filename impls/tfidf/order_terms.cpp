@@ -8,45 +8,62 @@ namespace breakeven::tfidf {
 namespace {
 
 constexpr std::size_t grain = 4096;
+constexpr std::size_t prefix_bytes = 12;
+constexpr int group_bits = 16;
 
-/// A term's first eight bytes settle most comparisons without a look at its text.
-struct SortKey {
-  std::uint64_t prefix;
-  std::uint32_t term;
-};
+/// A term's first bytes above its number. They settle most comparisons without a look at its text.
+using SortKey = __uint128_t;
 
-std::uint64_t prefix_of(std::string_view term) {
-  std::uint64_t prefix = 0;
-  for (std::size_t i = 0; i < 8; ++i) prefix = prefix << 8 | (i < term.size() ? std::uint8_t(term[i]) : 0);
-  return prefix;
+std::uint32_t number_in(SortKey key) { return static_cast<std::uint32_t>(key); }
+
+SortKey key_of(std::string_view term, std::uint32_t number) {
+  std::array<std::uint64_t, 2> words{};
+  term.copy(reinterpret_cast<char*>(words.data()), prefix_bytes);
+  return SortKey{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]) | number;
+}
+
+std::size_t group_of(std::string_view term) {
+  return std::uint8_t(term[0]) << 8 | (term.size() > 1 ? std::uint8_t(term[1]) : 0);
+}
+
+void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms) {
+  std::ranges::sort(keys);
+  for (auto first = keys.begin(); first != keys.end();) {
+    const auto end = std::find_if(first + 1, keys.end(), [&](SortKey key) { return key >> 32 != *first >> 32; });
+    if (end - first > 1) std::ranges::sort(first, end, {}, [&](SortKey key) { return terms[number_in(key)]; });
+    first = end;
+  }
 }
 
 /// Spreads the terms by their first two bytes, and sorts each group on its own.
-std::vector<SortKey> sorted_keys(std::span<const std::string_view> terms, int threads) {
-  std::vector<std::uint64_t> prefixes(terms.size());
-  const auto read_prefixes = [&](std::size_t first, std::size_t count) {
-    for (std::size_t i = first; i < first + count; ++i) prefixes[i] = prefix_of(terms[i]);
+HostArray<SortKey> sorted_keys(std::span<const std::string_view> terms, int threads) {
+  const std::size_t parts = std::clamp<std::size_t>(terms.size() >> (group_bits - 1), 1, threads);
+  const std::size_t part_size = std::max<std::size_t>(1, divide_up(terms.size(), parts));
+  std::vector<std::uint32_t> places(parts << group_bits);
+  const auto for_each_term = [&](const auto& visit) {
+    const auto part = [&](std::size_t first, std::size_t count) {
+      std::uint32_t* own = &places[first / part_size << group_bits];
+      for (auto i = static_cast<std::uint32_t>(first); i < first + count; ++i) {
+        if (!terms[i].empty()) visit(i, own[group_of(terms[i])]);
+      }
+    };
+    parallel_for(terms.size(), part_size, part, threads);
   };
-  parallel_for(terms.size(), grain, read_prefixes, threads);
 
-  const int shift = terms.size() < grain ? 56 : 48;
-  std::vector<std::uint32_t> starts((std::size_t{1} << (64 - shift)) + 1);
-  for (const std::uint64_t prefix : prefixes) starts[prefix >> shift] += static_cast<std::uint32_t>(prefix != 0);
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<SortKey> keys(starts.back());
-  for (std::uint32_t i = 0; i < terms.size(); ++i) {
-    if (prefixes[i] != 0) keys[--starts[prefixes[i] >> shift]] = {prefixes[i], i};
+  for_each_term([](std::uint32_t, std::uint32_t& count) { ++count; });
+  std::vector<std::uint32_t> starts{0};
+  for (std::uint32_t group = 0, sum = 0; group < 1 << group_bits; ++group) {
+    for (std::size_t part = 0; part < parts; ++part) sum += std::exchange(places[part << group_bits | group], sum);
+    if (sum > starts.back()) starts.push_back(sum);
   }
+  HostArray<SortKey> keys;
+  keys.resize(starts.back());
+  for_each_term([&](std::uint32_t i, std::uint32_t& place) { keys[place++] = key_of(terms[i], i); });
 
-  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
-  const auto sort_groups = [&](std::size_t first, std::size_t count) {
-    for (std::size_t group = first; group < first + count; ++group) {
-      std::sort(keys.begin() + starts[group], keys.begin() + starts[group + 1], [&](SortKey a, SortKey b) {
-        return a.prefix != b.prefix ? a.prefix < b.prefix : terms[a.term] < terms[b.term];
-      });
-    }
+  const auto sort_one = [&](std::size_t group, std::size_t) {
+    sort_group({&keys[starts[group]], keys.data() + starts[group + 1]}, terms);
   };
-  parallel_for(starts.size() - 1, 4, sort_groups, terms.size() < grain ? 1 : threads);
+  parallel_for(starts.size() - 1, 1, sort_one, keys.size() < grain ? 1 : threads);
   return keys;
 }
 
@@ -54,14 +71,14 @@ std::vector<SortKey> sorted_keys(std::span<const std::string_view> terms, int th
 
 std::vector<std::uint32_t> order_terms(std::span<const std::string_view> terms,
                                        std::span<const std::uint32_t> frequencies, Matrix& matrix, int threads) {
-  const std::vector<SortKey> keys = sorted_keys(terms, threads);
+  const HostArray<SortKey> keys = sorted_keys(terms, threads);
   std::vector<std::uint32_t> columns(terms.size());
   matrix.frequencies.resize(keys.size());
   matrix.term_offsets.resize(keys.size() + 1);
   matrix.term_offsets[0] = 0;
   const auto describe = [&](std::size_t first, std::size_t count) {
     for (auto column = static_cast<std::uint32_t>(first); column < first + count; ++column) {
-      const std::uint32_t term = keys[column].term;
+      const std::uint32_t term = number_in(keys[column]);
       columns[term] = column;
       matrix.frequencies[column] = frequencies[term];
       matrix.term_offsets[column + 1] = terms[term].size();
@@ -73,7 +90,11 @@ std::vector<std::uint32_t> order_terms(std::span<const std::string_view> terms,
   matrix.term_text.resize(matrix.term_offsets[keys.size()]);
   const auto copy_text = [&](std::size_t first, std::size_t count) {
     for (std::size_t column = first; column < first + count; ++column) {
-      std::ranges::copy(terms[keys[column].term], &matrix.term_text[matrix.term_offsets[column]]);
+      const std::size_t length = matrix.term_offsets[column + 1] - matrix.term_offsets[column];
+      const std::array prefix{__builtin_bswap64(keys[column] >> 64), __builtin_bswap64(keys[column])};
+      const char* text =
+          length <= prefix_bytes ? reinterpret_cast<const char*>(prefix.data()) : terms[number_in(keys[column])].data();
+      std::copy_n(text, length, &matrix.term_text[matrix.term_offsets[column]]);
     }
   };
   parallel_for(keys.size(), grain, copy_text, threads);

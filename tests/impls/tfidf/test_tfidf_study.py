@@ -22,11 +22,18 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
 
 
 def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):
-    settings = {"scope": EVERY_SCOPE, "documents": 70, "length": 40, "dataset": "generated*2", "prefix": "all,20kB"}
+    settings = {"scope": EVERY_SCOPE, "documents": 70, "length": 40, "prefix": "all,20kB"}
     breakeven.ok(*smoke_run("tfidf", backend="seq,omp", variant="paper,tuned", **settings))
     rows = rows_of(tmp_path)
     assert [row["status"] for row in rows] == ["ok"] * 32
-    assert {row["items"] for row in rows if row["input_share"] == "1"} == {"140"}
+    assert {row["items"] for row in rows if row["input_share"] == "1"} == {"70"}
+
+
+def test_a_repeated_corpus_has_its_rows_again(breakeven, tmp_path):
+    (tmp_path / "mine.txt").write_text("cat dog\ncat emu\nyak\n")
+    one = {"backend": "omp", "variant": "tuned", "scope": "resident"}
+    breakeven.ok(*smoke_run("tfidf", **one, split="lines", dataset="input*3"), "--input", "mine.txt")
+    assert [(row["status"], row["items"], row["entries"]) for row in rows_of(tmp_path)] == [("ok", "9", "15")]
 
 
 def test_a_users_corpus_with_scikit_learn_beside_it(breakeven, tmp_path):

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory_resource>
+#include <shared_mutex>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "harness/runtime/host_buffer.hpp"
+
+namespace breakeven::tfidf {
+
+/// Terms are numbered from 1, about as they first appear, so that common ones lie close together.
+inline constexpr std::uint32_t stop_term = 0;
+
+/// Text with a term's number. The bytes follow it.
+struct alignas(8) TermRecord {
+  std::uint64_t length;
+  std::uint32_t hash;
+  std::uint32_t term;
+
+  static TermRecord* make(std::pmr::memory_resource& memory, std::string_view text, std::uint32_t hash,
+                          std::uint32_t term);
+  std::string_view text() const { return {reinterpret_cast<const char*>(this + 1), length}; }
+};
+
+std::uint64_t quick_hash(std::string_view text);
+
+/// The distinct terms, exactly. Threads add to it side by side, and stop only for it to grow.
+class TermSet {
+ public:
+  static constexpr std::size_t largest_batch = 1024;
+
+  /// One thread's part.
+  struct alignas(64) Writer {
+    std::pmr::monotonic_buffer_resource memory;
+    std::vector<const TermRecord*> records;
+    std::uint32_t next_number = 0;
+    std::uint32_t end_number = 0;
+  };
+
+  Writer& add_writer() { return writers_.emplace_back(); }
+
+  /// Forgets everything, but keeps its size.
+  void clear(int threads);
+
+  /// Numbers a batch of terms, so that their cache misses overlap. An empty one is a stop word.
+  void intern(std::span<const std::string_view> terms, std::uint32_t* numbers, Writer& writer);
+
+  /// More than the highest number.
+  std::uint32_t size() const { return size_.load(std::memory_order_relaxed); }
+
+  /// By number, and empty for one that is not in use.
+  std::vector<std::string_view> terms(int threads) const;
+
+ private:
+  /// A record's address, under the low 16 bits of its hash.
+  using Slot = std::atomic<std::uint64_t>;
+
+  std::size_t home(std::uint32_t hash) const { return std::uint64_t{hash} * slots_.size() >> 32; }
+  void grow(std::size_t terms);
+  std::uint32_t intern_one(std::string_view term, std::uint32_t hash, Writer& writer);
+
+  HostBuffer memory_;
+  std::span<Slot> slots_;
+  std::deque<Writer> writers_;
+  alignas(64) std::atomic<std::uint32_t> size_{1};
+  alignas(64) std::shared_mutex growth_;
+};
+
+/// Zeroes a table on all threads.
+void wipe(const HostBuffer& memory, int threads);
+
+}  // namespace breakeven::tfidf
