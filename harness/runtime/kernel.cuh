@@ -13,7 +13,11 @@ inline constexpr unsigned warp_threads = 32;
 __device__ inline std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
 
-/// atomicAdd for std::uint64_t, which is not the type that CUDA declares it for.
+__device__ inline std::uint32_t atomic_add(std::uint32_t* counter, std::uint32_t amount) {
+  return atomicAdd(counter, amount);
+}
+
+/// std::uint64_t is not the type that CUDA declares its atomics for.
 __device__ inline std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t amount) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(counter), amount);
 }

@@ -17,6 +17,17 @@ __device__ T warp_inclusive_sum(T value) {
   return value;
 }
 
+/// Adds all lanes' amounts to a counter, and returns where each lane's share starts. The whole warp calls it. One
+/// address takes about one atomic a nanosecond, however many multiprocessors want it.
+template <class T>
+__device__ T warp_reserve(T* counter, std::type_identity_t<T> amount) {
+  if (__ballot_sync(whole_warp, amount != 0) == 0) return 0;
+  const T inclusive = warp_inclusive_sum(amount);
+  T start = 0;
+  if (lane_index() == warp_threads - 1) start = atomic_add(counter, inclusive);
+  return __shfl_sync(whole_warp, start, warp_threads - 1) + inclusive - amount;
+}
+
 template <class T>
 struct BlockSum {
   T before;  ///< of the threads below this one

@@ -58,18 +58,16 @@ __global__ void describe_terms(Terms terms, const TermKey* keys, Weigher weigher
 
 __global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
   const auto row = static_cast<std::uint32_t>(thread_index());
-  if (row == matrix.documents) matrix.row_offsets[row] = 0;
-  if (row >= matrix.documents) return;
-  const std::uint32_t length = rows.lengths[row];
-  matrix.row_offsets[row] = length - counters->zero_terms;
-  if (length == counters->zero_terms) return;
+  const std::uint32_t length = row < matrix.documents ? rows.lengths[row] : counters->zero_terms;
+  if (row <= matrix.documents) matrix.row_offsets[row] = length - counters->zero_terms;
+  bool is_listed = length == counters->zero_terms;
 #pragma unroll
   for (int size = 0; size < size_classes; ++size) {
     const bool is_long = size + 1 == size_classes;
-    if (!is_long && length > lists.shapes[size].most_entries) continue;
-    const std::uint64_t scratch_entry = is_long ? atomic_add(&counters->matrix.long_row_entries, length) : 0;
-    lists.rows[size][atomicAdd(&counters->matrix.rows[size], 1)] = {scratch_entry, row};
-    return;
+    const bool fits = !is_listed && (is_long || length <= lists.shapes[size].most_entries);
+    const std::uint32_t place = warp_reserve(&counters->matrix.rows[size], fits ? 1 : 0);
+    if (fits) lists.rows[size][place] = {is_long ? atomic_add(&counters->matrix.long_row_entries, length) : 0, row};
+    is_listed = is_listed || fits;
   }
 }
 

@@ -145,7 +145,10 @@ class PaperEngine final : public Engine {
     if (batches_ > 0) other.flushed.wait();
     const std::size_t table_bytes = entries_offset(corpus.documents) + sizes.entries * sizeof(Entry);
     // Whole tables are flushed, since the host does not know how full they are.
-    if (table_bytes > tables_.capacity()) tables_.fill(table_bytes + table_bytes / 2, 0, work_.get());
+    if (table_bytes > tables_.capacity()) {
+      tables_.reserve(table_bytes + table_bytes / 2);
+      tables_.fill(tables_.capacity(), 0, work_.get());
+    }
     batch.headers = reinterpret_cast<Header*>(tables_.data() + sizeof(Status));
     batch.entries = reinterpret_cast<Entry*>(tables_.data() + entries_offset(corpus.documents));
     batch.items = items_.reserve(sizes.items);

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/kernel.cuh"
+#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/cuda_rows.hpp"
 #include "impls/tfidf/weight.hpp"
 
@@ -30,9 +30,8 @@ __device__ std::uint32_t tokens_before(const Tokens& tokens, std::uint32_t posit
   return count + __popc(Tokens::starts(tokens.marks[word], before) & ((1U << position % 32) - 1));
 }
 
-__global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows, Counters* counters) {
-  const auto document = static_cast<std::uint32_t>(thread_index());
-  if (document >= chunk.documents) return;
+/// Checks a document's bounds, and returns all its tokens.
+__device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t document, Counters* counters) {
   const std::uint64_t limit = chunk.origin + (chunk.end - chunk.begin);
   const auto position = [&](std::uint64_t offset) {
     return chunk.begin +
@@ -43,21 +42,32 @@ __global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows,
   if (from > to || (!chunk.goes_on && position(from) < position(to) && !ends_document(chunk.text[position(to) - 1]))) {
     atomicMax(&counters->chunk.bad_document_from_end, chunk.documents - document);
   }
-  rows.starts[document] = rows.lengths[document] = 0;
-  const std::uint32_t first = tokens_before(tokens, position(from));
-  const std::uint32_t end = tokens_before(tokens, position(to));
-  if (document + 1 == chunk.documents) counters->chunk.tokens = end;
-  if (first >= end) return;
+  return {document, tokens_before(tokens, position(from)), tokens_before(tokens, position(to)), 1};
+}
 
+__global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows, Counters* counters) {
+  const auto document = static_cast<std::uint32_t>(thread_index());
+  Piece whole{};
+  if (document < chunk.documents) {
+    whole = locate(chunk, tokens, document, counters);
+    rows.starts[document] = rows.lengths[document] = 0;
+  }
+  const std::uint32_t first = whole.first;
+  const std::uint32_t end = whole.end;
+  if (document + 1 == chunk.documents) counters->chunk.tokens = end;
+
+  bool is_dealt = first >= end;
 #pragma unroll
   for (int size = 0; size + 1 < size_classes; ++size) {
-    if (plan.splits_all || end - first > plan.most_tokens[size]) continue;
-    plan.pieces[size][atomicAdd(&counters->chunk.pieces[size], 1)] = {document, first, end, 1};
-    return;
+    const bool fits = !is_dealt && !plan.splits_all && end - first <= plan.most_tokens[size];
+    const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size], fits ? 1 : 0);
+    if (fits) plan.pieces[size][place] = whole;
+    is_dealt = is_dealt || fits;
   }
-  const std::uint32_t count = (end - first + piece_tokens - 1) / piece_tokens;
-  const std::uint32_t place = atomicAdd(&counters->chunk.pieces[size_classes - 1], count);
-  atomicAdd(&counters->chunk.long_document_tokens, end - first);
+  const std::uint32_t left = is_dealt ? 0 : end - first;
+  const std::uint32_t count = (left + piece_tokens - 1) / piece_tokens;
+  const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size_classes - 1], count);
+  warp_reserve(&counters->chunk.long_document_tokens, left);
   // Offsets that fall make documents overlap, and could overrun the list before they are refused.
   for (std::uint32_t i = 0; i < count && place + i < plan.most_long_pieces; ++i) {
     const std::uint32_t start = first + i * piece_tokens;
@@ -212,13 +222,12 @@ __global__ void carry_merged(MergeTable table, Spill* spills) {
 RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
     : ledger_(ledger),
       // A document of the first three classes cannot fill its table.
-      shapes_{{{32, 256, 240},
-               {64, 1024, 960},
-               {128, 2048, 1920},
-               {threads > 0 ? threads : 256, slots > 0 ? slots : 4096}}} {
-  const CountingShape& last = shapes_.back();
-  const std::size_t most_slots =
+      shapes_{{{32, 256, 240}, {64, 1024, 960}, {256, 2048, 1920}, {threads, slots}}} {
+  const unsigned most_slots =
       std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 64) / slot_bytes);
+  CountingShape& last = shapes_.back();
+  if (slots == 0) last.slots = std::min(8192U, most_slots);
+  if (threads == 0) last.threads = std::clamp(last.slots / (2 * tokens_per_thread), warp_threads, 512U);
   if (!std::has_single_bit(last.slots) || last.slots < 2 * tokens_per_thread * last.threads ||
       last.slots > most_slots) {
     throw InputError("row_slots must be a power of two, from 8 times row_threads up to this GPU's " +

@@ -16,6 +16,8 @@ constexpr int least_table_bits = 10;
 constexpr int most_first_table_bits = 20;
 constexpr int most_table_bits = 31;
 constexpr unsigned probes_between_checks = 16;
+// A table that is half empty has no run so long.
+constexpr unsigned most_probes = 512;
 
 /// Sixteen bytes from a multiple of 16, with zeros for those outside the chunk.
 __device__ uint4 load_text(const Chunk& chunk, std::uint32_t at) {
@@ -110,9 +112,14 @@ __device__ uint4 read_spelling(const TileScratch& tile, std::uint32_t start, int
   return {part(0), part(1), part(2), part(3)};
 }
 
+struct Interned {
+  std::uint32_t slot;
+  bool is_new;
+};
+
 /// Each half of a slot is claimed on its own, so nobody waits: whoever agrees with the low half may race for the high
 /// one. A stale line in L1 shows at worst a free half, which the atomic then corrects.
-__device__ std::uint32_t intern(const Tokens& tokens, uint4 key, Counters* counters) {
+__device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) {
   const std::uint64_t sum = std::uint64_t{key.x} * 0x9e3779b1U + std::uint64_t{key.y} * 0x85ebca77U +
                             std::uint64_t{key.z} * 0xc2b2ae3dU + std::uint64_t{key.w} * 0x27d4eb2fU;
   std::uint32_t slot = static_cast<std::uint32_t>(sum ^ sum >> 32) * 0x2c1b3c6dU >> (32 - tokens.table_bits);
@@ -121,33 +128,56 @@ __device__ std::uint32_t intern(const Tokens& tokens, uint4 key, Counters* count
   volatile std::uint32_t& full = counters->chunk.spellings_full;
   for (unsigned probe = 1;; ++probe, slot = (slot + 1) & (tokens.table_size() - 1)) {
     Spelling held = tokens.table[slot];
-    if (held.low == low && held.high == high) return slot;
+    if (held.low == low && held.high == high) return {slot, false};
     if (held.low == free_half) held.low = atomic_swap_if(&tokens.table[slot].low, free_half, low);
     if (held.low == free_half || held.low == low) {
       if (held.high == free_half) held.high = atomic_swap_if(&tokens.table[slot].high, free_half, high);
-      if (held.high == high) return slot;
-      if (held.high == free_half) break;
+      if (held.high == high || held.high == free_half) return {slot, held.high == free_half};
     }
-    if (probe % probes_between_checks == 0 && full != 0) return 0;
+    if (probe % probes_between_checks != 0) continue;
+    if (probe == most_probes) full = 1;
+    if (full != 0) return {0, false};
   }
-  const std::uint32_t place = atomicAdd(&counters->chunk.new_spellings, 1);
-  if (place < tokens.room) {
-    tokens.new_slots[place] = slot;
-  } else {
-    full = 1;
-  }
-  return slot;
 }
 
-__device__ std::uint32_t list_long_token(const Tokens& tokens, std::uint32_t start, Counters* counters) {
+/// `rounds` has a bit for each of this lane's tokens whose spelling is new.
+__device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, const std::uint32_t* spellings,
+                                   Counters* counters) {
+  std::uint32_t place = warp_reserve(&counters->chunk.new_spellings, __popc(rounds));
+  if (rounds != 0 && place + __popc(rounds) > tokens.room) {
+    counters->chunk.spellings_full = 1;
+    return;
+  }
+  for (; rounds != 0; rounds &= rounds - 1)
+    tokens.new_slots[place++] = spellings[(__ffs(rounds) - 1) * warp_threads + lane_index()];
+}
+
+__device__ std::uint32_t token_length(const Tokens& tokens, std::uint32_t start) {
   std::uint32_t word = start / 32;
   std::uint32_t gaps = ~tokens.marks[word] & ~0U << start % 32;
   while (gaps == 0) gaps = ~tokens.marks[++word];
-  const std::uint32_t length = word * 32 + __ffs(gaps) - 1 - start;
-  const std::uint64_t place =
-      atomic_add(&counters->chunk.long_tokens, (std::uint64_t{1} << 32) + lower_case_room(length));
-  tokens.long_tokens[place >> 32] = {start, length, static_cast<std::uint32_t>(place)};
-  return tokens.table_size() + static_cast<std::uint32_t>(place >> 32);
+  return word * 32 + __ffs(gaps) - 1 - start;
+}
+
+/// `rounds` has a bit for each of this lane's long tokens.
+__device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, const TileScratch& tile,
+                                 std::uint32_t base, std::uint32_t* spellings, Counters* counters) {
+  const auto for_each = [&](auto visit) {
+    for (std::uint32_t left = rounds; left != 0; left &= left - 1) {
+      const std::uint32_t i = (__ffs(left) - 1) * warp_threads + lane_index();
+      const std::uint32_t start = base + tile.places[i] % tile_bytes;
+      visit(i, start, token_length(tokens, start));
+    }
+  };
+  const auto share = [](std::uint32_t length) { return (std::uint64_t{1} << 32) + lower_case_room(length); };
+  std::uint64_t amount = 0;
+  for_each([&](std::uint32_t, std::uint32_t, std::uint32_t length) { amount += share(length); });
+  std::uint64_t place = warp_reserve(&counters->chunk.long_tokens, amount);
+  for_each([&](std::uint32_t i, std::uint32_t start, std::uint32_t length) {
+    tokens.long_tokens[place >> 32] = {start, length, static_cast<std::uint32_t>(place)};
+    spellings[i] = tokens.table_size() + static_cast<std::uint32_t>(place >> 32);
+    place += share(length);
+  });
 }
 
 __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles, Counters* counters) {
@@ -180,18 +210,22 @@ __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles
   }
   __syncwarp();
 
-  for (std::uint32_t first = 0; first < count; first += warp_threads) {
-    const std::uint32_t i = first + lane;
-    std::uint32_t spelling = 0;
+  std::uint32_t new_rounds = 0;
+  std::uint32_t long_rounds = 0;
+  for (std::uint32_t i = lane, round = 1; i - lane < count; i += warp_threads, round *= 2) {
+    Interned interned{};
     if (i < count) {
-      const std::uint32_t start = tile.places[i] % tile_bytes;
       const std::uint32_t length = tile.places[i] / tile_bytes;
-      spelling = length <= inline_bytes ? intern(tokens, read_spelling(tile, start, length), counters)
-                                        : list_long_token(tokens, base + start, counters);
+      if (length <= inline_bytes)
+        interned = intern(tokens, read_spelling(tile, tile.places[i] % tile_bytes, length), counters);
+      long_rounds |= length <= inline_bytes ? 0 : round;
+      new_rounds |= interned.is_new ? round : 0;
     }
     __syncwarp();  // so that the stores leave together
-    if (i < count) __stcs(spellings + i, spelling);
+    if (i < count) __stcs(spellings + i, interned.slot);
   }
+  list_new_spellings(tokens, new_rounds, spellings, counters);
+  list_long_tokens(tokens, long_rounds, tile, base, spellings, counters);
 }
 
 }  // namespace

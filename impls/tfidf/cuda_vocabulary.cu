@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/kernel.cuh"
+#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/cuda_vocabulary.hpp"
 
 namespace breakeven::tfidf {
@@ -13,6 +13,9 @@ namespace {
 constexpr std::uint64_t free_slot = UINT64_MAX;
 /// Marks a number as a draft's, until that draft's term has one of its own.
 constexpr std::uint32_t draft_mark = 1U << 31;
+constexpr unsigned block_threads = 128;
+// An odd number of words, so that threads use different banks.
+constexpr std::size_t shared_draft_bytes = 60;
 constexpr std::size_t short_draft_bytes = lower_case_room(sizeof(Spelling));
 
 /// The new short spellings, and then the long tokens.
@@ -39,7 +42,9 @@ struct TermTable {
   __device__ std::uint32_t next(std::uint32_t slot) const { return (slot + 1) & ((1U << bits) - 1); }
 };
 
+/// The stemmer reads what it has just written, which in global memory would be a trip to L2 each time.
 __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts) {
+  __shared__ char benches[block_threads][shared_draft_bytes];
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
   const char* token = nullptr;
@@ -50,40 +55,50 @@ __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts 
     token = chunk.text + tokens.long_tokens[draft - drafts.short_count].start;
     length = tokens.long_tokens[draft - drafts.short_count].length;
   }
-  drafts.lengths[draft] = static_cast<std::uint32_t>(rules.make_term(token, length, drafts.text_of(draft)));
+  char* text = drafts.text_of(draft);
+  char* bench = lower_case_room(length) <= shared_draft_bytes ? benches[threadIdx.x] : text;
+  length = rules.make_term(token, length, bench);
+  drafts.lengths[draft] = static_cast<std::uint32_t>(length);
+  for (std::size_t i = 0; bench != text && i < length; ++i) text[i] = bench[i];
 }
 
-__global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counters* counters) {
-  const auto draft = static_cast<std::uint32_t>(thread_index());
-  if (draft >= drafts.count) return;
+/// Returns the slot that the draft has won, or else leaves what it equals in its outcome.
+__device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table, const Terms& terms) {
   const char* text = drafts.text_of(draft);
   const std::uint32_t length = drafts.lengths[draft];
-  drafts.outcomes[draft] = drafts.won_slots[draft] = none;
-  if (length == 0) return;
-
+  drafts.outcomes[draft] = none;
+  if (length == 0) return none;
   const auto hash = static_cast<std::uint32_t>(hash_text(text, length));
-  std::uint32_t slot = table.home(hash);
-  for (;; slot = table.next(slot)) {
-    const std::uint64_t held =
-        atomic_swap_if(&table.slots[slot], free_slot, std::uint64_t{hash} << 32 | draft_mark | draft);
-    if (held == free_slot) break;
+  for (std::uint32_t slot = table.home(hash);; slot = table.next(slot)) {
+    // Reading first keeps the occurrences of a common long word from queueing at one atomic.
+    std::uint64_t held = table.slots[slot];
+    if (held == free_slot)
+      held = atomic_swap_if(&table.slots[slot], free_slot, std::uint64_t{hash} << 32 | draft_mark | draft);
+    if (held == free_slot) return slot;
     if (held >> 32 != hash) continue;
     const auto number = static_cast<std::uint32_t>(held);
     const bool is_draft = number >= draft_mark;
     if (length == (is_draft ? drafts.lengths[number - draft_mark] : terms.lengths[number]) &&
         same_text(text, is_draft ? drafts.text_of(number - draft_mark) : terms.text + terms.starts[number], length)) {
       drafts.outcomes[draft] = number;
-      return;
+      return none;
     }
   }
-  const std::uint32_t term = atomicAdd(&counters->terms, 1);
-  const std::uint64_t start = atomic_add(&counters->term_bytes, length);
+}
+
+__global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counters* counters) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != none;
+  const std::uint32_t length = has_won ? drafts.lengths[draft] : 0;
+  const std::uint32_t term = warp_reserve(&counters->terms, has_won ? 1 : 0);
+  const std::uint64_t start = warp_reserve(&counters->term_bytes, length);
+  if (!has_won) return;
+  const char* text = drafts.text_of(draft);
   for (std::uint32_t i = 0; i < length; ++i) terms.text[start + i] = text[i];
   terms.starts[term] = start;
   terms.lengths[term] = length;
   terms.frequencies.rest[term] = 0;
   drafts.outcomes[draft] = term;
-  drafts.won_slots[draft] = slot;
 }
 
 __global__ void publish_terms(Tokens tokens, Drafts drafts, TermTable table, std::uint32_t* term_of_spelling) {
@@ -151,7 +166,7 @@ const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tok
   const Drafts drafts{short_count,   short_count + long_count, tokens.long_tokens, draft_text_.reserve(bytes), words,
                       words + count, words + 2 * count};
   const TermTable table{slots_.data(), slot_bits_};
-  const Grid grid = threads_for(count, 128);
+  const Grid grid = threads_for(count, block_threads);
   launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts);
   launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), ledger_.device());
   launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
