@@ -5,7 +5,8 @@ breakeven_library(tfidf
             cuda_tokens.cu cuda_tuned.cpp cuda_vocabulary.cu kernels_paper.cu
   WITHOUT_CUDA cuda_absent.cpp
   PUBLIC breakeven::runtime
-  PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::utf8proc PkgConfig::xxhash)
+  PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::highway_sort
+          PkgConfig::utf8proc PkgConfig::xxhash)
 
 breakeven_library(tfidf_plugin
   SOURCES command.cpp command_output.cpp workload.cpp workload_check.cpp workload_data.cpp workload_description.cpp

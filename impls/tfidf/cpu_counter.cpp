@@ -1,5 +1,6 @@
 #include "impls/tfidf/cpu_counter.hpp"
 
+#include "impls/tfidf/cpu_groups.hpp"
 #include "impls/tfidf/weight.hpp"
 
 namespace breakeven::tfidf {
@@ -25,11 +26,17 @@ void Counter::count_tokens(std::size_t first, std::size_t end) {
   std::uint32_t* present = present_.data() + present_count_;
   // Stop words are counted like any other, which spares a branch. Starting from 1 keeps them off the list.
   tallies[stop_term].count = 1;
-  for (std::size_t i = first; i < end; ++i) {
-    const std::uint32_t term = window_.terms[i];
-    *present = term;
-    present += static_cast<int>(tallies[term].count++ == 0);
-  }
+  const std::uint32_t* terms = window_.terms.data() + first;
+  std::array<std::uint32_t, Scanner::most_tokens> counts_before;
+  in_groups(
+      end - first, [&](std::size_t i) { return terms[i]; },
+      [&](std::size_t i, std::uint32_t term) { counts_before[i] = tallies[term].count++; });
+  in_groups(
+      end - first, [&](std::size_t i) { return terms[i] * static_cast<std::uint32_t>(counts_before[i] == 0); },
+      [&](std::size_t, std::uint32_t term) {
+        *present = term;
+        present += static_cast<int>(term != stop_term);
+      });
   present_count_ = present - present_.data();
 }
 
@@ -77,15 +84,17 @@ std::size_t Counter::end_row() {
   const std::size_t stored = store_.size();
   store_.resize(stored + 3 * present_count_);
   std::uint32_t* word = store_.data() + stored;
-  for (const std::uint32_t term : std::span(present_.data(), present_count_)) {
-    const std::uint32_t count = std::exchange(tallies_[term].count, 0);
-    ++tallies_[term].frequency;
+  const auto store = [&word, tallies = tallies_.data()](std::size_t, std::uint32_t term) {
+    const std::uint32_t count = std::exchange(tallies[term].count, 0);
+    ++tallies[term].frequency;
     if ((count >> stored_count_bits | term >> (32 - stored_count_bits)) == 0) {
       *word++ = term << stored_count_bits | count;
     } else {
       for (const std::uint32_t part : {0U, term, count}) *word++ = part;
     }
-  }
+  };
+  in_groups(
+      present_count_, [this](std::size_t i) { return present_[i]; }, store);
   store_.resize(word - store_.data());
   return std::exchange(present_count_, 0);
 }

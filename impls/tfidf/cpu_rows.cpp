@@ -1,12 +1,13 @@
-// A row's columns are distinct, so a short row is sorted by counting the smaller ones with SIMD, and a long one by
-// radix.
+// A row's columns are distinct, so a short row is sorted by counting the smaller ones. A long one goes to vqsort.
 #include "impls/tfidf/cpu_rows.hpp"
 
-#include <bit>
-#include <numeric>
+#include <hwy/contrib/sort/vqsort.h>
 
-#include "harness/runtime/parallel.hpp"
+#include <algorithm>
+#include <bit>
+
 #include "impls/tfidf/cpu_counter.hpp"
+#include "impls/tfidf/cpu_groups.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impls/tfidf/cpu_rows.cpp"
@@ -21,7 +22,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::int32_t, 16> tag;
 constexpr std::size_t most_vectors_to_rank = 12;
-constexpr std::size_t most_digit_bits = 11;
 
 struct Entry {
   std::uint32_t column;
@@ -53,41 +53,33 @@ HWY_INLINE void sort_by_rank(std::span<const Entry> row, Destination destination
     hn::Store(below_low, tag, &ranks[first]);
     hn::Store(below_high, tag, &ranks[first + lanes]);
   }
+  in_groups(
+      row.size(), [&](std::size_t i) { return ranks[i]; },
+      [&](std::size_t i, std::int32_t rank) {
+        destination.columns[rank] = row[i].column;
+        destination.values[rank] = row[i].value;
+      });
+}
+
+/// Sorts keys that hold each entry's column above its index.
+template <class Key>
+HWY_INLINE void sort_by_keys(std::span<const Entry> row, std::vector<Key>& keys, const hwy::Sorter& sorter,
+                             Destination destination) {
+  const auto index_bits = static_cast<int>(std::bit_width(row.size() - 1));
+  keys.resize(std::max(keys.size(), row.size()));
+  for (std::size_t i = 0; i < row.size(); ++i) keys[i] = Key{row[i].column} << index_bits | static_cast<Key>(i);
+  sorter(keys.data(), row.size(), hwy::SortAscending());
   for (std::size_t i = 0; i < row.size(); ++i) {
-    destination.columns[ranks[i]] = row[i].column;
-    destination.values[ranks[i]] = row[i].value;
+    const Entry entry = row[keys[i] & ((Key{1} << index_bits) - 1)];
+    destination.columns[i] = entry.column;
+    destination.values[i] = entry.value;
   }
 }
 
-/// `spare` is as long as the row.
-template <std::size_t passes>
-HWY_INLINE void sort_by_radix(std::span<Entry> row, Entry* spare, std::size_t bits, Destination destination) {
-  const std::size_t digit_bits = divide_up(bits, passes);
-  const std::uint32_t mask = (1U << digit_bits) - 1;
-  std::array<std::array<std::uint32_t, 1 << most_digit_bits>, passes> places;
-  for (auto& counts : places) std::fill_n(counts.begin(), mask + 1, 0);
-  for (const Entry& entry : row) {
-    for (std::size_t pass = 0; pass < passes; ++pass) ++places[pass][entry.column >> pass * digit_bits & mask];
-  }
-  std::array<std::uint32_t, passes> sums{};
-  for (std::uint32_t digit = 0; digit <= mask; ++digit) {
-    for (std::size_t pass = 0; pass < passes; ++pass) sums[pass] += std::exchange(places[pass][digit], sums[pass]);
-  }
-  for (std::size_t pass = 0; pass < passes; ++pass) {
-    for (const Entry& entry : row) spare[places[pass][entry.column >> pass * digit_bits & mask]++] = entry;
-    row = {std::exchange(spare, row.data()), row.size()};
-  }
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    destination.columns[i] = row[i].column;
-    destination.values[i] = row[i].value;
-  }
-}
-
-/// Reads a stored row, and leaves its zeros out. `counts` is scratch.
+/// Reads and weighs a stored row, and returns where the next starts. `counts` is scratch.
 HWY_INLINE const std::uint32_t* read_row(const std::uint32_t* word, std::size_t length, const ColumnOfTerm* terms,
                                          Weigher weigher, Entry* row, std::uint32_t* counts) {
   std::uint64_t kept_tokens = 0;
-  std::size_t size = 0;
   for (std::size_t i = 0; i < length; ++i, ++word) {
     std::uint32_t term = *word >> stored_count_bits;
     std::uint32_t count = *word & ((1U << stored_count_bits) - 1);
@@ -96,17 +88,18 @@ HWY_INLINE const std::uint32_t* read_row(const std::uint32_t* word, std::size_t 
       count = *++word;
     }
     kept_tokens += count;
-    row[size] = {terms[term].column, terms[term].idf};
-    counts[size] = count;
-    if (HWY_LIKELY(terms[term].idf != 0)) ++size;
+    row[i] = {terms[term].column, terms[term].idf};
+    counts[i] = count;
   }
   const float scale = Weigher::scale(kept_tokens);
-  for (std::size_t i = 0; i < size; ++i) row[i].value = weigher.weight(counts[i], scale, row[i].value);
+  for (std::size_t i = 0; i < length; ++i) row[i].value = weigher.weight(counts[i], scale, row[i].value);
   return word;
 }
 
 void write(StoredRows stored, std::span<const ColumnOfTerm> terms, Weigher weigher, Matrix& matrix) {
-  const std::size_t bits = std::bit_width(matrix.terms());
+  const hwy::Sorter sorter;
+  std::vector<std::uint32_t> narrow_keys;
+  std::vector<std::uint64_t> wide_keys;
   std::vector<Entry> entries;
   std::vector<std::uint32_t> counts;
   for (std::size_t row = stored.first_row; row < stored.first_row + stored.rows; ++row) {
@@ -115,16 +108,17 @@ void write(StoredRows stored, std::span<const ColumnOfTerm> terms, Weigher weigh
     const std::size_t length = size + stored.zeros;
     if (length > counts.size()) {
       counts.resize(length + length / 2);
-      entries.resize(2 * counts.size());
+      entries.resize(counts.size());
     }
     stored.words = read_row(stored.words, length, terms.data(), weigher, entries.data(), counts.data());
+    if (stored.zeros > 0) std::ranges::remove(std::span(entries.data(), length), 0.0F, &Entry::value);
     const Destination destination{matrix.columns.data() + first, matrix.values.data() + first};
     if (size < (most_vectors_to_rank - 1) * hn::Lanes(tag)) {
       sort_by_rank({entries.data(), size}, destination);
-    } else if (bits <= 2 * most_digit_bits && std::size_t{1} << divide_up(bits, 2) <= 3 * size) {
-      sort_by_radix<2>({entries.data(), size}, &entries[size], bits, destination);
+    } else if (std::bit_width(matrix.terms()) + std::bit_width(size - 1) <= 32) {
+      sort_by_keys({entries.data(), size}, narrow_keys, sorter, destination);
     } else {
-      sort_by_radix<3>({entries.data(), size}, &entries[size], bits, destination);
+      sort_by_keys({entries.data(), size}, wide_keys, sorter, destination);
     }
   }
 }

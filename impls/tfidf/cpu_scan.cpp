@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "impls/tfidf/cpu_groups.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impls/tfidf/cpu_scan.cpp"
 #include <hwy/foreach_target.h>  // must precede highway.h
@@ -57,11 +59,12 @@ HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, cons
   return static_cast<std::uint64_t>(covered >> 64);
 }
 
-HWY_INLINE std::size_t list_edges(std::uint64_t edges, std::size_t base, std::uint32_t* list) {
+/// Writes the places of the bits that are set, counted from `base`, and returns their number.
+HWY_INLINE std::size_t list_bits(std::uint64_t bits, std::size_t base, std::uint32_t* list) {
   const hn::CappedTag<std::uint32_t, 16> tag;
   std::size_t count = 0;
   for (std::size_t first = 0; first < block_bytes; first += hn::Lanes(tag)) {
-    const std::uint64_t part = edges >> first & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
+    const std::uint64_t part = bits >> first & ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
     const auto places = hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<std::uint32_t>(base + first)));
     hn::StoreU(hn::CompressBits(places, reinterpret_cast<const std::uint8_t*>(&part)), tag, list + count);
     count += std::popcount(part);
@@ -71,7 +74,7 @@ HWY_INLINE std::size_t list_edges(std::uint64_t edges, std::size_t base, std::ui
 
 /// Returns the number of edges, which is odd if the last token may go on.
 HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Scanner& window) {
-  std::size_t count = 0;
+  std::array<std::uint64_t, most_blocks> edges;
   std::uint64_t reached = 0;
   std::uint64_t before = 0;
   for (std::size_t base = 0; base < window.bytes; base += block_bytes) {
@@ -87,9 +90,12 @@ HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std:
     }
     marks.in_token |= reached;
     reached = marks.not_ascii == 0 ? 0 : mark_unicode(marks, block, text.data() + text.size(), alphabet);
-    count += list_edges(marks.in_token ^ (marks.in_token << 1 | before), base, &window.edges[count]);
+    edges[base / block_bytes] = marks.in_token ^ (marks.in_token << 1 | before);
     before = marks.in_token >> 63;
   }
+  std::size_t count = 0;
+  for (std::size_t base = 0; base < window.bytes; base += block_bytes)
+    count += list_bits(edges[base / block_bytes], base, &window.edges[count]);
   return count;
 }
 
@@ -131,13 +137,17 @@ HWY_INLINE void look_up(const char* folded, Scanner& window) {
   for (std::size_t i = 0; i < tokens; ++i)
     homes[i] = SpellingKey{heads[i], rests[i]}.hash() >> (64 - Scanner::recent_bits);
 
-  std::array<std::uint16_t, Scanner::most_tokens> missed;
+  std::array<std::uint32_t, Scanner::most_tokens + block_bytes> missed;
   std::size_t misses = 0;
-  for (std::size_t i = 0; i < tokens; ++i) {
-    const Scanner::Recent& recent = window.recent[homes[i]];
-    window.terms[i] = recent.term;
-    missed[misses] = static_cast<std::uint16_t>(i);
-    misses += static_cast<std::size_t>(((recent.head ^ heads[i]) | (recent.rest ^ rests[i])) != 0);
+  for (std::size_t first = 0; first < tokens; first += 64) {
+    // Misses are gathered in a register: a store whose address waits for the table would hold up the loads after it.
+    std::uint64_t missing = 0;
+    for (std::size_t i = std::min(first + 64, tokens); i-- > first;) {
+      const Scanner::Recent& recent = window.recent[homes[i]];
+      window.terms[i] = recent.term;
+      missing = 2 * missing + static_cast<std::uint64_t>(((recent.head ^ heads[i]) | (recent.rest ^ rests[i])) != 0);
+    }
+    misses += list_bits(missing, first, &missed[misses]);
   }
 
   for (std::size_t miss = 0; miss < misses; ++miss) {
@@ -146,13 +156,16 @@ HWY_INLINE void look_up(const char* folded, Scanner& window) {
     window.lookups[miss].key = {heads[i], rests[i]};
   }
   window.cache.resolve({window.lookups.data(), misses}, window.reader);
-  for (std::size_t miss = 0; miss < misses; ++miss) {
-    const std::size_t i = missed[miss];
-    const auto& [spelling, key, term] = window.lookups[miss];
-    window.terms[i] = term;
-    // No token has the key of a long spelling at this point, so that entry is merely wasted.
-    window.recent[homes[i]] = {key.head, key.rest, term};
-  }
+  in_groups(
+      misses, [&](std::size_t miss) { return missed[miss]; },
+      [&](std::size_t miss, std::uint32_t i) { window.terms[i] = window.lookups[miss].term; });
+  // No token has the key of a long spelling before it is resolved, so that entry is merely wasted.
+  in_groups(
+      misses, [&](std::size_t miss) { return homes[missed[miss]]; },
+      [&](std::size_t miss, std::uint32_t home) {
+        const Lookup& lookup = window.lookups[miss];
+        window.recent[home] = {lookup.key.head, lookup.key.rest, lookup.term};
+      });
 }
 
 void scan_window(std::string_view text, Scanner& window) {

@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(tokens_straddle_windows_and_outgrow_them) {
 BOOST_AUTO_TEST_CASE(the_vocabulary_grows_and_counts_outgrow_a_byte) {
   std::string repeated;
   for (int i = 0; i < 70'000; ++i) repeated += "x ";
-  const Names documents{distinct_words(0, 60'000), distinct_words(50'000, 3000), repeated, distinct_words(59'000, 400)};
+  const Names documents{distinct_words(0, 70'000), distinct_words(50'000, 3000), repeated, distinct_words(59'000, 400)};
   for (const Options& options : engines) matches_oracle(documents, options);
 }
 
