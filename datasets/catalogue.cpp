@@ -23,10 +23,6 @@ const RealSet& real_set(std::string_view name) {
        .source = "BBC news articles of 2004 and 2005, collected by Derek Greene and Pádraig Cunningham",
        .licence = "the BBC owns the articles; no licence is stated",
        .checksum = "1472e188238ce34a"},
-      {.name = "porter",
-       .source = "Martin Porter's sample vocabulary and its stems",
-       .licence = "not stated",
-       .checksum = "00f47b5846d810cd"},
   };
   Names names;
   for (const RealSet& set : catalogue) names.push_back(set.name);

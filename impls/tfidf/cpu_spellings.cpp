@@ -1,5 +1,7 @@
 #include "impls/tfidf/cpu_spellings.hpp"
 
+#include <cstring>
+
 namespace breakeven::tfidf {
 namespace {
 
@@ -8,6 +10,20 @@ constexpr std::size_t most_probes = 64;
 constexpr std::uint64_t long_mark = std::uint64_t{0xff} << 56;
 
 bool is_long(std::uint64_t head) { return head >= long_mark; }
+
+/// TermRules::make_term, which it takes a short cut through for the usual spelling: short, and all ASCII letters.
+std::size_t make_term(const TermRules& rules, const Lookup& lookup, char* term) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  const auto only_letters = [](std::uint64_t bytes) {
+    return ((bytes & 0x80 * ones) | (bytes << 1 & ~bytes & 0x40 * ones)) == 0;
+  };
+  const std::size_t length = lookup.spelling.size();
+  if (!only_letters(lookup.key.head) || !only_letters(lookup.key.rest))
+    return rules.make_term(lookup.spelling.data(), length, term);
+  std::memcpy(term, &lookup.key, SpellingKey::inline_bytes);
+  if (rules.is_stop_word(term, length)) return 0;
+  return rules.stems ? Porter::stem(term, length) : length;
+}
 
 }  // namespace
 
@@ -81,12 +97,12 @@ void SpellingCache::resolve(std::span<Lookup> lookups, Reader& reader) {
 }
 
 void SpellingCache::learn(Reader& reader) {
-  std::size_t bytes = 0;
+  std::size_t bytes = SpellingKey::inline_bytes;
   for (const Lookup* lookup : reader.unknown) bytes += lower_case_room(lookup->spelling.size());
   if (bytes > reader.text.size()) reader.text.resize(bytes);
   reader.terms.clear();
   for (char* text = reader.text.data(); const Lookup* lookup : reader.unknown) {
-    const std::size_t length = rules_.make_term(lookup->spelling.data(), lookup->spelling.size(), text);
+    const std::size_t length = make_term(rules_, *lookup, text);
     text += reader.terms.emplace_back(text, length).size();
   }
   reader.numbers.resize(reader.terms.size());

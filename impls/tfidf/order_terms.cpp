@@ -1,3 +1,5 @@
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -12,14 +14,14 @@ constexpr std::size_t prefix_bytes = 12;
 constexpr int group_bits = 16;
 
 /// A term's first bytes above its number. They settle most comparisons without a look at its text.
-using SortKey = __uint128_t;
+using SortKey = hwy::uint128_t;
 
-std::uint32_t number_in(SortKey key) { return static_cast<std::uint32_t>(key); }
+std::uint32_t number_in(SortKey key) { return static_cast<std::uint32_t>(key.lo); }
 
 SortKey key_of(std::string_view term, std::uint32_t number) {
   std::array<std::uint64_t, 2> words{};
   term.copy(reinterpret_cast<char*>(words.data()), prefix_bytes);
-  return SortKey{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]) | number;
+  return {.lo = __builtin_bswap64(words[1]) | number, .hi = __builtin_bswap64(words[0])};
 }
 
 std::size_t group_of(std::string_view term) {
@@ -27,9 +29,13 @@ std::size_t group_of(std::string_view term) {
 }
 
 void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms) {
-  std::ranges::sort(keys);
+  constexpr std::size_t least_for_vectors = 16;
+  static thread_local const hwy::Sorter sorter;
+  keys.size() < least_for_vectors ? std::sort(keys.begin(), keys.end())
+                                  : sorter(keys.data(), keys.size(), hwy::SortAscending());
   for (auto first = keys.begin(); first != keys.end();) {
-    const auto end = std::find_if(first + 1, keys.end(), [&](SortKey key) { return key >> 32 != *first >> 32; });
+    const auto end = std::find_if(first + 1, keys.end(),
+                                  [&](SortKey key) { return key.hi != first->hi || key.lo >> 32 != first->lo >> 32; });
     if (end - first > 1) std::ranges::sort(first, end, {}, [&](SortKey key) { return terms[number_in(key)]; });
     first = end;
   }
@@ -91,7 +97,7 @@ std::vector<std::uint32_t> order_terms(std::span<const std::string_view> terms,
   const auto copy_text = [&](std::size_t first, std::size_t count) {
     for (std::size_t column = first; column < first + count; ++column) {
       const std::size_t length = matrix.term_offsets[column + 1] - matrix.term_offsets[column];
-      const std::array prefix{__builtin_bswap64(keys[column] >> 64), __builtin_bswap64(keys[column])};
+      const std::array prefix{__builtin_bswap64(keys[column].hi), __builtin_bswap64(keys[column].lo)};
       const char* text =
           length <= prefix_bytes ? reinterpret_cast<const char*>(prefix.data()) : terms[number_in(keys[column])].data();
       std::copy_n(text, length, &matrix.term_text[matrix.term_offsets[column]]);

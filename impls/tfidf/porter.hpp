@@ -41,7 +41,11 @@ class Porter {
   BREAKEVEN_HOST_DEVICE void cut_to(std::size_t length) {
     length_ = length;
     tail_ = 0;
-    for (std::size_t i = length > 8 ? length - 8 : 0; i < length; ++i) tail_ = tail_ << 8 | std::uint8_t(word_[i]);
+    // Always eight steps, so that no branch depends on the length.
+    for (std::size_t back = 0; back < 8; ++back) {
+      const std::uint64_t is_there = back < length ? 1 : 0;
+      tail_ |= is_there * static_cast<std::uint8_t>(word_[is_there * (length - 1 - back)]) << 8 * back;
+    }
   }
 
   BREAKEVEN_HOST_DEVICE bool ends(Suffix suffix) const {

@@ -46,10 +46,10 @@ Names english_stop_words() {
 
 TermTables::TermTables(const Options& options) : stems_(options.stem) {
   const std::set<std::string> words = tokens_of(options.stop_words ? *options.stop_words : english_stop_words());
-  stop_slots_.resize(std::bit_ceil(8 * words.size() + 1));
+  stop_slots_.resize(std::bit_ceil(16 * words.size() + 1));
   for (const std::string& word : words) {
     if (stop_text_.size() + word.size() > UINT32_MAX) throw InputError("the stop words take more than 4 GiB");
-    std::size_t i = hash_text(word.data(), word.size());
+    std::size_t i = TermRules::stop_hash(word.data(), word.size());
     while (stop_slots_[i % stop_slots_.size()].length != 0) ++i;
     const auto length = static_cast<std::uint32_t>(word.size());
     stop_slots_[i % stop_slots_.size()] = {static_cast<std::uint32_t>(stop_text_.size()), length};

@@ -36,10 +36,22 @@ struct TermRules {
   std::uint32_t longest_stop_word;
   bool stems;
 
+  /// Five bytes and the length: a loop over all of them would be mispredicted for every new spelling.
+  BREAKEVEN_HOST_DEVICE static std::uint32_t stop_hash(const char* word, std::size_t length) {
+    std::uint64_t sample = length;
+    const auto take = [&](std::size_t i) { sample = sample << 8 | static_cast<std::uint8_t>(word[i]); };
+    take(0);
+    take(length / 4);
+    take(length / 2);
+    take(length * 3 / 4);
+    take(length - 1);
+    return static_cast<std::uint32_t>((sample ^ sample >> 23) * 0x9e3779b97f4a7c15 >> 32);
+  }
+
   /// `word` is in lower case.
   BREAKEVEN_HOST_DEVICE bool is_stop_word(const char* word, std::size_t length) const {
     if (length > longest_stop_word) return false;
-    for (auto i = static_cast<std::uint32_t>(hash_text(word, length));; ++i) {
+    for (std::uint32_t i = stop_hash(word, length);; ++i) {
       const StopSlot slot = stop_slots[i & stop_mask];
       if (slot.length == 0) return false;
       if (slot.length == length && same_text(stop_text + slot.offset, word, length)) return true;

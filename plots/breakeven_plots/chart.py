@@ -96,7 +96,9 @@ def suits(ceiling: str, scope: str, lines: list[Line]) -> bool:
 
 def speed_up(row: Row, baseline: list[Row], x: str | None, y: str) -> Estimate | None:
     """Over the baseline's case at the same x and in the same scope."""
-    partner = next((other for other in baseline if (other[x or ""], other["scope"]) == (row[x or ""], row["scope"])), None)
+    partner = next(
+        (other for other in baseline if (other[x or ""], other["scope"]) == (row[x or ""], row["scope"])), None
+    )
     own, other = row.measure(y), partner.measure(y) if partner else None
     if not (own and other and own.low > 0 and other.low > 0):
         return None
@@ -108,7 +110,9 @@ def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
     figure = experiment.record["figure"] or {"x": default_x(experiment), "y": "throughput", "ceilings": []}
     x, y, over = figure["x"], figure["y"], figure.get("over")
     experiment = experiment.as_plotted
-    baseline = [row for each in experiment.record["series"] if each["label"] == over for row in experiment.rows_of(each)]
+    baseline = [
+        row for each in experiment.record["series"] if each["label"] == over for row in experiment.rows_of(each)
+    ]
     by_scope: dict[str, list[Line]] = defaultdict(list)
     for series in (each for each in experiment.record["series"] if each["label"] != over):
         keys = [key for key in series["varies"] if key not in (x, "scope")]

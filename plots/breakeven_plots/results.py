@@ -100,7 +100,9 @@ class Experiment:
             return self
         rows = []
         for row in self.rows:
-            seconds = {name: self.phases.get(row.text("case"), {}).get(name) for name in self.record["figure"]["phases"]}
+            seconds = {
+                name: self.phases.get(row.text("case"), {}).get(name) for name in self.record["figure"]["phases"]
+            }
             total = sum(filter(None, seconds.values()))
             for name, time in seconds.items():
                 cells = {"phase": name, "phase_seconds": time, "phase_share": time / total if time else None}

@@ -100,7 +100,12 @@ def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
             return None
         spread = combine(values, max).over(least)
         return Estimate(spread.value, max(1.0, spread.low), spread.high)
-    reducers: dict[str, Callable[[list[float]], float]] = {"min": min, "max": max, "sum": sum, "median": statistics.median}
+    reducers: dict[str, Callable[[list[float]], float]] = {
+        "min": min,
+        "max": max,
+        "sum": sum,
+        "median": statistics.median,
+    }
     return combine(values, reducers[statement["reduce"]])
 
 

@@ -208,3 +208,35 @@ def test_a_row_cut_short_counts_as_missing(tmp_path):
 def test_units():
     assert [units.size(value) for value in (4e9, 2**32, 1536, 12)] == ["4 GB", "4 GiB", "1.5 KiB", "12 B"]
     assert [units.digits(value) for value in (2061.4, 100.0, 0.04567)] == ["2,061", "100", "0.0457"]
+
+
+def run_with_phases(folder, figure):
+    make_run(folder)
+    times = {"seq:paper:1024": (6, 2, 50), "cuda:tuned:1024": (0.5, 2, 50)}
+    lines = [f"{case},{name},host,{time},1" for case in times for name, time in zip("abc", times[case], strict=True)]
+    lines.append("cuda:tuned:1024,a,device,1.5,1")
+    (folder / "e/phases.csv").write_text("\n".join(["case,phase,clock,seconds,calls", *lines, "cut,sh"]))
+    record = json.loads((folder / "run.json").read_text())
+    record["experiments"][0]["series"][0]["label"] = "CPU"
+    record["experiments"][0]["figure"] = {
+        "x": "phase",
+        "phases": ["a", "b"],
+        "ceilings": [],
+        "breakeven": False,
+        **figure,
+    }
+    (folder / "run.json").write_text(json.dumps(record))
+    return read_run(folder)
+
+
+def test_phases_are_drawn_as_speed_ups_over_a_series(tmp_path):
+    write_report(run_with_phases(tmp_path, {"y": "phase_seconds", "over": "CPU"}), tmp_path)
+    points = [(point["line"], point["x"], float(point["y"])) for point in read_csv(tmp_path / "figures/e.csv")]
+    assert points == [("cuda tuned, size 1 KiB", "a", 3), ("cuda tuned, size 1 KiB", "b", 1)]
+
+
+@pytest.mark.parametrize(("phases", "share"), [(["a"], 0.75), (["a", "b"], 1)])
+def test_a_phases_share_is_of_those_in_the_figure(tmp_path, phases, share):
+    experiment = run_with_phases(tmp_path, {"y": "phase_share"}).experiments[0]
+    rule = statement({"series": ["CPU"], "size": [1024], "phase": phases}, reduce="sum")
+    assert judge_claim(experiment, {**rule, "measure": "phase_share"}).ours.value == share

@@ -16,7 +16,9 @@ def rows_of(tmp_path):
 
 
 def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
-    printed = breakeven.ok("reproduce", "recode", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
+    printed = breakeven.ok(
+        "reproduce", "recode", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""}
+    )
     assert printed.stdout.endswith("Report: out/report.html\n")
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/recode/*.toml")))
     for row in rows_of(tmp_path):

@@ -17,7 +17,14 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
     for row in rows_of(tmp_path):
         assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok"), row
     shares = read_csv(tmp_path / "out/figures/tfidf-shares.csv")
-    assert [point["x"] for point in shares] == ["disk IO", "tokenize", "strip affixes", "doc hash", "occ table", "tfidf"]
+    assert [point["x"] for point in shares] == [
+        "disk IO",
+        "tokenize",
+        "strip affixes",
+        "doc hash",
+        "occ table",
+        "tfidf",
+    ]
     assert sum(float(point["y"]) for point in shares) == pytest.approx(1)
 
 

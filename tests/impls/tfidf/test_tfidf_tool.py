@@ -20,7 +20,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from support import NO_GPU, read_csv
 
 PLAIN = ("--no-stem", "--stop-words", "none")
-TEXTS = ["Café owners' £5 cakes", "", "cakes, \"baked\" daily", "The owner bakes"]
+TEXTS = ["Café owners' £5 cakes", "", 'cakes, "baked" daily', "The owner bakes"]
 
 
 def tokens_of(text):
