@@ -28,9 +28,8 @@ std::size_t group_of(std::string_view term) {
   return std::uint8_t(term[0]) << 8 | (term.size() > 1 ? std::uint8_t(term[1]) : 0);
 }
 
-void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms) {
+void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms, const hwy::Sorter& sorter) {
   constexpr std::size_t least_for_vectors = 16;
-  static thread_local const hwy::Sorter sorter;
   keys.size() < least_for_vectors ? std::sort(keys.begin(), keys.end())
                                   : sorter(keys.data(), keys.size(), hwy::SortAscending());
   for (auto first = keys.begin(); first != keys.end();) {
@@ -66,10 +65,12 @@ HostArray<SortKey> sorted_keys(std::span<const std::string_view> terms, int thre
   keys.resize(starts.back());
   for_each_term([&](std::uint32_t i, std::uint32_t& place) { keys[place++] = key_of(terms[i], i); });
 
-  const auto sort_one = [&](std::size_t group, std::size_t) {
-    sort_group({&keys[starts[group]], keys.data() + starts[group + 1]}, terms);
+  const auto sort_groups = [&](std::size_t first, std::size_t count) {
+    const hwy::Sorter sorter;
+    for (std::size_t i = first; i < first + count; ++i)
+      sort_group({&keys[starts[i]], keys.data() + starts[i + 1]}, terms, sorter);
   };
-  parallel_for(starts.size() - 1, 1, sort_one, keys.size() < grain ? 1 : threads);
+  parallel_for(starts.size() - 1, 4, sort_groups, keys.size() < grain ? 1 : threads);
   return keys;
 }
 

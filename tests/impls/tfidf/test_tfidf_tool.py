@@ -186,8 +186,8 @@ def test_hard_links_in_an_archive_are_documents(breakeven, tmp_path):
 
 
 def test_an_encoding_overrides_detection(breakeven, tmp_path):
-    (tmp_path / "ru.txt").write_bytes("Мир\nдом\n".encode("koi8-r"))
-    assert vectorise(breakeven, "ru.txt", "--lines", "--encoding", "KOI8-R")[1] == ["дом", "мир"]
+    (tmp_path / "ru.txt").write_bytes("Шип\nдич\n".encode("koi8-r"))
+    assert vectorise(breakeven, "ru.txt", "--lines", "--encoding", "KOI8-R")[1] == ["дич", "шип"]
 
 
 @pytest.mark.parametrize(
