@@ -30,6 +30,11 @@ std::string unpacked(std::string bytes, const std::string& name) {
   return packed ? decompress(std::move(bytes), name) : std::move(bytes);
 }
 
+bool is_named_json(const fs::path& path) {
+  constexpr std::array endings{".jsonl", ".ndjson", ".json"};
+  return contains(endings, path.extension()) || contains(endings, path.stem().extension());
+}
+
 bool looks_like_json(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf\xff\xfe" + std::string(1, '\0'));
   return first != std::string::npos &&
@@ -80,7 +85,7 @@ class Splitter {
   }
 
  private:
-  bool is_by_lines() const { return format_.lines || lines_ > 0 || looks_like_json(held_); }
+  bool is_by_lines() const { return format_.lines || lines_ > 0 || is_named_json(path_) || looks_like_json(held_); }
 
   void split_lines(std::string bytes) {
     const std::string text = decode_text(std::move(bytes), path_, format_.table.encoding, notes_, lines_ + 1);

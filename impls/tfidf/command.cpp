@@ -136,9 +136,11 @@ class TfidfTool final : public Command {
 
   const Matrix& vectorise(Engine& engine, int threads) {
     CorpusBuffer batch;
+    std::size_t blank = 0;
     const auto take = [&](const std::string& name, std::string_view text) {
       names_.push_back(on_one_line(name));
       if (first_text_.size() < batch_bytes / 16) first_text_.append(text.substr(0, batch_bytes / 16)).push_back('\n');
+      blank += static_cast<std::size_t>(text.find_first_not_of(" \t\r\n") == std::string::npos);
       batch.add(text);
       if (batch.view().bytes() < batch_bytes) return;
       engine.add(batch.view());
@@ -146,6 +148,7 @@ class TfidfTool final : public Command {
     };
     try {
       tell(datasets::read_documents(paths_, format_, threads, take));
+      if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
       engine.add(batch.view());
       return engine.finish();
     } catch (const DocumentError& error) {

@@ -101,6 +101,7 @@ void write(StoredRows stored, std::span<const ColumnOfTerm> terms, Weigher weigh
   std::vector<std::uint32_t> narrow_keys;
   std::vector<std::uint64_t> wide_keys;
   std::vector<Entry> entries;
+  std::vector<Entry> spare;
   std::vector<std::uint32_t> counts;
   for (std::size_t row = stored.first_row; row < stored.first_row + stored.rows; ++row) {
     const std::uint64_t first = matrix.row_offsets[row];
@@ -109,9 +110,13 @@ void write(StoredRows stored, std::span<const ColumnOfTerm> terms, Weigher weigh
     if (length > counts.size()) {
       counts.resize(length + length / 2);
       entries.resize(counts.size());
+      spare.resize(counts.size());
     }
     stored.words = read_row(stored.words, length, terms.data(), weigher, entries.data(), counts.data());
-    if (stored.zeros > 0) std::ranges::remove(std::span(entries.data(), length), 0.0F, &Entry::value);
+    if (stored.zeros > 0) {
+      std::copy_if(entries.data(), entries.data() + length, spare.data(), [](Entry entry) { return entry.value != 0; });
+      entries.swap(spare);
+    }
     const Destination destination{matrix.columns.data() + first, matrix.values.data() + first};
     if (size < (most_vectors_to_rank - 1) * hn::Lanes(tag)) {
       sort_by_rank({entries.data(), size}, destination);

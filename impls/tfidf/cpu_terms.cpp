@@ -23,8 +23,8 @@ std::uint64_t slot_for(const TermRecord* record) {
 }
 
 const TermRecord* record_in(std::uint64_t slot) {
-  return reinterpret_cast<const TermRecord*>(
-      slot & ((std::uint64_t{1} << address_bits) - 1));  // NOLINT(performance-no-int-to-ptr)
+  const std::uint64_t address = slot & ((std::uint64_t{1} << address_bits) - 1);
+  return reinterpret_cast<const TermRecord*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 bool may_hold(std::uint64_t slot, std::uint32_t hash) { return slot >> address_bits == (hash & 0xffff); }

@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRo
 }  // namespace
 
 void MatrixWriter::order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   const std::uint32_t count = ledger_->terms;
   matrix.terms = count;
   matrix.term_bytes = ledger_->term_bytes;
@@ -162,7 +162,7 @@ void MatrixWriter::order_terms(Terms terms, Weigher weigher, DeviceMatrix& matri
 
 void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher,
                               DeviceMatrix& matrix) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   matrix.documents = count;
   matrix.row_offsets = row_offsets_.reserve(count + 1);
   matrix.columns = columns_.reserve(entries);

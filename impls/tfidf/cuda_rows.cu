@@ -259,7 +259,7 @@ void RowCounter::count(const Tokens& tokens, const std::uint32_t* term_of_spelli
 }
 
 bool RowCounter::merge(const Chunk& chunk, RawRows rows, Frequencies frequencies) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   const std::size_t count = std::size_t{std::exchange(carried_, 0)} + ledger_->chunk.spilled;
   if (count == 0) return false;
   const int bits = std::max(8, static_cast<int>(std::bit_width(count + count / 4)));

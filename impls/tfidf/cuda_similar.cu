@@ -106,7 +106,7 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, Neighbo
       in_shared_memory ? documents : std::clamp<std::size_t>(most_scratch_bytes / row_bytes, 1, resident_blocks);
 
   const Stream owner;
-  const cudaStream_t stream = owner.get();
+  cudaStream_t stream = owner.get();
   const auto send = [stream](auto& array, const auto& host) { return array.assign(host.data(), host.size(), stream); };
   DeviceArray<std::uint64_t> row_offsets;
   DeviceArray<std::uint32_t> columns;

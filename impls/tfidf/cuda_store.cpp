@@ -64,7 +64,7 @@ std::size_t RowStore::device_bytes(std::size_t documents) const {
 }
 
 void RowStore::park(std::size_t end, Matrix& matrix) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   const Batch batch{parked_lengths_.size(), end - parked_lengths_.size(), parked_entries_, ledger_->entries};
   device_phase(phases::dma, stream, batch.first_row, [&] {
     fetch_at(matrix.columns, batch.first_entry, terms_.data(), batch.entries, stream);
@@ -79,7 +79,7 @@ void RowStore::park(std::size_t end, Matrix& matrix) {
 }
 
 void RowStore::write_parked(MatrixWriter& writer, Weigher weigher, Matrix& matrix) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   std::size_t written = 0;
   for (const Batch& batch : batches_) {
     RawRows rows{};

@@ -242,7 +242,7 @@ void Tokenizer::enlarge() {
 }
 
 Tokens Tokenizer::tokenize(const Chunk& chunk) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   const std::size_t bytes = chunk.end - chunk.begin;
   if (table_is_stale_) {
     const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / 16)), least_table_bits, most_first_table_bits);

@@ -130,7 +130,7 @@ void DeviceVocabulary::clear() {
 
 void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
   if (terms > draft_mark / 2) throw InputError("the corpus has more than 2^30 terms");
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   text_.grow(bytes, ledger_->term_bytes, stream);
   starts_.grow(terms, ledger_->terms, stream);
   lengths_.grow(terms, ledger_->terms, stream);
@@ -148,7 +148,7 @@ void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
 }
 
 const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tokens) {
-  const cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = ledger_.stream;
   const std::uint32_t short_count = ledger_->chunk.new_spellings;
   const auto long_count = static_cast<std::uint32_t>(ledger_->chunk.long_tokens >> 32);
   const std::size_t count = short_count + long_count;

@@ -1,4 +1,5 @@
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <numeric>
@@ -28,10 +29,14 @@ std::size_t group_of(std::string_view term) {
   return std::uint8_t(term[0]) << 8 | (term.size() > 1 ? std::uint8_t(term[1]) : 0);
 }
 
-void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms, const hwy::Sorter& sorter) {
+/// A null `sorter` is for a processor without SIMD, on which vqsort aborts at keys of this width.
+void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms, const hwy::Sorter* sorter) {
   constexpr std::size_t least_for_vectors = 16;
-  keys.size() < least_for_vectors ? std::sort(keys.begin(), keys.end())
-                                  : sorter(keys.data(), keys.size(), hwy::SortAscending());
+  if (sorter == nullptr || keys.size() < least_for_vectors) {
+    std::sort(keys.begin(), keys.end());
+  } else {
+    (*sorter)(keys.data(), keys.size(), hwy::SortAscending());
+  }
   for (auto first = keys.begin(); first != keys.end();) {
     const auto end = std::find_if(first + 1, keys.end(),
                                   [&](SortKey key) { return key.hi != first->hi || key.lo >> 32 != first->lo >> 32; });
@@ -65,10 +70,11 @@ HostArray<SortKey> sorted_keys(std::span<const std::string_view> terms, int thre
   keys.resize(starts.back());
   for_each_term([&](std::uint32_t i, std::uint32_t& place) { keys[place++] = key_of(terms[i], i); });
 
+  const bool has_simd = (hwy::SupportedTargets() & ~(HWY_SCALAR | HWY_EMU128)) != 0;
   const auto sort_groups = [&](std::size_t first, std::size_t count) {
     const hwy::Sorter sorter;
     for (std::size_t i = first; i < first + count; ++i)
-      sort_group({&keys[starts[i]], keys.data() + starts[i + 1]}, terms, sorter);
+      sort_group({&keys[starts[i]], keys.data() + starts[i + 1]}, terms, has_simd ? &sorter : nullptr);
   };
   parallel_for(starts.size() - 1, 4, sort_groups, keys.size() < grain ? 1 : threads);
   return keys;
