@@ -76,28 +76,35 @@ class Utf8Names {
   locale_t before_;
 };
 
-void read_archive(const fs::path& path, bool follow_links, const FileVisitor& visit) {
+std::size_t read_archive(const fs::path& path, bool follow_links, const FileVisitor& visit) {
   const Utf8Names names;
   const ArchiveReader reader(path);
   archive_read_support_format_tar(reader.get());
   archive_read_support_format_zip(reader.get());
   reader.checked(archive_read_open_filename(reader.get(), path.c_str(), 65536));
-  const auto normal = [](const char* name) { return fs::path(name).lexically_normal().generic_string(); };
+  const auto normal = [](const fs::path& name) { return name.lexically_normal().generic_string(); };
   std::multimap<std::string, std::string> links;
+  std::size_t special = 0;
   while (archive_entry* entry = reader.next_entry()) {
     const char* name = archive_entry_pathname(entry);
     if (name == nullptr) throw InputError(path.string() + ": cannot decode the name of one of its files");
-    if (const char* target = archive_entry_hardlink(entry)) {
-      links.emplace(normal(target), normal(name));
+    if (const char* original = archive_entry_hardlink(entry)) {
+      links.emplace(normal(original), normal(name));
+    } else if (const char* target = archive_entry_symlink(entry)) {
+      links.emplace(normal(fs::path(name).parent_path() / target), normal(name));
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       visit(normal(name), reader.read_entry());
+    } else if (archive_entry_filetype(entry) != AE_IFDIR) {
+      ++special;
     }
   }
-  if (links.empty() || !follow_links) return;
-  // tar keeps the contents of hard-linked files once, under the first of their names.
+  if (links.empty() || !follow_links) return special;
+  // What a link names may have passed already, so that takes a second reading.
   read_archive(path, false, [&](const std::string& name, const std::string& contents) {
     for (auto [link, end] = links.equal_range(name); link != end; ++link) visit(link->second, contents);
+    links.erase(name);
   });
+  return special + links.size();
 }
 
 }  // namespace
@@ -130,12 +137,17 @@ bool is_archive(const fs::path& path) {
   return archive_read_open_filename(reader.get(), path.c_str(), 65536) == ARCHIVE_OK;
 }
 
-void for_each_file(const fs::path& folder_or_archive, const FileVisitor& visit) {
+std::size_t for_each_file(const fs::path& folder_or_archive, const FileVisitor& visit) {
   if (!fs::is_directory(folder_or_archive)) return read_archive(folder_or_archive, true, visit);
+  std::size_t special = 0;
   for (const auto& entry : fs::recursive_directory_iterator(folder_or_archive)) {
-    if (!entry.is_regular_file()) continue;
-    visit(entry.path().lexically_relative(folder_or_archive).generic_string(), read_file(entry.path()));
+    if (entry.is_regular_file()) {
+      visit(entry.path().lexically_relative(folder_or_archive).generic_string(), read_file(entry.path()));
+    } else if (entry.is_symlink() || !entry.is_directory()) {
+      ++special;
+    }
   }
+  return special;
 }
 
 }  // namespace breakeven::datasets

@@ -21,7 +21,7 @@ bool is_archive(const std::filesystem::path& path);
 using FileVisitor = std::function<void(const std::string& name, std::string contents)>;
 
 /// Visits each regular file of a folder or an archive with its relative name, in no fixed order. Nothing is unpacked
-/// to disk.
-void for_each_file(const std::filesystem::path& folder_or_archive, const FileVisitor& visit);
+/// to disk. Returns how many special files, and links to anything but a file, it left out.
+std::size_t for_each_file(const std::filesystem::path& folder_or_archive, const FileVisitor& visit);
 
 }  // namespace breakeven::datasets

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "datasets/archive.hpp"
 #include "datasets/text.hpp"
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = std::size_t{16} << 20;
+constexpr const char* special_files = "special files, and links to anything but a file";
 
 /// What systems and tools leave in folders, such as .DS_Store and .git.
 bool is_hidden(const fs::path& relative) {
@@ -42,8 +44,18 @@ bool looks_like_json(std::string_view text) {
 }
 
 std::string json_field(std::string_view line, const std::string& field, const std::string& place) {
-  auto record = nlohmann::json::parse(line, nullptr, false);
-  if (!record.is_object()) throw InputError(place + ": JSON Lines needs one whole JSON object on each line");
+  const std::string needs = place + ": JSON Lines needs one whole JSON object on each line";
+  if (line.starts_with('[')) throw InputError(needs + ", and this is an array; jq -c '.[]' converts one");
+  nlohmann::json record;
+  try {
+    record = nlohmann::json::parse(line);
+  } catch (const nlohmann::json::exception& error) {
+    // The parser's own words start after its code and its line number, and may quote much of the line.
+    const std::string_view cause = error.what();
+    const std::size_t column = cause.find("column");
+    throw InputError(fmt::format("{}: {}", needs, cause.substr(column == std::string::npos ? 0 : column, 200)));
+  }
+  if (!record.is_object()) throw InputError(needs);
   const auto found = record.find(field);
   if (found == record.end()) {
     Names fields;
@@ -88,7 +100,18 @@ class Splitter {
   bool is_by_lines() const { return format_.lines || lines_ > 0 || is_named_json(path_) || looks_like_json(held_); }
 
   void split_lines(std::string bytes) {
-    const std::string text = decode_text(std::move(bytes), path_, format_.table.encoding, notes_, lines_ + 1);
+    const std::size_t first_wide =
+        std::ranges::find_if(bytes, [](char byte) { return (byte & 0x80) != 0; }) - bytes.begin();
+    const std::size_t its_line = lines_ + 1 + std::count(bytes.begin(), bytes.begin() + first_wide, '\n');
+    const bool is_ascii = first_wide == bytes.size();
+    Names guesses;
+    const std::string text = decode_text(std::move(bytes), path_, format_.table.encoding, guesses, lines_ + 1);
+    if (!is_ascii && std::exchange(is_utf8_, guesses.empty()) == !guesses.empty()) {
+      throw InputError(
+          fmt::format("{}:{}: part of the file is UTF-8 and part is not; mend it, or name its encoding with --encoding",
+                      path_, its_line));
+    }
+    for (const std::string& guess : guesses) add_once(notes_, guess);
     for (std::string_view rest = text; !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(rest.size(), line.size() + 1));
@@ -109,6 +132,8 @@ class Splitter {
   std::string held_;
   std::size_t next_cut_ = block_bytes;
   std::size_t lines_ = 0;
+  /// Unknown while all blocks were ASCII.
+  std::optional<bool> is_utf8_;
 };
 
 class Reader {
@@ -158,7 +183,7 @@ class Reader {
       }
     }
     note_skipped(folder, "hidden files and folders", hidden);
-    note_skipped(folder, "special files, and links to anything but a file", special);
+    note_skipped(folder, special_files, special);
     return files;
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("{}: cannot list its files: {}", folder.string(), error.code().message()));
@@ -187,10 +212,11 @@ class Reader {
   void read_archive(const fs::path& archive, const fs::path& prefix) {
     std::map<std::string, std::string> files;
     std::size_t hidden = 0;
-    for_each_file(archive, [&](const std::string& name, std::string bytes) {
+    const std::size_t special = for_each_file(archive, [&](const std::string& name, std::string bytes) {
       is_hidden(name) ? void(++hidden) : void(files[name] = std::move(bytes));
     });
     note_skipped(archive, "hidden files", hidden);
+    note_skipped(archive, special_files, special);
     Names names;
     for (auto& [name, bytes] : files) {
       if (!splits()) {

@@ -61,7 +61,10 @@ Cell RecordReader::take_cell(Record& record) {
   const std::size_t opening = past_spaces(0);
   if (!ends_cell(opening) && rest_[opening] == '"') {
     const std::size_t closing = closing_quote(rest_, opening);
-    if (closing != none && ends_cell(past_spaces(closing + 1))) {
+    // Most tab-separated files know no quoting, so two quotes there do not enclose rows.
+    const std::string_view inside = rest_.substr(opening, closing - opening);
+    if (closing != none && ends_cell(past_spaces(closing + 1)) &&
+        !(separator_ == '\t' && inside.find('\n') != none && inside.find('\t') != none)) {
       const Cell cell{rest_.substr(opening + 1, closing - opening - 1), true};
       line_ += static_cast<std::size_t>(std::count(cell.raw.begin(), cell.raw.end(), '\n'));
       rest_.remove_prefix(past_spaces(closing + 1));

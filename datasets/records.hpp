@@ -33,6 +33,9 @@ class RecordReader {
 
   bool next(Record& record);
 
+  /// The one after the last record.
+  std::size_t line() const { return line_; }
+
  private:
   void skip_ignored_lines();
   Cell take_cell(Record& record);

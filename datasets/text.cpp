@@ -91,7 +91,8 @@ Utf8Survey survey_utf8(std::string_view bytes) {
 
 void refuse_binary(std::string_view text, Origin origin) {
   if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
-    fail_after(text.substr(0, zero), origin, "a zero byte: this is binary data, not text");
+    fail_after(text.substr(0, zero), origin,
+               "a zero byte: this is binary data, or UTF-16 or UTF-32 that needs --encoding");
   }
 }
 
@@ -105,7 +106,7 @@ std::string detect_and_convert(std::string bytes, Origin origin, Names& notes) {
     fail_after(std::string_view(bytes).substr(0, survey.first_invalid), origin,
                "this is not UTF-8, though other parts of the file are; mend it, or name its encoding with --encoding");
   }
-  add_once(notes, origin.name + ": not UTF-8, so read as Windows-1252; --encoding overrides");
+  notes.push_back(origin.name + ": not UTF-8, so read as Windows-1252; --encoding overrides");
   return convert(std::move(bytes), origin, "WINDOWS-1252");
 }
 

@@ -129,8 +129,13 @@ void TextColumn::read_table(const std::string& name, const ColumnFormat& format)
     notes_.push_back(fmt::format("{}: skipped the rows above the header on line {}", name, layout->header_line));
 
   std::size_t empty_rows = 0;
+  std::size_t blank_lines = 0;
+  std::size_t next_line = 0;
   RecordReader reader(text, layout->separator, first_line);
   for (Record row; reader.next(row);) {
+    // In a table of one column, a blank line may have been meant as an empty value.
+    if (layout->width == 1 && next_line > 0 && row.line > layout->header_line) blank_lines += row.line - next_line;
+    next_line = reader.line();
     if (row.line <= layout->header_line) continue;
     // A spreadsheet saves a blank line as separators alone. One pair of quotes is how it saves an empty value.
     if (row.filled_width() == 0 && !(layout->width == 1 && row.cells.front().quoted)) {
@@ -143,6 +148,7 @@ void TextColumn::read_table(const std::string& name, const ColumnFormat& format)
     const bool escaped = cell.quoted && cell.raw.find('"') != std::string::npos;
     values_.push_back(escaped ? std::string_view(unescaped_.emplace_back(cell.text())) : cell.raw);
   }
+  if (blank_lines > 0) notes_.push_back(fmt::format("{}: skipped blank lines between rows: {}", name, blank_lines));
   if (empty_rows > 0) notes_.push_back(fmt::format("{}: skipped rows whose cells are all empty: {}", name, empty_rows));
 }
 

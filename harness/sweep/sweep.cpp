@@ -126,7 +126,7 @@ std::string describe(const Outcome& outcome) {
   std::string text(name_of(outcome.status));
   if (outcome.median) {
     text +=
-        fmt::format("  {:>8}  {:>7.2f} GB/s", format_seconds(*outcome.median), outcome.bytes / *outcome.median / 1e9);
+        fmt::format("  {:>8}  {:>8.3f} GB/s", format_seconds(*outcome.median), outcome.bytes / *outcome.median / 1e9);
   }
   if (outcome.ceiling_share) text += fmt::format("  {:>3.0f}% of ceiling", 100 * *outcome.ceiling_share);
   return outcome.note.empty() ? text : text + "  " + outcome.note;

@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t batch_bytes = std::size_t{16} << 20;
 constexpr std::size_t most_notes = 10;
+constexpr std::size_t most_paths_to_compare = 100;
 constexpr std::array output_names{"tfidf.mtx", "tfidf.npz", "terms.txt", "documents.txt", "similar.csv"};
 
 void tell(const Names& notes) {
@@ -123,6 +124,11 @@ class TfidfTool final : public Command {
     if (out_.empty()) throw InputError("--out needs a path");
     if (std::error_code absent; fs::exists(out_, absent) && !fs::is_directory(out_))
       throw InputError(out_ + ": it is no folder");
+    for (const std::string& path : paths_) {
+      const auto holds = [&](const std::string& other) { return &other != &path && lies_within(path, other); };
+      if (paths_.size() <= most_paths_to_compare && std::ranges::any_of(paths_, holds))
+        tell({path + " is given twice, and counts twice"});
+    }
     Names inputs = paths_;
     if (!stop_words_.empty()) inputs.push_back(stop_words_);
     for (const std::string& input : inputs) {

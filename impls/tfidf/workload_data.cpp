@@ -12,6 +12,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "impls/tfidf/tfidf.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -80,7 +81,13 @@ CorpusData load_users(const Case& c, const Context& context) {
     fmt::print(stderr, "breakeven: note: {}\n", note);
   }
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
-  return assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
+  if (documents.size() == 1)
+    fmt::print(stderr, "breakeven: note: it is one document; --set split=lines or field=NAME make it many\n");
+  CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
+  if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {
+    throw InputError(context.user_input.string() + ": no terms: it holds no words, or only stop words");
+  }
+  return data;
 }
 
 double size_on_disk(const fs::path& path) {

@@ -81,10 +81,10 @@ def has_prefixes(panel: Panel) -> bool:
     return any(point.row.extrapolated for line in panel.lines for point in line.points)
 
 
-def scale_values(axes: Axes, which: str, values: list[float]) -> None:
+def scale_values(axes: Axes, which: str, values: list[float], from_zero: bool) -> None:
     """Logarithmic where the values span more than a factor of 12, else from zero."""
     axis = axes.xaxis if which == "x" else axes.yaxis
-    if min(values) > 0 and max(values) > 12 * min(values):
+    if not from_zero and min(values) > 0 and max(values) > 12 * min(values):
         axes.set(**{f"{which}scale": "log"})
         decades_only = max(values) > (30 if which == "x" else 150) * min(values)  # labels in a row need more room
         axis.set_major_locator(ticker.LogLocator(subs=(1,) if decades_only else (1, 2, 5)))
@@ -107,7 +107,9 @@ def mark_sizes(axes: Axes, chart: Chart, sizes: list[float]) -> None:
     labels = [units.setting(sizes[index], chart.x_kind).replace(" ", "\n") for index in ticks]
     axes.set_xticks([sizes[index] for index in ticks], labels)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
-    axes.set_xlabel(f"{chart.x} size".capitalize() if chart.x_kind == "bytes" else str(chart.x).capitalize())
+    axes.set_xlabel(
+        f"{chart.x} size".capitalize() if chart.x_kind == "bytes" else str(chart.x).replace("_", " ").capitalize()
+    )
 
 
 def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[Any]:
@@ -176,7 +178,7 @@ def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
             draw_ceiling(value * factor, color="#555", linewidth=0.7, linestyle=dashes, label=name, zorder=1)
         )
     values = [point.y.value for line in panel.lines for point in line.points] + list(panel.ceilings.values())
-    scale_values(axes, which, [value * factor for value in values])
+    scale_values(axes, which, [value * factor for value in values], from_zero=chart.y == "phase_share")
     axes.set(**{f"{which}label": label})
     axes.set_title(SCOPE_TITLES[panel.scope] if chart.has_numeric_x else panel.scope.capitalize())
     legend.set_axis_off()

@@ -28,6 +28,9 @@ BOOST_AUTO_TEST_CASE(lines_keep_their_numbers_across_blocks) {
   BOOST_TEST(right == lines);
   write_file(path, bytes_of(text + "\xff"));
   BOOST_TEST(testing::refuses(read, "long.txt:40001: this is not UTF-8"));
+  std::erase_if(text, [](char byte) { return (byte & 0x80) != 0; });
+  write_file(path, bytes_of("é" + text + "\xe9"));
+  BOOST_TEST(testing::refuses(read, "long.txt:40001: part of the file is UTF-8 and part is not"));
 }
 
 BOOST_AUTO_TEST_CASE(news_depends_on_its_seed_and_number_alone) {

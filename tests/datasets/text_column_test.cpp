@@ -80,6 +80,11 @@ BOOST_AUTO_TEST_CASE(lines_that_look_like_comments_are_never_lost_in_silence) {
   BOOST_TEST(refused("# a\nid,city\n1,Oslo\n", {"cty"}, "t:2: unknown column 'cty'"));
 }
 
+BOOST_AUTO_TEST_CASE(stray_quotes_and_blank_lines_lose_no_rows_in_silence) {
+  BOOST_TEST(values_of("id\tv\n1\t\"a\n2\tb\n3\t5\"\n", {"v"}) == Names({"\"a", "b", "5\""}));
+  BOOST_TEST(TextColumn("v\na\n  \nb\n\n"s, "t", {"v"}).notes() == Names({"t: skipped blank lines between rows: 1"}));
+}
+
 BOOST_AUTO_TEST_CASE(quotes_make_a_number_a_name) {
   BOOST_TEST(values_of("1,2024\na,b\n", {"\"2024\""}) == Names({"b"}));
 }

@@ -174,15 +174,16 @@ def test_every_kind_of_corpus_gives_the_same_matrix(breakeven, tmp_path):
     assert vectorise(breakeven, "lines.txt", "t.csv", "--lines")[2][3:5] == ["lines.txt:4", "t.csv:1"]
 
 
-def test_hard_links_in_an_archive_are_documents(breakeven, tmp_path):
+@pytest.mark.parametrize(("kind", "target"), [(tarfile.LNKTYPE, "in/a"), (tarfile.SYMTYPE, "a")])
+def test_links_in_an_archive_are_documents(breakeven, tmp_path, kind, target):
     with tarfile.open(tmp_path / "in.tar", "w") as archive:
-        for name, data in (("a", b"cat"), ("b", b""), ("c", b"dog")):
-            entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            entry.type, entry.linkname = (tarfile.REGTYPE, "") if data else (tarfile.LNKTYPE, "a")
+        for name, data, link in (("a", b"cat", ""), ("b", b"", target), ("c", b"dog", ""), ("d", b"", "gone")):
+            entry = tarfile.TarInfo("in/" + name)
+            entry.size, entry.type, entry.linkname = len(data), kind if link else tarfile.REGTYPE, link
             archive.addfile(entry, io.BytesIO(data))
     matrix, _, names = vectorise(breakeven, "in.tar")
-    assert (names, list(matrix.indices)) == (["a", "b", "c"], [0, 0, 1])
+    assert (names, list(matrix.indices)) == (["in/a", "in/b", "in/c"], [0, 0, 1])
+    assert "links to anything but a file: 1" in breakeven.ok("tfidf", "in.tar", "--out", "out").stderr
 
 
 def test_an_encoding_overrides_detection(breakeven, tmp_path):
@@ -200,6 +201,8 @@ def test_an_encoding_overrides_detection(breakeven, tmp_path):
         ("cat\nd\0og and so on", [], "in.txt:2: a zero byte"),
         ('{"text": "a"}\n{"txt": "b"}\n', ["--column", "text"], "in.txt:2: unknown field 'text'"),
         ('{"text": "a"}\n{"text": \n', ["--column", "text"], "in.txt:2: JSON Lines needs"),
+        ('{"text": NaN}\n', ["--column", "text"], "column 10: syntax error"),
+        ('[{"text": "a"}]', ["--column", "text"], "this is an array"),
         ('{"text": 5}\n', ["--column", "text"], "in.txt:1: the field 'text' is no string"),
         ("id,text\n1\n", ["--column", "text"], "in.txt:2: short row"),
         ("cat", ["missing"], "missing: cannot open"),
