@@ -4,6 +4,7 @@
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/backends.hpp"
+#include "impls/tfidf/cpu_groups.hpp"
 #include "impls/tfidf/phases.hpp"
 #include "impls/tfidf/postings.hpp"
 
@@ -20,7 +21,9 @@ class Scorer {
     std::size_t visits = 0;
     for_each_list(document, [&](double value, std::span<const Posting> list) {
       visits += list.size();
-      for (const Posting posting : list) sums_[posting.document] += value * posting.value;
+      in_groups(
+          list.size(), [&](std::size_t i) { return list[i].document; },
+          [&, sums = sums_.data()](std::size_t i, std::uint32_t other) { sums[other] += value * list[i].value; });
     });
     sums_[document] = 0;
 
