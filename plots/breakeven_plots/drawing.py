@@ -20,7 +20,7 @@ from .chart import Chart, Line, Panel, Point
 COLUMN_INCHES = 3.5
 PLOT_INCHES = 2.0
 LEGEND_ROW_INCHES = 0.15
-MOST_TICKS = 9
+CHARACTERS_ACROSS = 40
 PREFIX_LABEL = "open: from a prefix"
 FORMATS = ("svg", "png", "pdf")
 
@@ -100,11 +100,14 @@ def mark_sizes(axes: Axes, chart: Chart, sizes: list[float]) -> None:
     if geometric:
         axes.set_xscale("log", base=2)
     places = [math.log(size) if geometric else size for size in sizes]
+    texts = [units.setting(size, chart.x_kind).replace(" ", "\n") for size in sizes]
+    widths = [max(map(len, text.split())) for text in texts]
     ticks = [0]
     for index in range(1, len(sizes)):
-        if places[index] - places[ticks[-1]] >= (places[-1] - places[0]) / (MOST_TICKS + 3):
+        characters = (widths[index] + widths[ticks[-1]]) / 2 + 0.5
+        if places[index] - places[ticks[-1]] >= (places[-1] - places[0]) * characters / CHARACTERS_ACROSS:
             ticks.append(index)
-    labels = [units.setting(sizes[index], chart.x_kind).replace(" ", "\n") for index in ticks]
+    labels = [texts[index] for index in ticks]
     axes.set_xticks([sizes[index] for index in ticks], labels)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.set_xlabel(
