@@ -52,6 +52,8 @@ void add_command(CLI::App& app, const Usage& usage) {
   if (usage.summary.empty()) command->group("");
   if (!usage.example.empty()) command->footer("Example:\n  " + usage.example);
   for (const Option& option : usage.options) add_option(*command, option);
+  if (!usage.subcommands.empty()) command->require_subcommand(0, 1);
+  for (Command* inner : usage.subcommands) add_command(*command, inner->usage());
 }
 
 void refuse_extra(const Usage& usage, const std::string& extra) {
@@ -61,6 +63,23 @@ void refuse_extra(const Usage& usage, const std::string& extra) {
     if (option.name.starts_with('-')) options.push_back(option.name);
   }
   throw InputError(unknown_name("option", extra.substr(0, extra.find('=')), options));
+}
+
+int run_parsed(Command& command, const CLI::App& parsed) {
+  const Usage usage = command.usage();
+  Names extras = parsed.remaining();
+  std::erase(extras, "--");
+  Names inner_names;
+  for (Command* inner : usage.subcommands) inner_names.push_back(inner->usage().name);
+  if (usage.unclaimed != nullptr) {
+    *usage.unclaimed = extras;
+  } else if (!extras.empty()) {
+    if (!inner_names.empty()) throw InputError(unknown_name(usage.name + " command", extras.front(), inner_names));
+    refuse_extra(usage, extras.front());
+  }
+  if (parsed.get_subcommands().empty()) return command.run();
+  const CLI::App& inner = *parsed.get_subcommands().front();
+  return run_parsed(*usage.subcommands[index_of("command", inner.get_name(), inner_names)], inner);
 }
 
 int dispatch(int argc, char** argv, const Workloads& workloads) {
@@ -92,14 +111,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see 'breakeven {} --help'", error.what(), name));
   }
-  Names extras = app.get_subcommand(name)->remaining();
-  std::erase(extras, "--");
-  if (usage->unclaimed != nullptr) {
-    *usage->unclaimed = extras;
-  } else if (!extras.empty()) {
-    refuse_extra(*usage, extras.front());
-  }
-  return commands[static_cast<std::size_t>(usage - usages.begin())]->run();
+  return run_parsed(*commands[static_cast<std::size_t>(usage - usages.begin())], *app.get_subcommand(name));
 }
 
 int complain(const std::exception& error, int code) {

@@ -25,6 +25,8 @@ struct Option {
   bool required = false;
 };
 
+class Command;
+
 struct Usage {
   std::string name;
   /// Empty for a command that the harness runs for itself, which the help leaves out.
@@ -33,6 +35,8 @@ struct Usage {
   std::vector<Option> options;
   /// Takes arguments that no option claims; without it they are refused.
   Names* unclaimed = nullptr;
+  /// The one that is named runs in this command's place.
+  std::vector<Command*> subcommands;
 };
 
 /// A subcommand. The options in its usage point at its own members, which are filled in before run().

@@ -9,8 +9,8 @@ breakeven_library(tfidf
           PkgConfig::utf8proc PkgConfig::xxhash)
 
 breakeven_library(tfidf_plugin
-  SOURCES command.cpp command_output.cpp workload.cpp workload_check.cpp workload_data.cpp workload_description.cpp
-          workload_instance.cpp
+  SOURCES command.cpp command_corpus.cpp command_output.cpp workload.cpp workload_check.cpp workload_data.cpp
+          workload_description.cpp workload_instance.cpp
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::tfidf

@@ -54,14 +54,14 @@ std::vector<std::uint32_t> keep_terms(Matrix& matrix, const std::vector<std::uin
   return renumbered;
 }
 
+}  // namespace
+
 void make_unit_length(std::span<float> row) {
   double squares = 0;
   for (const double value : row) squares += value * value;
   const double scale = 1 / std::sqrt(squares);
   for (float& value : row) value = static_cast<float>(value * scale);
 }
-
-}  // namespace
 
 void reweigh(Matrix& matrix, const Options& options) {
   const Phase phase(phases::weigh);

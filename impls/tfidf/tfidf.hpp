@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "harness/runtime/backend.hpp"
 #include "harness/runtime/error.hpp"
@@ -122,5 +123,7 @@ std::unique_ptr<DeviceEngine> make_device_engine(const Options& options);
 void download(const DeviceMatrix& source, Matrix& destination, StreamHandle stream);
 
 Names english_stop_words();
+
+void make_unit_length(std::span<float> row);
 
 }  // namespace breakeven::tfidf

@@ -58,9 +58,11 @@ UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "png": {}, "pdf": {
 
 def y_axis(chart: Chart) -> tuple[str, float]:
     """Its label, and the factor from base units."""
+    fastest = max(point.y.value for panel in chart.panels for line in panel.lines for point in line.points)
+    word, unit = ("Billion", 1e9) if fastest >= 1e9 else ("Million", 1e6) if fastest >= 1e6 else ("Thousand", 1e3)
     known = {
         "throughput": ("Throughput (GB/s)", 1e-9),
-        "items_per_s": (f"Billion {chart.items} a second", 1e-9),
+        "items_per_s": (f"{word} {chart.items} a second", 1 / unit),
         "seconds": ("Time (s)", 1.0),
         "phase_seconds": ("Time (ms)", 1e3),
         "phase_share": ("Share of the time (%)", 100.0),

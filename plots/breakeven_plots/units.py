@@ -40,7 +40,8 @@ def unit_of(measure: str) -> str:
     """The base unit that CSV files give a measure in."""
     known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
     known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio"}
-    return known.get(measure, "B" if measure.endswith("_bytes") else "ratio" if measure.endswith("_factor") else "")
+    by_ending = {"bytes": "B", "factor": "ratio", "share": "share", "error": "share"}
+    return known.get(measure, by_ending.get(measure.rpartition("_")[2], ""))
 
 
 def quantity(value: float, unit: str) -> str:

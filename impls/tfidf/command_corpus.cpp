@@ -1,0 +1,87 @@
+#include "impls/tfidf/command_corpus.hpp"
+
+#include <fmt/core.h>
+
+namespace breakeven::tfidf {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t batch_bytes = std::size_t{16} << 20;
+constexpr std::size_t most_notes = 10;
+constexpr std::size_t most_paths_to_compare = 100;
+
+/// Names are written one a line.
+std::string on_one_line(const std::string& name) {
+  std::string line;
+  for (const char byte : name) line += byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : std::string(1, byte);
+  return line;
+}
+
+bool lies_within(const fs::path& path, const fs::path& root) {
+  if (path.empty() || root.empty()) return false;
+  std::error_code absent;
+  const fs::path relative = fs::relative(fs::absolute(path), fs::absolute(root), absent);
+  return !absent && !relative.empty() && *relative.begin() != "..";
+}
+
+}  // namespace
+
+void tell(const Names& notes) {
+  for (std::size_t i = 0; i < std::min(notes.size(), most_notes); ++i)
+    fmt::print(stderr, "breakeven: note: {}\n", notes[i]);
+  if (notes.size() > most_notes) fmt::print(stderr, "breakeven: note: and {} more\n", notes.size() - most_notes);
+}
+
+std::vector<Option> CorpusArguments::options() {
+  return {
+      {"corpus", &paths_, "Folders, archives or files; a file is a document, unless --lines or --column", "CORPUS",
+       true},
+      {"--lines", &format_.lines, "Each line is a document"},
+      {"--column", &format_.table.column,
+       "Documents are this column of a table (a name, or a number from 1), or field of JSON Lines", "COLUMN"},
+      {"--separator", &format_.table.separator, "The table's separator, or 'tab' (default: detected)", "CHARACTER"},
+      {"--encoding", &format_.table.encoding, "The text's encoding, as iconv names it (default: detected)", "NAME"}};
+}
+
+void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
+  other_inputs.insert(other_inputs.end(), paths_.begin(), paths_.end());
+  for (const std::string& input : other_inputs) {
+    if (!lies_within(output, input)) continue;
+    throw InputError(fmt::format("{}: the output would overwrite or join the input {}", output.string(), input));
+  }
+}
+
+void CorpusArguments::note_repeated_paths() const {
+  for (const std::string& path : paths_) {
+    const auto holds = [&](const std::string& other) { return &other != &path && lies_within(path, other); };
+    if (paths_.size() <= most_paths_to_compare && std::ranges::any_of(paths_, holds))
+      tell({path + " is given twice, and counts twice"});
+  }
+}
+
+Matrix& CorpusArguments::vectorise(Engine& engine, int threads) {
+  if (!format_.table.separator.empty() && format_.table.column.empty()) throw InputError("--separator needs --column");
+  note_repeated_paths();
+  CorpusBuffer batch;
+  std::size_t blank = 0;
+  const auto take = [&](const std::string& name, std::string_view text) {
+    names_.push_back(on_one_line(name));
+    if (first_text_.size() < batch_bytes / 16) first_text_.append(text.substr(0, batch_bytes / 16)).push_back('\n');
+    blank += static_cast<std::size_t>(text.find_first_not_of(" \t\r\n") == std::string::npos);
+    batch.add(text);
+    if (batch.view().bytes() < batch_bytes) return;
+    engine.add(batch.view());
+    batch.clear();
+  };
+  try {
+    tell(datasets::read_documents(paths_, format_, threads, take));
+    if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
+    engine.add(batch.view());
+    return engine.finish();
+  } catch (const DocumentError& error) {
+    throw InputError(fmt::format("document {}: {}", names_.at(error.document), error.cause));
+  }
+}
+
+}  // namespace breakeven::tfidf
