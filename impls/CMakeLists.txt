@@ -1,6 +1,7 @@
 add_subdirectory(recode)
 add_subdirectory(tfidf)
+add_subdirectory(ssi)
 
 add_executable(breakeven main.cpp)
-target_link_libraries(breakeven PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin)
+target_link_libraries(breakeven PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi_plugin)
 set_target_properties(breakeven PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

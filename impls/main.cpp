@@ -1,11 +1,13 @@
 #include "harness/cli/main.hpp"
 
 #include "impls/recode/workload.hpp"
+#include "impls/ssi/workload.hpp"
 #include "impls/tfidf/workload.hpp"
 
 int main(int argc, char** argv) {
   breakeven::Workloads workloads;
   workloads.push_back(breakeven::recode::make_workload());
   workloads.push_back(breakeven::tfidf::make_workload());
+  workloads.push_back(breakeven::ssi::make_workload());
   return breakeven::run_main(argc, argv, workloads);
 }

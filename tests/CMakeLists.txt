@@ -3,8 +3,8 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 function(breakeven_test_program name)
   add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE BOOST_TEST_DYN_LINK)
-  target_link_libraries(${name} PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::datasets
-                                        Boost::unit_test_framework PkgConfig::highway PkgConfig::utf8proc)
+  target_link_libraries(${name} PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi
+                                        breakeven::datasets Boost::unit_test_framework PkgConfig::highway PkgConfig::utf8proc)
 endfunction()
 
 breakeven_test_program(unit_tests
@@ -12,8 +12,8 @@ breakeven_test_program(unit_tests
   datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp
   harness/measure_test.cpp harness/runtime_test.cpp harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/recode/properties.cpp
-  impls/tfidf/cpu_test.cpp impls/tfidf/properties.cpp)
-foreach(suite runtime measure store sources text_column documents recode_cpu tfidf_cpu)
+  impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp impls/tfidf/properties.cpp)
+foreach(suite runtime measure store sources text_column documents recode_cpu tfidf_cpu ssi_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
 
@@ -45,6 +45,7 @@ endfunction()
 breakeven_python_test(command_line harness "not gpu and not real_data")
 breakeven_python_test(recode_study impls/recode "not gpu and not real_data")
 breakeven_python_test(tfidf_study impls/tfidf "not gpu and not real_data")
+breakeven_python_test(ssi_study impls/ssi "not gpu and not real_data")
 breakeven_python_test(plots plots "not gpu and not real_data")
 breakeven_python_test(real_data . "real_data")
 breakeven_python_test(command_line_gpu . "gpu")
