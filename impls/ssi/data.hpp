@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <span>
 #include <vector>
 
@@ -33,7 +32,10 @@ struct Link {
   std::uint32_t source;
   std::uint32_t target;
 
-  auto operator<=>(const Link&) const = default;
+  bool operator==(const Link&) const = default;
+  bool operator<(const Link& other) const {
+    return source != other.source ? source < other.source : target < other.target;
+  }
 };
 
 struct LinkSplit {

@@ -17,8 +17,8 @@ struct Hit {
   double score;
 };
 
-/// The best `top`, ties by order. Empty if the query has no term of the index that carries weight.
-std::vector<Hit> search(const Index& index, std::string_view query, std::size_t top);
+/// The best `top`, ties by order. Empty if the text has no term of the index that carries weight.
+std::vector<Hit> search(const Index& index, std::string_view text, std::size_t top);
 
 struct Ranking {
   double mean_average_precision = 0;
