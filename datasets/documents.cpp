@@ -44,8 +44,8 @@ bool looks_like_json(std::string_view text) {
 }
 
 std::string json_field(std::string_view line, const std::string& field, const std::string& place) {
-  const std::string needs = place + ": JSON Lines needs one whole JSON object on each line";
-  if (line.starts_with('[')) throw InputError(needs + ", and this is an array; jq -c '.[]' converts one");
+  constexpr const char* needs = ": JSON Lines needs one whole JSON object on each line";
+  if (line.starts_with('[')) throw InputError(place + needs + ", and this is an array; jq -c '.[]' converts one");
   nlohmann::json record;
   try {
     record = nlohmann::json::parse(line);
@@ -53,9 +53,10 @@ std::string json_field(std::string_view line, const std::string& field, const st
     // The parser's own words start after its code and its line number, and may quote much of the line.
     const std::string_view cause = error.what();
     const std::size_t column = cause.find("column");
-    throw InputError(fmt::format("{}: {}", needs, cause.substr(column == std::string::npos ? 0 : column, 200)));
+    throw InputError(
+        fmt::format("{}{}: {}", place, needs, cause.substr(column == std::string::npos ? 0 : column, 200)));
   }
-  if (!record.is_object()) throw InputError(needs);
+  if (!record.is_object()) throw InputError(place + needs);
   const auto found = record.find(field);
   if (found == record.end()) {
     Names fields;

@@ -55,6 +55,10 @@ def read_csv(path):
     return rows
 
 
+def rows_of(tmp_path):
+    return [row for path in sorted(tmp_path.glob("out/*/results.csv")) for row in read_csv(path)]
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

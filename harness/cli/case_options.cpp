@@ -8,10 +8,6 @@
 
 namespace breakeven {
 
-Option device_option(std::string& text) { return {"--device", &text, "The GPU to use, as CUDA numbers them", "N"}; }
-
-int parse_device(const std::string& text) { return static_cast<int>(parse_count("--device", text, 0, 1023)); }
-
 Option scale_option(std::string& text) { return {"--scale", &text, "smoke, quick or paper", "SCALE"}; }
 
 Scale parse_scale(const std::string& text) { return parse_enum<Scale>("scale", text, scale_names); }

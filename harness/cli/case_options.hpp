@@ -5,8 +5,6 @@
 
 namespace breakeven {
 
-Option device_option(std::string& text);
-int parse_device(const std::string& text);
 Option scale_option(std::string& text);
 Scale parse_scale(const std::string& text);
 

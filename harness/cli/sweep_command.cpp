@@ -15,10 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double parse_timeout(const std::string& text) {
-  const Axis seconds{.name = "--timeout", .kind = Axis::Kind::real, .minimum = 0.01, .maximum = 1e7};
-  return std::get<double>(seconds.parse(text));
-}
+double parse_timeout(const std::string& text) { return parse_real("--timeout", text, 0.01, 1e7); }
 
 void print_dry_run(const std::vector<Plan>& plans, const Json& machine, const Context& context) {
   const Admission admission(machine, context);

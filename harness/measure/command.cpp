@@ -1,6 +1,7 @@
 #include "harness/measure/command.hpp"
 
 #include "harness/measure/description.hpp"
+#include "harness/runtime/system.hpp"
 
 namespace breakeven {
 
@@ -8,5 +9,20 @@ std::size_t parse_count(const std::string& option, const std::string& text, doub
   const Axis bounds{.name = option, .kind = Axis::Kind::count, .minimum = minimum, .maximum = maximum};
   return static_cast<std::size_t>(std::get<double>(bounds.parse(text)));
 }
+
+double parse_real(const std::string& option, const std::string& text, double minimum, double maximum) {
+  const Axis bounds{.name = option, .kind = Axis::Kind::real, .minimum = minimum, .maximum = maximum};
+  return std::get<double>(bounds.parse(text));
+}
+
+Option threads_option(std::string& text) { return {"--threads", &text, "CPU threads (default: all)", "N"}; }
+
+int parse_threads(const std::string& text) {
+  return text.empty() ? usable_threads() : static_cast<int>(parse_count("--threads", text, 1, 4096));
+}
+
+Option device_option(std::string& text) { return {"--device", &text, "The GPU to use, as CUDA numbers them", "N"}; }
+
+int parse_device(const std::string& text) { return static_cast<int>(parse_count("--device", text, 0, 1023)); }
 
 }  // namespace breakeven

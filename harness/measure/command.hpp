@@ -50,5 +50,13 @@ class Command {
 
 /// An option's value as a whole number within bounds. Throws an InputError that names the option.
 std::size_t parse_count(const std::string& option, const std::string& text, double minimum, double maximum);
+double parse_real(const std::string& option, const std::string& text, double minimum, double maximum);
+
+/// All usable threads if the option was not given.
+Option threads_option(std::string& text);
+int parse_threads(const std::string& text);
+
+Option device_option(std::string& text);
+int parse_device(const std::string& text);
 
 }  // namespace breakeven

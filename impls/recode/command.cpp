@@ -60,8 +60,8 @@ class RecodeTool final : public Command {
              {"--count", &count_, "With --bits: how many references the column holds", "N"},
              {"--backend", &backend_, "seq, omp or cuda (default: seq for a small column, else omp)", "NAME"},
              {"--variant", &variant_, "tuned or paper", "NAME"},
-             {"--threads", &threads_, "CPU threads (default: all)", "N"},
-             {"--device", &device_, "The GPU to use, as CUDA numbers them", "N"}}};
+             threads_option(threads_),
+             device_option(device_)}};
   }
 
   int run() override {
@@ -83,9 +83,9 @@ class RecodeTool final : public Command {
  private:
   void read_engine_options() {
     options_.method = parse_enum<Method>("variant", variant_, Names{"paper", "tuned"});
-    if (!threads_.empty()) options_.threads = static_cast<int>(parse_count("--threads", threads_, 1, 4096));
+    if (!threads_.empty()) options_.threads = parse_threads(threads_);
     if (!backend_.empty()) options_.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"});
-    const auto device = static_cast<int>(parse_count("--device", device_, 0, 1023));
+    const int device = parse_device(device_);
     if (options_.backend != Backend::cuda) return;
     if (const std::string obstacle = gpu::select(device); !obstacle.empty())
       throw InputError("--backend cuda: " + obstacle);

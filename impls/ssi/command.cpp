@@ -17,20 +17,11 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_queries = 5000;
 
-double parse_real(const char* option, const std::string& text, double minimum, double maximum) {
-  return std::get<double>(
-      Axis{.name = option, .kind = Axis::Kind::real, .minimum = minimum, .maximum = maximum}.parse(text));
-}
-
 std::pair<double, double> held_out_errors(const StoredModel& stored, int threads) {
   const HeldOutTriples triples(stored.index.documents, stored.links.held_out, stored.seed, threads);
   const std::vector<float> cosine = triples.cosine_leads();
   return {error_of(blend(cosine, triples.learnt_leads(stored.index.model), stored.index.learnt_weight)),
           error_of(cosine)};
-}
-
-int threads_from(const std::string& text) {
-  return text.empty() ? usable_threads() : static_cast<int>(parse_count("--threads", text, 1, 4096));
 }
 
 class Train final : public Command {
@@ -49,14 +40,14 @@ class Train final : public Command {
                           {"--rate", &rate_, "The learning rate at the start", "F"},
                           {"--backend", &backend_, "seq, which gives the same model every time, or omp", "NAME"},
                           {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
-                          {"--threads", &threads_, "CPU threads (default: all)", "N"}});
+                          threads_option(threads_)});
     return usage;
   }
 
   int run() override {
     const Options options{.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp"}),
                           .method = parse_enum<Method>("variant", variant_, method_names),
-                          .threads = threads_from(threads_),
+                          .threads = parse_threads(threads_),
                           .seed = parse_count("--seed", seed_, 0, 0x1p53),
                           .dimensions = parse_count("--dimensions", dimensions_, 1, 4096),
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
@@ -159,11 +150,11 @@ class Evaluate final : public Command {
             "breakeven ssi evaluate --model wiki.safetensors --json",
             {{"--model", &model_, "What train wrote", "FILE", true},
              {"--json", &json_, "Print JSON"},
-             {"--threads", &threads_, "CPU threads (default: all)", "N"}}};
+             threads_option(threads_)}};
   }
 
   int run() override {
-    const int threads = threads_from(threads_);
+    const int threads = parse_threads(threads_);
     const StoredModel stored = read_model(model_);
     if (stored.links.held_out.empty())
       throw InputError(model_ + ": it has no held-out links; train with a larger --holdout");

@@ -36,8 +36,8 @@ class TfidfTool final : public Command {
                  {"--format", &matrix_format_, "mtx (Matrix Market) or npz (for scipy.sparse.load_npz)", "NAME"},
                  {"--backend", &backend_, "seq, omp or cuda", "NAME"},
                  {"--variant", &variant_, "tuned or paper; on cuda, tuned, paper-atomic or paper-nonatomic", "NAME"},
-                 {"--threads", &threads_, "CPU threads (default: all)", "N"},
-                 {"--device", &device_, "The GPU to use, as CUDA numbers them", "N"}}};
+                 threads_option(threads_),
+                 device_option(device_)}};
     const std::vector<Option> shared = corpus_.options();
     usage.options.insert(usage.options.begin(), shared.begin(), shared.end());
     return usage;
@@ -68,7 +68,7 @@ class TfidfTool final : public Command {
                     .method = parse_enum<Method>("variant", variant_, method_names),
                     .stem = !no_stem_,
                     .weighting = parse_enum<Weighting>("weighting", weighting_, Names{"paper", "sklearn"})};
-    if (!threads_.empty()) options.threads = static_cast<int>(parse_count("--threads", threads_, 1, 4096));
+    if (!threads_.empty()) options.threads = parse_threads(threads_);
     if (!min_df_.empty()) options.pruning.min_df = parse_count("--min-df", min_df_, 0, 0x1p32);
     if (!max_features_.empty()) options.pruning.max_features = parse_count("--max-features", max_features_, 1, 0x1p32);
     if (!max_df_.empty()) options.pruning.max_df = parse_number(max_df_).value_or(0);
@@ -76,7 +76,7 @@ class TfidfTool final : public Command {
       throw InputError("--max-df takes a share of the documents, above 0 and at most 1, not '" + max_df_ + "'");
     }
     if (!stop_words_.empty()) options.stop_words = read_stop_words();
-    const auto device = static_cast<int>(parse_count("--device", device_, 0, 1023));
+    const int device = parse_device(device_);
     const std::string obstacle = options.backend == Backend::cuda ? gpu::select(device) : "";
     if (!obstacle.empty()) throw InputError("--backend cuda: " + obstacle);
     return options;

@@ -6,13 +6,9 @@ import os
 import numpy
 import pytest
 
-from support import NO_GPU, ROOT, read_csv, smoke_run
+from support import NO_GPU, ROOT, read_csv, rows_of, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
-
-
-def rows_of(tmp_path):
-    return [row for path in sorted(tmp_path.glob("out/*/results.csv")) for row in read_csv(path)]
 
 
 def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):

@@ -2,13 +2,9 @@
 
 import pytest
 
-from support import NO_GPU, read_csv, smoke_run
+from support import NO_GPU, read_csv, rows_of, smoke_run
 
 SMALL = {"scope": "resident", "documents": 300, "words": 3000}
-
-
-def rows_of(tmp_path):
-    return [row for path in sorted(tmp_path.glob("out/*/results.csv")) for row in read_csv(path)]
 
 
 def test_reproduce_works_without_real_data(breakeven, tmp_path):
