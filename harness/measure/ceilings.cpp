@@ -83,6 +83,7 @@ std::optional<Floor> find_floor(const Case& c, const Traffic& traffic, const Cei
   bound_by("device_to_host", traffic.from_device);
   bound_by("device_copy", std::min(traffic.device_read, traffic.device_write));
   bound_by("device_read", traffic.device_read);
+  bound_by("device_cache_read", traffic.device_cache_read);
   // Events do not see a launch's round trip.
   if (c.backend() == Backend::cuda && c.scope != Scope::resident && ceilings.contains("launch_latency")) {
     raise_to("launch_latency", ceilings.at("launch_latency"));

@@ -18,7 +18,7 @@ struct CeilingName {
   std::string_view name;
   std::string_view label;
 };
-inline constexpr std::array<CeilingName, 10> ceiling_names{{
+inline constexpr std::array<CeilingName, 11> ceiling_names{{
     {"host_read_one", "host read, one thread"},
     {"host_read_all", "host read, all threads"},
     {"host_copy_one", "host copy, one thread"},
@@ -28,6 +28,7 @@ inline constexpr std::array<CeilingName, 10> ceiling_names{{
     {"both_ways", "both ways at once"},
     {"device_read", "device read"},
     {"device_copy", "device copy"},
+    {"device_cache_read", "device read from L2"},
     {"launch_latency", "launch latency"},
 }};
 

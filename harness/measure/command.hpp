@@ -59,4 +59,10 @@ int parse_threads(const std::string& text);
 Option device_option(std::string& text);
 int parse_device(const std::string& text);
 
+/// For `--backend cuda`: selects the GPU, or throws an InputError that says why it cannot be used.
+void use_gpu(int device);
+
+/// Prints the first few to standard error.
+void tell(const Names& notes);
+
 }  // namespace breakeven

@@ -39,6 +39,20 @@ __global__ void ceiling_read(ulonglong2* sink, const ulonglong2* source, std::si
   });
 }
 
+/// Reads its input `rounds` times, past L1. Each round gives a thread other addresses.
+__global__ void ceiling_cache_read(ulonglong2* sink, const ulonglong2* source, unsigned vectors, unsigned rounds) {
+  const unsigned threads = gridDim.x * blockDim.x;
+  unsigned long long all = 0;
+  for (unsigned round = 0; round < rounds; ++round) {
+#pragma unroll 4
+    for (unsigned i = (blockIdx.x + round) % gridDim.x * blockDim.x + threadIdx.x; i < vectors; i += threads) {
+      const ulonglong2 pair = __ldcg(source + i);
+      all += pair.x ^ pair.y;
+    }
+  }
+  if (all == 1) sink->x = all;
+}
+
 __global__ void ceiling_empty() {}
 
 ulonglong2* vectors_at(std::byte* data) { return reinterpret_cast<ulonglong2*>(data); }
@@ -97,6 +111,17 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
     check_launch("ceiling_read");
   };
   ceilings["device_read"] = best_rate(buffer_bytes, {by_events(read)});
+  constexpr unsigned rounds = 500;
+  const std::size_t cached =
+      std::min<std::size_t>(vectors, device_attribute(cudaDevAttrL2CacheSize) / 4 / sizeof(ulonglong2));
+  const auto cache_read = [&](unsigned blocks_each) {
+    return by_events([&, blocks_each] {
+      ceiling_cache_read<<<blocks_each * multiprocessors, block_threads, 0, stream>>>(
+          vectors_at(device_out.data()), vectors_at(device_in.data()), static_cast<unsigned>(cached), rounds);
+      check_launch("ceiling_cache_read");
+    });
+  };
+  ceilings["device_cache_read"] = best_rate(rounds * cached * sizeof(ulonglong2), {cache_read(4), cache_read(8)});
   const auto upload = engine_copy(device_in.data(), host_in.data());
   const auto both = [&] {
     upload();

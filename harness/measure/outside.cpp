@@ -32,6 +32,7 @@ class OutsideRunner final : public Runner {
     for (const auto& [name, value] : c.values) axes[name] = value_json(value);
     const Json request = {{"version", protocol_version},
                           {"case", c.id()},
+                          {"variant", c.variant->name},
                           {"scope", name_of(c.scope)},
                           {"axes", axes},
                           {"threads", c.threads()},
@@ -42,7 +43,8 @@ class OutsideRunner final : public Runner {
                           {"response", file("response.json").string()},
                           {"min_repetitions", policy.min_repetitions},
                           {"max_repetitions", policy.max_repetitions},
-                          {"budget", policy.budget}};
+                          {"budget", policy.budget},
+                          {"training_budget", policy.training_budget}};
     write_file(file("request.json"), bytes_of(json_text(request)));
   }
 
@@ -61,9 +63,13 @@ class OutsideRunner final : public Runner {
       throw std::runtime_error(
           fmt::format("its process {} and gave no answer: {}", ending.text(), last_line(file("log"))));
     }
-    Turn turn{.seconds = read_response(start), .process = processes_++};
-    turn.check = fs::exists(file("output")) ? input_.check_file(case_, file("output"))
-                                            : Check::wrong("its process left no output file");
+    const Json response = Json::parse(read_file(file("response.json")));
+    Turn turn{.seconds = read_response(response, start), .process = processes_++};
+    if (response.contains("training")) read_training(response["training"], turn);
+    if (!turn.check) {
+      turn.check = fs::exists(file("output")) ? input_.check_file(case_, file("output"))
+                                              : Check::wrong("its process left no output file");
+    }
     // The next process must not pass on what this one left.
     fs::remove(file("output"));
     fs::remove(file("response.json"));
@@ -71,13 +77,24 @@ class OutsideRunner final : public Runner {
   }
 
   std::vector<PhaseTime> phases() override { return phases_; }
-  Work work() const override { return work_; }
+
+  Work work() const override {
+    Work work = work_;
+    work.bytes *= steps_;
+    work.items *= steps_;
+    return work;
+  }
 
  private:
   fs::path file(const char* name) const { return own_.path() / name; }
 
-  std::vector<double> read_response(double start) {
-    const Json response = Json::parse(read_file(file("response.json")));
+  void read_training(const Json& training, Turn& turn) {
+    steps_ = training.at("steps");
+    turn.quality = training.at("quality").get<decltype(turn.quality)>();
+    if (const std::string why = training.value("gave_up", ""); !why.empty()) turn.check = Check::gave_up(why);
+  }
+
+  std::vector<double> read_response(const Json& response, double start) {
     phases_.clear();
     for (const Json& phase : response.value("phases", Json::array())) {
       phases_.push_back({phase.at("phase"), phase.at("clock"), phase.at("seconds"), phase.at("calls")});
@@ -99,6 +116,7 @@ class OutsideRunner final : public Runner {
   ScratchFolder own_;
   Work work_;
   std::vector<PhaseTime> phases_;
+  std::uint64_t steps_ = 1;
   int processes_ = 0;
 };
 

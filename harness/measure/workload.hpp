@@ -20,7 +20,7 @@ struct Check {
   enum class State { done, wrong, more, gave_up };
   State state = State::done;
   std::string note;
-  /// For training: the held-out measure so far, which is recorded against time.
+  /// For training: the held-out error so far, as a share, which is recorded against time.
   std::optional<double> quality;
 
   static Check done(std::optional<double> quality = {}) { return {State::done, "", quality}; }
@@ -39,6 +39,8 @@ struct Traffic {
   double from_device = 0;
   double device_read = 0;
   double device_write = 0;
+  /// For data that is read again and again, and so may come from L2.
+  double device_cache_read = 0;
 };
 
 /// What the last repetition did.
@@ -89,7 +91,7 @@ class Input {
   virtual std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) = 0;
 
   /// For cases that run outside (peers in Python, MPI, the cold scope): writes their input into `folder`, which
-  /// the whole group shares, and checks the file that they leave.
+  /// the whole group shares, and checks the file that they leave. For training, the work is one step's.
   virtual Work write_files(const Case& c, const std::filesystem::path& folder);
   virtual Check check_file(const Case& c, const std::filesystem::path& output);
 };
@@ -113,6 +115,8 @@ struct Estimate {
   double device_bytes = 0;
   double load_seconds = 0;
   double repetition_seconds = 0;
+  /// If so, the budget of a training run caps a repetition, and the untimed runs are single steps.
+  bool trains = false;
 };
 
 class Command;

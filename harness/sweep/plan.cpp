@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <set>
 
 #include "harness/measure/machine.hpp"
@@ -178,10 +179,12 @@ std::vector<std::vector<Case>> Admission::batches(const std::vector<Case>& group
 
 double forecast_seconds(const Case& c, std::size_t group_size, const Policy& policy, const Context& context) {
   constexpr double turn_overhead = 1e-3;
-  constexpr double untimed_runs = 3;  // verification, phases, and about one for poisoning and checking
   const double start_up = c.backend() == Backend::cuda ? 1 : 0.05;
   const Estimate estimate = c.workload->estimate(c, context);
-  const double each = estimate.repetition_seconds + turn_overhead;
+  // Verification, phases, and about one for poisoning and checking.
+  const double untimed_runs = estimate.trains ? 0.3 : 3;
+  const double each =
+      std::min(estimate.repetition_seconds, estimate.trains ? policy.training_budget : INFINITY) + turn_overhead;
   const double repeating = std::clamp(policy.budget, static_cast<double>(policy.min_repetitions) * each,
                                       static_cast<double>(policy.max_repetitions) * each);
   return (start_up + estimate.load_seconds) / static_cast<double>(group_size) + untimed_runs * each + repeating;

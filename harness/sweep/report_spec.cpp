@@ -7,9 +7,11 @@
 namespace breakeven {
 namespace {
 
+const Names phase_measures{"phase_seconds", "phase_share"};
+
 Names measures_of(const Description& description, bool by_phase) {
-  if (by_phase) return {"phase_seconds", "phase_share"};
   Names measures{"throughput", "items_per_s", "seconds", "ceiling_share"};
+  if (by_phase) measures.insert(measures.begin(), phase_measures.begin(), phase_measures.end());
   measures.insert(measures.end(), description.counters.begin(), description.counters.end());
   return measures;
 }
@@ -24,10 +26,14 @@ Names labels_of(const Experiment& experiment) {
 
 Json read_figure(const Field& table, const Experiment& experiment) {
   const Description& description = experiment.workload->description();
-  table.entries({"x", "y", "phases", "over", "ceilings", "breakeven"});
+  table.entries({"x", "y", "phases", "over", "ceilings", "breakeven", "curves"});
+  if (table.find("curves") && table.at("curves").flag()) {
+    table.entries({"curves"});
+    return {{"x", Json()}, {"y", "quality"}, {"ceilings", Json::array()}, {"breakeven", false}};
+  }
   const bool by_phase = static_cast<bool>(table.find("phases"));
   if (by_phase && table.find("x")) table.at("x").fail("a figure of phases has them as its x");
-  const Names measures = measures_of(description, by_phase);
+  const Names measures = by_phase ? phase_measures : measures_of(description, false);
   Json figure = {{"x", table.find("x") ? Json(table.at("x").one_of(selection_keys(description))) : Json()},
                  {"y", table.find("y") ? table.at("y").one_of(measures) : measures.front()},
                  {"ceilings", Json::array()},
@@ -103,8 +109,8 @@ Json read_statement(const Field& table, const Experiment& experiment, Names own_
           {"measure", table.find("measure") ? table.at("measure").one_of(measures) : measures.front()},
           {"of", read_selector(table.at("of"), experiment)},
           {"over", table.find("over") ? read_selector(table.at("over"), experiment) : Json()},
-          {"reduce",
-           table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "sum", "spread"}) : "median"}};
+          {"reduce", table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "sum", "spread", "best"})
+                                          : "median"}};
 }
 
 Json read_claim(const Field& table, const Experiment& experiment) {

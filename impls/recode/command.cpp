@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "datasets/text_column.hpp"
-#include "harness/runtime/gpu.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "impls/recode/merge.hpp"
 #include "impls/recode/raw_words.hpp"
@@ -86,9 +85,7 @@ class RecodeTool final : public Command {
     if (!threads_.empty()) options_.threads = parse_threads(threads_);
     if (!backend_.empty()) options_.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"});
     const int device = parse_device(device_);
-    if (options_.backend != Backend::cuda) return;
-    if (const std::string obstacle = gpu::select(device); !obstacle.empty())
-      throw InputError("--backend cuda: " + obstacle);
+    if (options_.backend == Backend::cuda) use_gpu(device);
   }
 
   /// Never cuda unasked: creating its context takes longer than the CPU needs for gigabytes.
@@ -104,7 +101,7 @@ class RecodeTool final : public Command {
     const datasets::TextColumn main_rows(files_[0], format_);
     const datasets::TextColumn delta_rows(files_[1], format_);
     for (const Names& notes : {main_rows.notes(), delta_rows.notes()}) {
-      for (const std::string& note : notes) fmt::print(stderr, "breakeven: note: {}\n", note);
+      tell(notes);
     }
 
     EncodedColumn main = encode(main_rows.values());

@@ -9,6 +9,7 @@
 #include "datasets/catalogue.hpp"
 #include "datasets/text_column.hpp"
 #include "datasets/zipf.hpp"
+#include "harness/measure/command.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/recode/backends.hpp"
@@ -94,7 +95,7 @@ std::string merge_wikispeedia() {
 
 std::string merge_user_text(const Case& c, const Context& context) {
   const datasets::TextColumn column(context.user_input, {c.word("field"), c.word("separator"), c.word("encoding")});
-  for (const std::string& note : column.notes()) fmt::print(stderr, "breakeven: note: {}\n", note);
+  tell(column.notes());
   return merge_last_tenth(column);
 }
 

@@ -4,7 +4,6 @@
 
 #include "datasets/archive.hpp"
 #include "datasets/text.hpp"
-#include "harness/runtime/gpu.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "impls/tfidf/backends.hpp"
 #include "impls/tfidf/command_corpus.hpp"
@@ -77,8 +76,7 @@ class TfidfTool final : public Command {
     }
     if (!stop_words_.empty()) options.stop_words = read_stop_words();
     const int device = parse_device(device_);
-    const std::string obstacle = options.backend == Backend::cuda ? gpu::select(device) : "";
-    if (!obstacle.empty()) throw InputError("--backend cuda: " + obstacle);
+    if (options.backend == Backend::cuda) use_gpu(device);
     return options;
   }
 

@@ -8,7 +8,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t batch_bytes = std::size_t{16} << 20;
-constexpr std::size_t most_notes = 10;
 constexpr std::size_t most_paths_to_compare = 100;
 
 /// Names are written one a line.
@@ -26,12 +25,6 @@ bool lies_within(const fs::path& path, const fs::path& root) {
 }
 
 }  // namespace
-
-void tell(const Names& notes) {
-  for (std::size_t i = 0; i < std::min(notes.size(), most_notes); ++i)
-    fmt::print(stderr, "breakeven: note: {}\n", notes[i]);
-  if (notes.size() > most_notes) fmt::print(stderr, "breakeven: note: and {} more\n", notes.size() - most_notes);
-}
 
 std::vector<Option> CorpusArguments::options() {
   return {

@@ -6,9 +6,6 @@
 
 namespace breakeven::tfidf {
 
-/// Prints the first few to standard error.
-void tell(const Names& notes);
-
 /// The arguments by which a tool takes a corpus.
 class CorpusArguments {
  public:

@@ -1,4 +1,4 @@
-#include "impls/tfidf/block.cuh"
+#include "harness/runtime/block.cuh"
 #include "impls/tfidf/cuda_matrix.hpp"
 
 namespace breakeven::tfidf {

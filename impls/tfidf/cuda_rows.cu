@@ -1,8 +1,8 @@
 #include <bit>
 #include <utility>
 
+#include "harness/runtime/block.cuh"
 #include "harness/runtime/error.hpp"
-#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/cuda_rows.hpp"
 #include "impls/tfidf/weight.hpp"
 

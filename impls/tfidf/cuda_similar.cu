@@ -1,7 +1,7 @@
 // A block scores one document at a time against all, term by term. A term's postings name each document once, so the
 // sums need no atomics.
+#include "harness/runtime/block.cuh"
 #include "harness/runtime/device_array.hpp"
-#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/postings.hpp"
 
 namespace breakeven::tfidf {

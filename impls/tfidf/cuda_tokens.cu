@@ -1,8 +1,8 @@
 // A warp takes a tile of 1 kB, so neither kernel has a block barrier.
 #include <bit>
 
+#include "harness/runtime/block.cuh"
 #include "harness/runtime/error.hpp"
-#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/cuda_tokens.hpp"
 
 namespace breakeven::tfidf {

@@ -3,8 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "harness/runtime/block.cuh"
 #include "harness/runtime/error.hpp"
-#include "impls/tfidf/block.cuh"
 #include "impls/tfidf/cuda_vocabulary.hpp"
 
 namespace breakeven::tfidf {

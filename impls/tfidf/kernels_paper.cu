@@ -1,6 +1,6 @@
 // A block for each document, whose text is divided evenly among threads. A thread owns the tokens that start in its
 // part.
-#include "impls/tfidf/block.cuh"
+#include "harness/runtime/block.cuh"
 #include "impls/tfidf/kernels_paper.hpp"
 
 namespace breakeven::tfidf::paper {

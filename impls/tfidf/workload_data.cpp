@@ -9,6 +9,7 @@
 #include "datasets/documents.hpp"
 #include "datasets/news.hpp"
 #include "datasets/text.hpp"
+#include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -73,21 +74,48 @@ CorpusData load_real(const Case& c) {
 }
 
 CorpusData load_users(const Case& c, const Context& context) {
-  const datasets::DocumentFormat format{c.word("split") == "lines",
-                                        {c.word("field"), c.word("separator"), c.word("encoding")}};
   Names documents;
   const auto keep = [&](const std::string&, std::string_view text) { documents.emplace_back(text); };
-  for (const std::string& note : datasets::read_documents({context.user_input}, format, usable_threads(), keep)) {
-    fmt::print(stderr, "breakeven: note: {}\n", note);
-  }
+  tell(datasets::read_documents({context.user_input}, format_of(c), usable_threads(), keep));
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
-  if (documents.size() == 1)
-    fmt::print(stderr, "breakeven: note: it is one document; --set split=lines or field=NAME make it many\n");
+  if (documents.size() == 1) tell({"it is one document; --set split=lines or field=NAME make it many"});
   CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
   if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {
     throw InputError(context.user_input.string() + ": no terms: it holds no words, or only stop words");
   }
   return data;
+}
+
+std::string folder_of(const fs::path& root, std::size_t document) {
+  return fmt::format("{}/{}", root.native(), document / files_a_folder);
+}
+
+std::string file_of(const fs::path& root, std::size_t document) {
+  return fmt::format("{}/{}.txt", folder_of(root, document), document);
+}
+
+}  // namespace
+
+std::vector<Axis> format_axes() {
+  using enum Axis::Kind;
+  using enum Axis::Role;
+  return {
+      {"split",
+       "with --input: what a document is, unless a field is given",
+       word,
+       {"files"},
+       user_input,
+       0,
+       0,
+       {"files", "lines"}},
+      {"field", "with --input: a table's column, or a field of JSON Lines", text, {""}, user_input},
+      {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
+      {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
+  };
+}
+
+datasets::DocumentFormat format_of(const Case& c) {
+  return {c.word("split") == "lines", {c.word("field"), c.word("separator"), c.word("encoding")}};
 }
 
 double size_on_disk(const fs::path& path) {
@@ -102,16 +130,6 @@ double size_on_disk(const fs::path& path) {
   }
   return bytes;
 }
-
-std::string folder_of(const fs::path& root, std::size_t document) {
-  return fmt::format("{}/{}", root.native(), document / files_a_folder);
-}
-
-std::string file_of(const fs::path& root, std::size_t document) {
-  return fmt::format("{}/{}.txt", folder_of(root, document), document);
-}
-
-}  // namespace
 
 CorpusData load_corpus(const Case& c, const Context& context) {
   if (c.dataset.base == "generated") return generate(c, CounterRandom(context.seed));

@@ -1,6 +1,7 @@
 #include "datasets/catalogue.hpp"
 #include "impls/tfidf/phases.hpp"
 #include "impls/tfidf/workload.hpp"
+#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -12,7 +13,7 @@ Axis automatic(std::string name, std::string help, Axis::Kind kind, double minim
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
-  return {
+  std::vector<Axis> all{
       {"corpus", "the text's size, unless documents is given", bytes, {"256KiB", "8MiB", "256MiB"}, generated_input, 1},
       {"documents", "the number of documents", count, {"auto"}, generated_input, 1, 1e9, {"auto"}},
       {"length",
@@ -24,17 +25,6 @@ std::vector<Axis> axes() {
        1e8},
       {"lengths", "how the documents' lengths spread", word, {"even"}, generated_input, 0, 0, {"even", "skewed"}},
       {"vocabulary", "the words to draw from, apart from their endings", count, {"100000"}, generated_input, 1, 1e9},
-      {"split",
-       "with --input: what a document is, unless a field is given",
-       word,
-       {"files"},
-       user_input,
-       0,
-       0,
-       {"files", "lines"}},
-      {"field", "with --input: a table's column, or a field of JSON Lines", text, {""}, user_input},
-      {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
-      {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
       {"prefix", "run on the documents that start within this much text", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
       word_axis("stem", "whether words are stemmed", {"on", "off"}),
       {"similar", "also find this many of the most similar documents for each", count, {"0"}, setting, 0, 1e6},
@@ -50,6 +40,8 @@ std::vector<Axis> axes() {
       automatic("row_threads", "threads in a block that counts a long document", count, 32, 1024),
       automatic("row_slots", "slots in that block's table", count, 256, 16384),
   };
+  std::ranges::move(format_axes(), std::back_inserter(all));
+  return all;
 }
 
 std::vector<Variant> variants() {

@@ -18,6 +18,7 @@ CEILING_LABELS = {
     "both_ways": "both ways at once",
     "device_read": "device read",
     "device_copy": "device copy",
+    "device_cache_read": "device read from L2",
 }
 SCOPE_ORDER = ("end-to-end", "resident", "files", "cold")
 
@@ -87,7 +88,7 @@ def differing_keys(experiment: Experiment) -> list[str]:
 
 def suits(ceiling: str, scope: str, lines: list[Line]) -> bool:
     backends = {line.points[0].row["backend"] for line in lines}
-    if ceiling in ("device_read", "device_copy"):
+    if ceiling in ("device_read", "device_copy", "device_cache_read"):
         return scope == "resident" and "cuda" in backends
     if ceiling.startswith(("host_read", "host_copy")):
         return scope != "resident" or backends != {"cuda"}
@@ -118,7 +119,11 @@ def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
         keys = [key for key in series["varies"] if key not in (x, "scope")]
         points: dict[tuple[str, str], list[Point]] = defaultdict(list)
         for row in experiment.rows_of(series):
-            if value := row.measure(y) if over is None else speed_up(row, baseline, x, y):
+            if y == "quality":
+                for seconds, quality in experiment.curves.get(row.text("case"), []):
+                    point = Point(seconds, Estimate(quality, quality, quality), row)
+                    points[row.text("scope"), label_of(experiment, series, row, keys)].append(point)
+            elif value := row.measure(y) if over is None else speed_up(row, baseline, x, y):
                 label = label_of(experiment, series, row, keys)
                 points[row.text("scope"), label].append(Point(row[x] if x else None, value, row))
         for (scope, label), line in points.items():
@@ -131,6 +136,8 @@ def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
         panels.append(Panel(scope, lines, {CEILING_LABELS[name]: float(ceilings[name]) for name in shown}))
     if not panels:
         return None
+    if y == "quality":
+        return Chart("seconds", "real", y, experiment.workload["items"], panels)
     measure = y if over is None else "speed_up"
     return Chart(x, experiment.axis_kind(x or ""), measure, experiment.workload["items"], panels, over or "")
 

@@ -67,6 +67,7 @@ def y_axis(chart: Chart) -> tuple[str, float]:
         "phase_seconds": ("Time (ms)", 1e3),
         "phase_share": ("Share of the time (%)", 100.0),
         "speed_up": (f"Speed-up over {chart.baseline}", 1.0),
+        "quality": ("Held-out error (%)", 100.0),
         "ceiling_share": ("Share of the ceiling (%)", 100.0),
     }
     return known.get(chart.y, (chart.y.replace("_", " "), 1.0))
@@ -127,6 +128,8 @@ def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[An
         drawn[backend] += 1
         xs, ys = [float(point.x or 0) for point in points], [point.y.value * factor for point in points]
         look: dict[str, Any] = {"color": COLOURS[backend], "marker": marker, "markersize": 3.6, "markeredgewidth": 0.7}
+        if chart.y == "quality":
+            look["markevery"] = [0, len(xs) - 1]
         axes.errorbar(xs, ys, error_bars(points, factor), fmt="none", color=COLOURS[backend], linewidth=0.7, capsize=0)
         width = 1.5 if kind == "tuned" else 1
         handles += axes.plot(xs, ys, linestyle=DASHES[kind], linewidth=width, label=line.label, **look)
@@ -135,7 +138,12 @@ def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[An
                 axes.plot(x, y, markerfacecolor="white", **look)
     if has_prefixes(panel):
         handles += axes.plot([], [], "o", color="#555", markerfacecolor="white", markersize=3.6, label=PREFIX_LABEL)
-    mark_sizes(axes, chart, sorted({float(p.x or 0) for each in chart.panels for li in each.lines for p in li.points}))
+    all_xs = sorted({float(p.x or 0) for each in chart.panels for li in each.lines for p in li.points})
+    if chart.y == "quality":
+        scale_values(axes, "x", all_xs, from_zero=False)
+        axes.set_xlabel("Training time (s)")
+    else:
+        mark_sizes(axes, chart, all_xs)
     return handles
 
 

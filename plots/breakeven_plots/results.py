@@ -7,6 +7,7 @@ import io
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -82,6 +83,7 @@ class Experiment:
     workload: Json
     rows: list[Row]
     phases: dict[str, dict[str, float]] = field(default_factory=dict)  # seconds, by case and phase
+    curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # seconds and quality, by case
 
     @property
     def name(self) -> str:
@@ -148,8 +150,10 @@ def read_run(folder: Path) -> Run:
             if Path(entry["name"]).name != entry["name"] or entry["name"].startswith("."):
                 raise ResultError(f"{path}: {entry['name']!r} is no name of an experiment")
             workload = record["workloads"][entry["workload"]]
-            rows = read_rows(folder / entry["name"] / "results.csv", workload)
-            experiments.append(Experiment(entry, workload, rows, read_phases(folder / entry["name"] / "phases.csv")))
+            own = folder / entry["name"]
+            rows = read_rows(own / "results.csv", workload)
+            details = read_phases(own / "phases.csv"), read_curves(own / "quality.csv")
+            experiments.append(Experiment(entry, workload, rows, *details))
     except (ValueError, TypeError) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
@@ -181,16 +185,32 @@ def read_rows(path: Path, workload: Json) -> list[Row]:
     return rows
 
 
-def read_phases(path: Path) -> dict[str, dict[str, float]]:
-    phases: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+def read_log(path: Path, texts: tuple[str, ...], numbers: tuple[str, ...]) -> Iterator[tuple[list[str], list[float]]]:
+    """These columns of a file that need not exist."""
     text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
     reader = csv.DictReader(io.StringIO(text[: text.rfind("\n") + 1]))  # a kill may have cut the last row short
     for record in reader:
-        if None in (record.get(column) for column in ("case", "phase", "seconds")):
-            raise ResultError(f"{path}:{reader.line_num}: the row lacks its case, phase or seconds")
-        seconds = parse_cell(record["seconds"], False, f"{path}:{reader.line_num}: seconds")
-        phases[record["case"]][record["phase"]] += float(seconds or 0)
+        place = f"{path}:{reader.line_num}"
+        if lacking := [column for column in (*texts, *numbers) if record.get(column) is None]:
+            raise ResultError(f"{place}: the row lacks its {lacking[0]}")
+        values = [float(parse_cell(record[column], False, f"{place}: {column}") or 0) for column in numbers]
+        yield [record[column] for column in texts], values
+
+
+def read_phases(path: Path) -> dict[str, dict[str, float]]:
+    phases: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for (case, phase), [seconds] in read_log(path, ("case", "phase"), ("seconds",)):
+        phases[case][phase] += seconds
     return phases
+
+
+def read_curves(path: Path) -> dict[str, list[tuple[float, float]]]:
+    """Each case's first run."""
+    curves = defaultdict(list)
+    for [case], (repetition, seconds, quality) in read_log(path, ("case",), ("round", "seconds", "quality")):
+        if repetition == 0:
+            curves[case].append((seconds, quality))
+    return curves
 
 
 def parse_cell(cell: str, is_text: bool, place: str) -> Cell:

@@ -88,9 +88,30 @@ def combine(values: list[Estimate], how: Callable[[list[float]], float]) -> Esti
     return Estimate(how([v.value for v in values]), how([v.low for v in values]), how([v.high for v in values]))
 
 
+def best_of(experiment: Experiment, selector: Json, measure: str) -> Estimate | None:
+    """A training run that gave up has lost the contest, but a case that did not run might have won it."""
+    rows = select(experiment, selector)
+    values = [value for row in rows if (value := row.measure(measure))]
+    if not values or any(row["status"] != "ok" for row in rows):
+        return None
+    return (min if measure in TIMES else max)(values, key=lambda each: each.value)
+
+
+def best_against_best(experiment: Experiment, statement: Json) -> Estimate | None:
+    top = best_of(experiment, statement["of"], statement["measure"])
+    if statement["over"] is None:
+        return top
+    bottom = best_of(experiment, statement["over"], statement["measure"])
+    return top.over(bottom) if top and bottom and bottom.low > 0 else None
+
+
 def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
     """None unless every selected case has a value: the worst of some of them would flatter."""
-    found = values_of(experiment.as_plotted, statement)
+    if statement["measure"].startswith("phase_"):
+        experiment = experiment.as_plotted
+    if statement["reduce"] == "best":
+        return best_against_best(experiment, statement) if experiment.missing == 0 else None
+    found = values_of(experiment, statement)
     values = [value for value in found if value is not None]
     if not values or len(values) < len(found) or experiment.missing > 0:
         return None

@@ -39,7 +39,7 @@ def setting(value: Cell, kind: str) -> str:
 def unit_of(measure: str) -> str:
     """The base unit that CSV files give a measure in."""
     known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
-    known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio"}
+    known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio", "quality": "share"}
     by_ending = {"bytes": "B", "factor": "ratio", "share": "share", "error": "share"}
     return known.get(measure, by_ending.get(measure.rpartition("_")[2], ""))
 

@@ -44,7 +44,7 @@ def test_cases_interleave_in_an_order_that_the_seed_fixes(faulty, tmp_path):
         arguments = sets(backend="seq", variant="plain", tag="a,b,c,d", delay=0.003)
         log = {"FAULTY_LOG": str(tmp_path / name)}
         faulty.ok("run", "faulty", "--scale", "smoke", "--repetitions", 5, "--seed", seed, *arguments, env=log)
-        return (tmp_path / name).read_text().split()
+        return (tmp_path / name).read_text().split()[:20]  # how often phases are timed depends on the clock
 
     first = order(1, "first")
     assert all(sorted(first[start : start + 4]) == list("abcd") for start in range(0, 20, 4))
@@ -69,6 +69,21 @@ def test_training_is_timed_to_its_target(faulty, tmp_path):
     curve = [point for point in read_csv(tmp_path / "out/train/quality.csv") if point["case"] == rows["none"]["case"]]
     assert [float(point["quality"]) for point in curve] == pytest.approx([1, 1 / 2, 1 / 3, 1 / 4, 1 / 5] * 2)
     faulty.ok("report", "out")
+
+
+def test_a_peer_may_train_too(faulty, tmp_path):
+    faulty.exits(3, *smoke_run("faulty", variant="training-script", fault="none,stall,element"), "--repetitions", 2)
+    rows = {row["fault"]: row for row in read_csv(tmp_path / "out/faulty/results.csv")}
+    seen = {
+        fault: [row[key] for key in ("status", "median_s", "items_per_s", "repetitions")] for fault, row in rows.items()
+    }
+    assert seen == {
+        "none": ["ok", "0.5", "400", "2"],
+        "stall": ["ok", "", "400", "0"],
+        "element": ["wrong", "", "", "0"],
+    }
+    curve = [point for point in read_csv(tmp_path / "out/faulty/quality.csv") if point["case"] == rows["none"]["case"]]
+    assert [(point["seconds"], point["quality"]) for point in curve] == [("0.25", "0.4"), ("0.5", "0.1")]
 
 
 def test_the_record_names_no_host_user_or_path(breakeven, tmp_path):
@@ -149,7 +164,7 @@ def test_progress_goes_to_standard_error_and_suits_it(faulty):
 
 def test_list_says_what_cannot_run(faulty):
     [listing] = json.loads(faulty.ok("list", "--json", env=NO_GPU).stdout)["workloads"]
-    assert [variant["available"] for variant in listing["variants"]] == [True, False, True, True, False]
+    assert [variant["available"] for variant in listing["variants"]] == [True, False, True, True, True, False]
     assert "[cannot run here: no Python with no_such_module" in faulty.ok("list").stdout
 
 

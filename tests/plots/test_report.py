@@ -147,6 +147,15 @@ def test_a_target_is_not_met_on_the_cases_that_survived(tmp_path):
     assert judge_target(unfinished.experiments[0], target).verdict == "not measured"
 
 
+@pytest.mark.parametrize(
+    ("change", "value"), [({}, 0.25 / 0.48), ({"median_s": ""}, 0.5 / 0.48), ({"status": "failed"}, None)]
+)
+def test_the_best_of_each_side_may_leave_out_only_runs_that_gave_up(tmp_path, change, value):
+    experiment = make_run(tmp_path, lambda rows: rows[3].update(change)).experiments[0]
+    ours = judge_target(experiment, {**statement(OMP, GPU, "best"), "measure": "seconds"}).ours
+    assert (ours and ours.value) == pytest.approx(value)
+
+
 def test_the_gpu_pays_only_where_a_whole_variant_clearly_beats_the_best_cpu(experiment):
     [payoff] = find_payoffs(experiment)
     assert payoff.answer == "yes, from a size of 4 KiB (not yet at 2 KiB)"
@@ -240,3 +249,30 @@ def test_a_phases_share_is_of_those_in_the_figure(tmp_path, phases, share):
     experiment = run_with_phases(tmp_path, {"y": "phase_share"}).experiments[0]
     rule = statement({"series": ["CPU"], "size": [1024], "phase": phases}, reduce="sum")
     assert judge_claim(experiment, {**rule, "measure": "phase_share"}).ours.value == share
+
+
+def test_a_figure_of_phases_may_have_claims_on_whole_times(tmp_path):
+    experiment = run_with_phases(tmp_path, {"y": "phase_share"}).experiments[0]
+    assert (
+        judge_claim(experiment, {**statement({"series": ["CPU"]}, reduce="sum"), "measure": "seconds"}).ours.value == 11
+    )
+
+
+def test_curves_are_of_each_cases_first_run(tmp_path):
+    make_run(tmp_path, lambda rows: rows[3].update(median_s=""))
+    points = [
+        "omp:tuned:1024,0,0.5,0.3",
+        "omp:tuned:1024,0,1,0.2",
+        "omp:tuned:1024,1,0.6,0.4",
+        "cuda:tuned:2048,0,0.01,0.1",
+    ]
+    (tmp_path / "e/quality.csv").write_text("\n".join(["case,round,seconds,quality", *points, ""]))
+    record = json.loads((tmp_path / "run.json").read_text())
+    record["experiments"][0]["figure"] = {"x": None, "y": "quality", "ceilings": [], "breakeven": False}
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    write_report(read_run(tmp_path), tmp_path)
+    assert [(point["line"], point["x"], point["y"]) for point in read_csv(tmp_path / "figures/e.csv")] == [
+        ("omp tuned, size 1 KiB", "0.5", "0.3"),
+        ("omp tuned, size 1 KiB", "1", "0.2"),
+        ("cuda tuned, size 2 KiB", "0.01", "0.1"),
+    ]

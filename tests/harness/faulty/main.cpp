@@ -148,6 +148,8 @@ Description describe() {
                    {Backend::seq, "trainer", Variant::Kind::tuned, "", scopes, settings},
                    python_peer({Backend::seq, "script", Variant::Kind::peer, "", scopes, settings},
                                "tests/harness/faulty/peer.py", {"array"}),
+                   python_peer({Backend::seq, "training-script", Variant::Kind::peer, "", scopes, settings},
+                               "tests/harness/faulty/peer.py", {"array"}),
                    python_peer({Backend::seq, "absent", Variant::Kind::peer, "", scopes}, "", {"no_such_module"})},
       .datasets = {{.name = "generated", .generated = true}}};
 }

@@ -26,7 +26,17 @@ def poison():
     output[:] = array.array("i", [-1] * size)
 
 
-seconds = request.measure(step, poison)
+def train():
+    step()
+    run = breakeven_peer.Training(seconds=0.5, steps=2, quality=[(0.25, 0.4), (0.5, 0.1)])
+    return run.give_up("stalled") if fault == "stall" else run
+
+
+training = None
+if request.variant == "training-script":
+    seconds, training = request.measure_training(train)
+else:
+    seconds = request.measure(step, poison)
 if fault != "unwritten":
     request.output.write_bytes(output.tobytes())
-request.respond(seconds)
+request.respond(seconds, training=training)

@@ -3,7 +3,7 @@
 #include "harness/runtime/kernel.cuh"
 
 /// Sums over a warp or a block whose size is chosen at run time, which CUB's block algorithms do not allow.
-namespace breakeven::tfidf {
+namespace breakeven {
 
 __device__ inline unsigned lane_index() { return threadIdx.x % warp_threads; }
 
@@ -49,4 +49,4 @@ __device__ BlockSum<T> block_sum(T value) {
           __shfl_sync(whole_warp, running, warp_threads - 1)};
 }
 
-}  // namespace breakeven::tfidf
+}  // namespace breakeven
