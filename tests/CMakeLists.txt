@@ -12,7 +12,7 @@ breakeven_test_program(unit_tests
   datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp
   harness/measure_test.cpp harness/runtime_test.cpp harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/recode/properties.cpp
-  impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp impls/tfidf/properties.cpp)
+  impls/ssi/cpu_test.cpp impls/ssi/properties.cpp impls/tfidf/cpu_test.cpp impls/tfidf/properties.cpp)
 foreach(suite runtime measure store sources text_column documents recode_cpu tfidf_cpu ssi_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
@@ -20,9 +20,10 @@ endforeach()
 set(skipped 77)
 if(BREAKEVEN_HAS_CUDA)
   breakeven_test_program(gpu_tests gpu_main.cpp harness/pipeline_test.cpp impls/recode/gpu_test.cpp
-                         impls/recode/properties.cpp impls/tfidf/gpu_test.cpp impls/tfidf/properties.cpp)
+                         impls/recode/properties.cpp impls/ssi/gpu_test.cpp impls/ssi/properties.cpp
+                         impls/tfidf/gpu_test.cpp impls/tfidf/properties.cpp)
 endif()
-foreach(suite pipeline recode_gpu recode_gpu_large tfidf_gpu tfidf_gpu_large)
+foreach(suite pipeline recode_gpu recode_gpu_large tfidf_gpu tfidf_gpu_large ssi_gpu ssi_gpu_large)
   if(BREAKEVEN_HAS_CUDA)
     add_test(NAME ${suite} COMMAND gpu_tests --run_test=${suite})
   else()

@@ -2,12 +2,14 @@
 
 #include "impls/ssi/ssi.hpp"
 
-/// Their options have `threads` resolved.
+/// Their options have `threads` and `relaxation` resolved.
 namespace breakeven::ssi {
 
-std::unique_ptr<Trainer> make_cpu_paper(const Documents& documents, std::span<const Link> links,
-                                        const Options& options);
-std::unique_ptr<Trainer> make_cpu_tuned(const Documents& documents, std::span<const Link> links,
-                                        const Options& options);
+using TrainerMaker = std::unique_ptr<Trainer>(const Documents&, std::span<const Link>, const Options&);
+
+TrainerMaker make_cpu_paper;
+TrainerMaker make_cpu_tuned;
+TrainerMaker make_cuda_paper;
+TrainerMaker make_cuda_tuned;
 
 }  // namespace breakeven::ssi

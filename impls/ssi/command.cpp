@@ -8,6 +8,7 @@
 #include "impls/ssi/command_train.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "impls/ssi/workload.hpp"
+#include "impls/ssi/workload_data.hpp"
 #include "impls/tfidf/command_corpus.hpp"
 
 namespace breakeven::ssi {
@@ -38,14 +39,15 @@ class Train final : public Command {
                           {"--words", &words_, "How many of the commonest terms the model has", "N"},
                           {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
                           {"--rate", &rate_, "The learning rate at the start", "F"},
-                          {"--backend", &backend_, "seq, which gives the same model every time, or omp", "NAME"},
+                          {"--backend", &backend_, "seq, omp or cuda", "NAME"},
                           {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
-                          threads_option(threads_)});
+                          threads_option(threads_),
+                          device_option(device_)});
     return usage;
   }
 
   int run() override {
-    const Options options{.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp"}),
+    const Options options{.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"}),
                           .method = parse_enum<Method>("variant", variant_, method_names),
                           .threads = parse_threads(threads_),
                           .seed = parse_count("--seed", seed_, 0, 0x1p53),
@@ -53,6 +55,8 @@ class Train final : public Command {
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
                           .bias = false};
     const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
+    const int device = parse_device(device_);
+    if (options.backend == Backend::cuda) use_gpu(device);
     StoredModel stored = load(options);
     const Fit result = fit(stored, options, epochs);
     write_model(model_, stored);
@@ -87,17 +91,16 @@ class Train final : public Command {
                                    stored.names.size(), stored.index.documents.terms()));
     }
     const datasets::NamedLinks named = datasets::read_links(std::move(link_text), links_, stored.names);
-    tfidf::tell(named.notes);
-    std::vector<Link> links(named.pairs.size());
-    std::ranges::transform(named.pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
+    tell(named.notes);
+    const std::vector<Link> links = links_of(named);
     stored.links = split_links(links, holdout, CounterRandom(options.seed).fork(3));
     const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
     if (usable == 0)
       throw InputError(
           fmt::format("{}: no link joins two documents, which have names such as '{}'", links_, stored.names.front()));
     if (usable < links.size())
-      tfidf::tell({fmt::format("{}: skipped repeated links, and links of a document to itself: {}", links_,
-                               links.size() - usable)});
+      tell({fmt::format("{}: skipped repeated links, and links of a document to itself: {}", links_,
+                        links.size() - usable)});
     return stored;
   }
 
@@ -110,9 +113,11 @@ class Train final : public Command {
   std::string words_ = "30000";
   std::string dimensions_ = "200";
   std::string rate_ = "0.02";
+  // Never cuda unasked: judging each epoch on the host takes most of the time, and omp gives the same model every time.
   std::string backend_ = "omp";
   std::string variant_ = "tuned";
   std::string threads_;
+  std::string device_ = "0";
 };
 
 class Search final : public Command {
@@ -130,7 +135,7 @@ class Search final : public Command {
     const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
     const StoredModel stored = read_model(model_);
     const std::vector<Hit> hits = search(stored.index, join(words_, " "), top);
-    if (hits.empty()) tfidf::tell({"the query has no word that the model knows and that tells documents apart"});
+    if (hits.empty()) tell({"the query has no word that the model knows and that tells documents apart"});
     for (std::size_t rank = 0; const Hit hit : hits)
       fmt::print("{}\t{}\t{:.6g}\n", ++rank, stored.names[hit.document], hit.score);
     return exit_code::done;

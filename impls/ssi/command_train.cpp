@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/measure/command.hpp"
 #include "harness/sweep/channel.hpp"
 #include "impls/ssi/evaluate.hpp"
 
@@ -33,6 +34,7 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
   double best_error = error_of(cosine);
   double best_learnt_error = 1;
   std::size_t last_gain = 0;
+  float rate = options.rate;
   int halvings = 0;
   catch_interrupts();
   try {
@@ -43,8 +45,12 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
       fmt::print(stderr, "epoch {}: validation error {:.2f}%; the learnt score alone {:.2f}%, cosine {:.2f}%\n",
                  ++result.epochs, 100 * blended.error, 100 * error_of(learnt), 100 * error_of(cosine));
       if (!std::isfinite(loss_of(learnt, options.margin))) {
-        fmt::print(stderr, "breakeven: note: training diverged; a lower --rate may help\n");
-        break;
+        rate /= 4;
+        tell({fmt::format("training diverged, and starts again at a rate of {:.3g}", rate)});
+        trainer->reset();
+        trainer->set_rate(rate);
+        halvings = 0;
+        last_gain = result.epochs;
       }
       if (blended.error < best_error) {
         best_error = blended.error;
@@ -58,7 +64,7 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
         last_gain = result.epochs;
       }
       if (result.epochs >= last_gain + patience) {
-        trainer->set_rate(std::ldexp(options.rate, -++halvings));
+        trainer->set_rate(std::ldexp(rate, -++halvings));
         last_gain = result.epochs;
       }
       throw_if_interrupted();

@@ -18,10 +18,6 @@ struct Share {
   bool has(std::uint32_t word) const { return owners == 1 || word % owners == own; }
 };
 
-void add_scaled(float* to, const float* from, float factor, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) to[i] += factor * from[i];
-}
-
 class PaperTrainer final : public Trainer {
  public:
   PaperTrainer(const Documents& documents, std::span<const Link> links, const Options& options)
@@ -47,10 +43,10 @@ class PaperTrainer final : public Trainer {
     }
   }
 
-  void backward(const Vectors& vectors, Share share, const float* gradient) {
+  void backward(const Vectors& vectors, Share share, const float* gradient, float bias_factor = 1) {
     const Phase phase(phases::backward);
     for (const SparseVector& vector : vectors) {
-      if (share.own == 0 && options_.bias) add_scaled(model_.bias(), gradient, 1, model_.dimensions());
+      if (share.own == 0 && options_.bias) add_scaled(model_.bias(), gradient, bias_factor, model_.dimensions());
       for (std::size_t i = 0; i < vector.size; ++i) {
         if (share.has(vector.words[i]))
           add_scaled(model_.row(vector.words[i]), gradient, vector.weights[i], model_.dimensions());
@@ -59,9 +55,25 @@ class PaperTrainer final : public Trainer {
     }
   }
 
-  std::size_t run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+  void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+    if (options_.relaxation > 1) return run_in_batches(documents, first, count);
     const bool shares_iterations = options_.method == Method::paper && options_.threads > 1;
-    return shares_iterations ? run_together(documents, first, count) : run_apart(documents, first, count);
+    progress_.updates += shares_iterations ? run_together(documents, first, count) : run_apart(documents, first, count);
+  }
+
+  /// The reference for variants that score several triples against one model.
+  void run_in_batches(const Documents& documents, std::uint64_t first, std::size_t count) {
+    const std::size_t size = 3 * model_.stride();
+    std::vector<float> sums(options_.relaxation * size);
+    for (const std::uint64_t end = first + count; first < end; first += options_.relaxation) {
+      const std::size_t batch = std::min(options_.relaxation, end - first);
+      for (std::size_t i = 0; i < batch; ++i) forward(vectors_at(documents, first + i), {}, &sums[i * size]);
+      for (std::size_t i = 0; i < batch; ++i) {
+        if (!make_gradients(&sums[i * size], model_.stride(), options_.margin, rate_)) continue;
+        backward(vectors_at(documents, first + i), {}, &sums[i * size], bias_share(batch));
+        ++progress_.updates;
+      }
+    }
   }
 
   /// With more than one thread, they race on the model on purpose.

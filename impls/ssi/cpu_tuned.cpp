@@ -1,9 +1,8 @@
-// A thread scores several triples at once, a band of U at a time, so that a row comes from afar once and then from L2.
-// Threads race on the model on purpose.
-#include <atomic>
-
+// A batch of triples is scored against one model. Each of its documents is embedded once and updated once, however
+// many of the triples have it. No two threads write the same row, so the model does not depend on their number.
 #include "harness/runtime/parallel.hpp"
 #include "impls/ssi/backends.hpp"
+#include "impls/ssi/bands.hpp"
 #include "impls/ssi/gradient.hpp"
 #include "impls/ssi/phases.hpp"
 #include "impls/ssi/simd.hpp"
@@ -11,81 +10,106 @@
 namespace breakeven::ssi {
 namespace {
 
-constexpr std::size_t band_bytes = std::size_t{512} << 10;
-constexpr std::size_t usual_relaxation = 32;
-// Training has been seen to cope with this many stale triples.
-constexpr std::size_t most_in_flight = 512;
-
-/// What is left of a document, and its semantic vector or gradient.
-struct Product {
-  SparseVector rest;
-  float* dense;
-};
+constexpr std::uint32_t absent = UINT32_MAX;
+constexpr std::size_t triples_a_task = 64;
 
 class TunedTrainer final : public Trainer {
  public:
   TunedTrainer(const Documents& documents, std::span<const Link> links, const Options& options)
-      : Trainer(documents, links, options) {}
+      : Trainer(documents, links, options), bands_(options.threads), place_of_(documents.documents(), absent) {}
 
  private:
-  template <class Multiply>
-  void band_by_band(std::vector<Product>& products, const Multiply& multiply) const {
-    const std::size_t band = std::max<std::size_t>(1, band_bytes / sizeof(float) / model_.stride());
-    for (std::size_t end = band; end - band < model_.words(); end += band) {
-      for (auto& [rest, dense] : products) {
-        std::size_t size = 0;
-        while (size < rest.size && rest.words[size] < end) ++size;
-        if (size > 0) multiply({rest.words, rest.weights, size}, dense);
-        rest = {rest.words + size, rest.weights + size, rest.size - size};
-      }
+  void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+    for (std::size_t done = 0; done < count; done += options_.relaxation) {
+      const std::size_t drawn = std::min(options_.relaxation, count - done);
+      draw(first + done, drawn);
+      forward(documents);
+      compare();
+      backward(documents, drawn);
     }
   }
 
-  /// Returns how many of the triples changed the model.
-  std::size_t train_batch(const Documents& documents, std::uint64_t first, std::size_t count,
-                          std::vector<float>& sums) {
+  void draw(std::uint64_t first, std::size_t count) {
+    triples_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) triples_[i] = sampler_(first + i);
+    chosen_.clear();
+    for (Triple& triple : triples_) {
+      for (std::uint32_t* document : {&triple.query, &triple.relevant, &triple.other}) {
+        std::uint32_t& place = place_of_[*document];
+        if (place == absent) {
+          place = static_cast<std::uint32_t>(chosen_.size());
+          chosen_.push_back(*document);
+        }
+        *document = place;
+      }
+    }
+    for (const std::uint32_t document : chosen_) place_of_[document] = absent;
+  }
+
+  void forward(const Documents& documents) {
+    const Phase phase(phases::forward);
+    semantic_.resize(chosen_.size() * model_.stride());
+    bands_.embed(model_, documents, chosen_, semantic_.data());
+    for (const std::uint32_t document : chosen_) progress_.rows += vector_of(documents, document).size;
+  }
+
+  /// Leaves the triples that fall short of the margin.
+  void compare() {
+    const Phase phase(phases::compare);
     const std::size_t stride = model_.stride();
-    sums.resize(3 * count * stride);
-    std::vector<Product> all;
-    for (std::uint64_t position = first; position < first + count; ++position) {
-      const Triple triple = sampler_(position);
-      for (const std::uint32_t document : {triple.query, triple.relevant, triple.other}) {
-        all.push_back({vector_of(documents, document), &sums[all.size() * stride]});
-        std::copy_n(model_.bias(), stride, all.back().dense);
-      }
-    }
-    std::vector<Product> open = all;
-    {
-      const Phase phase(phases::forward);
-      band_by_band(open, [this](SparseVector part, float* dense) { add_rows(model_, part, dense); });
-    }
-
-    const Phase phase(phases::backward);
-    open.clear();
-    for (auto triple = all.begin(); triple != all.end(); triple += 3) {
-      if (!make_gradients(triple->dense, stride, options_.margin, rate_)) continue;
-      open.insert(open.end(), triple, triple + 3);
-      // The other two gradients cancel.
-      for (std::size_t i = 0; options_.bias && i < stride; ++i) model_.bias()[i] += triple->dense[i];
-    }
-    band_by_band(open, [this](SparseVector part, const float* dense) { add_to_rows(model_, part, dense); });
-    return open.size() / 3;
-  }
-
-  std::size_t run(const Documents& documents, std::uint64_t first, std::size_t count) override {
-    const std::size_t usual = std::clamp<std::size_t>(most_in_flight / options_.threads, 1, usual_relaxation);
-    const std::size_t batch = options_.relaxation > 0 ? options_.relaxation : usual;
-    std::atomic<std::size_t> next{0};
-    std::atomic<std::size_t> updates{0};
-    const auto work = [&](std::size_t, std::size_t) {
-      std::vector<float> sums;
-      for (std::size_t at = next.fetch_add(batch); at < count; at = next.fetch_add(batch)) {
-        updates += train_batch(documents, first + at, std::min(batch, count - at), sums);
+    const auto score = [&](std::size_t first, std::size_t count) {
+      for (Triple& triple : std::span(triples_).subspan(first, count)) {
+        const float lead = dot(semantic(triple.query), semantic(triple.relevant), stride) -
+                           dot(semantic(triple.query), semantic(triple.other), stride);
+        if (lead >= options_.margin) triple.query = absent;
       }
     };
-    parallel_for(options_.threads, 1, work, options_.threads);
-    return updates;
+    parallel_for(triples_.size(), triples_a_task, score, options_.threads);
+    std::erase_if(triples_, [](Triple triple) { return triple.query == absent; });
   }
+
+  void backward(const Documents& documents, std::size_t drawn) {
+    const Phase phase(phases::backward);
+    const std::size_t stride = model_.stride();
+    progress_.updates += triples_.size();
+    gradients_.resize(semantic_.size());
+    is_moved_.assign(chosen_.size(), 0);
+    const auto sum_gradients = [&](std::size_t first, std::size_t count) {
+      const auto add = [&](std::uint32_t to, float factor, std::uint32_t from) {
+        if (to - first >= count) return;
+        float* gradient = &gradients_[to * stride];
+        if (std::exchange(is_moved_[to], 1) == 0) std::fill_n(gradient, stride, 0);
+        add_scaled(gradient, semantic(from), factor, stride);
+      };
+      for (const Triple triple : triples_) {
+        add(triple.query, rate_, triple.relevant);
+        add(triple.query, -rate_, triple.other);
+        add(triple.relevant, rate_, triple.query);
+        add(triple.other, -rate_, triple.query);
+      }
+    };
+    parallel_for(chosen_.size(), divide_up(chosen_.size(), options_.threads), sum_gradients, options_.threads);
+
+    moved_.clear();
+    for (std::uint32_t place = 0; place < chosen_.size(); ++place) {
+      if (is_moved_[place] == 0) continue;
+      moved_.push_back(place);
+      progress_.rows += vector_of(documents, chosen_[place]).size;
+      if (options_.bias) add_scaled(model_.bias(), &gradients_[place * stride], bias_share(drawn), stride);
+    }
+    bands_.update(model_, moved_, gradients_.data());
+  }
+
+  const float* semantic(std::uint32_t place) const { return &semantic_[place * model_.stride()]; }
+
+  Bands bands_;
+  std::vector<std::uint32_t> chosen_;    ///< the batch's documents, each once
+  std::vector<std::uint32_t> place_of_;  ///< in chosen_, while a batch is drawn
+  std::vector<Triple> triples_;          ///< of places
+  HostArray<float> semantic_;
+  HostArray<float> gradients_;
+  std::vector<std::uint8_t> is_moved_;
+  std::vector<std::uint32_t> moved_;
 };
 
 }  // namespace

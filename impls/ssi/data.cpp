@@ -20,6 +20,13 @@ Documents with_unit_rows(tfidf::Matrix matrix) {
   return matrix;
 }
 
+std::size_t longest_row(const Documents& documents) {
+  std::size_t longest = 0;
+  for (std::size_t row = 0; row < documents.documents(); ++row)
+    longest = std::max(longest, vector_of(documents, row).size);
+  return longest;
+}
+
 double dot(SparseVector a, SparseVector b) {
   double sum = 0;
   for (std::size_t i = 0, j = 0; i < a.size && j < b.size;) {

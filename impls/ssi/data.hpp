@@ -26,6 +26,8 @@ inline SparseVector vector_of(const Documents& documents, std::size_t row) {
   return {documents.columns.data() + first, documents.values.data() + first, documents.row_offsets[row + 1] - first};
 }
 
+std::size_t longest_row(const Documents& documents);
+
 double dot(SparseVector a, SparseVector b);
 
 struct Link {

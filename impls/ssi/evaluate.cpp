@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/runtime/parallel.hpp"
+#include "impls/ssi/bands.hpp"
 #include "impls/ssi/simd.hpp"
 
 namespace breakeven::ssi {
@@ -32,12 +33,7 @@ HeldOutTriples::HeldOutTriples(const Documents& documents, std::span<const Link>
 
 std::vector<float> HeldOutTriples::learnt_leads(const Model& model) const {
   const std::size_t stride = model.stride();
-  std::vector<float> semantic(involved_.size() * stride);
-  const auto embed = [&](std::size_t first, std::size_t count) {
-    for (std::size_t i = first; i < first + count; ++i)
-      model.embed(vector_of(documents_, involved_[i]), &semantic[i * stride]);
-  };
-  parallel_for(involved_.size(), 32, embed, threads_);
+  const std::vector<float> semantic = embed_all(model, documents_, involved_, threads_);
   const auto score = [&](std::size_t a, std::size_t b) {
     return dot(&semantic[a * stride], &semantic[b * stride], stride);
   };
@@ -60,6 +56,14 @@ std::vector<float> HeldOutTriples::cosine_leads() const {
   };
   parallel_for(size, 256, compare, threads_);
   return leads;
+}
+
+std::vector<Triple> HeldOutTriples::triples() const {
+  std::vector<Triple> triples(size);
+  std::ranges::transform(triples_, triples.begin(), [this](Triple t) {
+    return Triple{involved_[t.query], involved_[t.relevant], involved_[t.other]};
+  });
+  return triples;
 }
 
 double error_of(std::span<const float> leads) {

@@ -16,6 +16,8 @@ class HeldOutTriples {
   std::vector<float> learnt_leads(const Model& model) const;
   std::vector<float> cosine_leads() const;
 
+  std::vector<Triple> triples() const;
+
   /// How many links they were drawn from.
   std::size_t links() const { return links_; }
 

@@ -1,14 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-
-#include "harness/runtime/backend.hpp"
 
 namespace breakeven::ssi {
 
+inline void add_scaled(float* to, const float* from, float factor, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) to[i] += factor * from[i];
+}
+
+/// Every triple moves b, so their summed steps would overshoot long before U's do. A larger batch's are scaled to as
+/// many.
+inline constexpr float most_bias_steps = 100;
+
+inline float bias_share(std::size_t triples) { return std::min(1.0F, most_bias_steps / static_cast<float>(triples)); }
+
 /// Takes the semantic vectors of the query, the relevant document and the other, `stride` apart. If the relevant one
 /// does not lead by the margin, it replaces each with its gradient times the rate, and returns true.
-BREAKEVEN_HOST_DEVICE inline bool make_gradients(float* vectors, std::size_t stride, float margin, float rate) {
+inline bool make_gradients(float* vectors, std::size_t stride, float margin, float rate) {
   float* query = vectors;
   float* relevant = vectors + stride;
   float* other = vectors + 2 * stride;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "harness/runtime/parallel.hpp"
+#include "impls/ssi/bands.hpp"
 #include "impls/ssi/simd.hpp"
 #include "impls/tfidf/postings.hpp"
 
@@ -90,12 +92,9 @@ std::vector<Hit> search(const Index& index, std::string_view text, std::size_t t
 Rankings rank_held_out(const Index& index, const LinkSplit& links, std::size_t most_queries, int threads) {
   const Documents& documents = index.documents;
   const std::size_t stride = index.model.stride();
-  std::vector<float> semantic(documents.documents() * stride);
-  const auto embed = [&](std::size_t first, std::size_t count) {
-    for (std::size_t d = first; d < first + count; ++d)
-      index.model.embed(vector_of(documents, d), &semantic[d * stride]);
-  };
-  parallel_for(documents.documents(), 32, embed, threads);
+  std::vector<std::uint32_t> all(documents.documents());
+  std::iota(all.begin(), all.end(), 0);
+  const std::vector<float> semantic = embed_all(index.model, documents, all, threads);
   const tfidf::Postings postings(documents);
 
   std::vector<std::uint32_t> sources;

@@ -1,6 +1,7 @@
 #include "impls/ssi/model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/ssi/simd.hpp"
@@ -37,6 +38,15 @@ void Model::copy_from(const Model& other) {
 void Model::embed(SparseVector document, float* semantic) const {
   std::copy_n(bias(), stride(), semantic);
   add_rows(*this, document, semantic);
+}
+
+double distance(const Model& a, const Model& b) {
+  double squares = 0;
+  for (std::size_t i = 0; i < (a.words() + 1) * a.stride(); ++i) {
+    const double difference = a.row(0)[i] - b.row(0)[i];
+    squares += difference * difference;
+  }
+  return std::sqrt(squares);
 }
 
 }  // namespace breakeven::ssi

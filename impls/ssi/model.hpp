@@ -16,6 +16,9 @@ class Model {
   void randomise(float deviation, CounterRandom random, int threads);
   void copy_from(const Model& other);
 
+  void pin() { memory_.pin(); }
+
+  std::span<const std::byte> memory() const { return memory_.bytes(); }
   std::size_t words() const { return words_; }
   std::size_t dimensions() const { return dimensions_; }
   /// Rows are padded with zeros to whole cache lines.
@@ -34,5 +37,8 @@ class Model {
   std::size_t dimensions_ = 0;
   HostBuffer memory_;
 };
+
+/// Euclidean, over U and b of two models of one shape.
+double distance(const Model& a, const Model& b);
 
 }  // namespace breakeven::ssi

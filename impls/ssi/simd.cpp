@@ -14,7 +14,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, 16> tag;
 constexpr std::size_t lanes = hn::MaxLanes(tag);
-constexpr std::size_t rows_ahead = 3;
 
 /// Works on `count` registers' worth of columns. It adds rows into `dense`, or else `dense` into the rows.
 template <std::size_t count, class Row, class Dense>
@@ -24,9 +23,6 @@ HWY_INLINE void sweep(Row* rows, std::size_t stride, SparseVector vector, Dense*
 #pragma GCC unroll 16
   for (std::size_t k = 0; k < count; ++k) held[k] = hn::LoadU(tag, dense + k * lanes);
   for (std::size_t i = 0; i < vector.size; ++i) {
-    const float* coming = rows + vector.words[std::min(i + rows_ahead, vector.size - 1)] * stride;
-#pragma GCC unroll 16
-    for (std::size_t k = 0; k < count * lanes; k += 16) __builtin_prefetch(coming + k);
     Row* row = rows + vector.words[i] * stride;
     const auto weight = hn::Set(tag, vector.weights[i]);
 #pragma GCC unroll 16

@@ -3,201 +3,174 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <set>
+#include <cstring>
+#include <nlohmann/json.hpp>
 
+#include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
-#include "impls/ssi/evaluate.hpp"
-#include "impls/ssi/ssi.hpp"
-#include "impls/ssi/workload_data.hpp"
+#include "impls/ssi/gradient.hpp"
+#include "impls/ssi/workload_run.hpp"
+#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::ssi {
 namespace {
 
-constexpr std::size_t epochs_to_hold = 10;
-// A relaxed run of fixed length must take the held-out loss this share of the way that the reference takes it.
-constexpr double least_share_of_gain = 0.75;
+namespace fs = std::filesystem;
+
+// A peer sums in another order, which can turn a few of the held-out triples.
+constexpr double peer_allowance = 5.0 / HeldOutTriples::size;
 
 bool runs_to_target(const Case& c) { return c.word("stop") == "target"; }
+bool is_pinned(const Case& c) { return c.word("host_memory") == "pinned"; }
+
 std::size_t fixed_triples(const Case& c) {
   return static_cast<std::size_t>(std::round(c.number("epochs") * epoch_triples));
 }
 
-Options options_of(const Case& c, std::uint64_t seed) {
-  return {.backend = c.backend(),
-          .method = parse_enum<Method>("variant", c.variant->name, method_names),
-          .threads = c.threads(),
-          .seed = seed + (c.count("draw") << 32),
-          .rate = static_cast<float>(c.number("rate")),
-          .bias = c.word("bias") == "on",
-          .drop = c.number("drop"),
-          .relaxation = c.count("relaxation")};
+Options options_of(const Case& c, const Documents& documents, std::uint64_t seed) {
+  Options options{.backend = c.backend(),
+                  .threads = c.threads(),
+                  .seed = seed + (c.count("draw") << 32),
+                  .rate = static_cast<float>(c.number("rate")),
+                  .bias = c.word("bias") == "on",
+                  .drop = c.number("drop"),
+                  .relaxation = c.count("relaxation"),
+                  .cuda = {.pinned = c.word("host_memory") != "pageable",
+                           .pack = c.word("pack") == "on",
+                           .half = c.word("precision") == "half"}};
+  if (!c.runs_outside()) options.method = parse_enum<Method>("variant", c.variant->name, method_names);
+  if (c.values.contains("update")) options.cuda.update = parse_enum<Update>("update", c.word("update"), update_names);
+  options.relaxation = relaxation_of(documents, options);
+  return options;
 }
 
-/// What all cases of a group share.
-struct Problem {
-  Problem(LinkedCorpus loaded, std::uint64_t seed)
-      : corpus(std::move(loaded)),
-        held_out(corpus.documents, corpus.links.held_out, seed),
-        cosine_error(error_of(held_out.cosine_leads())) {
-    constexpr std::size_t sample = 200;
-    const TripleSampler sampler = make_sampler(corpus.links.kept, corpus.documents.documents(), CounterRandom(seed));
-    for (std::size_t i = 0; i < sample; ++i) {
-      const Triple triple = sampler(i);
-      std::set<std::uint32_t> words;
-      for (const std::uint32_t document : {triple.query, triple.relevant, triple.other}) {
-        const SparseVector vector = vector_of(corpus.documents, document);
-        words.insert(vector.words, vector.words + vector.size);
-        entries_a_triple += static_cast<double>(vector.size) / sample;
-      }
-      visited_share += static_cast<double>(words.size()) / static_cast<double>(corpus.documents.terms() * sample);
-    }
-  }
+template <class Array>
+std::span<const std::byte> bytes_in(const Array& array) {
+  return std::as_bytes(std::span(array.data(), array.size()));
+}
 
-  LinkedCorpus corpus;
-  HeldOutTriples held_out;
-  double cosine_error;
-  double entries_a_triple = 0;
-  double visited_share = 0;
-};
-
-class Run : public Instance {
- public:
-  Run(const Problem& problem, const Options& options)
-      : problem_(problem),
-        margin_(options.margin),
-        trainer_(make_trainer(problem.corpus.documents, problem.corpus.links.kept, options)) {}
-
-  /// The output is the model, which reset() leaves untrained.
-  void poison() override {}
-  void reset() override { trainer_->reset(); }
-
-  Work work() const override {
-    const Progress progress = trainer_->progress();
-    const auto triples = static_cast<double>(progress.triples);
-    const double bytes = triples * problem_.entries_a_triple * (sizeof(std::uint32_t) + sizeof(float));
-    return {.bytes = static_cast<std::uint64_t>(bytes),
-            .items = progress.triples,
-            .traffic = {.host_read = bytes},
-            .counters = {{"triples", triples},
-                         {"error", error_},
-                         {"cosine_error", problem_.cosine_error},
-                         {"update_share", static_cast<double>(progress.updates) / triples},
-                         {"visited_share", problem_.visited_share},
-                         {"drop_threshold", trainer_->drop_threshold()}}};
-  }
-
- protected:
-  /// Returns the held-out loss, and notes the error.
-  double evaluate() {
-    const std::vector<float> leads = problem_.held_out.learnt_leads(trainer_->model());
-    error_ = error_of(leads);
-    return loss_of(leads, margin_);
-  }
-
-  const Problem& problem_;
-  float margin_;
-  std::unique_ptr<Trainer> trainer_;
-  double error_ = 1;
-};
-
-class FixedRun final : public Run {
- public:
-  FixedRun(const Problem& problem, const Options& options, std::size_t triples, double reference_loss)
-      : Run(problem, options), triples_(triples), first_loss_(evaluate()), reference_loss_(reference_loss) {}
-
-  void step() override { trainer_->train(triples_); }
-
-  Check check() override {
-    if (!(reference_loss_ < first_loss_))
-      return Check::wrong("at this rate and length the reference learns nothing to compare with");
-    const double loss = evaluate();
-    if (first_loss_ - loss >= least_share_of_gain * (first_loss_ - reference_loss_)) return Check::done();
-    return Check::wrong(fmt::format("the held-out loss went from {:.5f} to {:.5f}, and the reference's to {:.5f}",
-                                    first_loss_, loss, reference_loss_));
-  }
-
- private:
-  std::size_t triples_;
-  double first_loss_;
-  double reference_loss_;
-};
-
-class RunToTarget final : public Run {
- public:
-  RunToTarget(const Problem& problem, const Options& options, double target) : Run(problem, options), target_(target) {}
-
-  bool trains() const override { return true; }
-  void step() override { trainer_->train(); }
-
-  void reset() override {
-    Run::reset();
-    epochs_held_ = 0;
-  }
-
-  Check check() override {
-    if (!std::isfinite(evaluate())) return Check::gave_up("diverged");
-    epochs_held_ = error_ <= target_ ? epochs_held_ + 1 : 0;
-    return epochs_held_ == epochs_to_hold ? Check::done(error_) : Check::more(error_);
-  }
-
- private:
-  double target_;
-  std::size_t epochs_held_ = 0;
-};
+Documents pinned_copy(const Documents& documents) {
+  const auto copy = []<class T>(const HostArray<T>& from) {
+    HostArray<T> to;
+    to.resize(from.size());
+    std::ranges::copy(from, to.begin());
+    to.pin();
+    return to;
+  };
+  return {.row_offsets = copy(documents.row_offsets),
+          .columns = copy(documents.columns),
+          .values = copy(documents.values),
+          .frequencies = copy(documents.frequencies)};
+}
 
 class LinkedInput final : public Input {
  public:
   LinkedInput(LinkedCorpus corpus, std::uint64_t seed) : problem_(std::move(corpus), seed), seed_(seed) {}
 
   std::string checksum() const override {
-    const auto of = [](const auto& array) {
-      return parallel_checksum(std::as_bytes(std::span(array.data(), array.size())));
-    };
+    const auto of = [](const auto& array) { return parallel_checksum(bytes_in(array)); };
     const auto& [documents, links] = problem_.corpus;
     return breakeven::checksum(of(documents.row_offsets) + of(documents.columns) + of(documents.values) +
                                of(links.kept) + of(links.held_out));
   }
 
-  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle /*stream*/) override {
-    const Options options = options_of(c, seed_);
-    if (!runs_to_target(c))
-      return std::make_unique<FixedRun>(problem_, options, fixed_triples(c), reference_loss(options, fixed_triples(c)));
-    const double usual_target = c.dataset.base == "wikispeedia" ? 0.05 : 0.01;
-    return std::make_unique<RunToTarget>(problem_, options, c.number("target") > 0 ? c.number("target") : usual_target);
+  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
+    const bool sends_corpus = is_pinned(c) && c.variant->kind == Variant::Kind::tuned;
+    if (sends_corpus && pinned_.documents() == 0) pinned_ = pinned_copy(problem_.corpus.documents);
+    Job job{problem_, sends_corpus ? pinned_ : problem_.corpus.documents,
+            options_of(c, problem_.corpus.documents, seed_), c.scope, c.count("most_epochs")};
+    job.options.cuda.stream = stream;
+    return runs_to_target(c) ? make_run_to_target(job, target_of(c)) : make_fixed_run(job, reference(c));
+  }
+
+  Work write_files(const Case& c, const fs::path& folder) override {
+    const auto& [documents, links] = problem_.corpus;
+    const Options options = options_of(c, problem_.corpus.documents, seed_);
+    if (!fs::exists(folder / "jobs.json")) {
+      write_file(folder / "offsets.u64", bytes_in(documents.row_offsets));
+      write_file(folder / "words.u32", bytes_in(documents.columns));
+      write_file(folder / "weights.f32", bytes_in(documents.values));
+      write_file(folder / "links.u32", bytes_in(links.kept));
+      write_file(folder / "held_out.u32", bytes_in(problem_.held_out.triples()));
+    }
+    const nlohmann::json job = {{"words", documents.terms()},         {"dimensions", options.dimensions},
+                                {"margin", options.margin},           {"batch", options.relaxation},
+                                {"most_bias_steps", most_bias_steps}, {"epoch_triples", epoch_triples},
+                                {"epochs_to_hold", epochs_to_hold},   {"target", target_of(c)}};
+    // The group's peers share the folder, so each finds its own entry by its case.
+    jobs_[c.id()] = job;
+    write_file(folder / "jobs.json", bytes_of(jobs_.dump()));
+    const Model start = starting_model(documents.terms(), options);
+    write_file(folder / fmt::format("start-{}.f32", c.count("draw")), start.memory());
+    return work_of(problem_, runs_to_target(c) ? epoch_triples : fixed_triples(c));
+  }
+
+  Check check_file(const Case& c, const fs::path& output) override {
+    Model model(problem_.corpus.documents.terms(), Options().dimensions);
+    const MappedFile file(output);
+    if (file.bytes().size() != model.memory().size()) return Check::wrong("the output is not of the model's size");
+    std::memcpy(model.row(0), file.bytes().data(), file.bytes().size());
+    if (!runs_to_target(c)) return reference(c).judge(problem_, model, false, 0);
+    const double error = error_of(problem_.held_out.learnt_leads(model));
+    if (error <= target_of(c) + peer_allowance) return Check::done();
+    return Check::wrong(fmt::format("its model's held-out error is {:.4f}, above the target", error));
   }
 
  private:
-  double reference_loss(Options options, std::size_t triples) {
-    const auto [known, is_new] = losses_.try_emplace({triples, options.seed, options.rate, options.bias, options.drop});
-    if (is_new) {
-      options.backend = Backend::seq;
-      options.method = Method::paper;
-      const auto trainer = make_trainer(problem_.corpus.documents, problem_.corpus.links.kept, options);
-      trainer->train(triples);
-      known->second = loss_of(problem_.held_out.learnt_leads(trainer->model()), options.margin);
-    }
-    return known->second;
+  double target_of(const Case& c) const {
+    if (c.number("target") > 0) return c.number("target");
+    return c.dataset.is_user_input() ? problem_.cosine_error : c.dataset.base == "wikispeedia" ? 0.05 : 0.01;
   }
+
+  const Reference& reference(const Case& c) {
+    const Options options = options_of(c, problem_.corpus.documents, seed_);
+    const Task task{fixed_triples(c), options.seed, options.rate, options.bias, options.drop, options.relaxation};
+    return references_.try_emplace(task, problem_, options, fixed_triples(c)).first->second;
+  }
+
+  using Task = std::tuple<std::size_t, std::uint64_t, float, bool, double, std::size_t>;
 
   Problem problem_;
   std::uint64_t seed_;
-  std::map<std::tuple<std::size_t, std::uint64_t, float, bool, double>, double> losses_;
+  Documents pinned_;
+  nlohmann::json jobs_;
+  std::map<Task, Reference> references_;
 };
+
+/// Rows of U a second, good to a factor of a few.
+double typical_rate(const Case& c) {
+  const bool is_paper = c.variant->kind == Variant::Kind::paper;
+  if (c.backend() == Backend::cuda) return is_paper ? 3e7 * std::max(1.0, c.number("relaxation") / 2) : 2e9;
+  return (is_paper ? 8e6 : 5e7) * std::pow(c.threads(), 0.8);
+}
 
 class SsiWorkload final : public Workload {
  public:
   SsiWorkload() : Workload(describe_study()) {}
 
-  Estimate estimate(const Case& c, const Context& /*context*/) const override {
+  Estimate estimate(const Case& c, const Context& context) const override {
     const bool generated = c.dataset.base == "generated";
     const double terms = generated ? 250 : 800;
-    const double entries = terms * (generated ? c.number("documents") : 4604);
-    const double triples = runs_to_target(c) ? 40.0 * epoch_triples : static_cast<double>(fixed_triples(c));
-    const double rows_a_second = (c.variant->kind == Variant::Kind::tuned ? 4e7 : 1e7) * std::pow(c.threads(), 0.8);
-    return {.input_bytes = 16 * entries + 2e8,
-            .host_bytes = 2000 * c.number("words") + (c.number("drop") > 0 ? 12 * entries : 0) + 5e7,
-            .load_seconds = (generated ? 0.3 : 3) + entries / 1e7,
-            .repetition_seconds = 4 * terms * triples / rows_a_second};
+    const double entries = c.dataset.is_user_input() ? tfidf::size_on_disk(context.user_input) / 12
+                                                     : terms * (generated ? c.number("documents") : 4604);
+    const double epochs = std::min(generated ? 15.0 : 35.0, c.number("most_epochs"));
+    const double triples = runs_to_target(c) ? epochs * epoch_triples : static_cast<double>(fixed_triples(c));
+    const double model_bytes = 1000 * c.number("words");
+    const double copies = c.number("drop") > 0 ? 2 : 1;
+    Estimate estimate{.input_bytes = 24 * entries + 2e8,
+                      .host_bytes = 2 * model_bytes + 12 * (copies - 1) * entries + 5e7,
+                      .load_seconds = (generated ? 0.3 : 3) + entries / 3e6 / std::pow(usable_threads(), 0.8),
+                      .repetition_seconds = 4 * terms * triples / typical_rate(c) + (c.runs_outside() ? 5 : 0),
+                      .trains = runs_to_target(c)};
+    if (c.backend() == Backend::cuda)
+      estimate.device_bytes =
+          2 * model_bytes + (c.variant->kind == Variant::Kind::paper ? 0 : 10 * copies * entries + 2e8);
+    return estimate;
+  }
+
+  std::string obstacle(const Case& c) const override {
+    const bool too_many = c.variant->kind == Variant::Kind::paper && c.count("relaxation") > most_paper_relaxation;
+    return too_many ? fmt::format("the paper variant runs up to {} iterations at once", most_paper_relaxation) : "";
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {

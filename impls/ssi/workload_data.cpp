@@ -1,9 +1,16 @@
 #include "impls/ssi/workload_data.hpp"
 
+#include <fmt/core.h>
+
+#include <set>
+
+#include "datasets/archive.hpp"
 #include "datasets/catalogue.hpp"
 #include "datasets/links.hpp"
 #include "datasets/topics.hpp"
+#include "harness/measure/command.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -47,21 +54,78 @@ std::vector<Link> read_wikispeedia(tfidf::Engine& engine) {
     texts.push_back(std::move(text));
   }
   add_all(engine, texts);
-  std::vector<Link> links;
-  for (const auto& [source, target] : datasets::read_links(std::move(link_text), "links.tsv", names).pairs)
-    links.push_back({source, target});
-  return links;
+  return links_of(datasets::read_links(std::move(link_text), "links.tsv", names));
+}
+
+std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engine& engine) {
+  const std::filesystem::path name = c.word("links");
+  if (name.is_absolute())
+    throw InputError("links takes a path from the folder that holds the corpus, since results record it");
+  const std::filesystem::path file = std::filesystem::weakly_canonical(context.user_input).parent_path() / name;
+  if (!std::filesystem::is_regular_file(file))
+    throw InputError(file.string() + ": no such file; --set links=FILE names the links, from the corpus's folder");
+  Names names;
+  Names texts;
+  const auto keep = [&](const std::string& document, std::string_view text) {
+    names.push_back(document);
+    texts.emplace_back(text);
+  };
+  tell(datasets::read_documents({context.user_input}, tfidf::format_of(c), usable_threads(), keep));
+  add_all(engine, texts);
+  const datasets::NamedLinks named = datasets::read_links(datasets::read_decompressed(file), file, names);
+  tell(named.notes);
+  return links_of(named);
 }
 
 }  // namespace
+
+std::vector<Link> links_of(const datasets::NamedLinks& named) {
+  std::vector<Link> links(named.pairs.size());
+  std::ranges::transform(named.pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
+  return links;
+}
 
 LinkedCorpus load_corpus(const Case& c, const Context& context) {
   if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");
   const CounterRandom random(context.seed);
   const auto engine = tfidf::make_engine(vector_options(c.count("words")));
-  std::vector<Link> links =
-      c.dataset.base == "generated" ? generate(c, random.fork(5), *engine) : read_wikispeedia(*engine);
-  return {with_unit_rows(std::move(engine->finish())), split_links(std::move(links), held_out_share, random.fork(3))};
+  std::vector<Link> links = c.dataset.is_user_input()       ? read_users(c, context, *engine)
+                            : c.dataset.base == "generated" ? generate(c, random.fork(5), *engine)
+                                                            : read_wikispeedia(*engine);
+  LinkedCorpus corpus{with_unit_rows(std::move(engine->finish())),
+                      split_links(std::move(links), held_out_share, random.fork(3))};
+  if (corpus.documents.entries() == 0 || corpus.links.kept.empty() || corpus.links.held_out.empty()) {
+    throw InputError(fmt::format("{}: {} documents, {} terms and {} usable links are too few to both train and test on",
+                                 c.dataset.text(), corpus.documents.documents(), corpus.documents.terms(),
+                                 corpus.links.kept.size() + corpus.links.held_out.size()));
+  }
+  return corpus;
+}
+
+Problem::Problem(LinkedCorpus loaded, std::uint64_t seed)
+    : corpus(std::move(loaded)),
+      held_out(corpus.documents, corpus.links.held_out, seed),
+      cosine_error(error_of(held_out.cosine_leads())) {
+  constexpr std::size_t sample = 200;
+  constexpr std::size_t together = 4;
+  const TripleSampler sampler = make_sampler(corpus.links.kept, corpus.documents.documents(), CounterRandom(seed));
+  double visits = 0;
+  double first_visits = 0;
+  std::set<std::uint32_t> of_group;
+  for (std::size_t i = 0; i < sample; ++i) {
+    const Triple triple = sampler(i);
+    std::set<std::uint32_t> words;
+    for (const std::uint32_t document : {triple.query, triple.relevant, triple.other}) {
+      const SparseVector vector = vector_of(corpus.documents, document);
+      words.insert(vector.words, vector.words + vector.size);
+      entries_a_triple += static_cast<double>(vector.size) / sample;
+    }
+    visits += static_cast<double>(words.size());
+    of_group.merge(words);
+    if ((i + 1) % together == 0) first_visits += static_cast<double>(std::exchange(of_group, {}).size());
+  }
+  visited_share = visits / static_cast<double>(corpus.documents.terms() * sample);
+  overlap_share = visits > 0 ? 1 - first_visits / visits : 0;
 }
 
 }  // namespace breakeven::ssi

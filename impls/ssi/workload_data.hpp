@@ -1,7 +1,8 @@
 #pragma once
 
+#include "datasets/links.hpp"
 #include "harness/measure/workload.hpp"
-#include "impls/ssi/data.hpp"
+#include "impls/ssi/evaluate.hpp"
 
 namespace breakeven::ssi {
 
@@ -11,6 +12,22 @@ struct LinkedCorpus {
   LinkSplit links;
 };
 
+std::vector<Link> links_of(const datasets::NamedLinks& named);
+
 LinkedCorpus load_corpus(const Case& c, const Context& context);
+
+/// What all cases of a group share.
+struct Problem {
+  Problem(LinkedCorpus loaded, std::uint64_t seed);
+
+  LinkedCorpus corpus;
+  HeldOutTriples held_out;
+  double cosine_error;
+  double entries_a_triple = 0;
+  /// The share of U's rows that one triple visits.
+  double visited_share = 0;
+  /// Of the rows that four triples visit, the share that an earlier one of them has visited too.
+  double overlap_share = 0;
+};
 
 }  // namespace breakeven::ssi

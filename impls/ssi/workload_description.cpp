@@ -1,6 +1,8 @@
 #include "datasets/catalogue.hpp"
 #include "impls/ssi/phases.hpp"
+#include "impls/ssi/ssi.hpp"
 #include "impls/ssi/workload.hpp"
+#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -8,7 +10,7 @@ namespace {
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
-  return {
+  std::vector<Axis> all{
       {"documents", "the number of documents", count, {"500", "4000", "20000"}, generated_input, 100, 1e8},
       {"words", "how many of the commonest terms the model has", count, {"30000"}, input, 100, 1e7},
       word_axis("stop", "whether a run has a fixed length, or goes on until it has held its target for ten epochs",
@@ -21,41 +23,67 @@ std::vector<Axis> axes() {
        0.01,
        1e5},
       {"target",
-       "with stop=target: the held-out error; auto is 5% on Wikispeedia, and else 1%",
+       "with stop=target: the held-out error; auto is 1%, on Wikispeedia 5%, and with --input the cosine's",
        real,
        {"auto"},
        setting,
        1e-6,
        1,
        {"auto"}},
+      {"most_epochs", "with stop=target: the epochs after which a run is given up", count, {"300"}, setting, 1, 1e9},
       {"rate", "the learning rate", real, {"0.02"}, setting, 1e-9, 1e3},
       {"draw", "which start and which training triples, for the spread over seeds", count, {"0"}, setting, 0, 1e6},
       word_axis("bias", "whether b is learnt", {"on", "off"}),
       {"drop", "the share of the lowest weights that is skipped after two epochs", real, {"0"}, setting, 0, 0.99},
       {"relaxation",
-       "the triples that a thread scores before it applies their updates",
+       "the triples that are scored before any of them updates the model",
        count,
        {"auto"},
        setting,
        1,
-       1e4,
+       epoch_triples,
        {"auto"}},
+      word_axis("pack", "whether a batch's documents go to the GPU in one transfer", {"off", "on"}),
+      word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
+      word_axis("update", "whether each document adds to its words, or each word sums over its documents",
+                Names(update_names.begin(), update_names.end())),
+      {"links",
+       "with --input: the file of links, from the folder that holds the corpus",
+       text,
+       {"links.tsv"},
+       user_input},
   };
+  std::ranges::move(tfidf::format_axes(), std::back_inserter(all));
+  return all;
 }
 
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
   const std::vector<Scope> scopes{Scope::resident, Scope::end_to_end};
-  const Names common{"stop", "epochs", "target", "rate", "draw", "bias", "drop"};
-  Names relaxed = common;
-  relaxed.emplace_back("relaxation");
+  const auto with = [](Names own) {
+    own.insert(own.end(), {"stop", "epochs", "target", "most_epochs", "rate", "draw", "bias"});
+    return own;
+  };
+  const auto torch = [&](const char* name, const char* help) {
+    return python_peer({cuda, name, peer, help, scopes, with({"relaxation"})}, "impls/ssi/peer_torch.py", {"torch"});
+  };
   return {
-      {seq, "paper", paper, "the paper's Figure 1 in plain loops", scopes, common},
-      {seq, "tuned", tuned, "SIMD rows, for several triples at once", scopes, relaxed},
-      {omp, "paper", paper, "each iteration shared among the threads", scopes, common},
-      {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", scopes, common},
-      {omp, "tuned", tuned, "the tuned loop on all threads, without locks", scopes, relaxed},
+      {seq, "paper", paper, "the paper's Figure 1 in plain loops", scopes, with({"drop"})},
+      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", scopes, with({"drop", "relaxation"})},
+      {omp, "paper", paper, "each iteration shared among the threads", scopes, with({"drop"})},
+      {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", scopes, with({"drop"})},
+      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", scopes, with({"drop", "relaxation"})},
+      {cuda,
+       "paper",
+       paper,
+       "24 blocks an iteration, documents in constant memory, the comparison on the host",
+       {Scope::end_to_end},
+       with({"drop", "relaxation", "pack"})},
+      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", scopes,
+       with({"drop", "relaxation", "precision", "update"})},
+      torch("torch", "PyTorch's embedding_bag and autograd"),
+      torch("torch-unique", "the same, with each document of a batch embedded once"),
   };
 }
 
@@ -73,8 +101,11 @@ Description describe_study() {
       .datasets =
           {{.name = "generated", .help = "documents of about 250 terms, linked within their topics", .generated = true},
            {"wikispeedia", "4,604 Wikipedia articles and their links", datasets::real_set("wikispeedia").obstacle()}},
-      .counters = {"triples", "error", "cosine_error", "update_share", "visited_share", "drop_threshold"},
-      .phases = {phases::forward.name(), phases::backward.name()}};
+      .counters = {"triples", "error", "cosine_error", "update_share", "visited_share", "overlap_share",
+                   "drop_threshold", "constant_share", "batch", "rows"},
+      .phases = {phases::forward.name(), phases::compare.name(), phases::backward.name(), phases::to_device.name(),
+                 phases::to_host.name()},
+      .takes_user_input = true};
 }
 
 }  // namespace breakeven::ssi

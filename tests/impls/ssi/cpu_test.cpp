@@ -3,67 +3,12 @@
 #include <cmath>
 #include <set>
 
-#include "datasets/topics.hpp"
 #include "impls/ssi/evaluate.hpp"
-#include "impls/ssi/ssi.hpp"
+#include "tests/impls/ssi/properties.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::ssi {
 namespace {
-
-Documents documents_of(const Names& texts) {
-  tfidf::CorpusBuffer corpus;
-  for (const std::string& text : texts) corpus.add(text);
-  return with_unit_rows(std::move(tfidf::make_engine(vector_options(0))->vectorise(corpus.view())));
-}
-
-struct Linked {
-  Linked() {
-    const datasets::Topics topics(300, 3000, CounterRandom(1));
-    Names texts(300);
-    std::vector<Link> all;
-    for (std::uint32_t d = 0; d < texts.size(); ++d) {
-      topics.append(d, texts[d]);
-      for (std::size_t i = 0; i < 10; ++i) all.push_back({d, static_cast<std::uint32_t>(topics.link(d, i))});
-    }
-    documents = documents_of(texts);
-    links = split_links(all, 0.2, CounterRandom(2));
-  }
-
-  Documents documents;
-  LinkSplit links;
-};
-
-/// U and then b, without padding.
-std::vector<double> parameters_of(const Model& model) {
-  std::vector<double> all;
-  for (std::size_t row = 0; row <= model.words(); ++row)
-    all.insert(all.end(), model.row(row), model.row(row) + model.dimensions());
-  return all;
-}
-
-/// The hinge loss of the triple (0, 1, 2), from its definition.
-double loss_at(const std::vector<double>& parameters, const Documents& documents, std::size_t dimensions,
-               double margin) {
-  double lead = 0;
-  for (std::size_t c = 0; c < dimensions; ++c) {
-    const auto semantic = [&](std::size_t document) {
-      const SparseVector vector = vector_of(documents, document);
-      double sum = parameters[documents.terms() * dimensions + c];
-      for (std::size_t i = 0; i < vector.size; ++i)
-        sum += vector.weights[i] * parameters[vector.words[i] * dimensions + c];
-      return sum;
-    };
-    lead += semantic(0) * (semantic(1) - semantic(2));
-  }
-  return std::max(0.0, margin - lead);
-}
-
-double distance(const std::vector<double>& a, const std::vector<double>& b) {
-  double squares = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) squares += (a[i] - b[i]) * (a[i] - b[i]);
-  return std::sqrt(squares);
-}
 
 const std::vector<Options> variants{{.method = Method::paper},
                                     {.backend = Backend::omp, .method = Method::paper, .threads = 2},
@@ -76,75 +21,47 @@ const std::vector<Options> variants{{.method = Method::paper},
 BOOST_AUTO_TEST_SUITE(ssi_cpu)
 
 BOOST_AUTO_TEST_CASE(a_step_follows_the_gradient_by_finite_differences) {
-  const Documents documents = documents_of({"a b b c", "b d e", "a e f f"});
-  const std::vector<Link> links{{0, 1}};
-  for (Options options : variants) {
-    options.dimensions = 19;
-    options.rate = 0.5;
-    options.margin = 100;
-    const auto trainer = make_trainer(documents, links, options);
-    trainer->train(1);  // so that b is not zero
-    std::vector<double> before = parameters_of(trainer->model());
-    trainer->train(1);
-    const std::vector<double> after = parameters_of(trainer->model());
-    for (std::size_t i = 0; i < before.size(); ++i) {
-      const auto loss_with = [&](double change) {
-        std::vector<double> changed = before;
-        changed[i] += change;
-        return loss_at(changed, documents, options.dimensions, options.margin);
-      };
-      const double slope = (loss_with(1e-4) - loss_with(-1e-4)) / 2e-4;
-      BOOST_TEST(std::abs(after[i] - before[i] + options.rate * slope) < 1e-6);
-    }
-    BOOST_TEST(distance(before, after) > 0.1);
-  }
+  for (const Options& options : variants) check_gradient(options);
 }
 
 BOOST_AUTO_TEST_CASE(a_triple_that_leads_by_the_margin_changes_nothing) {
-  const Documents documents = documents_of({"a b b c", "b d e", "a e f f"});
-  const std::vector<Link> links{{0, 1}};
-  for (Options options : variants) {
-    options.margin = -100;
-    const auto trainer = make_trainer(documents, links, options);
-    const std::vector<double> before = parameters_of(trainer->model());
-    trainer->train(5);
-    BOOST_TEST(distance(before, parameters_of(trainer->model())) == 0);
-    BOOST_TEST(trainer->progress().updates == 0);
-  }
+  for (const Options& options : variants) check_margin(options);
 }
 
-BOOST_FIXTURE_TEST_CASE(unrelaxed_variants_match_the_reference_on_every_instruction_set, Linked) {
-  for (const std::size_t dimensions : {200, 70}) {
-    const auto trained = [&](Options options, std::size_t triples) {
-      options.dimensions = dimensions;
-      const auto trainer = make_trainer(documents, links.kept, options);
-      trainer->train(7);
-      trainer->reset();
-      trainer->train(triples);
-      return parameters_of(trainer->model());
-    };
-    const std::vector<double> reference = trained(variants[0], 100);
-    const double tolerance = 1e-4 * distance(reference, trained(variants[0], 0));
-    BOOST_TEST(distance(trained(variants[1], 100), reference) < tolerance);
-    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      BOOST_TEST(distance(trained({.relaxation = 1}, 100), reference) < tolerance, hwy::TargetName(target));
+BOOST_FIXTURE_TEST_CASE(the_papers_unrelaxed_variants_match_the_definition, Linked) {
+  for (const Options& options : std::span(variants).first(2)) check_against_definition(*this, options, 100);
+}
+
+BOOST_AUTO_TEST_CASE(the_reference_matches_the_definition_in_batches) {
+  check_odd_corpora({.method = Method::paper}, 400, 10, 1e-3);  // it rounds U after each small step
+}
+
+BOOST_FIXTURE_TEST_CASE(tuned_matches_the_definition_on_every_instruction_set, Linked) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    BOOST_TEST_CONTEXT(hwy::TargetName(target)) {
+      for (const std::size_t dimensions : {200, 70})
+        check_against_definition(*this, {.dimensions = dimensions, .relaxation = 7}, 30);
     }
-    hwy::SetSupportedTargetsForTest(0);
   }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+BOOST_AUTO_TEST_CASE(tuned_matches_the_definition_on_odd_corpora) {
+  check_odd_corpora({.backend = Backend::omp, .threads = 3}, 400, 20);
+}
+
+BOOST_FIXTURE_TEST_CASE(tuned_gives_one_model_on_any_number_of_threads, Linked) {
+  const auto alone = make_trainer(documents, links.kept, {});
+  const auto together = make_trainer(documents, links.kept, {.backend = Backend::omp, .threads = 5});
+  alone->train(2000);
+  together->train(2000);
+  BOOST_TEST(alone->progress().updates > 0);
+  BOOST_TEST(distance(alone->model(), together->model()) == 0);
 }
 
 BOOST_FIXTURE_TEST_CASE(relaxed_variants_learn, Linked) {
-  const HeldOutTriples held_out(documents, links.held_out, 1);
-  for (Options options : std::span(variants).subspan(2)) {
-    options.dimensions = 32;
-    options.drop = 0.3;
-    options.undropped_triples = 1000;
-    const auto trainer = make_trainer(documents, links.kept, options);
-    BOOST_TEST(error_of(held_out.learnt_leads(trainer->model())) > 0.2);
-    trainer->train();
-    BOOST_TEST(error_of(held_out.learnt_leads(trainer->model())) < 0.05);
-  }
+  for (const Options& options : std::span(variants).subspan(2)) check_learning(*this, options);
 }
 
 BOOST_FIXTURE_TEST_CASE(dropping_starts_late_and_takes_the_lowest_weights, Linked) {
@@ -157,7 +74,7 @@ BOOST_FIXTURE_TEST_CASE(dropping_starts_late_and_takes_the_lowest_weights, Linke
   for (const bool same : {true, false}) {
     plain->train(7);
     dropping->train(7);
-    BOOST_TEST((distance(parameters_of(plain->model()), parameters_of(dropping->model())) == 0) == same);
+    BOOST_TEST((distance(plain->model(), dropping->model()) == 0) == same);
   }
 }
 

@@ -2,17 +2,17 @@
 
 import pytest
 
-from support import NO_GPU, read_csv, rows_of, smoke_run
+from support import NO_GPU, ROOT, read_csv, rows_of, smoke_run
 
 SMALL = {"scope": "resident", "documents": 300, "words": 3000}
+ONE = {"backend": "omp", "variant": "tuned"}
 
 
 def test_reproduce_works_without_real_data(breakeven, tmp_path):
     breakeven.ok("reproduce", "ssi", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
-    assert {(row["dataset"] == "generated", row["status"]) for row in rows_of(tmp_path)} == {
-        (True, "ok"),
-        (False, "skipped"),
-    }
+    assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/ssi/*.toml")))
+    for row in rows_of(tmp_path):
+        assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok"), row
 
 
 def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_path):
@@ -30,6 +30,51 @@ def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_pat
     assert max(errors[-10:]) <= 0.05 < ([1, *errors])[-11]
     assert (int(rows["0.02"]["items"]), rows["0.02"]["median_s"] != "") == (10_000 * len(errors), True)
     assert [rows["100"][key] for key in ("status", "note", "median_s", "items")] == ["ok", "diverged", "", "10000"]
+
+
+def test_a_run_is_given_up_after_its_most_epochs(breakeven, tmp_path):
+    breakeven.ok(*smoke_run("ssi", **SMALL, **ONE, stop="target", most_epochs=2))
+    [row] = rows_of(tmp_path)
+    assert (row["status"], row["note"], row["median_s"]) == ("ok", "did not reach its target in 2 epochs", "")
+    assert (row["triples"], float(row["items_per_s"]) > 0) == ("20000", True)
+
+
+def write_ring(folder):
+    """Each document has a word of its own and one of all, which carries no weight, and links to the next."""
+    (folder / "corpus").mkdir()
+    (folder / "corpus/lines.txt").write_text("".join(f"all w{number}\n" for number in range(100)))
+    (folder / "corpus/ring.csv").write_text("".join(f"{number},{number % 100 + 1}\n" for number in range(1, 101)))
+
+
+def test_a_users_corpus_with_its_links_beside_it(breakeven, tmp_path):
+    write_ring(tmp_path)
+    breakeven.ok(
+        *smoke_run("ssi", **ONE, scope="resident", split="lines", links="ring.csv"), "--input", "corpus/lines.txt"
+    )
+    [row] = rows_of(tmp_path)
+    assert (row["status"], float(row["cosine_error"])) == ("ok", 0.5)
+    assert float(row["visited_share"]) == pytest.approx(3 / 101)
+    assert int(row["bytes"]) == pytest.approx(200 * 3 * 8, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"split": "lines"}, "links.tsv: no such file"),
+        ({"links": "/ring.csv"}, "a path from the folder that holds the corpus"),
+        ({"links": "ring.csv"}, "too few to both train and test on"),
+    ],
+)
+def test_a_users_corpus_without_usable_links_is_refused(breakeven, tmp_path, settings, message):
+    write_ring(tmp_path)
+    assert message in breakeven.refusal(*smoke_run("ssi", **ONE, **settings), "--input", "corpus/lines.txt")
+
+
+@pytest.mark.gpu
+def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
+    settings = {"host_memory": "pinned,pageable", "relaxation": "1,12", "pack": "off,on", "precision": "single,half"}
+    breakeven.ok(*smoke_run("ssi", backend="cuda", variant="paper,tuned", **settings), "--require", "cuda")
+    assert [row["status"] for row in rows_of(tmp_path)] == ["ok"] * (8 + 12)
 
 
 @pytest.mark.real_data

@@ -10,7 +10,7 @@ import pytest
 import scipy.sparse
 from sklearn.metrics import average_precision_score
 
-from support import BUILD, Program
+from support import BUILD, NO_GPU, Program
 
 TOPICS, EACH = 20, 12
 TRAIN = ("ssi", "train", "docs", "--links", "links.tsv", "--model", "m.st", "--dimensions", 16)
@@ -93,10 +93,29 @@ def test_a_documents_text_as_query_gives_its_row_of_scores(trained):
     assert (unknown.stdout, "no word that the model knows" in unknown.stderr) == ("", True)
 
 
-def test_one_thread_gives_the_same_model_every_time(trained, breakeven, tmp_path):
+def test_any_number_of_threads_gives_the_same_model(trained, breakeven, tmp_path):
     write_corpus(tmp_path)
-    breakeven.ok(*TRAIN, "--backend", "seq")
+    breakeven.ok(*TRAIN, "--threads", 3)
     assert (tmp_path / "m.st").read_bytes() == (trained[0].folder / "m.st").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--rate", 1000),
+        pytest.param(("--backend", "cuda"), marks=pytest.mark.gpu),
+        pytest.param(("--backend", "cuda", "--variant", "paper", "--epochs", 2), marks=pytest.mark.gpu),
+    ],
+)
+def test_it_learns_on_the_gpu_and_after_diverging(breakeven, tmp_path, options):
+    write_corpus(tmp_path)
+    assert ("diverged" in breakeven.ok(*TRAIN, *options).stderr) == ("--rate" in options)
+    assert json.loads(breakeven.ok("ssi", "evaluate", "--model", "m.st", "--json").stdout)["ssi"]["error"] < 0.2
+
+
+def test_cuda_without_a_gpu_is_refused(breakeven, tmp_path):
+    write_corpus(tmp_path)
+    assert "--backend cuda: " in breakeven.refusal(*TRAIN, "--backend", "cuda", env=NO_GPU)
 
 
 def test_a_damaged_model_is_refused(trained, breakeven, tmp_path):

@@ -1,0 +1,148 @@
+"""PyTorch's embedding_bag and autograd as a variant of ssi: the same start, loss and steps, with its own triples.
+
+The corpus, the links and the sampling are on the GPU. In torch-unique, a batch embeds each of its documents once.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+import numpy
+import torch
+from torch.nn.functional import embedding_bag
+
+import breakeven_peer
+
+
+class Trainer:
+    def __init__(self, request: breakeven_peer.Request) -> None:
+        self.request, self.axes = request, request.axes
+        self.job = json.loads((request.folder / "jobs.json").read_text(encoding="utf-8"))[request.case]
+        self.device = torch.device("cuda", request.device)
+        files = {"offsets.u64": "<i8", "words.u32": "<i4", "weights.f32": "<f4", "links.u32": "<i4"}
+        self.inputs = [self.load(name, kind) for name, kind in files.items()]
+        self.padded = self.load(f"start-{int(self.axes['draw'])}.f32", "<f4").view(self.job["words"] + 1, -1)
+        self.inputs.append(self.on_host(self.padded[:, : self.job["dimensions"]].contiguous()))
+        self.output = self.on_host(torch.empty_like(self.inputs[-1]))
+        self.held_out = self.load("held_out.u32", "<i4").view(-1, 3).T.long().to(self.device)
+        cache_bytes = torch.cuda.get_device_properties(self.device).L2_cache_size
+        self.flush = torch.empty(2 * cache_bytes, dtype=torch.uint8, device=self.device)
+
+    def on_host(self, tensor: Any) -> Any:
+        return tensor if self.axes.get("host_memory") == "pageable" else tensor.pin_memory()
+
+    def load(self, name: str, kind: str) -> Any:
+        return self.on_host(torch.from_numpy(numpy.fromfile(self.request.folder / name, kind)))
+
+    def upload(self) -> None:
+        self.offsets, self.words, self.weights, links, rows = (each.to(self.device, copy=True) for each in self.inputs)
+        self.links, self.sizes = links.view(-1, 2).long(), self.offsets.diff()
+        self.u, self.b = (part.detach().requires_grad_() for part in (rows[:-1], rows[-1]))
+
+    def download(self) -> None:
+        self.output[:-1].copy_(self.u.detach())
+        self.output[-1].copy_(self.b.detach())
+
+    def embed(self, documents: Any) -> Any:
+        sizes = self.sizes[documents]
+        starts = sizes.cumsum(0) - sizes
+        at = torch.repeat_interleave(self.offsets[documents] - starts, sizes)
+        at += torch.arange(len(at), device=self.device)
+        sums = embedding_bag(self.words[at], self.u, starts.int(), mode="sum", per_sample_weights=self.weights[at])
+        return sums + self.b
+
+    def leads(self, triples: Any, unique: bool) -> Any:
+        if unique:
+            documents, places = torch.unique(triples.flatten(), return_inverse=True)
+            semantic = self.embed(documents).index_select(0, places)
+        else:
+            semantic = self.embed(triples.flatten())
+        query, relevant, other = semantic.view(3, triples.shape[1], -1)
+        return (query * (relevant - other)).sum(1)
+
+    def draw(self, count: int) -> Any:
+        pairs = self.links[torch.randint(len(self.links), (count,), device=self.device)].T
+        other = torch.randint(len(self.sizes) - 2, (count,), device=self.device)
+        for taken in pairs.aminmax(dim=0):
+            other += other >= taken
+        return torch.cat([pairs, other[None]])
+
+    def train(self, triples: int) -> None:
+        for batch in self.draw(triples).split(self.job["batch"], dim=1):
+            loss = torch.relu(self.job["margin"] - self.leads(batch, self.request.variant == "torch-unique")).sum()
+            u_gradient, b_gradient = torch.autograd.grad(loss, (self.u, self.b))
+            with torch.no_grad():
+                self.u.sub_(u_gradient, alpha=self.axes["rate"])
+                if self.axes["bias"] == "on":
+                    share = min(1, self.job["most_bias_steps"] / batch.shape[1])
+                    self.b.sub_(b_gradient, alpha=self.axes["rate"] * share)
+
+    def timed_step(self, triples: int, is_first: bool, may_be_last: bool) -> float:
+        """Transfers are on the clock end to end. A resident step starts with L2 flushed, as the harness's own do."""
+        resident = self.request.scope == "resident"
+
+        def step() -> None:
+            if is_first and not resident:
+                self.upload()
+            self.train(triples)
+            if may_be_last and not resident:
+                self.download()
+            torch.cuda.synchronize()
+
+        if is_first:
+            torch.manual_seed(self.request.seed + (int(self.axes["draw"]) << 32))
+        if is_first and resident:
+            self.upload()
+        if resident:
+            self.flush.zero_()
+        torch.cuda.synchronize()
+        return breakeven_peer.host_clock(step)
+
+    def error(self) -> float:
+        """NaN if the model has diverged."""
+        with torch.no_grad():
+            leads = self.leads(self.held_out, unique=True)
+        return float((1 - leads.sign()).mean()) / 2 if leads.isfinite().all() else math.nan
+
+    def run_to_target(self) -> breakeven_peer.Training:
+        run, held, hold = breakeven_peer.Training(), 0, self.job["epochs_to_hold"]
+        while held < hold:
+            if run.steps >= self.axes["most_epochs"] or run.seconds >= self.request.training_budget:
+                return run.give_up(f"did not reach its target in {run.steps} epochs")
+            run.seconds += self.timed_step(self.job["epoch_triples"], run.steps == 0, held + 1 == hold)
+            run.steps += 1
+            if math.isnan(error := self.error()):
+                return run.give_up("diverged")
+            run.quality.append((run.seconds, error))
+            held = held + 1 if error <= self.job["target"] else 0
+        return run
+
+    def write_model(self) -> None:
+        self.download()
+        self.padded[:, : self.job["dimensions"]] = self.output
+        self.padded.numpy().tofile(self.request.output)
+
+
+def main() -> None:
+    request = breakeven_peer.Request()
+    torch.cuda.set_device(request.device)
+    trainer = Trainer(request)
+    epoch = trainer.job["epoch_triples"]
+    run = None
+    if request.axes["stop"] == "target":
+        for _ in range(2):  # the allocator's pool grows in the first
+            trainer.timed_step(epoch, is_first=True, may_be_last=True)
+        seconds, run = request.measure_training(trainer.run_to_target)
+        triples = run.steps * epoch
+    else:
+        triples = round(request.axes["epochs"] * epoch)
+        seconds = request.measure(lambda: None, lambda: None, lambda _: trainer.timed_step(triples, True, True))
+    counters = {"triples": triples, "batch": trainer.job["batch"], "error": trainer.error()}
+    trainer.write_model()
+    request.respond(seconds, {name: value for name, value in counters.items() if not math.isnan(value)}, run)
+
+
+if __name__ == "__main__":
+    main()
