@@ -97,7 +97,7 @@ def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     for row in rows_of(tmp_path):
         if row["variant"] == "tuned" or (row["bits"] == "32" and "no Python" not in row["note"]):
             assert (row["status"], row["host_fallback_bytes"]) == ("ok", "0"), row
-            assert 0 < float(row["ceiling_share"]) < 1.05
+            assert row["binding_ceiling"].startswith("device_") == (row["scope"] == "resident")
 
     case = "recode:cuda:paper:end-to-end:generated:column=3000004:map=3MB"
     phases = [phase for phase in read_csv(tmp_path / "out/recode/phases.csv") if phase["case"] == case]
