@@ -60,12 +60,15 @@ Tensors read_safetensors(std::span<const std::byte> bytes, const std::string& na
   Tensors contents{header.value(metadata_key, Json::object())};
   const auto recorded = contents.metadata.extract("checksum");
   require(!recorded.empty(), "it has no checksum, so breakeven did not write it");
+  std::uint64_t claimed = 0;
   for (const auto& [key, entry] : header.items()) {
     if (key == metadata_key) continue;
     const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
     require(begin <= end && end <= data.size(), "it is damaged or cut short");
     contents.tensors[key] = {entry.at("dtype"), entry.at("shape"), data.subspan(begin, end - begin)};
+    claimed += end - begin;
   }
+  require(claimed == data.size(), "it is damaged: its tensors do not fill it");
   require(recorded.mapped() == checksum_of(contents), "it is damaged: its checksum does not hold");
   return contents;
 } catch (const Json::exception&) {

@@ -3,7 +3,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 function(breakeven_test_program name)
   add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE BOOST_TEST_DYN_LINK)
-  target_link_libraries(${name} PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi
+  target_link_libraries(${name} PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi_plugin
                                         breakeven::datasets Boost::unit_test_framework PkgConfig::highway PkgConfig::utf8proc)
 endfunction()
 

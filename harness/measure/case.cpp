@@ -64,6 +64,10 @@ bool Case::applies(const Axis& axis) const {
   return (axis.name == "threads" && backend() == Backend::omp) || contains(variant->axes, axis.name);
 }
 
+bool Case::needs(const Axis& axis) const {
+  return axis.only_with.first.empty() || word(axis.only_with.first) == axis.only_with.second;
+}
+
 double Case::number(const std::string& axis) const {
   const auto value = values.find(axis);
   return value != values.end() && std::holds_alternative<double>(value->second) ? std::get<double>(value->second) : 0;
@@ -121,6 +125,9 @@ Case parse_case(const Workloads& workloads, std::string_view id, Scale scale) {
     if (equals == std::string::npos) throw InputError(fmt::format("expected AXIS=VALUE, not '{}'", parts[i]));
     const std::string& name = axes[index_of("axis of this case", parts[i].substr(0, equals), axes)];
     c.values[name] = description.find_axis(name)->parse(percent_decode(parts[i].substr(equals + 1)));
+  }
+  for (const Axis& axis : description.axes) {
+    if (!c.needs(axis)) c.values.erase(axis.name);
   }
   return c;
 }

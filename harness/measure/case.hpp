@@ -34,6 +34,8 @@ struct Case {
 
   Backend backend() const { return variant->backend; }
   bool applies(const Axis& axis) const;
+  /// False if another axis's value makes this one moot.
+  bool needs(const Axis& axis) const;
   bool runs_outside() const { return scope == Scope::cold || variant->command; }
 
   /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply.

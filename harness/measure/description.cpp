@@ -25,6 +25,7 @@ std::string_view Axis::kind_name() const {
 }
 
 Value Axis::parse(std::string_view text) const {
+  if (is_path && text.starts_with('/')) throw InputError(name + " takes a relative path, since results record it");
   if (kind == Kind::text || contains(words, text)) return std::string(text);
   if (kind == Kind::word) throw InputError(unknown_name("value of " + name, text, words));
 

@@ -44,6 +44,10 @@ struct Axis {
   double maximum = 0x1p50;
   /// The values of a word axis. On a numeric axis, the words that it takes besides numbers, such as "auto".
   Names words;
+  /// An earlier axis, and the word that it must have for this one to matter.
+  std::pair<std::string, std::string> only_with;
+  /// Results record it, so a path must be relative.
+  bool is_path = false;
 
   bool is_numeric() const { return kind != Kind::word && kind != Kind::text; }
   std::string_view kind_name() const;

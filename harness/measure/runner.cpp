@@ -108,7 +108,8 @@ class InstanceRunner final : public Runner {
       if (turn.check->quality) turn.quality.emplace_back(seconds, *turn.check->quality);
     } while (turn.check->state == Check::State::more && seconds < training_budget_);
     if (turn.check->state == Check::State::more) {
-      turn.check = Check::gave_up(fmt::format("did not reach its target in {}", format_seconds(training_budget_)));
+      turn.check = Check::gave_up(
+          fmt::format("did not reach its target within its budget of {}", format_seconds(training_budget_)));
     }
     turn.seconds = {seconds};
     return turn;

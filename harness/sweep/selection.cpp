@@ -32,7 +32,8 @@ void add_combinations(Case c, std::span<const Axis> axes, const Selection& selec
     return;
   }
   const Axis& axis = axes.front();
-  if (!c.applies(axis)) return add_combinations(std::move(c), axes.subspan(1), selection, scale, cases);
+  if (!c.applies(axis) || !c.needs(axis))
+    return add_combinations(std::move(c), axes.subspan(1), selection, scale, cases);
   const bool chosen = selection.contains(axis.name);
   for (const Value& value : chosen ? selection.at(axis.name).values : std::vector{axis.default_value(scale)}) {
     c.values[axis.name] = value;

@@ -87,8 +87,10 @@ class Train final : public Command {
                        .names = corpus_.names(),
                        .seed = options.seed};
     if (stored.names.size() < 3 || stored.index.documents.entries() == 0) {
-      throw InputError(fmt::format("training needs three documents whose words differ; the corpus has {} with {} terms",
-                                   stored.names.size(), stored.index.documents.terms()));
+      throw InputError(
+          fmt::format("training needs three documents whose words differ; the corpus has {} with {} terms{}",
+                      stored.names.size(), stored.index.documents.terms(),
+                      stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
     }
     const datasets::NamedLinks named = datasets::read_links(std::move(link_text), links_, stored.names);
     tell(named.notes);
@@ -101,6 +103,8 @@ class Train final : public Command {
     if (usable < links.size())
       tell({fmt::format("{}: skipped repeated links, and links of a document to itself: {}", links_,
                         links.size() - usable)});
+    if (holdout > 0 && stored.links.held_out.empty())
+      tell({"no link was held out, so evaluate will have nothing to judge"});
     return stored;
   }
 

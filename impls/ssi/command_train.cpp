@@ -22,8 +22,8 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
   Index& index = stored.index;
   const LinkSplit links = split_links(stored.links.kept, validation_share, CounterRandom(stored.seed).fork(4));
   if (links.kept.empty() || links.held_out.empty()) {
-    throw InputError(fmt::format("{} links are too few to both train and validate on; it takes some dozens",
-                                 stored.links.kept.size()));
+    throw InputError(
+        fmt::format("too few links to both train and validate on: {}; it takes some dozens", stored.links.kept.size()));
   }
   const auto trainer = make_trainer(index.documents, links.kept, options);
   const HeldOutTriples validation(index.documents, links.held_out, stored.seed, options.threads);

@@ -110,7 +110,7 @@ class Trainer:
         run, held, hold = breakeven_peer.Training(), 0, self.job["epochs_to_hold"]
         while held < hold:
             if run.steps >= self.axes["most_epochs"] or run.seconds >= self.request.training_budget:
-                return run.give_up(f"did not reach its target in {run.steps} epochs")
+                return run.give_up(f"did not reach its target by epoch {run.steps}")
             run.seconds += self.timed_step(self.job["epoch_triples"], run.steps == 0, held + 1 == hold)
             run.steps += 1
             if math.isnan(error := self.error()):

@@ -85,8 +85,11 @@ std::size_t relaxation_of(const Documents& documents, const Options& options) {
   // A batch's steps add up, and overshoot if there are too many for the rate or for the corpus.
   constexpr double most_summed_rate = 200;
   constexpr double most_triples_a_document = 2.5;
-  const double most =
-      std::min(most_summed_rate / options.rate, most_triples_a_document * static_cast<double>(documents.documents()));
+  // b and U drive each other, so with b it is the square of the rate that counts.
+  constexpr double most_summed_square = 4;
+  const double for_rate =
+      std::min(most_summed_rate, options.bias ? most_summed_square / options.rate : INFINITY) / options.rate;
+  const double most = std::min(for_rate, most_triples_a_document * static_cast<double>(documents.documents()));
   const auto whole = static_cast<std::size_t>(std::lround(std::clamp<double>(most, 1, epoch_triples)));
   return divide_up(epoch_triples, divide_up(epoch_triples, whole));
 }

@@ -58,12 +58,10 @@ std::vector<Link> read_wikispeedia(tfidf::Engine& engine) {
 }
 
 std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engine& engine) {
-  const std::filesystem::path name = c.word("links");
-  if (name.is_absolute())
-    throw InputError("links takes a path from the folder that holds the corpus, since results record it");
-  const std::filesystem::path file = std::filesystem::weakly_canonical(context.user_input).parent_path() / name;
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
   if (!std::filesystem::is_regular_file(file))
-    throw InputError(file.string() + ": no such file; --set links=FILE names the links, from the corpus's folder");
+    throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
   Names names;
   Names texts;
   const auto keep = [&](const std::string& document, std::string_view text) {

@@ -7,6 +7,11 @@
 namespace breakeven::ssi {
 namespace {
 
+Axis with_stop(const char* stop, Axis axis) {
+  axis.only_with = {"stop", stop};
+  return axis;
+}
+
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
@@ -15,22 +20,29 @@ std::vector<Axis> axes() {
       {"words", "how many of the commonest terms the model has", count, {"30000"}, input, 100, 1e7},
       word_axis("stop", "whether a run has a fixed length, or goes on until it has held its target for ten epochs",
                 {"epochs", "target"}),
-      {"epochs",
-       "with stop=epochs: the run's length, in epochs of 10,000 triples",
-       real,
-       {"0.02", "0.1", "0.2"},
-       setting,
-       0.01,
-       1e5},
-      {"target",
-       "with stop=target: the held-out error; auto is 1%, on Wikispeedia 5%, and with --input the cosine's",
-       real,
-       {"auto"},
-       setting,
-       1e-6,
-       1,
-       {"auto"}},
-      {"most_epochs", "with stop=target: the epochs after which a run is given up", count, {"300"}, setting, 1, 1e9},
+      with_stop("epochs", {"epochs",
+                           "with stop=epochs: the run's length, in epochs of 10,000 triples",
+                           real,
+                           {"0.02", "0.1", "0.2"},
+                           setting,
+                           0.01,
+                           1e5}),
+      with_stop("target",
+                {"target",
+                 "with stop=target: the held-out error; auto is 1%, on Wikispeedia 5%, and with --input the cosine's",
+                 real,
+                 {"auto"},
+                 setting,
+                 1e-6,
+                 1,
+                 {"auto"}}),
+      with_stop("target", {"most_epochs",
+                           "with stop=target: the epochs after which a run is given up",
+                           count,
+                           {"300"},
+                           setting,
+                           1,
+                           1e9}),
       {"rate", "the learning rate", real, {"0.02"}, setting, 1e-9, 1e3},
       {"draw", "which start and which training triples, for the spread over seeds", count, {"0"}, setting, 0, 1e6},
       word_axis("bias", "whether b is learnt", {"on", "off"}),
@@ -47,11 +59,12 @@ std::vector<Axis> axes() {
       word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
       word_axis("update", "whether each document adds to its words, or each word sums over its documents",
                 Names(update_names.begin(), update_names.end())),
-      {"links",
-       "with --input: the file of links, from the folder that holds the corpus",
-       text,
-       {"links.tsv"},
-       user_input},
+      {.name = "links",
+       .help = "with --input: the file of links, as a path from beside the corpus",
+       .kind = text,
+       .defaults = {"links.tsv"},
+       .role = user_input,
+       .is_path = true},
   };
   std::ranges::move(tfidf::format_axes(), std::back_inserter(all));
   return all;

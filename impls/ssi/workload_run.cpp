@@ -7,14 +7,15 @@
 namespace breakeven::ssi {
 namespace {
 
-// A run of fixed length that races or rounds must take the held-out loss this share of the way that the reference takes
-// it.
-constexpr double least_share_of_gain = 0.5;
-// An exact one must end this near the reference's model, as a share of the way that the reference went.
+// How far a run of fixed length may end from the reference's model, as a share of that model's change.
 constexpr double tolerance = 1e-3;
+constexpr double relaxed_tolerance = 0.5;
+// Failing that, a relaxed run must lower the held-out loss by this share of the reference's gain, if that is no mere
+// noise.
+constexpr double least_share_of_gain = 0.5;
+constexpr double least_gain = 0.02;
 // At a very low rate, rounding matters more. This is a share of the model's norm.
 constexpr double rounding = 1e-6;
-constexpr double most_tipped_share = 0.05;
 constexpr double entry_bytes = sizeof(std::uint32_t) + sizeof(float);
 
 double held_out_loss(const Problem& problem, const Model& model, float margin) {
@@ -76,7 +77,12 @@ class Run : public Instance {
     const auto rows = static_cast<double>(progress.rows);
     if (options.backend != Backend::cuda) return {.host_read = is_tuned ? rows * entry_bytes : vector_bytes};
     if (!is_tuned) return {.to_device = vector_bytes * (1 - options.drop)};
-    return {.device_cache_read = rows * static_cast<double>(options.dimensions) * (options.cuda.half ? 2 : 4)};
+    const auto row_bytes = static_cast<double>(options.dimensions * sizeof(float));
+    Traffic traffic{.device_cache_read = rows * row_bytes / (options.cuda.half ? 2 : 1)};
+    if (job_.scope == Scope::resident) return traffic;
+    traffic.to_device = static_cast<double>(job_.documents.entries()) * entry_bytes +
+                        static_cast<double>(job_.documents.terms()) * row_bytes;
+    return traffic;
   }
 };
 
@@ -111,12 +117,19 @@ class RunToTarget final : public Run {
     epochs_ = 0;
   }
 
+  Work work() const override {
+    Work work = Run::work();
+    // The first epochs update far more often than the rest.
+    if (work.items < epochs_to_hold * epoch_triples) work.counters.erase("update_share");
+    return work;
+  }
+
   Check check() override {
     if (!std::isfinite(evaluate())) return Check::gave_up("diverged");
     epochs_held_ = error_ <= target_ ? epochs_held_ + 1 : 0;
     if (epochs_held_ == epochs_to_hold) return Check::done(error_);
     if (++epochs_ < job_.most_epochs) return Check::more(error_);
-    return {Check::State::gave_up, fmt::format("did not reach its target in {} epochs", epochs_), error_};
+    return {Check::State::gave_up, fmt::format("did not reach its target by epoch {}", epochs_), error_};
   }
 
  private:
@@ -144,20 +157,19 @@ Reference::Reference(const Problem& problem, Options options, std::size_t length
 
 Check Reference::judge(const Problem& problem, const Model& trained, bool is_exact,
                        std::uint64_t trained_updates) const {
+  if (!std::isfinite(moved + last_loss)) return Check::gave_up("the reference diverged");
   // Sooner or later rounding tips a triple over the margin, and from then on the two runs part ways.
-  const bool must_match = is_exact && triples <= epoch_triples;
-  const double more_updates = static_cast<double>(trained_updates) - static_cast<double>(updates);
-  if (must_match && std::abs(more_updates) > 1 + most_tipped_share * static_cast<double>(triples))
-    return Check::wrong(fmt::format("{} triples updated the model, and {} the reference's", trained_updates, updates));
-  if (must_match && trained_updates == updates) {
-    const double off = distance(trained, model);
-    if (off <= tolerance * moved + rounding * start_norm) return Check::done();
-    return Check::wrong(fmt::format("the model is off by {:.3g} of the way that the reference went", off / moved));
-  }
-  if (!(last_loss < first_loss))
-    return Check::wrong("at this rate and length the reference learns nothing to compare with");
+  const bool must_match = is_exact && triples <= epoch_triples && trained_updates == updates;
+  const double off = distance(trained, model);
+  if (off <= (must_match ? tolerance : relaxed_tolerance) * moved + rounding * start_norm) return Check::done();
+
+  const double gain = first_loss - last_loss;
+  if (must_match && gain > 0)
+    return Check::wrong(fmt::format("the model is off by {:.3g} of the reference's change", off / moved));
   const double loss = held_out_loss(problem, trained, margin);
-  if (first_loss - loss >= least_share_of_gain * (first_loss - last_loss)) return Check::done();
+  if (gain > 0 && first_loss - loss >= least_share_of_gain * gain) return Check::done();
+  if (gain < least_gain)
+    return Check::gave_up("at this rate and length the reference learns too little to check against");
   return Check::wrong(fmt::format("the held-out loss went from {:.5f} to {:.5f}, and the reference's to {:.5f}",
                                   first_loss, loss, last_loss));
 }

@@ -84,10 +84,14 @@ def has_prefixes(panel: Panel) -> bool:
     return any(point.row.extrapolated for line in panel.lines for point in line.points)
 
 
+def spans_widely(values: list[float]) -> bool:
+    return min(values) > 0 and max(values) > 12 * min(values)
+
+
 def scale_values(axes: Axes, which: str, values: list[float], from_zero: bool) -> None:
     """Logarithmic where the values span more than a factor of 12, else from zero."""
     axis = axes.xaxis if which == "x" else axes.yaxis
-    if not from_zero and min(values) > 0 and max(values) > 12 * min(values):
+    if not from_zero and spans_widely(values):
         axes.set(**{f"{which}scale": "log"})
         decades_only = max(values) > (30 if which == "x" else 150) * min(values)  # labels in a row need more room
         axis.set_major_locator(ticker.LogLocator(subs=(1,) if decades_only else (1, 2, 5)))
@@ -153,13 +157,18 @@ def bars_of(panel: Panel) -> list[tuple[Line, Point]]:
     return sorted(bars, key=lambda bar: order.index(bar[1].x))
 
 
-def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float) -> None:
+def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float, as_dots: bool) -> None:
+    """On a logarithmic axis a bar's length would mean nothing, so dots stand in."""
     bars = bars_of(panel)
     labels = []
     for place, (line, point) in enumerate(bars):
         colour, hatch = COLOURS[point.row.text("backend")], HATCHES[point.row.kind]
         face = "white" if hatch else colour
-        axes.barh(place, point.y.value * factor, 0.7, color=face, edgecolor=colour, hatch=hatch, linewidth=0.6)
+        if as_dots:
+            axes.axhline(place, color=STYLE["grid.color"], linewidth=0.5, zorder=0)
+            axes.plot(point.y.value * factor, place, "o", color=colour, markerfacecolor=face, markersize=5)
+        else:
+            axes.barh(place, point.y.value * factor, 0.7, color=face, edgecolor=colour, hatch=hatch, linewidth=0.6)
         axes.errorbar(point.y.value * factor, place, xerr=error_bars([point], factor), color="black", linewidth=0.7)
         parts = [] if point.x is None else [units.setting(point.x, chart.x_kind)]
         label = ", ".join([*parts, line.label]) + (" (prefix)" if point.row.extrapolated else "")
@@ -179,19 +188,20 @@ def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
 def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
     label, factor = y_axis(chart)
     which = "y" if chart.has_numeric_x else "x"
+    values = [point.y.value for line in panel.lines for point in line.points] + list(panel.ceilings.values())
+    from_zero = chart.y == "phase_share"
     handles = []
     if chart.has_numeric_x:
         handles = draw_lines(axes, chart, panel, factor)
     else:
-        draw_bars(axes, chart, panel, factor)
+        draw_bars(axes, chart, panel, factor, as_dots=not from_zero and spans_widely(values))
     draw_ceiling = axes.axhline if chart.has_numeric_x else axes.axvline
     for index, (name, value) in enumerate(panel.ceilings.items()):
         dashes = CEILING_DASHES[index % len(CEILING_DASHES)]
         handles.append(
             draw_ceiling(value * factor, color="#555", linewidth=0.7, linestyle=dashes, label=name, zorder=1)
         )
-    values = [point.y.value for line in panel.lines for point in line.points] + list(panel.ceilings.values())
-    scale_values(axes, which, [value * factor for value in values], from_zero=chart.y == "phase_share")
+    scale_values(axes, which, [value * factor for value in values], from_zero)
     axes.set(**{f"{which}label": label})
     axes.set_title(SCOPE_TITLES[panel.scope] if chart.has_numeric_x else panel.scope.capitalize())
     legend.set_axis_off()

@@ -33,14 +33,18 @@ class Payoff:
 
     @property
     def answer(self) -> str:
-        x, wins = self.experiment.x, self.wins
-        tried = f"{x} of {self.size(0)} to {self.size(-1)}" if len(wins) > 1 else f"{x} of {self.size(0)}"
+        wins = self.wins
+        tried = self.named(f"{self.size(0)} to {self.size(-1)}" if len(wins) > 1 else self.size(0))
         if all(wins) or not any(wins):
-            return f"{'yes' if wins[0] else 'no'}, for a {tried}"
+            return f"{'yes' if wins[0] else 'no'}, for {tried}"
         first = wins.index(True)
         if all(wins[first:]):
-            return f"yes, from a {x} of {self.size(first)} (not yet at {self.size(first - 1)})"
-        return f"only for a {x} of {', '.join(self.size(i) for i, won in enumerate(wins) if won)}"
+            return f"yes, from {self.named(self.size(first))} (not yet at {self.size(first - 1)})"
+        return f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
+
+    def named(self, sizes: str) -> str:
+        x = self.experiment.x or ""
+        return f"{sizes} {x}" if x.endswith("s") else f"a {x} of {sizes}"
 
     @property
     def extent(self) -> str:

@@ -34,9 +34,13 @@ class Section:
 
     @property
     def reasons(self) -> list[str]:
-        """Why cases were skipped, with how many."""
-        skipped = Counter(row.text("note") for row in self.experiment.rows if row["status"] == "skipped")
-        return [f"{count} skipped: {reason}" for reason, count in skipped.items()]
+        """Why cases were skipped or gave up, with how many."""
+        untimed = Counter(
+            ("skipped" if row["status"] == "skipped" else "without a time", row.text("note"))
+            for row in self.experiment.rows
+            if row["status"] in ("skipped", "ok") and row["median_s"] is None
+        )
+        return [f"{count} {outcome}: {reason}" for (outcome, reason), count in untimed.items()]
 
 
 @dataclass(frozen=True)

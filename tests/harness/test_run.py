@@ -63,7 +63,10 @@ def test_training_is_timed_to_its_target(faulty, tmp_path):
     assert rows["none"]["items"] == "500"
     assert float(rows["none"]["median_s"]) >= 5 * 0.002
     assert (rows["diverge"]["median_s"], rows["diverge"]["note"], rows["diverge"]["items"]) == ("", "diverged", "300")
-    assert (rows["stall"]["median_s"], rows["stall"]["note"]) == ("", "did not reach its target in 1 s")
+    assert (rows["stall"]["median_s"], rows["stall"]["note"]) == (
+        "",
+        "did not reach its target within its budget of 1 s",
+    )
     assert 0 < float(rows["stall"]["items_per_s"]) <= 100 / 0.002
 
     curve = [point for point in read_csv(tmp_path / "out/train/quality.csv") if point["case"] == rows["none"]["case"]]

@@ -271,6 +271,7 @@ def test_curves_are_of_each_cases_first_run(tmp_path):
     record["experiments"][0]["figure"] = {"x": None, "y": "quality", "ceilings": [], "breakeven": False}
     (tmp_path / "run.json").write_text(json.dumps(record))
     write_report(read_run(tmp_path), tmp_path)
+    assert "1 without a time" in (tmp_path / "report.md").read_text()
     assert [(point["line"], point["x"], point["y"]) for point in read_csv(tmp_path / "figures/e.csv")] == [
         ("omp tuned, size 1 KiB", "0.5", "0.3"),
         ("omp tuned, size 1 KiB", "1", "0.2"),

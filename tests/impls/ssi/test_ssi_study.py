@@ -35,8 +35,24 @@ def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_pat
 def test_a_run_is_given_up_after_its_most_epochs(breakeven, tmp_path):
     breakeven.ok(*smoke_run("ssi", **SMALL, **ONE, stop="target", most_epochs=2))
     [row] = rows_of(tmp_path)
-    assert (row["status"], row["note"], row["median_s"]) == ("ok", "did not reach its target in 2 epochs", "")
+    assert (row["status"], row["note"], row["median_s"]) == ("ok", "did not reach its target by epoch 2", "")
     assert (row["triples"], float(row["items_per_s"]) > 0) == ("20000", True)
+    assert (row["epochs"], row["update_share"], ":epochs=" in row["case"]) == ("", "", False)
+
+
+def test_a_run_of_fixed_length_that_cannot_be_checked_has_no_time(breakeven, tmp_path):
+    breakeven.ok(*smoke_run("ssi", **SMALL, backend="seq,omp", variant="paper,paper-relaxed", rate=1000))
+    assert {(row["status"], row["note"], row["median_s"]) for row in rows_of(tmp_path)} == {
+        ("ok", "the reference diverged", "")
+    }
+
+
+def test_the_automatic_batch_learns_at_a_high_rate(breakeven, tmp_path):
+    breakeven.ok(
+        *smoke_run("ssi", **ONE, scope="resident", documents=4000, words=3000, rate=0.2, stop="target", most_epochs=1)
+    )
+    [row] = rows_of(tmp_path)
+    assert (row["batch"], float(row["error"]) < 0.4) == ("100", True)
 
 
 def write_ring(folder):
@@ -61,7 +77,7 @@ def test_a_users_corpus_with_its_links_beside_it(breakeven, tmp_path):
     ("settings", "message"),
     [
         ({"split": "lines"}, "links.tsv: no such file"),
-        ({"links": "/ring.csv"}, "a path from the folder that holds the corpus"),
+        ({"links": "/ring.csv"}, "a relative path"),
         ({"links": "ring.csv"}, "too few to both train and test on"),
     ],
 )

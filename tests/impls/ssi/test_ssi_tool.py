@@ -124,7 +124,14 @@ def test_a_damaged_model_is_refused(trained, breakeven, tmp_path):
         whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
         for at in (0, 9, 300, 700, len(whole) // 2, len(whole) - 1)
     ]
-    for damaged in (b"", whole[:5], whole[:-1], whole.replace(b'"version":"1"', b'"version":"2"'), *flips):
+    for damaged in (
+        b"",
+        whole[:5],
+        whole[:-1],
+        whole + b"x",
+        whole.replace(b'"version":"1"', b'"version":"2"'),
+        *flips,
+    ):
         (tmp_path / "bad.st").write_bytes(damaged)
         assert "bad.st: it " in breakeven.refusal("ssi", "search", "--model", "bad.st", "c1")
 
