@@ -44,7 +44,7 @@ class Payoff:
 
     def named(self, sizes: str) -> str:
         x = self.experiment.x or ""
-        return f"{sizes} {x}" if x.endswith("s") else f"a {x} of {sizes}"
+        return f"{sizes} {x}" if self.experiment.axis_kind(x) == "count" else f"a {x} of {sizes}"
 
     @property
     def extent(self) -> str:
