@@ -166,7 +166,7 @@ def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float, as_dots: bo
         face = "white" if hatch else colour
         if as_dots:
             axes.axhline(place, color=STYLE["grid.color"], linewidth=0.5, zorder=0)
-            axes.plot(point.y.value * factor, place, "o", color=colour, markerfacecolor=face, markersize=5)
+            axes.plot(point.y.value * factor, place, "D" if hatch else "o", color=colour, markersize=4)
         else:
             axes.barh(place, point.y.value * factor, 0.7, color=face, edgecolor=colour, hatch=hatch, linewidth=0.6)
         axes.errorbar(point.y.value * factor, place, xerr=error_bars([point], factor), color="black", linewidth=0.7)
