@@ -2,17 +2,23 @@
 
 import pytest
 
-from support import NO_GPU, ROOT, read_csv, rows_of, smoke_run
+from support import BUILD, NO_GPU, ROOT, read_csv, rows_of, smoke_run
 
 SMALL = {"scope": "resident", "documents": 300, "words": 3000}
 ONE = {"backend": "omp", "variant": "tuned"}
 
 
+@pytest.mark.skipif("sanitize" in BUILD.name, reason="whole epochs of plain loops take minutes under the sanitizers")
 def test_reproduce_works_without_real_data(breakeven, tmp_path):
     breakeven.ok("reproduce", "ssi", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/ssi/*.toml")))
     for row in rows_of(tmp_path):
         assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok"), row
+
+
+def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):
+    breakeven.ok(*smoke_run("ssi", backend="seq,omp", documents=300, words=3000))
+    assert [(row["status"], row["median_s"] != "") for row in rows_of(tmp_path)] == [("ok", True)] * 10
 
 
 def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_path):
