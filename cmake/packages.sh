@@ -9,6 +9,7 @@ BUILD_NEEDS=(
   cmake:program:cmake
   ninja-build:program:ninja
   pkg-config:program:pkg-config
+  darts:optional-header:darts.h
   libarchive-dev:header:archive.h
   libbenchmark-dev:header:benchmark/benchmark.h
   libboost-math-dev:header:boost/math/distributions/binomial.hpp
@@ -41,7 +42,7 @@ is_present() {
   local kind=$1 name=$2 python
   case $kind in
     program | optional-program) command -v "${name%% *}" >/dev/null ;;
-    header) in_a_prefix "include/$name" ;;
+    header | optional-header) in_a_prefix "include/$name" ;;
     library) in_a_prefix "lib*/$name" "lib/*/$name" ;;
     module)
       for python in ${BREAKEVEN_PYTHON:-python3 /usr/bin/python3}; do

@@ -23,6 +23,18 @@ const RealSet& real_set(std::string_view name) {
        .source = "BBC news articles of 2004 and 2005, collected by Derek Greene and Pádraig Cunningham",
        .licence = "the BBC owns the articles; no licence is stated",
        .checksum = "1472e188238ce34a"},
+      {.name = "chinese-laws",
+       .source = "laws and regulations of the People's Republic of China, collected by the LawRefBook project",
+       .licence = "not stated",
+       .checksum = "d2778ae42ce09f9a"},
+      {.name = "chinese-wordlists",
+       .source = "the dictionaries of friso (lionsoul), the IK analyzer (INFINI Labs) and jieba (Sun Junyi)",
+       .licence = "friso and IK: Apache License 2.0; jieba: MIT",
+       .checksum = "86b019b8f7bf2838"},
+      {.name = "icwb2-pku",
+       .source = "Peking University's part of the second SIGHAN bakeoff in Chinese word segmentation, 2005",
+       .licence = "restricted: for the bakeoff, and for research that is not commercial",
+       .checksum = "b7f31f4763f32912"},
   };
   Names names;
   for (const RealSet& set : catalogue) names.push_back(set.name);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "datasets/archive.hpp"
+#include "datasets/folders.hpp"
 #include "datasets/text.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
@@ -18,19 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = std::size_t{16} << 20;
-constexpr const char* special_files = "special files, and links to anything but a file";
-
-/// What systems and tools leave in folders, such as .DS_Store and .git.
-bool is_hidden(const fs::path& relative) {
-  return std::any_of(relative.begin(), relative.end(), [](const fs::path& part) {
-    return (part.native().starts_with('.') && part != "..") || part == "__MACOSX";
-  });
-}
-
-std::string unpacked(std::string bytes, const std::string& name) {
-  const bool packed = contains(std::array{".gz", ".bz2", ".xz", ".zst"}, fs::path(name).extension());
-  return packed ? decompress(std::move(bytes), name) : std::move(bytes);
-}
 
 bool is_named_json(const fs::path& path) {
   constexpr std::array endings{".jsonl", ".ndjson", ".json"};
@@ -164,32 +152,6 @@ class Reader {
     splitter.finish();
   }
 
-  void note_skipped(const fs::path& path, const char* what, std::size_t count) {
-    if (count > 0) notes.push_back(fmt::format("{}: skipped {}: {}", path.string(), what, count));
-  }
-
-  /// By name, with their sizes.
-  std::map<std::string, std::uintmax_t> list_files(const fs::path& folder) try {
-    std::map<std::string, std::uintmax_t> files;
-    std::size_t hidden = 0;
-    std::size_t special = 0;
-    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
-      if (is_hidden(entry->path().filename())) {
-        ++hidden;
-        entry.disable_recursion_pending();
-      } else if (entry->is_regular_file()) {
-        files[entry->path().lexically_relative(folder)] = entry->file_size();
-      } else if (entry->is_symlink() || !entry->is_directory()) {
-        ++special;
-      }
-    }
-    note_skipped(folder, "hidden files and folders", hidden);
-    note_skipped(folder, special_files, special);
-    return files;
-  } catch (const fs::filesystem_error& error) {
-    throw InputError(fmt::format("{}: cannot list its files: {}", folder.string(), error.code().message()));
-  }
-
   void read_folder(const fs::path& folder, const fs::path& prefix) {
     Names group;
     std::uintmax_t group_bytes = 0;
@@ -198,7 +160,7 @@ class Reader {
       group.clear();
       group_bytes = 0;
     };
-    for (const auto& [name, size] : list_files(folder)) {
+    for (const auto& [name, size] : list_files(folder, notes)) {
       if (splits()) {
         split_file(folder / name, (prefix / name).string() + ":");
         continue;
@@ -209,15 +171,8 @@ class Reader {
     read_group();
   }
 
-  /// An archive's files come in any order, so it is held whole.
   void read_archive(const fs::path& archive, const fs::path& prefix) {
-    std::map<std::string, std::string> files;
-    std::size_t hidden = 0;
-    const std::size_t special = for_each_file(archive, [&](const std::string& name, std::string bytes) {
-      is_hidden(name) ? void(++hidden) : void(files[name] = std::move(bytes));
-    });
-    note_skipped(archive, "hidden files", hidden);
-    note_skipped(archive, special_files, special);
+    std::map<std::string, std::string> files = unpack_archive(archive, notes);
     Names names;
     for (auto& [name, bytes] : files) {
       if (!splits()) {

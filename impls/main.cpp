@@ -1,6 +1,7 @@
 #include "harness/cli/main.hpp"
 
 #include "impls/recode/workload.hpp"
+#include "impls/segment/workload.hpp"
 #include "impls/ssi/workload.hpp"
 #include "impls/tfidf/workload.hpp"
 
@@ -9,5 +10,6 @@ int main(int argc, char** argv) {
   workloads.push_back(breakeven::recode::make_workload());
   workloads.push_back(breakeven::tfidf::make_workload());
   workloads.push_back(breakeven::ssi::make_workload());
+  workloads.push_back(breakeven::segment::make_workload());
   return breakeven::run_main(argc, argv, workloads);
 }

@@ -67,6 +67,11 @@ inline Axis word_axis(std::string name, std::string help, const Names& words) {
           .words = words};
 }
 
+/// A numeric setting that the engine chooses unless it is given.
+inline Axis automatic_axis(std::string name, std::string help, Axis::Kind kind, double minimum, double maximum) {
+  return {std::move(name), std::move(help), kind, {"auto"}, Axis::Role::setting, minimum, maximum, {"auto"}};
+}
+
 struct Case;
 
 struct Variant {

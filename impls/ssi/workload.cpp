@@ -6,6 +6,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "datasets/folders.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/ssi/gradient.hpp"
@@ -151,7 +152,7 @@ class SsiWorkload final : public Workload {
   Estimate estimate(const Case& c, const Context& context) const override {
     const bool generated = c.dataset.base == "generated";
     const double terms = generated ? 250 : 800;
-    const double entries = c.dataset.is_user_input() ? tfidf::size_on_disk(context.user_input) / 12
+    const double entries = c.dataset.is_user_input() ? datasets::size_on_disk(context.user_input) / 12
                                                      : terms * (generated ? c.number("documents") : 4604);
     const double epochs = std::min(generated ? 15.0 : 35.0, c.number("most_epochs"));
     const double triples = runs_to_target(c) ? epochs * epoch_triples : static_cast<double>(fixed_triples(c));

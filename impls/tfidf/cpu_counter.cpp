@@ -1,6 +1,6 @@
 #include "impls/tfidf/cpu_counter.hpp"
 
-#include "impls/tfidf/cpu_groups.hpp"
+#include "harness/runtime/groups.hpp"
 #include "impls/tfidf/weight.hpp"
 
 namespace breakeven::tfidf {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/runtime/groups.hpp"
 #include "impls/tfidf/cpu_counter.hpp"
-#include "impls/tfidf/cpu_groups.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impls/tfidf/cpu_rows.cpp"

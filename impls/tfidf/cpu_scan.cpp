@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "impls/tfidf/cpu_groups.hpp"
+#include "harness/runtime/groups.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impls/tfidf/cpu_scan.cpp"

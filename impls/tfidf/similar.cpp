@@ -2,9 +2,9 @@
 #include <atomic>
 #include <numeric>
 
+#include "harness/runtime/groups.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/backends.hpp"
-#include "impls/tfidf/cpu_groups.hpp"
 #include "impls/tfidf/phases.hpp"
 #include "impls/tfidf/postings.hpp"
 

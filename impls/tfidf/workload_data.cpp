@@ -7,6 +7,7 @@
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
 #include "datasets/documents.hpp"
+#include "datasets/folders.hpp"
 #include "datasets/news.hpp"
 #include "datasets/text.hpp"
 #include "harness/measure/command.hpp"
@@ -118,19 +119,6 @@ datasets::DocumentFormat format_of(const Case& c) {
   return {c.word("split") == "lines", {c.word("field"), c.word("separator"), c.word("encoding")}};
 }
 
-double size_on_disk(const fs::path& path) {
-  std::error_code unreadable;
-  const auto size_of = [&](const fs::path& file) {
-    const std::uintmax_t size = fs::file_size(file, unreadable);
-    return unreadable ? 0 : static_cast<double>(size);
-  };
-  double bytes = size_of(path);
-  for (fs::recursive_directory_iterator entry(path, unreadable), end; entry != end; entry.increment(unreadable)) {
-    bytes += size_of(entry->path());
-  }
-  return bytes;
-}
-
 CorpusData load_corpus(const Case& c, const Context& context) {
   if (c.dataset.base == "generated") return generate(c, CounterRandom(context.seed));
   return c.dataset.is_user_input() ? load_users(c, context) : load_real(c);
@@ -138,7 +126,7 @@ CorpusData load_corpus(const Case& c, const Context& context) {
 
 double forecast_bytes(const Case& c, const Context& context) {
   const auto repeats = static_cast<double>(c.dataset.repeats);
-  if (c.dataset.is_user_input()) return repeats * size_on_disk(context.user_input);
+  if (c.dataset.is_user_input()) return repeats * datasets::size_on_disk(context.user_input);
   if (c.dataset.base != "generated") return repeats * (c.dataset.base == "wikispeedia" ? 98e6 : 5e6);
   return repeats * (c.count("documents") > 0 ? c.number("documents") * document_bytes(c) : c.number("corpus"));
 }

@@ -20,8 +20,6 @@ struct CorpusData {
 std::vector<Axis> format_axes();
 datasets::DocumentFormat format_of(const Case& c);
 
-double size_on_disk(const std::filesystem::path& path);
-
 CorpusData load_corpus(const Case& c, const Context& context);
 
 /// Roughly, without loading anything.

@@ -6,10 +6,6 @@
 namespace breakeven::tfidf {
 namespace {
 
-Axis automatic(std::string name, std::string help, Axis::Kind kind, double minimum, double maximum) {
-  return {std::move(name), std::move(help), kind, {"auto"}, Axis::Role::setting, minimum, maximum, {"auto"}};
-}
-
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
@@ -28,17 +24,17 @@ std::vector<Axis> axes() {
       {"prefix", "run on the documents that start within this much text", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
       word_axis("stem", "whether words are stemmed", {"on", "off"}),
       {"similar", "also find this many of the most similar documents for each", count, {"0"}, setting, 0, 1e6},
-      automatic("batch", "documents at a time; the paper has 64", count, 1, 1e6),
-      automatic("doc_threads", "threads that fill a document's table; the paper has 512 with atomics, 16 without",
-                count, 1, 1024),
-      automatic("bucket_size", "tokens that a bucket of an intermediate table holds", count, 1, 1e7),
+      automatic_axis("batch", "documents at a time; the paper has 64", count, 1, 1e6),
+      automatic_axis("doc_threads", "threads that fill a document's table; the paper has 512 with atomics, 16 without",
+                     count, 1, 1024),
+      automatic_axis("bucket_size", "tokens that a bucket of an intermediate table holds", count, 1, 1e7),
       {"key_bits", "bits in the key that, with the identity, stands for a term", count, {"64"}, setting, 1, 64},
       word_axis("overlap", "whether transfers and reading overlap the kernels", {"on", "off"}),
-      automatic("chunk", "the text that a thread or the GPU takes at a time", bytes, 1, 0x1p31),
-      automatic("device_memory", "the GPU memory to plan for, apart from the vocabulary", bytes, 4096, 0x1p50),
-      automatic("scan_threads", "threads in a block that tokenizes", count, 32, 1024),
-      automatic("row_threads", "threads in a block that counts a long document", count, 32, 1024),
-      automatic("row_slots", "slots in that block's table", count, 256, 16384),
+      automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 1, 0x1p31),
+      automatic_axis("device_memory", "the GPU memory to plan for, apart from the vocabulary", bytes, 4096, 0x1p50),
+      automatic_axis("scan_threads", "threads in a block that tokenizes", count, 32, 1024),
+      automatic_axis("row_threads", "threads in a block that counts a long document", count, 32, 1024),
+      automatic_axis("row_slots", "slots in that block's table", count, 256, 16384),
   };
   std::ranges::move(format_axes(), std::back_inserter(all));
   return all;

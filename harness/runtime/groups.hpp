@@ -3,7 +3,7 @@
 #include <array>
 #include <cstddef>
 
-namespace breakeven::tfidf {
+namespace breakeven {
 
 /// Calls `store(i, load(i))` for each index, with several loads before their stores. Many virtual machines forbid a
 /// load to pass a store whose address is still unknown, and a plain loop of scattered stores then runs one at a time.
@@ -21,4 +21,4 @@ template <class Load, class Store>
   for (; first < count; ++first) store(first, load(first));
 }
 
-}  // namespace breakeven::tfidf
+}  // namespace breakeven

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "datasets/encoding.hpp"
+#include "harness/runtime/names.hpp"
+
+/// Text of any size, decoded as it arrives. Unlike `decode_text`, it expects Chinese where a file is not Unicode.
+namespace breakeven::datasets {
+
+using TakeText = std::function<void(std::string_view)>;
+
+struct Encoding {
+  /// As iconv knows it. Without one, UTF-8, UTF-16, UTF-32 and GB18030, of which GBK is a part, are recognised.
+  std::string name;
+  /// The name holds only for files that are neither UTF-8 nor marked as Unicode.
+  bool yields_to_unicode = false;
+};
+
+/// Hands over UTF-8 in whole characters. Each line ends with LF, the last one too; a CR before that, and a byte order
+/// mark, stay.
+class TextStream {
+ public:
+  TextStream(std::string name, const Encoding& encoding, Names& notes, TakeText take);
+
+  void add(std::string_view bytes);
+  void finish();
+
+ private:
+  bool settle_encoding(bool is_all);
+  void convert(bool is_all);
+  void hand_over(std::string_view text, bool is_all);
+  [[noreturn]] void fail(std::string_view good_text, const std::string& cause) const;
+
+  std::string name_;
+  std::string encoding_;
+  std::string otherwise_;
+  Names& notes_;
+  TakeText take_;
+  std::optional<Converter> converter_;
+  std::string held_;
+  std::string text_;
+  bool has_started_ = false;
+  std::size_t lines_ = 0;
+  bool is_line_open_ = false;
+  /// CR ends lines in a file whose first line it ends. Until that is known, CRs at the end wait.
+  std::optional<bool> do_returns_end_lines_;
+  std::size_t waiting_returns_ = 0;
+};
+
+struct TextVisitor {
+  std::function<void(const std::string& name)> open;
+  TakeText take;
+  /// Standard input has nothing more for now.
+  std::function<void()> pause;
+};
+
+/// Reads files, compressed or not, and the files of folders and archives in the order of their names. "-" is standard
+/// input. Returns what the user should be told.
+Names stream_texts(const Names& paths, const Encoding& encoding, const TextVisitor& visitor);
+
+}  // namespace breakeven::datasets

@@ -1,0 +1,21 @@
+breakeven_library(segment
+  SOURCES assembly.cpp chunker.cpp cpu_look_up.cpp cpu_paper.cpp cpu_starts.cpp cpu_tuned.cpp dictionary.cpp
+          double_array.cpp paper_engine.cpp paper_trie.cpp segment.cpp tally.cpp trie.cpp
+  WITH_CUDA cuda_cutter.cpp cuda_paper.cpp cuda_tuned.cpp kernels_paper.cu kernels_seams.cu kernels_strays.cu
+            kernels_words.cu
+  WITHOUT_CUDA cuda_absent.cpp
+  PUBLIC breakeven::runtime
+  PRIVATE fmt::fmt PkgConfig::highway PkgConfig::utf8proc)
+
+find_path(DARTS_INCLUDE_DIR darts.h)
+breakeven_library(segment_plugin
+  SOURCES command.cpp command_lines.cpp command_score.cpp command_word_list.cpp workload.cpp workload_check.cpp
+          workload_data.cpp workload_description.cpp workload_instance.cpp
+          $<IF:$<BOOL:${DARTS_INCLUDE_DIR}>,peer_darts.cpp,peer_darts_absent.cpp>
+  WITH_CUDA workload_resident.cpp
+  WITHOUT_CUDA workload_cuda_absent.cpp
+  PUBLIC breakeven::harness breakeven::segment
+  PRIVATE breakeven::datasets fmt::fmt PkgConfig::utf8proc)
+if(DARTS_INCLUDE_DIR)
+  target_include_directories(breakeven_segment_plugin SYSTEM PRIVATE "${DARTS_INCLUDE_DIR}")
+endif()

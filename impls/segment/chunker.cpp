@@ -1,0 +1,35 @@
+#include "impls/segment/chunker.hpp"
+
+namespace breakeven::segment {
+
+Chunker::Chunker(Dictionary dictionary, std::size_t chunk_bytes, Take take)
+    : dictionary_(std::move(dictionary)), chunk_bytes_(chunk_bytes), take_(std::move(take)), due_(chunk_bytes) {}
+
+void Chunker::add(std::string_view bytes) {
+  held_.append(bytes);
+  if (held_.size() < due_) return;
+  flush();
+  if (held_.size() >= chunk_bytes_) take_before(cut_inside_line());
+  due_ = std::max(chunk_bytes_, 2 * held_.size());
+}
+
+void Chunker::flush() { take_before(held_.rfind('\n') + 1); }
+
+void Chunker::finish() { take_before(held_.size()); }
+
+void Chunker::take_before(std::size_t cut) {
+  if (cut == 0) return;
+  take_(std::string_view(held_).substr(0, cut));
+  held_.erase(0, cut);
+}
+
+/// Zero where words overlap without end, which has to be held whole.
+std::size_t Chunker::cut_inside_line() {
+  // What no word of `full` reaches over, no word of another algorithm does.
+  if (!trie_) trie_.emplace(dictionary_, Rules{.match = Algorithm::full});
+  const std::size_t limit = held_.size() - std::min(held_.size(), (trie_->longest + 1) * most_character_bytes);
+  const std::size_t cut = trie_->next_cut(held_, limit - std::min<std::size_t>(limit / 2, 1 << 16), limit);
+  return cut < limit ? cut : 0;
+}
+
+}  // namespace breakeven::segment

@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "datasets/text_stream.hpp"
+#include "harness/runtime/error.hpp"
+#include "impls/segment/backends.hpp"
+#include "impls/segment/chunker.hpp"
+#include "impls/segment/command_lines.hpp"
+#include "impls/segment/command_score.hpp"
+#include "impls/segment/command_word_list.hpp"
+#include "impls/segment/workload.hpp"
+
+namespace breakeven::segment {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
+constexpr std::size_t paper_text_bytes = std::size_t{16} << 10;
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) throw_file_error("standard output", "write");
+}
+
+/// Groups lines into texts, which the paper's variants share out.
+Texts as_texts(std::string_view chunk, std::vector<std::uint64_t>& ends) {
+  ends.clear();
+  for (std::size_t end = 0; end < chunk.size(); ends.push_back(end))
+    end = std::min(chunk.find('\n', end + paper_text_bytes), chunk.size() - 1) + 1;
+  return {chunk, ends};
+}
+
+class SegmentTool final : public Command {
+ public:
+  Usage usage() override {
+    return {"segment",
+            "Cut Chinese text into the words of a dictionary, count them, or score them",
+            "breakeven segment --dict words.txt news.txt\n"
+            "  breakeven segment --dict words.txt --count corpus/\n"
+            "  breakeven segment --dict words.txt --gold gold.txt test.txt",
+            {{"TEXT", &paths_, "Files, folders or archives (default: standard input, which is also -)"},
+             {"--dict", &dictionaries_, "A list with a word at the start of each line; may be repeated", "FILE", true},
+             {"--match", &match_, "longest, shortest or full", "NAME"},
+             {"--dictionary-only", &dictionary_only_, "Do not keep runs of letters and digits together"},
+             {"--count", &counts_, "Print each word, a tab and its count, the commonest first"},
+             {"--gold", &gold_, "Print recall, precision and F against this segmented text", "FILE"},
+             {"--encoding", &encoding_, "Of the text and the gold file (default: detected)", "NAME"},
+             {"--dict-encoding", &dictionary_encoding_,
+              "Of the dictionary (default: UTF-8 if it is that, else --encoding)", "NAME"},
+             {"--backend", &backend_, "seq, omp or cuda", "NAME"},
+             {"--variant", &variant_, "tuned or paper", "NAME"},
+             threads_option(threads_),
+             device_option(device_)}};
+  }
+
+  int run() override {
+    const Options options = read_options();
+    const Dictionary dictionary = read_dictionary();
+    const auto engine = make_engine(dictionary, options);
+    std::vector<std::uint64_t> ends;
+    if (!gold_.empty()) {
+      score(dictionary, *engine);
+    } else if (counts_) {
+      Tally tally(dictionary);
+      read_chunks(dictionary, [&](std::string_view chunk) { tally += engine->count(as_texts(chunk, ends)); });
+      for (const auto& [word, count] : tally.sorted()) print(fmt::format("{}\t{}\n", word, count));
+    } else {
+      LineWriter writer(threads_of(options), print);
+      read_chunks(dictionary, [&](std::string_view chunk) {
+        writer.add(chunk, engine->segment(as_texts(chunk, ends)));
+        if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
+      });
+    }
+    return exit_code::done;
+  }
+
+ private:
+  Options read_options() const {
+    const Options options{
+        .backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"}),
+        .method = parse_enum<Method>("variant", variant_, method_names),
+        .threads = parse_threads(threads_),
+        .rules = {parse_enum<Algorithm>("value of --match", match_, algorithm_names), dictionary_only_}};
+    if (counts_ && !gold_.empty()) throw InputError("--count and --gold print different things: give one of them");
+    const bool text_takes_input = contains(paths_, "-") || (paths_.empty() && gold_.empty());
+    if (int{text_takes_input} + int{gold_ == "-"} + std::count(dictionaries_.begin(), dictionaries_.end(), "-") > 1)
+      throw InputError("standard input can be read only once: name a file for the text or the dictionary");
+    // An unknown encoding is refused before anything is read.
+    if (!encoding_.empty()) const datasets::Converter converter(encoding_);
+    const int device = parse_device(device_);
+    if (options.backend == Backend::cuda) use_gpu(device);
+    return options;
+  }
+
+  Dictionary read_dictionary() const {
+    const bool is_named = !dictionary_encoding_.empty();
+    return parse_word_lists(read_word_lists(dictionaries_, {is_named ? dictionary_encoding_ : encoding_, !is_named}));
+  }
+
+  void read_chunks(const Dictionary& dictionary, const Chunker::Take& take) const {
+    Chunker chunker(dictionary, chunk_bytes, take);
+    datasets::TextVisitor visitor{.take = [&](std::string_view text) { chunker.add(text); }};
+    if (!counts_) visitor.pause = [&] { chunker.flush(); };
+    tell(datasets::stream_texts(paths_.empty() ? Names{"-"} : paths_, {encoding_}, visitor));
+    chunker.finish();
+  }
+
+  /// With no text named and none piped in, the gold file's own is cut.
+  void score(const Dictionary& dictionary, Engine& engine) const {
+    std::string gold;
+    tell(datasets::stream_texts({gold_}, {encoding_}, {.take = [&](std::string_view text) { gold.append(text); }}));
+    Scorer scorer(gold_, gold);
+    std::vector<std::uint64_t> ends;
+    const auto take = [&](std::string_view chunk) { scorer.add(chunk, engine.segment(as_texts(chunk, ends))); };
+    if (!paths_.empty() || isatty(STDIN_FILENO) == 0) read_chunks(dictionary, take);
+    if (paths_.empty() && !scorer.has_text()) take(scorer.unsegmented());
+    print(scorer.report());
+  }
+
+  Names paths_;
+  Names dictionaries_;
+  std::string match_ = "longest";
+  bool dictionary_only_ = false;
+  bool counts_ = false;
+  std::string gold_;
+  std::string encoding_;
+  std::string dictionary_encoding_;
+  // Never cuda unasked: reading and printing are what take the time.
+  std::string backend_ = "omp";
+  std::string variant_ = "tuned";
+  std::string threads_;
+  std::string device_ = "0";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tool() { return std::make_unique<SegmentTool>(); }
+
+}  // namespace breakeven::segment

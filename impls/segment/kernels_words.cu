@@ -1,0 +1,203 @@
+// Boundaries, matches and counts, for stretches whose entries are known.
+#include "impls/segment/warp_reader.cuh"
+
+namespace breakeven::segment {
+namespace {
+
+/// Collects a bitmap of bytes in a ring in shared memory, and writes out what the reader has passed.
+class Marks {
+ public:
+  __device__ Marks(const Chunk& chunk, std::size_t begin, WarpMemory memory, std::uint64_t* bits)
+      : size_(chunk.size), ring_(memory.marks()), words_(reinterpret_cast<std::uint32_t*>(bits)), written_(begin / 32) {
+    for (std::uint32_t i = lane_index(); i < WarpMemory::mark_words; i += warp_threads) ring_[i] = 0;
+  }
+
+  __device__ void set(const Round& round) const {
+    atomicOr(&ring_[(round.queued & place_mask) / 32], 1U << round.queued % 32);
+  }
+
+  __device__ void write_before(std::size_t place) {
+    const std::size_t end = max(place / 32, written_);
+#pragma unroll 1
+    for (std::size_t word = written_ + lane_index(); word < end; word += warp_threads) {
+      std::uint32_t& own = ring_[word % WarpMemory::mark_words];
+      if (word < size_ / 32) {
+        words_[word] = own;
+      } else if (word < (size_ + 63) / 64 * 2) {
+        words_[word] = word == size_ / 32 ? own & low_bits(size_ % 32) : 0;
+      }
+      own = 0;
+    }
+    written_ = end;
+  }
+
+ private:
+  std::size_t size_;
+  std::uint32_t* ring_;
+  std::uint32_t* words_;
+  std::size_t written_;
+};
+
+__device__ inline Prefixes longest_word(const Plan& plan, const Round& round) {
+  return round.is_own() && round.found.length > 0 ? plan.trie.prefixes[round.found.slot] : Prefixes{};
+}
+
+template <bool is_full>
+__global__ void __launch_bounds__(1024)
+    segment_mark_starts(Plan plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* match_counts) {
+  extern __shared__ __align__(16) std::uint32_t shared[];
+  for_each_stretch(plan, shared, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
+    Marks marks(plan.chunk, begin, memory, bits);
+    std::uint32_t state = entries[stretch];
+    std::uint32_t matches = 0;
+    const auto visit = [&](const Round& round, std::size_t) {
+      if ((starts_of<is_full>(round, state) >> lane_index() & 1) != 0) marks.set(round);
+      if (is_full) matches += longest_word(plan, round).count;
+    };
+    read_rounds(plan, begin, end, memory, visit, [&](std::size_t place) { marks.write_before(place); });
+    if (!is_full) return;
+    matches = warp_inclusive_sum(matches);
+    if (lane_index() == warp_threads - 1) match_counts[stretch] = matches;
+  });
+}
+
+/// One block turns counts into offsets, and puts the total after them.
+__global__ void segment_sum_matches(std::uint64_t* counts, std::uint32_t stretches) {
+  std::uint64_t before = 0;
+  for (std::uint32_t first = 0; first <= stretches; first += blockDim.x) {
+    const std::uint32_t i = first + threadIdx.x;
+    const BlockSum<std::uint64_t> sum = block_sum<std::uint64_t>(i < stretches ? counts[i] : 0);
+    if (i <= stretches) counts[i] = before + sum.before;
+    before += sum.total;
+    __syncthreads();
+  }
+}
+
+__global__ void __launch_bounds__(1024)
+    segment_list_matches(Plan plan, const std::uint64_t* first_matches, Match* matches) {
+  extern __shared__ __align__(16) std::uint32_t shared[];
+  for_each_stretch(plan, shared, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
+    Match* out = matches + first_matches[stretch];
+    const auto visit = [&](const Round& round, std::size_t read) {
+      Prefixes word = longest_word(plan, round);
+      const std::uint32_t through_own = warp_inclusive_sum<std::uint32_t>(word.count);
+      const std::uint64_t start =
+          plan.chunk.origin + read - ((static_cast<std::uint32_t>(read) - round.queued) & place_mask);
+      for (Match* own = out + through_own; word.count > 0;) {
+        *--own = {start, word.bytes};
+        word = word.count > 1 ? plan.trie.prefixes[word.next_slot] : Prefixes{};
+      }
+      out += __shfl_sync(whole_warp, through_own, warp_threads - 1);
+    };
+    read_rounds(plan, begin, end, memory, visit, [](std::size_t) {});
+  });
+}
+
+/// A block's counters for the first words to claim each slot, which are mostly the common ones. A block reads far less
+/// than 4 GiB, so 32 bits hold its counts.
+class BlockCounters {
+ public:
+  __device__ BlockCounters(std::uint32_t* shared, std::uint32_t slots, std::uint64_t* totals)
+      : owners_(shared), slots_(slots), totals_(totals) {
+    for (std::uint32_t i = threadIdx.x; i < slots; i += blockDim.x) owners_[i] = nobody, owners_[slots + i] = 0;
+    __syncthreads();
+  }
+
+  __device__ void add(std::uint32_t counter) const {
+    const std::uint32_t slot = __umulhi(counter * 0x9e3779b1, slots_);
+    // An owner never changes, so a stale read only leads to the exchange.
+    std::uint32_t owner = *static_cast<volatile std::uint32_t*>(&owners_[slot]);
+    if (owner == nobody) owner = atomicCAS(&owners_[slot], nobody, counter);
+    if (owner == counter || owner == nobody) {
+      atomicAdd(&owners_[slots_ + slot], 1U);
+    } else {
+      atomic_add(&totals_[counter], std::uint64_t{1});
+    }
+  }
+
+  __device__ void flush() const {
+    __syncthreads();
+    for (std::uint32_t i = threadIdx.x; i < slots_; i += blockDim.x) {
+      if (owners_[i] != nobody) atomic_add(&totals_[owners_[i]], std::uint64_t{owners_[slots_ + i]});
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t nobody = 0xffffffff;
+  std::uint32_t* owners_;
+  std::uint32_t slots_;
+  std::uint64_t* totals_;
+};
+
+template <bool is_full>
+__global__ void __launch_bounds__(1024)
+    segment_count_words(Plan plan, const std::uint8_t* entries, std::uint64_t* totals, std::uint64_t* stray_bits) {
+  extern __shared__ __align__(16) std::uint32_t shared[];
+  const BlockCounters counters(shared, plan.counter_slots, totals);
+  std::uint32_t* const for_warps = shared + 2 * plan.counter_slots;
+  for_each_stretch(plan, for_warps, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
+    Marks marks(plan.chunk, begin, memory, stray_bits);
+    std::uint32_t state = entries[stretch];
+    const auto visit = [&](const Round& round, std::size_t) {
+      const bool is_start = (starts_of<is_full>(round, state) >> lane_index() & 1) != 0;
+      if (!is_start && !(is_full && round.is_own() && round.found.length > 0)) return;
+      const std::uint32_t counter = counter_of(round.character(), round.first, round.found);
+      counter == stray_counter ? marks.set(round) : counters.add(counter);
+    };
+    read_rounds(plan, begin, end, memory, visit, [&](std::size_t place) { marks.write_before(place); });
+  });
+  counters.flush();
+}
+
+/// Under `full`, only the longest word at each place was counted. Its prefixes get its count here.
+__global__ void segment_count_prefixes(TrieView trie, const std::uint64_t* counters, const std::uint32_t* slots,
+                                       std::size_t words, std::uint64_t* handed_down) {
+  if (thread_index() >= words) return;
+  std::uint32_t slot = slots[thread_index()];
+  const std::uint64_t count = counters[plane_size + slot];
+  while (count > 0 && (slot = trie.prefixes[slot].next_slot) != 0) atomic_add(&handed_down[slot], count);
+}
+
+__global__ void segment_gather_counts(const std::uint64_t* counters, const std::uint64_t* handed_down,
+                                      const std::uint32_t* slots, std::size_t words, std::uint64_t* counts) {
+  const std::size_t i = thread_index();
+  if (i < plane_size) {
+    counts[i] = is_counted(static_cast<std::uint32_t>(i)) ? counters[i] : 0;
+  } else if (i < plane_size + words) {
+    const std::uint32_t slot = slots[i - plane_size];
+    counts[i] = counters[plane_size + slot] + (handed_down != nullptr ? handed_down[slot] : 0);
+  }
+}
+
+}  // namespace
+
+void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* first_matches,
+                 cudaStream_t stream) {
+  launch_warps("marking starts", plan.trie.is_full ? segment_mark_starts<true> : segment_mark_starts<false>, plan, 0,
+               stream, entries, bits, first_matches);
+  if (plan.trie.is_full)
+    launch("summing matches", segment_sum_matches, {1, 1024}, stream, first_matches, plan.stretches);
+}
+
+void list_matches(const Plan& plan, const std::uint64_t* first_matches, Match* matches, cudaStream_t stream) {
+  launch_warps("listing matches", segment_list_matches, plan, 0, stream, first_matches, matches);
+}
+
+void count_words(const Plan& plan, const std::uint8_t* entries, std::uint64_t* counters, std::uint64_t* stray_bits,
+                 cudaStream_t stream) {
+  launch_warps("counting words", plan.trie.is_full ? segment_count_words<true> : segment_count_words<false>, plan,
+               2 * plan.counter_slots * sizeof(std::uint32_t), stream, entries, counters, stray_bits);
+}
+
+void gather_counts(TrieView trie, std::uint64_t* counters, const std::uint32_t* slots, std::size_t words,
+                   std::uint64_t* counts, cudaStream_t stream) {
+  std::uint64_t* const handed_down = trie.is_full ? counters + plane_size + trie.last_slot + 1 : nullptr;
+  if (trie.is_full) {
+    launch("counting prefixes", segment_count_prefixes, threads_for(words), stream, trie, counters, slots, words,
+           handed_down);
+  }
+  launch("gathering counts", segment_gather_counts, threads_for(plane_size + words), stream, counters, handed_down,
+         slots, words, counts);
+}
+
+}  // namespace breakeven::segment

@@ -1,0 +1,139 @@
+#include <hwy/targets.h>
+
+#include <set>
+
+#include "datasets/chinese.hpp"
+#include "impls/segment/chunker.hpp"
+#include "impls/segment/command_word_list.hpp"
+#include "impls/segment/workload_check.hpp"
+#include "tests/impls/segment/properties.hpp"
+#include "tests/support.hpp"
+
+namespace breakeven::segment {
+namespace {
+
+using namespace properties;
+using testing::refuses;
+
+const std::vector<Options> engines{
+    {.method = Method::paper},
+    {.backend = Backend::omp, .method = Method::paper, .threads = 3, .paper = {.batch_texts = 2, .count_apart = true}},
+    {},
+    {.backend = Backend::omp, .threads = 3, .tuned = {.chunk_bytes = 37}}};
+
+bool is_wrong(const Check& check) { return check.state == Check::State::wrong; }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(segment_cpu)
+
+BOOST_AUTO_TEST_CASE(every_engine_has_the_common_properties) {
+  for (const Options& options : engines) {
+    gives_the_worked_example(options);
+    agrees_on_random_texts(options, 36);
+    is_exact_where_words_overlap_without_end(options);
+    takes_long_words_and_long_runs(options);
+    counts_many_distinct_runs(options);
+    keeps_every_character(options);
+    survives_bytes_that_are_not_utf8(options);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    BOOST_TEST_CONTEXT(hwy::TargetName(target)) {
+      agrees_on_random_texts({}, 18);
+      takes_long_words_and_long_runs({});
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+BOOST_AUTO_TEST_CASE(a_large_dictionary_finds_each_of_its_words_and_fills_its_array) {
+  const Dictionary dictionary = parse_word_lists({{"", datasets::chinese_words(30000, CounterRandom(1))}});
+  BOOST_TEST(dictionary.size() == 30000);
+  for (const Options& options : {engines[0], engines[2]}) {
+    const std::vector<WordCount> counts = make_engine(dictionary, options)->count({dictionary.lines()}).sorted();
+    BOOST_REQUIRE(counts.size() == dictionary.size());
+    for (std::size_t i = 0; i < counts.size(); ++i)
+      BOOST_REQUIRE((counts[i] == WordCount{std::string(dictionary[i]), 1}));
+  }
+  BOOST_TEST(PaperTrie(dictionary).fill() > 0.5);
+}
+
+BOOST_AUTO_TEST_CASE(a_dictionary_refuses_what_cannot_be_a_word) {
+  const auto refuses_words = [](const std::vector<std::string_view>& words, const std::string& part) {
+    return refuses([&] { Dictionary{words}; }, part);
+  };
+  BOOST_TEST(refuses_words({}, "no words"));
+  BOOST_TEST(refuses_words({"好", ""}, "entry 2"));
+  BOOST_TEST(refuses_words({"你\u3000好"}, "white space"));
+  BOOST_TEST(refuses_words({"\xe4\xb8"}, "not UTF-8"));
+  BOOST_TEST(refuses_words({std::string(256, 'a')}, "256 characters"));
+}
+
+BOOST_AUTO_TEST_CASE(the_paper_counts_each_text_and_says_when_its_codes_run_out) {
+  PaperEngine engine(Dictionary({"你好"}), {});
+  const std::vector<std::uint64_t> ends{13, 13, 26};
+  Names seen;
+  for (const auto& text : engine.count_each({"你好你好\n好 ab 好 ab", ends})) {
+    std::set<std::string> terms;
+    for (const auto& [word, count] : text) terms.insert(std::string(word) + "=" + std::to_string(count));
+    seen.push_back(join({terms.begin(), terms.end()}, " "));
+  }
+  BOOST_TEST(join(seen, "|") == "你好=2||ab=2 好=2");
+
+  Sample wide;
+  for (std::uint32_t c = 0x20000; c < 0x30000; ++c) append_utf8(wide.words.emplace_back(), c);
+  BOOST_TEST(refuses([&] { PaperTrie{wide.dictionary()}; }, "two-byte codes"));
+  wide.text = wide.words.back() + "龥" + wide.words.front();
+  BOOST_TEST(make_engine(wide.dictionary(), {})->count({wide.text}).sorted().size() == 3);
+}
+
+BOOST_AUTO_TEST_CASE(chunks_have_the_words_of_the_whole) {
+  std::size_t cuts_inside_lines = 0;
+  for (int seed = 0; seed < 24; ++seed) {
+    const Sample sample = random_sample(seed, 4000);
+    const Rules rules = all_rules()[seed % 6];
+    const auto engine = make_engine(sample.dictionary(), {.rules = rules});
+    std::vector<Span> spans;
+    std::size_t origin = 0;
+    Chunker chunker(sample.dictionary(), 300, [&](std::string_view chunk) {
+      for (const auto [start, bytes] : spans_of(engine->segment({chunk}), chunk))
+        spans.push_back({origin + start, bytes});
+      origin += chunk.size();
+      if (origin < sample.text.size() && !chunk.ends_with('\n')) ++cuts_inside_lines;
+    });
+    for (std::size_t at = 0; at < sample.text.size(); at += 7) chunker.add(sample.text.substr(at, 7));
+    chunker.finish();
+    BOOST_TEST((spans == naive_spans(sample, rules)));
+  }
+  BOOST_TEST(cuts_inside_lines > 20);
+}
+
+BOOST_AUTO_TEST_CASE(the_benchmarks_checks_can_fail) {
+  const Dictionary dictionary({"你好", "好人"});
+  const std::vector<std::uint64_t> ends{10, 17};
+  const Texts texts{"你好人\n你好\n", ends};
+  const Options options{.rules = {Algorithm::full}};
+  const Reference reference(dictionary, options.rules, texts, 1);
+  PaperEngine engine(dictionary, options);
+  const auto fails_after = [&](auto& output, const auto& change) {
+    const bool passed = !is_wrong(reference.judge(output));
+    change(output);
+    return passed && is_wrong(reference.judge(output));
+  };
+  BOOST_TEST(fails_after(engine.segment(texts), [](Boundaries& b) { b.bits[0] ^= 8; }));
+  BOOST_TEST(fails_after(engine.segment(texts), [](Boundaries& b) { b.matches[1].bytes = 3; }));
+  BOOST_TEST(fails_after(engine.segment(texts), [](Boundaries& b) { b.matches.resize(2); }));
+  BOOST_TEST(fails_after(engine.count(texts), [](Tally& tally) { tally.add("你好", 1); }));
+  BOOST_TEST(fails_after(engine.count_each(texts), [](TextCounts& counts) { std::swap(counts[0], counts[1]); }));
+  BOOST_TEST(fails_after(engine.count_each(texts), [](TextCounts& counts) { counts[0][0] = counts[0][1]; }));
+  // 你好人 is no word.
+  BOOST_TEST(is_wrong(reference.judge_plausible(engine.segment(texts))));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace breakeven::segment
