@@ -96,7 +96,9 @@ bool TextStream::settle_encoding(bool is_all) {
   if (!encoding_.empty()) return true;
   const auto first_other =
       std::find_if(held_.begin(), held_.end(), [](char byte) { return byte == 0 || (byte & 0x80); });
-  const bool is_enough = is_all || held_.ends_with('\n') || held_.ends_with(std::string_view("\n\0", 2));
+  // A whole line must do, since whoever writes to a pipe may wait for its answer.
+  const auto from = first_other == held_.end() ? held_.begin() : first_other;
+  const bool is_enough = is_all || std::find(from, held_.end(), '\n') != held_.end();
   if (first_other == held_.end()) return is_enough || held_.size() >= least_sample_bytes;
   if (!is_enough && static_cast<std::size_t>(held_.end() - first_other) < least_sample_bytes) return false;
 

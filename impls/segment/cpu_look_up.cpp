@@ -19,12 +19,19 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<std::uint32_t, 16>;
 using Words = hn::Vec<Tag>;
 constexpr Tag tag;
-constexpr hn::RebindToSigned<Tag> signed_tag;
+constexpr std::size_t prefetch_distance = 2048;
 
 HWY_INLINE Words all(std::uint32_t value) { return hn::Set(tag, value); }
 
 HWY_INLINE Words gather(const std::uint32_t* table, Words indices) {
-  return hn::GatherIndex(tag, table, hn::BitCast(signed_tag, indices));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Under a mask that it knows to be full, GCC leaves the result's register as it was, and a gather waits for the last.
+  __mmask16 every_lane = 0xffff;
+  asm("" : "+k"(every_lane));
+  return {_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), every_lane, indices.raw, table, sizeof(*table))};
+#else
+  return hn::GatherIndex(tag, table, hn::BitCast(hn::RebindToSigned<Tag>(), indices));
+#endif
 }
 
 HWY_INLINE Words gather_keys(const TrieView& trie, Words slots) {
@@ -85,6 +92,7 @@ HWY_INLINE void decode_block(Block& block, const char* text, std::size_t bytes_a
   for (std::size_t at = 0; at < block.bytes + bytes_ahead; at += 64) {
     const std::uint64_t leads = list_windows(text + at, &block.characters[listed]);
     listed += std::popcount(leads);
+    __builtin_prefetch(text + at + prefetch_distance);
     if (at >= block.bytes) continue;
     block.leads[at / 64] = block.bytes - at < 64 ? leads & ((std::uint64_t{1} << (block.bytes - at)) - 1) : leads;
     block.size += std::popcount(block.leads[at / 64]);
@@ -114,11 +122,13 @@ HWY_INLINE std::size_t first_steps(Block& block, const TrieView trie) {
     const Words bases = hn::ShiftRight<first_entry::base_shift>(hn::Load(tag, &block.firsts[i]));
     return hn::Min(hn::Add(bases, hn::LoadU(tag, characters + i + 1)), all(trie.last_slot));
   };
+  for (std::size_t i = 0; i < size; i += hn::Lanes(tag))
+    hn::Store(gather_keys(trie, slots_at(i)), tag, &block.walk_keys[i]);
   for (std::size_t i = 0; i < size; i += hn::Lanes(tag)) {
     const Words character = hn::Load(tag, characters + i);
     const Words first = hn::Load(tag, &block.firsts[i]);
     const Words slots = slots_at(i);
-    const Words keys = matching(gather_keys(trie, slots), hn::LoadU(tag, characters + i + 1));
+    const Words keys = matching(hn::Load(tag, &block.walk_keys[i]), hn::LoadU(tag, characters + i + 1));
     hn::Store(keys, tag, &block.walk_keys[i]);
 
     const auto is_pair = hn::TestBit(keys, all(Unit::is_word));

@@ -12,12 +12,14 @@ namespace breakeven::segment {
 namespace {
 
 constexpr std::size_t warp_size = 32;
-constexpr std::size_t default_counter_slots = 4096;
+constexpr std::size_t default_counter_slots = 2048;
 constexpr std::size_t most_stretch_bytes = std::size_t{1} << 20;
 /// A seam costs a tile or two, and the last stretches leave part of the GPU idle.
 constexpr std::size_t preferred_stretch_bytes = std::size_t{64} << 10;
 
 std::size_t or_default(std::size_t chosen, std::size_t otherwise) { return chosen > 0 ? chosen : otherwise; }
+
+std::size_t bit_room(const Chunk& chunk) { return divide_up(chunk.size, tile_bytes) * tile_bytes / 64; }
 
 }  // namespace
 
@@ -48,14 +50,22 @@ T DeviceCutter::fetch(const T* value, cudaStream_t stream) {
 Plan DeviceCutter::plan_for(const Chunk& chunk, bool counts) const {
   const std::size_t slots = counts ? divide_up(or_default(options_.counter_slots, default_counter_slots), 2) * 2 : 0;
   const std::size_t room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  const std::size_t fitting = (room - std::min(room, slots * 2 * sizeof(std::uint32_t))) / shared_bytes_a_warp(trie_);
-  const std::size_t warps = or_default(options_.block_threads / warp_size, std::clamp<std::size_t>(fitting, 1, 32));
+  const std::size_t counter_bytes = slots * 2 * sizeof(std::uint32_t);
+  const std::size_t fitting = (room - std::min(room, counter_bytes)) / shared_bytes_a_warp(trie_);
+  // Two blocks fill a multiprocessor, unless one does.
+  const std::size_t resident = device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor) / warp_size;
+  const std::size_t filling = resident > 32 ? resident / 2 : resident;
+  const std::size_t warps =
+      or_default(options_.block_threads / warp_size, std::clamp<std::size_t>(fitting, 1, filling));
   if (warps > fitting) {
     throw InputError(fmt::format("{} threads and {} counters need more than this GPU's {} bytes of shared memory",
                                  warps * warp_size, slots, room));
   }
+  const std::size_t block_bytes = counter_bytes + warps * shared_bytes_a_warp(trie_) + reserved_shared_bytes;
+  const std::size_t together = std::clamp<std::size_t>(
+      device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / block_bytes, 1, resident / warps);
   const std::size_t blocks =
-      device_attribute(cudaDevAttrMultiProcessorCount) * or_default(options_.blocks_a_multiprocessor, 1);
+      device_attribute(cudaDevAttrMultiProcessorCount) * or_default(options_.blocks_a_multiprocessor, together);
   const std::size_t turns = divide_up(chunk.size + 1, blocks * warps * preferred_stretch_bytes);
   const std::size_t wanted = or_default(options_.stretch_bytes, divide_up(chunk.size + 1, blocks * warps * turns));
   const std::size_t stretch = divide_up(std::min(wanted, most_stretch_bytes), tile_bytes) * tile_bytes;
@@ -85,7 +95,7 @@ const std::uint8_t* DeviceCutter::entries_for(const Plan& plan, cudaStream_t str
 DeviceBoundaries DeviceCutter::segment(const Chunk& chunk, cudaStream_t stream) {
   const Plan plan = plan_for(chunk, false);
   const std::uint8_t* entries = entries_for(plan, stream);
-  DeviceBoundaries result{.bits = bits_.reserve(divide_up(chunk.size, 64)), .bit_words = divide_up(chunk.size, 64)};
+  DeviceBoundaries result{.bits = bits_.reserve(bit_room(chunk)), .bit_words = divide_up(chunk.size, 64)};
   std::uint64_t* const first_matches = first_matches_.reserve(plan.stretches + 1);
   device_phase(phases::segmentation, stream, 0, [&] {
     mark_starts(plan, entries, result.bits, first_matches, stream);
@@ -101,7 +111,7 @@ DeviceCutter::Strays DeviceCutter::count(const Chunk& chunk, cudaStream_t stream
   const Plan plan = plan_for(chunk, true);
   if (chunk.origin == 0) counters_.fill(counter_count_, 0, stream);
   const std::uint8_t* entries = entries_for(plan, stream);
-  std::uint64_t* const stray_bits = bits_.reserve(divide_up(chunk.size, 64));
+  std::uint64_t* const stray_bits = bits_.reserve(bit_room(chunk));
   device_phase(phases::combined, stream, 0, [&] { count_words(plan, entries, counters_.data(), stray_bits, stream); });
   for (;; stray_slot_count_ *= 4) {
     strays_.reserve(stray_slot_count_ / 2);

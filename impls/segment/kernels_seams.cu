@@ -8,8 +8,7 @@ namespace {
 
 /// Fills in the stretch's row, and returns the exit if it is the same for every entry.
 template <bool is_full>
-__device__ std::uint16_t find_exits(const Plan& plan, std::size_t begin, std::size_t end, WarpMemory memory,
-                                    std::uint8_t* row) {
+__device__ std::uint16_t find_exits(const Plan& plan, const Stretch& stretch, std::uint8_t* row) {
   const std::uint32_t states = plan.trie.longest + 1;
   std::uint32_t common = 0;
   bool is_settled = true;
@@ -17,8 +16,8 @@ __device__ std::uint16_t find_exits(const Plan& plan, std::size_t begin, std::si
     const std::uint32_t entry = first + lane_index();
     std::uint32_t state = entry + 1 < states ? entry : in_run;
     read_rounds(
-        plan, begin, end, memory, [&](const Round& round, std::size_t) { starts_of<is_full>(round, state); },
-        [](std::size_t) {});
+        plan.trie, stretch, [&](const Round& round, std::uint32_t) { starts_of<is_full>(round, state); },
+        [](std::uint32_t) {});
     if (entry < states) row[entry] = static_cast<std::uint8_t>(state);
     if (first == 0) common = __shfl_sync(whole_warp, state, 0);
     is_settled = __all_sync(whole_warp, state == common) && is_settled;
@@ -27,15 +26,16 @@ __device__ std::uint16_t find_exits(const Plan& plan, std::size_t begin, std::si
 }
 
 template <bool is_full>
-__global__ void __launch_bounds__(1024) segment_find_exits(Plan plan, Seams seams) {
+SEGMENT_WARP_KERNEL segment_find_exits(Plan plan, Seams seams) {
   extern __shared__ __align__(16) std::uint32_t shared[];
   const std::size_t tail = (plan.trie.longest * most_character_bytes + 128 + tile_bytes - 1) / tile_bytes * tile_bytes;
-  for_each_stretch(plan, shared, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
-    std::uint8_t* const row = seams.exits + std::size_t{stretch} * seams.row_size;
-    for (std::size_t from = end - min(tail, end - begin);; from = begin) {
-      const std::uint16_t exit = find_exits<is_full>(plan, from, end, memory, row);
-      if (exit == Seams::unsettled && from != begin) continue;
-      if (lane_index() == 0) seams.settled[stretch] = exit;
+  for_each_stretch(plan, shared, [&](std::uint32_t index, const Stretch& whole) {
+    std::uint8_t* const row = seams.exits + std::size_t{index} * seams.row_size;
+    const std::size_t end = whole.begin + whole.size;
+    for (std::size_t from = end - min(tail, std::size_t{whole.size});; from = whole.begin) {
+      const std::uint16_t exit = find_exits<is_full>(plan, Stretch(plan.chunk, from, end, whole.memory), row);
+      if (exit == Seams::unsettled && from != whole.begin) continue;
+      if (lane_index() == 0) seams.settled[index] = exit;
       return;
     }
   });

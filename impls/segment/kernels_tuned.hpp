@@ -6,11 +6,8 @@
 
 namespace breakeven::segment {
 
-#ifndef LANE_WORDS
-#define LANE_WORDS 4
-#endif
 /// What a warp decodes at a time.
-inline constexpr std::size_t tile_bytes = 128 * LANE_WORDS;
+inline constexpr std::size_t tile_bytes = 512;
 
 /// The algorithm's state between two characters: how many more the last word covers, or this inside a run.
 inline constexpr std::uint32_t in_run = 255;
@@ -36,6 +33,8 @@ struct Plan {
   std::uint32_t counter_slots;
 };
 
+/// What the driver keeps of each block's shared memory.
+inline constexpr std::size_t reserved_shared_bytes = 1024;
 std::size_t shared_bytes_a_warp(const TrieView& trie);
 
 /// The state in which each stretch is left, as a function of that in which it is entered.
@@ -53,7 +52,7 @@ struct Seams {
 /// The two states lie in GPU memory, and apart.
 void find_entries(const Plan& plan, Seams seams, const std::uint8_t* before, std::uint8_t* after, cudaStream_t stream);
 
-/// Writes whole 64-bit elements. Under `full`, also each stretch's first match, and after those their total.
+/// A bitmap needs room for whole tiles. Under `full`, also each stretch's first match, and after those their total.
 void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* first_matches,
                  cudaStream_t stream);
 void list_matches(const Plan& plan, const std::uint64_t* first_matches, Match* matches, cudaStream_t stream);

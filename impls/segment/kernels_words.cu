@@ -7,8 +7,8 @@ namespace {
 /// Collects a bitmap of bytes in a ring in shared memory, and writes out what the reader has passed.
 class Marks {
  public:
-  __device__ Marks(const Chunk& chunk, std::size_t begin, WarpMemory memory, std::uint64_t* bits)
-      : size_(chunk.size), ring_(memory.marks()), words_(reinterpret_cast<std::uint32_t*>(bits)), written_(begin / 32) {
+  __device__ Marks(const Stretch& stretch, std::uint64_t* bits)
+      : ring_(stretch.memory.marks()), words_(reinterpret_cast<std::uint32_t*>(bits) + stretch.begin / 32) {
     for (std::uint32_t i = lane_index(); i < WarpMemory::mark_words; i += warp_threads) ring_[i] = 0;
   }
 
@@ -16,26 +16,19 @@ class Marks {
     atomicOr(&ring_[(round.queued & place_mask) / 32], 1U << round.queued % 32);
   }
 
-  __device__ void write_before(std::size_t place) {
-    const std::size_t end = max(place / 32, written_);
+  __device__ void write_before(std::uint32_t place) {
 #pragma unroll 1
-    for (std::size_t word = written_ + lane_index(); word < end; word += warp_threads) {
-      std::uint32_t& own = ring_[word % WarpMemory::mark_words];
-      if (word < size_ / 32) {
-        words_[word] = own;
-      } else if (word < (size_ + 63) / 64 * 2) {
-        words_[word] = word == size_ / 32 ? own & low_bits(size_ % 32) : 0;
-      }
-      own = 0;
+    for (std::uint32_t word = written_ + lane_index(); word < place / 32; word += warp_threads) {
+      words_[word] = ring_[word % WarpMemory::mark_words];
+      ring_[word % WarpMemory::mark_words] = 0;
     }
-    written_ = end;
+    written_ = max(place / 32, written_);
   }
 
  private:
-  std::size_t size_;
   std::uint32_t* ring_;
   std::uint32_t* words_;
-  std::size_t written_;
+  std::uint32_t written_ = 0;
 };
 
 __device__ inline Prefixes longest_word(const Plan& plan, const Round& round) {
@@ -43,21 +36,25 @@ __device__ inline Prefixes longest_word(const Plan& plan, const Round& round) {
 }
 
 template <bool is_full>
-__global__ void __launch_bounds__(1024)
-    segment_mark_starts(Plan plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* match_counts) {
+SEGMENT_WARP_KERNEL segment_mark_starts(Plan plan, const std::uint8_t* entries, std::uint64_t* bits,
+                                        std::uint64_t* match_counts) {
   extern __shared__ __align__(16) std::uint32_t shared[];
-  for_each_stretch(plan, shared, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
-    Marks marks(plan.chunk, begin, memory, bits);
-    std::uint32_t state = entries[stretch];
+  for_each_stretch(plan, shared, [&](std::uint32_t index, const Stretch& stretch) {
+    Marks marks(stretch, bits);
+    std::uint32_t state = entries[index];
     std::uint32_t matches = 0;
-    const auto visit = [&](const Round& round, std::size_t) {
+    const auto visit = [&](const Round& round, std::uint32_t) {
       if ((starts_of<is_full>(round, state) >> lane_index() & 1) != 0) marks.set(round);
       if (is_full) matches += longest_word(plan, round).count;
     };
-    read_rounds(plan, begin, end, memory, visit, [&](std::size_t place) { marks.write_before(place); });
+    read_rounds(plan.trie, stretch, visit, [&](std::uint32_t place) { marks.write_before(place); });
+    // The spaces that fill the last tile are no part of the text.
+    __syncwarp();
+    if (const std::size_t size = plan.chunk.size; index + 1 == plan.stretches && size % 64 != 0 && lane_index() == 0)
+      bits[size / 64] &= (std::uint64_t{1} << size % 64) - 1;
     if (!is_full) return;
     matches = warp_inclusive_sum(matches);
-    if (lane_index() == warp_threads - 1) match_counts[stretch] = matches;
+    if (lane_index() == warp_threads - 1) match_counts[index] = matches;
   });
 }
 
@@ -73,23 +70,22 @@ __global__ void segment_sum_matches(std::uint64_t* counts, std::uint32_t stretch
   }
 }
 
-__global__ void __launch_bounds__(1024)
-    segment_list_matches(Plan plan, const std::uint64_t* first_matches, Match* matches) {
+SEGMENT_WARP_KERNEL
+segment_list_matches(Plan plan, const std::uint64_t* first_matches, Match* matches) {
   extern __shared__ __align__(16) std::uint32_t shared[];
-  for_each_stretch(plan, shared, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
-    Match* out = matches + first_matches[stretch];
-    const auto visit = [&](const Round& round, std::size_t read) {
+  for_each_stretch(plan, shared, [&](std::uint32_t index, const Stretch& stretch) {
+    Match* out = matches + first_matches[index];
+    const auto visit = [&](const Round& round, std::uint32_t read) {
       Prefixes word = longest_word(plan, round);
       const std::uint32_t through_own = warp_inclusive_sum<std::uint32_t>(word.count);
-      const std::uint64_t start =
-          plan.chunk.origin + read - ((static_cast<std::uint32_t>(read) - round.queued) & place_mask);
+      const std::uint64_t start = plan.chunk.origin + stretch.begin + place_of(round.queued, read);
       for (Match* own = out + through_own; word.count > 0;) {
         *--own = {start, word.bytes};
         word = word.count > 1 ? plan.trie.prefixes[word.next_slot] : Prefixes{};
       }
       out += __shfl_sync(whole_warp, through_own, warp_threads - 1);
     };
-    read_rounds(plan, begin, end, memory, visit, [](std::size_t) {});
+    read_rounds(plan.trie, stretch, visit, [](std::uint32_t) {});
   });
 }
 
@@ -130,21 +126,21 @@ class BlockCounters {
 };
 
 template <bool is_full>
-__global__ void __launch_bounds__(1024)
-    segment_count_words(Plan plan, const std::uint8_t* entries, std::uint64_t* totals, std::uint64_t* stray_bits) {
+SEGMENT_WARP_KERNEL segment_count_words(Plan plan, const std::uint8_t* entries, std::uint64_t* totals,
+                                        std::uint64_t* stray_bits) {
   extern __shared__ __align__(16) std::uint32_t shared[];
   const BlockCounters counters(shared, plan.counter_slots, totals);
   std::uint32_t* const for_warps = shared + 2 * plan.counter_slots;
-  for_each_stretch(plan, for_warps, [&](std::uint32_t stretch, std::size_t begin, std::size_t end, WarpMemory memory) {
-    Marks marks(plan.chunk, begin, memory, stray_bits);
-    std::uint32_t state = entries[stretch];
-    const auto visit = [&](const Round& round, std::size_t) {
+  for_each_stretch(plan, for_warps, [&](std::uint32_t index, const Stretch& stretch) {
+    Marks marks(stretch, stray_bits);
+    std::uint32_t state = entries[index];
+    const auto visit = [&](const Round& round, std::uint32_t) {
       const bool is_start = (starts_of<is_full>(round, state) >> lane_index() & 1) != 0;
       if (!is_start && !(is_full && round.is_own() && round.found.length > 0)) return;
       const std::uint32_t counter = counter_of(round.character(), round.first, round.found);
       counter == stray_counter ? marks.set(round) : counters.add(counter);
     };
-    read_rounds(plan, begin, end, memory, visit, [&](std::size_t place) { marks.write_before(place); });
+    read_rounds(plan.trie, stretch, visit, [&](std::uint32_t place) { marks.write_before(place); });
   });
   counters.flush();
 }

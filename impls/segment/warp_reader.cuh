@@ -14,12 +14,21 @@ namespace breakeven::segment {
 inline constexpr int place_bits = 11;
 inline constexpr std::uint32_t place_mask = (1U << place_bits) - 1;
 
+/// The dictionary's latency is hidden by warps alone, so a kernel must leave registers for as many as can be resident.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SEGMENT_WARP_KERNEL __global__ void __launch_bounds__(1024, 2)
+#else
+#define SEGMENT_WARP_KERNEL __global__ void __launch_bounds__(1024)
+#endif
+
 struct WarpMemory {
   static constexpr std::uint32_t tile_words = tile_bytes / 4;
+  /// A tile with more characters is taken a half at a time. What shared memory does not take is left to the L1 cache.
+  static constexpr std::uint32_t half_tile = tile_bytes / 2;
   static constexpr std::uint32_t mark_words = (1U << place_bits) / 32;
 
   __host__ __device__ static std::uint32_t words(const TrieView& trie) {
-    return (tile_words + 4 + mark_words + tile_bytes + warp_threads + trie.longest + 3) & ~3U;
+    return (tile_words + 4 + mark_words + half_tile + warp_threads + trie.longest + 3) & ~3U;
   }
 
   std::uint32_t* tile;
@@ -40,30 +49,41 @@ struct Round {
 };
 
 __device__ inline std::uint32_t low_bits(std::uint32_t count) { return __funnelshift_lc(whole_warp, 0, count); }
-__device__ inline std::uint32_t top_bit(std::uint32_t bits) { return 31 - __clz(bits); }
+
+/// One instruction, where 31 - __clz takes three.
+__device__ inline std::uint32_t top_bit(std::uint32_t bits) {
+  std::uint32_t place = 0;
+  asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(bits));
+  return place;
+}
+
 __device__ inline std::uint32_t trailing_ones(std::uint32_t bits) { return __clz(__brev(~bits)); }
+
+/// The starts that follow from `entry`, if a word at each lane ends before `next`. If the last one leaves the round,
+/// the state becomes that lane's `exit`; it is `passed` if the entry lies beyond the round.
+__device__ inline std::uint32_t follow(std::uint32_t count, std::uint32_t next, std::uint32_t exit, std::uint32_t entry,
+                                       std::uint32_t passed, std::uint32_t& state) {
+  // A lane's highest start is where it has got to, so each exchange doubles the words that it knows.
+  std::uint32_t starts = (1U << lane_index() | __funnelshift_lc(0, 1, next)) & low_bits(count);
+#pragma unroll
+  for (int doubling = 0; doubling < 5; ++doubling) starts |= __shfl_sync(whole_warp, starts, top_bit(starts));
+  starts = __shfl_sync(whole_warp, starts, entry);
+  exit = __shfl_sync(whole_warp, exit, top_bit(starts));
+  state = entry < count ? exit : passed;
+  return entry < count ? starts : 0;
+}
 
 /// Where words start, if each starts at the end of the one before. `state` may differ from lane to lane.
 __device__ inline std::uint32_t follow_words(const Round& round, std::uint32_t& state) {
   const std::uint32_t lane = lane_index();
+  const std::uint32_t next = lane + max(round.found.length, 1U);
+  if (!__any_sync(whole_warp, round.is_in_runs() || state == in_run))
+    return follow(round.count, next, next - round.count, state, state - round.count, state);
   const std::uint32_t run_characters = __ballot_sync(whole_warp, round.is_in_runs());
-  std::uint32_t next = lane + max(round.found.length, 1U);
-  std::uint32_t exit = next - round.count;
-  if (run_characters != 0 && round.found.length == 0 && round.is_in_runs()) {
-    next = lane + trailing_ones(run_characters >> lane);
-    exit = in_run;
-  }
-  // A lane's highest start is where it has got to, so each exchange doubles the words that it knows.
-  std::uint32_t starts = 1U << lane | (next < round.count ? 1U << next : 0);
-#pragma unroll
-  for (int doubling = 0; doubling < 5; ++doubling) starts |= __shfl_sync(whole_warp, starts, top_bit(starts));
-
-  const std::uint32_t entry = state == in_run ? trailing_ones(run_characters) : state;
-  starts = __shfl_sync(whole_warp, starts, entry);
-  exit = __shfl_sync(whole_warp, exit, top_bit(starts));
-  if (entry < round.count) return state = exit, starts;
-  if (state != in_run) state -= round.count;
-  return 0;
+  const bool starts_run = round.found.length == 0 && round.is_in_runs();
+  return follow(round.count, starts_run ? lane + trailing_ones(run_characters >> lane) : next,
+                starts_run ? in_run : next - round.count, state == in_run ? trailing_ones(run_characters) : state,
+                state == in_run ? in_run : state - round.count, state);
 }
 
 /// The same for `full`: the places that no word and no run reaches over.
@@ -87,86 +107,105 @@ __device__ std::uint32_t starts_of(const Round& round, std::uint32_t& state) {
   return is_full ? mark_uncovered(round, state) : follow_words(round, state);
 }
 
+/// A warp's part of the text. Places count from its start, and `size` is a multiple of a tile.
+struct Stretch {
+  __device__ Stretch(const Chunk& chunk, std::size_t first, std::size_t end, WarpMemory own)
+      : text(chunk.text + first),
+        begin(first),
+        size(static_cast<std::uint32_t>(end - first)),
+        readable(static_cast<std::uint32_t>(min(chunk.readable - first, std::size_t{1} << 31))),
+        memory(own) {}
+
+  const char* text;
+  std::size_t begin;
+  std::uint32_t size;
+  std::uint32_t readable;
+  WarpMemory memory;
+};
+
 /// Stores the tile at `at`, and the four bytes after it. Returns which of the lane's bytes start a character.
-__device__ inline std::uint32_t load_tile(const Chunk& chunk, std::size_t at, std::uint32_t* tile) {
-  constexpr unsigned lane_words = WarpMemory::tile_words / warp_threads;
-  using Vector = std::conditional_t<lane_words == 4, uint4, uint2>;
+__device__ inline std::uint32_t load_tile(const Stretch& stretch, std::uint32_t at) {
   const unsigned lane = lane_index();
-  union {
-    Vector vector;
-    std::uint32_t words[lane_words];
-  } own;
-  if (at + tile_bytes + 4 <= chunk.readable && reinterpret_cast<std::uintptr_t>(chunk.text) % sizeof(Vector) == 0) {
-    own.vector = __ldcs(reinterpret_cast<const Vector*>(chunk.text + at) + lane);
+  std::uint32_t* const tile = stretch.memory.tile;
+  uint4 own;
+  if (at + tile_bytes + 4 <= stretch.readable && reinterpret_cast<std::uintptr_t>(stretch.text) % sizeof(own) == 0) {
+    own = __ldcs(reinterpret_cast<const uint4*>(stretch.text + at) + lane);
     if (lane == 0)
-      tile[WarpMemory::tile_words] = __ldcg(reinterpret_cast<const unsigned*>(chunk.text + at + tile_bytes));
-    reinterpret_cast<Vector*>(tile)[lane] = own.vector;
+      tile[WarpMemory::tile_words] = __ldcg(reinterpret_cast<const unsigned*>(stretch.text + at + tile_bytes));
+    reinterpret_cast<uint4*>(tile)[lane] = own;
   } else {
 #pragma unroll 1
     for (unsigned i = lane; i < tile_bytes + 4; i += warp_threads) {
-      reinterpret_cast<char*>(tile)[i] = at + i < chunk.readable ? chunk.text[at + i] : ' ';
+      reinterpret_cast<char*>(tile)[i] = at + i < stretch.readable ? stretch.text[at + i] : ' ';
     }
     __syncwarp();
-    own.vector = reinterpret_cast<const Vector*>(tile)[lane];
+    own = reinterpret_cast<const uint4*>(tile)[lane];
   }
-  std::uint32_t leads = 0;
-#pragma unroll
-  for (unsigned w = lane_words; w-- > 0;) {
-    // The product gathers each byte's top bit into the top four.
-    leads = __funnelshift_l(((~own.words[w] | own.words[w] << 1) & 0x80808080) * 0x00204081, leads, 4);
-  }
-  return leads;
+  // The product gathers each byte's top bit into the top four.
+  const auto push = [](std::uint32_t leads, std::uint32_t word) {
+    return __funnelshift_l(((~word | word << 1) & 0x80808080) * 0x00204081, leads, 4);
+  };
+  return push(push(push(push(0, own.w), own.z), own.y), own.x);
 }
 
-/// Queues the characters of the tile at `at`, and returns their number.
-__device__ inline std::uint32_t queue_tile(const Chunk& chunk, std::size_t at, WarpMemory memory, std::uint32_t held) {
-  std::uint32_t leads = load_tile(chunk, at, memory.tile);
+/// Queues the characters of the tile at `read`, or of its first half, and moves `read` on. Returns their number.
+__device__ inline std::uint32_t queue_tile(const Stretch& stretch, std::uint32_t& read, std::uint32_t held) {
+  const std::uint32_t at = read;
+  std::uint32_t leads = load_tile(stretch, at);
   const std::uint32_t through_own = warp_inclusive_sum<std::uint32_t>(__popc(leads));
-  std::uint32_t* const added = memory.queue() + held;
-  const std::uint32_t own_start = lane_index() * (tile_bytes / warp_threads);
+  std::uint32_t count = __shfl_sync(whole_warp, through_own, warp_threads - 1);
+  read += tile_bytes;
+  if (count > WarpMemory::half_tile || at + WarpMemory::half_tile == stretch.size) {
+    count = __shfl_sync(whole_warp, through_own, warp_threads / 2 - 1);
+    if (lane_index() >= warp_threads / 2) leads = 0;
+    read -= WarpMemory::half_tile;
+  }
+  std::uint32_t* const added = stretch.memory.queue() + held;
   for (std::uint32_t* out = added + through_own; leads != 0;) {
     const std::uint32_t byte = top_bit(leads);
-    *--out = own_start + byte;
+    *--out = lane_index() * sizeof(uint4) + byte;
     leads ^= 1U << byte;
   }
-  const std::uint32_t count = __shfl_sync(whole_warp, through_own, warp_threads - 1);
   __syncwarp();
 #pragma unroll 1
-  for (std::uint32_t i = lane_index(); i < count; i += warp_threads) {
-    const std::uint32_t byte = added[i];
-    const std::uint32_t bytes = __funnelshift_r(memory.tile[byte / 4], memory.tile[byte / 4 + 1], 8 * byte);
-    added[i] = decode(bytes) << place_bits | (static_cast<std::uint32_t>(at) & place_mask) | byte;
+  for (std::uint32_t* own = added + lane_index(); own < added + count; own += warp_threads) {
+    const std::uint32_t byte = *own;
+    const std::uint32_t* const words = stretch.memory.tile + byte / 4;
+    *own = decode(__funnelshift_r(words[0], words[1], 8 * byte)) << place_bits | ((at + byte) & place_mask);
   }
   __syncwarp();
   return count;
 }
 
-/// Calls `visit(round, read)` for the characters that start from `begin` to `end`, which are multiples of a tile, and
-/// `passed(place)` whenever all before that place are done. `read` is where decoding has got to.
+/// The place of a queued character, given that decoding has got to `read`.
+__device__ inline std::uint32_t place_of(std::uint32_t queued, std::uint32_t read) {
+  return read - ((read - queued) & place_mask);
+}
+
+/// Calls `visit(round, read)` for the characters that start in a stretch, and `passed(place)` whenever all before that
+/// place are done.
 template <class Visit, class Passed>
-__device__ void read_rounds(const Plan& plan, std::size_t begin, std::size_t end, WarpMemory memory, Visit visit,
-                            Passed passed) {
-  std::uint32_t* const queue = memory.queue();
-  const int wanted = warp_threads + plan.trie.longest;
+__device__ void read_rounds(const TrieView& trie, const Stretch& stretch, Visit visit, Passed passed) {
+  std::uint32_t* const queue = stretch.memory.queue();
+  const int wanted = warp_threads + trie.longest;
   int held = 0;
   int owned = 0;
-  for (std::size_t read = begin;;) {
-    held += queue_tile(plan.chunk, read, memory, held);
-    read += tile_bytes;
-    if (read <= end) owned = held;
+  for (std::uint32_t read = 0;;) {
+    held += queue_tile(stretch, read, held);
+    if (read <= stretch.size) owned = held;
     int done = 0;
     for (const int stop = min(owned, held - wanted + 1); done < stop; done += warp_threads) {
       const std::uint32_t* own = queue + done + lane_index();
       Round round{.count = static_cast<std::uint32_t>(min(owned - done, static_cast<int>(warp_threads))),
                   .queued = *own};
-      round.first = plan.trie.first(round.character());
-      round.found = plan.trie.walk(round.first, [&] { return *++own >> place_bits; });
+      round.first = trie.first(round.character());
+      round.found = trie.walk(round.first, [&] { return *++own >> place_bits; });
       visit(round, read);
     }
     held -= done;
     owned -= done;
     __syncwarp();
-    if (read >= end && owned <= 0) return passed(end);
+    if (read >= stretch.size && owned <= 0) return passed(stretch.size);
     for (int first = 0; done > 0 && first < held; first += warp_threads) {
       const int i = first + lane_index();
       const std::uint32_t moved = i < held ? queue[done + i] : 0;
@@ -174,20 +213,20 @@ __device__ void read_rounds(const Plan& plan, std::size_t begin, std::size_t end
       if (i < held) queue[i] = moved;
     }
     __syncwarp();
-    passed(held > 0 ? read - ((static_cast<std::uint32_t>(read) - queue[0]) & place_mask) : read);
+    passed(min(held > 0 ? place_of(queue[0], read) : read, stretch.size));
   }
 }
 
-/// Calls `body(stretch, begin, end, memory)` for the calling warp's share of the stretches.
+/// Calls `body(index, stretch)` for the calling warp's share of the stretches.
 template <class Body>
 __device__ void for_each_stretch(const Plan& plan, std::uint32_t* shared, Body body) {
   const std::uint32_t warp = __shfl_sync(whole_warp, threadIdx.x / warp_threads, 0);
   const WarpMemory memory{shared + warp * WarpMemory::words(plan.trie)};
   const std::size_t chunk_end = (plan.chunk.size + tile_bytes - 1) / tile_bytes * tile_bytes;
   const std::uint32_t warps = gridDim.x * (blockDim.x / warp_threads);
-  for (std::uint32_t stretch = warp * gridDim.x + blockIdx.x; stretch < plan.stretches; stretch += warps) {
-    const std::size_t begin = std::size_t{stretch} * plan.stretch_bytes;
-    body(stretch, begin, min(begin + plan.stretch_bytes, chunk_end), memory);
+  for (std::uint32_t index = warp * gridDim.x + blockIdx.x; index < plan.stretches; index += warps) {
+    const std::size_t begin = std::size_t{index} * plan.stretch_bytes;
+    body(index, Stretch(plan.chunk, begin, min(begin + plan.stretch_bytes, chunk_end), memory));
   }
 }
 
@@ -195,11 +234,10 @@ __device__ void for_each_stretch(const Plan& plan, std::uint32_t* shared, Body b
 template <class... Parameters, class... Arguments>
 void launch_warps(const char* name, void (*kernel)(Plan, Parameters...), const Plan& plan, std::size_t extra_bytes,
                   cudaStream_t stream, Arguments... arguments) {
-  constexpr std::size_t reserved_bytes = 1200;
   const std::size_t bytes = extra_bytes + plan.threads / warp_threads * shared_bytes_a_warp(plan.trie);
   const std::size_t together = divide_up(plan.blocks, device_attribute(cudaDevAttrMultiProcessorCount));
   const std::size_t percent =
-      100 * together * (bytes + reserved_bytes) / device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+      100 * together * (bytes + reserved_shared_bytes) / device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
   check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
                                   static_cast<int>(std::min<std::size_t>(percent + 1, 100))),
              name);
