@@ -18,7 +18,8 @@ BREAKEVEN_HOST_DEVICE constexpr bool starts_character(char byte) { return (byte 
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t decode(std::uint32_t bytes) {
   const std::uint32_t lead = bytes & 0xff;
   const std::uint32_t three = (bytes << 12 & 0x1f000) | (bytes >> 2 & 0xfc0) | (bytes >> 16 & 0x3f);
-  if ((1U << (lead >> 4) & 0x40ff) != 0) return lead < 0x80 ? lead : three;
+  if (lead - 0xe0 < 0x10) return three;
+  if (lead < 0x80) return lead;
   return lead < 0xe0 ? three >> 6 : (three & 0x7fff) << 6 | (bytes >> 24 & 0x3f);
 }
 

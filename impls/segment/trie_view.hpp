@@ -76,10 +76,10 @@ struct TrieView {
     for (std::uint32_t length = 2, character = next();; ++length) {
       const std::uint32_t slot = base + character < last_slot ? base + character : last_slot;
       const Unit unit = units[slot];
-      const std::uint32_t key = unit.key >> Unit::label_shift == character ? unit.key : 0;
-      if ((key & Unit::is_word) != 0) found = {length, slot};
+      const bool is_child = unit.key >> Unit::label_shift == character;
+      if (is_child && (unit.key & Unit::is_word) != 0) found = {length, slot};
       character = next();
-      if ((key >> (character & Unit::signature_mask) & 1) == 0) return found;
+      if (!is_child || (unit.key >> (character & Unit::signature_mask) & 1) == 0) return found;
       base = unit.base;
     }
   }
