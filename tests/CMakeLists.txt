@@ -15,11 +15,11 @@ endfunction()
 
 breakeven_test_program(unit_tests
   main.cpp
-  datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp
+  datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp datasets/text_stream_test.cpp
   harness/measure_test.cpp harness/runtime_test.cpp harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/segment/cpu_test.cpp
   impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp)
-foreach(suite runtime measure store sources text_column documents recode_cpu tfidf_cpu ssi_cpu segment_cpu)
+foreach(suite runtime measure store sources text_column text_stream documents recode_cpu tfidf_cpu ssi_cpu segment_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
 

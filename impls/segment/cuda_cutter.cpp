@@ -15,7 +15,7 @@ constexpr std::size_t warp_size = 32;
 constexpr std::size_t default_counter_slots = 2048;
 constexpr std::size_t most_stretch_bytes = std::size_t{1} << 20;
 /// A seam costs a tile or two, and the last stretches leave part of the GPU idle.
-constexpr std::size_t preferred_stretch_bytes = std::size_t{64} << 10;
+constexpr std::size_t preferred_stretch_bytes = std::size_t{48} << 10;
 
 std::size_t or_default(std::size_t chosen, std::size_t otherwise) { return chosen > 0 ? chosen : otherwise; }
 

@@ -148,16 +148,6 @@ __device__ inline std::uint32_t load_tile(const Stretch& stretch, std::uint32_t 
   return push(push(push(push(0, own.w), own.z), own.y), own.x);
 }
 
-/// `decode`, with most of the work moved off the integer units, which bind the kernels.
-__device__ inline std::uint32_t decode_quickly(std::uint32_t bytes) {
-  constexpr std::uint32_t markers = 0xe0 * 4096 + 0x80 * 64 + 0x80;
-  const bool is_ascii = (bytes & 0x80) == 0;
-  if (is_ascii || (bytes & 0xf0) == 0xe0) [[likely]]
-    return is_ascii ? bytes & 0x7f : __dp2a_hi(1U, bytes, __dp2a_lo(64U << 16 | 4096, bytes, -markers));
-  asm volatile("");  // or every character would pay for the rare ones' instructions
-  return decode(bytes);
-}
-
 /// Queues the characters of the tile at `read`, or of its first half, and moves `read` on. Returns their number.
 __device__ inline std::uint32_t queue_tile(const Stretch& stretch, std::uint32_t& read, std::uint32_t held) {
   const std::uint32_t at = read;
@@ -181,7 +171,7 @@ __device__ inline std::uint32_t queue_tile(const Stretch& stretch, std::uint32_t
   for (std::uint32_t* own = added + lane_index(); own < added + count; own += warp_threads) {
     const std::uint32_t byte = *own;
     const std::uint32_t* const words = stretch.memory.tile + byte / 4;
-    *own = decode_quickly(__funnelshift_r(words[0], words[1], 8 * byte)) << place_bits | ((at + byte) & place_mask);
+    *own = decode(__funnelshift_r(words[0], words[1], 8 * byte)) << place_bits | ((at + byte) & place_mask);
   }
   __syncwarp();
   return count;
@@ -204,9 +194,7 @@ __device__ void read_rounds(const TrieView& trie, const Stretch& stretch, Visit 
     held += queue_tile(stretch, read, held);
     if (read <= stretch.size) owned = held;
     int done = 0;
-    int stop = min(owned, held - wanted + 1);
-    asm volatile("" : "+r"(stop), "+r"(owned));  // or each round would work them out again
-    for (; done < stop; done += warp_threads) {
+    for (const int stop = min(owned, held - wanted + 1); done < stop; done += warp_threads) {
       const std::uint32_t* own = queue + done + lane_index();
       Round round{.count = static_cast<std::uint32_t>(min(owned - done, static_cast<int>(warp_threads))),
                   .queued = *own};
