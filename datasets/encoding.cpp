@@ -63,12 +63,8 @@ Utf8Survey survey_utf8(std::string_view bytes) {
       if ((eight & 0x8080808080808080) == 0) i += 7;
     }
     if (data[i] < 0x80) continue;
-    // Most of Chinese text: three bytes that can be neither overlong nor a surrogate.
-    const bool is_plain = data[i] > 0xe0 && data[i] <= 0xef && data[i] != 0xed && i + 2 < bytes.size() &&
-                          (data[i + 1] & 0xc0) == 0x80 && (data[i + 2] & 0xc0) == 0x80;
     utf8proc_int32_t character = 0;
-    const auto length =
-        is_plain ? 3 : utf8proc_iterate(data + i, static_cast<utf8proc_ssize_t>(bytes.size() - i), &character);
+    const auto length = utf8proc_iterate(data + i, static_cast<utf8proc_ssize_t>(bytes.size() - i), &character);
     if (length > 0) {
       ++survey.valid_sequences;
       if (length > 2) survey.long_sequence_bytes += length;
@@ -79,6 +75,26 @@ Utf8Survey survey_utf8(std::string_view bytes) {
     }
   }
   return survey;
+}
+
+std::size_t first_invalid_utf8(std::string_view bytes) {
+  constexpr std::size_t edge = 8;
+  if (bytes.size() < 2 * edge) return survey_utf8(bytes).first_invalid;
+  // Each byte is judged by the three before it, with no branch, so that the compiler uses SIMD.
+  const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  std::uint8_t faults = 0;
+  for (std::size_t i = 3; i < bytes.size(); ++i) {
+    const std::uint8_t byte = data[i];
+    const std::uint8_t last = data[i - 1];
+    const bool must_continue = (last >= 0xc0) | (data[i - 2] >= 0xe0) | (data[i - 3] >= 0xf0);
+    faults |= (must_continue ^ ((byte & 0xc0) == 0x80)) | ((last & 0xfe) == 0xc0) | (last > 0xf4) |
+              ((last == 0xe0) & (byte < 0xa0)) | ((last == 0xed) & (byte >= 0xa0)) | ((last == 0xf0) & (byte < 0x90)) |
+              ((last == 0xf4) & (byte >= 0x90));
+  }
+  if (faults != 0 || survey_utf8(bytes.substr(0, edge)).first_invalid < 3) return survey_utf8(bytes).first_invalid;
+  std::size_t last_start = bytes.size() - 1;
+  while ((data[last_start] & 0xc0) == 0x80) --last_start;
+  return survey_utf8(bytes.substr(last_start)).invalid_bytes > 0 ? last_start : std::string::npos;
 }
 
 }  // namespace breakeven::datasets

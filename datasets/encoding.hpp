@@ -40,4 +40,7 @@ struct Utf8Survey {
 
 Utf8Survey survey_utf8(std::string_view bytes);
 
+/// The survey's `first_invalid` alone, and several times as fast.
+std::size_t first_invalid_utf8(std::string_view bytes);
+
 }  // namespace breakeven::datasets

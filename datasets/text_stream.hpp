@@ -14,15 +14,17 @@ using TakeText = std::function<void(std::string_view)>;
 struct Encoding {
   /// As iconv knows it. Without one, UTF-8, UTF-16, UTF-32 and GB18030, of which GBK is a part, are recognised.
   std::string name;
-  /// The name holds only for files that are neither UTF-8 nor marked as Unicode.
-  bool yields_to_unicode = false;
+  /// Taken in place of a guess, for a file that is neither UTF-8 nor marked as Unicode.
+  std::string otherwise;
+  /// What messages tell the user to give.
+  std::string flag = "--encoding";
 };
 
 /// Hands over UTF-8 in whole characters. Each line ends with LF, the last one too; a CR before that, and a byte order
 /// mark, stay.
 class TextStream {
  public:
-  TextStream(std::string name, const Encoding& encoding, Names& notes, TakeText take);
+  TextStream(std::string name, Encoding encoding, Names& notes, TakeText take);
 
   void add(std::string_view bytes);
   void finish();
@@ -31,11 +33,11 @@ class TextStream {
   bool settle_encoding(bool is_all);
   void convert(bool is_all);
   void hand_over(std::string_view text, bool is_all);
-  [[noreturn]] void fail(std::string_view good_text, const std::string& cause) const;
+  [[noreturn]] void fail(std::string_view good_text, std::string cause) const;
 
   std::string name_;
+  Encoding given_;
   std::string encoding_;
-  std::string otherwise_;
   Names& notes_;
   TakeText take_;
   std::optional<Converter> converter_;

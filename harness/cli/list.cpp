@@ -45,11 +45,11 @@ void print_listing(const Json& workload) {
   fmt::print("\n  Axes, with their defaults (three are for smoke, quick and paper)\n");
   for (const Json& axis : workload.at("axes")) {
     const std::string words = text(axis, "kind") == "word" ? ": " + join(axis.at("words")) : "";
-    fmt::print("    {:<15}{:<21}{}{}\n", text(axis, "name"), join(axis.at("defaults")), text(axis, "help"), words);
+    fmt::print("    {:<17}{:<21}{}{}\n", text(axis, "name"), join(axis.at("defaults")), text(axis, "help"), words);
   }
   fmt::print("\n  Data sets\n");
   for (const Json& dataset : workload.at("datasets")) {
-    fmt::print("    {:<15}{}{}\n", text(dataset, "name"), text(dataset, "help"), unavailable(dataset));
+    fmt::print("    {:<17}{}{}\n", text(dataset, "name"), text(dataset, "help"), unavailable(dataset));
   }
   fmt::print("\n  Experiments\n");
   for (const Json& experiment : workload.at("experiments")) {

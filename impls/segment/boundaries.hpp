@@ -54,7 +54,9 @@ void for_each_word(const Boundaries& boundaries, std::string_view text, std::siz
     if (start >= to) return;
     const std::size_t end = boundaries.next_start(start + 1, text.size());
     const bool is_listed = match != last && match->start == start;
-    if (!is_listed && (end - start > 3 || !is_space(Cursor{text.data(), end, start}.next())))
+    // No white space starts with the bytes that ideographs do.
+    const bool is_ideograph = static_cast<std::uint8_t>(text[start] - 0xe4) < 6;
+    if (!is_listed && (is_ideograph || !is_space(Cursor{text.data(), end, start}.next())))
       visit(Span{start, end - start});
     start = end;
   }

@@ -19,7 +19,12 @@ void Chunker::finish() { take_before(held_.size()); }
 
 void Chunker::take_before(std::size_t cut) {
   if (cut == 0) return;
-  take_(std::string_view(held_).substr(0, cut));
+  try {
+    take_(std::string_view(held_).substr(0, cut));
+  } catch (...) {
+    held_.clear();  // or a later flush would hand the chunk over again
+    throw;
+  }
   held_.erase(0, cut);
 }
 

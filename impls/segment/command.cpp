@@ -91,15 +91,20 @@ class SegmentTool final : public Command {
   }
 
   Dictionary read_dictionary() const {
-    const bool is_named = !dictionary_encoding_.empty();
-    return parse_word_lists(read_word_lists(dictionaries_, {is_named ? dictionary_encoding_ : encoding_, !is_named}));
+    return parse_word_lists(read_word_lists(dictionaries_, {dictionary_encoding_, encoding_, "--dict-encoding"}));
   }
 
   void read_chunks(const Dictionary& dictionary, const Chunker::Take& take) const {
     Chunker chunker(dictionary, chunk_bytes, take);
     datasets::TextVisitor visitor{.take = [&](std::string_view text) { chunker.add(text); }};
     if (!counts_) visitor.pause = [&] { chunker.flush(); };
-    tell(datasets::stream_texts(paths_.empty() ? Names{"-"} : paths_, {encoding_}, visitor));
+    try {
+      tell(datasets::stream_texts(paths_.empty() ? Names{"-"} : paths_, {encoding_}, visitor));
+    } catch (const InputError&) {
+      // The lines before a fault in the text are printed.
+      if (gold_.empty() && !counts_) chunker.flush();
+      throw;
+    }
     chunker.finish();
   }
 
@@ -108,6 +113,7 @@ class SegmentTool final : public Command {
     std::string gold;
     tell(datasets::stream_texts({gold_}, {encoding_}, {.take = [&](std::string_view text) { gold.append(text); }}));
     Scorer scorer(gold_, gold);
+    if (contains(paths_, gold_)) tell({"the text is the gold file, whose spaces give the answer away; leave it out"});
     std::vector<std::uint64_t> ends;
     const auto take = [&](std::string_view chunk) { scorer.add(chunk, engine.segment(as_texts(chunk, ends))); };
     if (!paths_.empty() || isatty(STDIN_FILENO) == 0) read_chunks(dictionary, take);

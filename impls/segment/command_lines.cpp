@@ -12,10 +12,17 @@ constexpr std::size_t part_bytes = std::size_t{128} << 10;
 constexpr std::size_t short_copy = 16;
 
 /// The words that start from `from` to `to`. Each but a line's first has a space before it, and so has the very first.
-void spell(std::string_view chunk, const Boundaries& boundaries, std::size_t from, std::size_t to, std::string& text) {
-  std::size_t size = 0;
+[[gnu::flatten]] void spell(std::string_view chunk, const Boundaries& boundaries, std::size_t from, std::size_t to,
+                            std::string& text) {
+  char* out = text.data();
+  const char* limit = out + text.size();
   const auto make_room = [&](std::size_t bytes) {
-    if (size + bytes > text.size()) text.resize(2 * (size + bytes));
+    if (bytes <= static_cast<std::size_t>(limit - out)) [[likely]]
+      return;
+    const std::size_t size = out - text.data();
+    text.resize(size + bytes + part_bytes / 8);
+    out = text.data() + size;
+    limit = text.data() + text.size();
   };
   const auto next_line_end = [&](std::size_t at) { return chunk.substr(0, to).find('\n', at); };
   std::size_t line_end = next_line_end(from);
@@ -23,22 +30,20 @@ void spell(std::string_view chunk, const Boundaries& boundaries, std::size_t fro
     const bool any = line_end < place;
     for (; line_end < place; line_end = next_line_end(line_end + 1)) {
       make_room(1);
-      text[size++] = '\n';
+      *out++ = '\n';
     }
     return any;
   };
   for_each_word(boundaries, chunk, from, to, [&](Span span) {
     const bool starts_line = end_lines_before(span.start);
     make_room(span.bytes + short_copy + 1);
-    text[size] = ' ';
-    size += starts_line ? 0 : 1;
+    if (!starts_line) *out++ = ' ';
     const bool is_short = span.bytes <= short_copy && span.start + short_copy <= chunk.size();
-    is_short ? std::memcpy(&text[size], &chunk[span.start], short_copy)
-             : std::memcpy(&text[size], &chunk[span.start], span.bytes);
-    size += span.bytes;
+    is_short ? std::memcpy(out, &chunk[span.start], short_copy) : std::memcpy(out, &chunk[span.start], span.bytes);
+    out += span.bytes;
   });
   end_lines_before(to);
-  text.resize(size);
+  text.resize(out - text.data());
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ void Scorer::add(std::string_view chunk, const Boundaries& boundaries) {
     for (; matched_ < end; ++matched_) {
       if (matched_ == characters_.size()) fail("the text goes on where this file ends");
       if (characters_[matched_] != chunk[compared++])
-        fail(fmt::format("the text differs from this file, at its word '{}'", chunk.substr(span.start, span.bytes)));
+        fail(fmt::format("the text differs from this file: it has '{}' here", chunk.substr(span.start, span.bytes)));
     }
     ++words_;
     const auto first = starts_.begin() + static_cast<std::ptrdiff_t>(start);

@@ -18,7 +18,7 @@ class CpuBatchCutter final : public BatchCutter {
     if (counting == Counting::separate) count_apart(batch);
   }
 
-  double wait() override { return 0; }
+  double wait(Batch& /*batch*/) override { return 0; }
 
  private:
   template <class Emit>

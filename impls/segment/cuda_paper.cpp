@@ -49,13 +49,11 @@ class CudaBatchCutter final : public BatchCutter {
     if (options.paper.cache == Cache::shared && trie.bytes() > room) {
       throw InputError(fmt::format("the dictionary takes {} bytes, and shared memory has {}", trie.bytes(), room));
     }
-    totals_.resize(lanes_.size());
-    totals_.pin();
+    resize_pinned(total_, 1);
   }
 
   void submit(Batch& batch, Counting counting) override {
-    const std::size_t turn = submitted_++ % lanes_.size();
-    Lane& lane = lanes_[turn];
+    Lane& lane = lanes_[latest_ = 1 - latest_];
     lane.batch = &batch;
     lane.counts_terms = counting != Counting::none;
     const PaperJob job = upload(lane, counting);
@@ -74,21 +72,19 @@ class CudaBatchCutter final : public BatchCutter {
     lane.finished.record(stream);
   }
 
-  double wait() override {
-    const std::size_t turn = waited_++ % lanes_.size();
-    Lane& lane = lanes_[turn];
+  double wait(Batch& batch) override {
+    Lane& lane = lanes_[lanes_[latest_].batch == &batch ? latest_ : 1 - latest_];
     cudaStream_t stream = download_.get();
     lane.finished.hold_up(stream);
     device_phase(phases::transfer, stream, 0,
-                 [&] { copy_async(&totals_[turn], lane.total.data(), sizeof(std::uint32_t), stream); });
+                 [&] { copy_async(total_.data(), lane.total.data(), sizeof(std::uint32_t), stream); });
     synchronize(stream);
-    Batch& batch = *lane.batch;
     const auto get = [&]<class T>(HostArray<T>& copy, const DeviceArray<T>& source) {
       copy_async(copy.data(), source.data(), copy.bytes(), stream);
     };
     resize_pinned(batch.ranges, batch.texts());
-    resize_pinned(batch.terms, totals_[turn]);
-    resize_pinned(batch.counts, lane.counts_terms ? totals_[turn] : 0);
+    resize_pinned(batch.terms, total_[0]);
+    resize_pinned(batch.counts, lane.counts_terms ? total_[0] : 0);
     device_phase(phases::transfer, stream, 0, [&] {
       get(batch.ranges, lane.ranges);
       get(batch.terms, lane.terms);
@@ -181,9 +177,8 @@ class CudaBatchCutter final : public BatchCutter {
   DeviceArray<std::uint32_t> tables_;
   std::size_t zeroed_places_ = 0;
   std::array<Lane, 2> lanes_;
-  HostArray<std::uint32_t> totals_;
-  std::size_t submitted_ = 0;
-  std::size_t waited_ = 0;
+  HostArray<std::uint32_t> total_;
+  std::size_t latest_ = 0;
 };
 
 }  // namespace

@@ -37,8 +37,8 @@ class BatchCutter {
 
   /// At most two batches are submitted and not yet waited for.
   virtual void submit(Batch& batch, Counting counting) = 0;
-  /// For the oldest of them. Returns its kernels' seconds, if it ran on a GPU.
-  virtual double wait() = 0;
+  /// Returns its kernels' seconds, if it ran on a GPU.
+  virtual double wait(Batch& batch) = 0;
 };
 
 std::unique_ptr<BatchCutter> make_cpu_batch_cutter(const PaperTrie& trie, const Options& options);

@@ -96,7 +96,7 @@ void PaperEngine::drive(Stages stages, std::size_t worker, std::atomic<std::size
   const auto retire_down_to = [&](std::size_t left) {
     for (; pending.size() > left; pending.pop_front()) {
       const auto [index, batch] = pending.front();
-      if (stages.cut && on_gpu) kernel_seconds_ += cutters_[worker]->wait();
+      if (stages.cut && on_gpu) kernel_seconds_ += cutters_[worker]->wait(*batch);
       if (!stages.collect) continue;
       const Phase phase(phases::collect, index);
       stages.counts ? collect_counts(index, *batch) : collect_boundaries(index, *batch);

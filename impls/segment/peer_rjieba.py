@@ -33,7 +33,7 @@ def main() -> None:
     texts = read_texts(request)
     jieba = rjieba.Jieba.empty()
     for line in (request.folder / "words.txt").read_bytes().splitlines():
-        jieba.add_word(line.decode().removesuffix(" 1"), 1, None)
+        jieba.add_word(line.decode(), 1, None)
     result: list[list[str]] = []
 
     def step() -> None:

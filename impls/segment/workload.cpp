@@ -53,9 +53,7 @@ class TextInput final : public Input {
     if (!fs::exists(folder / words_file)) {
       write_file(folder / text_file, data_.text.bytes());
       write_file(folder / ends_file, std::as_bytes(std::span(data_.ends)));
-      std::string lines;
-      for (std::size_t i = 0; i < data_.dictionary.size(); ++i) lines.append(data_.dictionary[i]).append(" 1\n");
-      write_file(folder / words_file, bytes_of(lines));
+      write_file(folder / words_file, bytes_of(data_.dictionary.lines()));
     }
     return job_for(c).work;
   }
@@ -127,6 +125,9 @@ class SegmentWorkload final : public Workload {
 
   std::string obstacle(const Case& c) const override {
     if (c.variant->kind == Variant::Kind::tuned && c.word("count") == "separate") return "tuned counts as it cuts";
+    if (c.variant->kind == Variant::Kind::peer &&
+        (c.word("match") != "longest" || c.word("dictionary_only") == "on" || counts_words(c)))
+      return "a peer stands for longest match, with runs and without counting";
     if (c.word("cache") == "shared" && (c.count("words") == 0 || c.count("words") > most_words_in_shared_memory))
       return "shared memory holds a tiny dictionary: set words to a few thousand";
     return dictionary_obstacle(c);
@@ -138,7 +139,8 @@ class SegmentWorkload final : public Workload {
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
                 const std::function<void()>& stop_clock) const override {
-    const auto engine = make_engine(parse_word_lists({{words_file, read_file(folder / words_file)}}), options_of(c));
+    const auto engine =
+        make_engine(parse_word_lists({{words_file, read_file(folder / words_file), true}}), options_of(c));
     const MappedFile text(folder / text_file);
     const MappedFile all_ends(folder / ends_file);
     const auto ends = all_ends.as<std::uint64_t>().first(texts_used(c, all_ends.as<std::uint64_t>()));

@@ -69,16 +69,15 @@ std::vector<WordList> load_lists(const Case& c, CounterRandom random) {
   if (const RealList* real = real_list(name)) {
     for (std::string& text : real_files(real->set, real->file_start)) lists.push_back({name, std::move(text)});
   } else if (std::error_code absent; std::filesystem::exists(name, absent)) {
-    lists = read_word_lists({name}, {c.word("encoding"), true});
+    lists = read_word_lists({name}, {.otherwise = c.word("encoding")});
   } else {
     throw InputError("dictionary takes auto, generated, friso, ik, jieba, all, pku or a file, and there is no " + name);
   }
   if (wanted == 0) return lists;
   const Dictionary whole = parse_word_lists(lists);
   if (wanted > whole.size()) throw InputError("words: " + name + " has only " + std::to_string(whole.size()));
-  WordList sample{name};
-  // A frequency keeps a slash in its word.
-  for (std::size_t i = 0; i < wanted; ++i) sample.text.append(whole[i * whole.size() / wanted]).append(" 1\n");
+  WordList sample{.name = name, .is_exact = true};
+  for (std::size_t i = 0; i < wanted; ++i) sample.text.append(whole[i * whole.size() / wanted]).push_back('\n');
   return {sample};
 }
 
@@ -90,6 +89,7 @@ Names generate(const Case& c, const Dictionary& dictionary, CounterRandom random
     sizes.push_back(std::clamp<std::size_t>(size, 1, left));
   }
   std::vector<std::string_view> words;
+  words.reserve(dictionary.size());
   for (std::size_t i = 0; i < dictionary.size(); ++i) words.push_back(dictionary[i]);
   const datasets::ChineseProse prose(std::move(words), random.fork(0));
   Names texts(sizes.size());

@@ -39,6 +39,21 @@ BOOST_AUTO_TEST_CASE(a_fault_is_reported_with_its_line) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_quick_check_of_utf8_agrees_with_utf8proc) {
+  const std::string edges = "a\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf1\xf4\xf5\xff";
+  const std::size_t kinds = edges.size();
+  const std::string valid = "中文é😀 and more";
+  for (std::size_t n = 0; n < kinds * kinds * kinds * kinds; ++n) {
+    const std::string four{edges[n % kinds], edges[n / kinds % kinds], edges[n / kinds / kinds % kinds],
+                           edges[n / kinds / kinds / kinds]};
+    for (const std::size_t place : {std::size_t{0}, std::size_t{3}, valid.size()}) {
+      const std::string text = std::string(valid).insert(place, four);
+      if (first_invalid_utf8(text) != survey_utf8(text).first_invalid) BOOST_FAIL("case " << n << " at " << place);
+    }
+  }
+  BOOST_TEST(first_invalid_utf8(valid + "\xe4\xb8") == valid.size());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace breakeven::datasets

@@ -76,6 +76,33 @@ def test_word_lists_of_every_shape(segment, tmp_path):
     assert segment("研究生起源生命上海km/h/", *both) == "研究生 起源 生命 上海 km/h /\n"
 
 
+def test_a_spreadsheets_list_loads_and_other_formats_get_a_note(breakeven, segment, tmp_path):
+    (tmp_path / "a.csv").write_text('起源,12\n"研究生",3,n\n生命;7\n', encoding="utf-8")
+    assert segment("研究生起源生命", "--dict", "a.csv") == "研究生 起源 生命\n"
+    for other in ['{"研究":1}', "12 研究\n3 生命"]:
+        (tmp_path / "b.txt").write_text(other, encoding="utf-8")
+        assert "b.txt: its words look like" in breakeven.ok("segment", "--dict", "b.txt", "text.txt").stderr
+
+
+def test_short_texts_are_not_taken_for_another_encoding(segment):
+    assert segment("提供\n".encode("gbk")) == "提 供\n"
+    assert segment("第八十九条 本法下列用语的含义:\n".encode("utf-16-le")).startswith("第 八 十 九 条 本")
+    assert segment("我们".encode("utf-16-le")) == "我 们\n"
+    assert segment(b"a\x01b\n" * 50_000 + "上海".encode("gbk")).endswith("\n上海\n")
+
+
+def test_the_lines_before_a_fault_are_printed(breakeven, segment, tmp_path):
+    mixed = TEXT.replace("€", "").encode("gbk") * 9 + "研究生命起源\n".encode()
+    assert "text.txt:28: this line is UTF-8" in segment(mixed, code=2)
+    assert breakeven.exits(2, "segment", "--dict", "words.txt", "text.txt").stdout == CUT.replace("€ ", "") * 9
+    assert "byte order mark" in segment("\ufeff研究".encode("utf-16-le"), "--encoding", "utf-16be", code=2)
+    (tmp_path / "bad.txt").write_bytes("研究\n生命\n".encode() + b"\xff")
+    assert "--dict-encoding" in segment(TEXT, "--dict", "bad.txt", code=2)
+    (tmp_path / "text.gz").write_bytes(gzip.compress(TEXT.encode()))
+    with (tmp_path / "text.gz").open("rb") as packed:
+        assert "compressed" in breakeven.refusal("segment", "--dict", "words.txt", stdin=packed)
+
+
 def test_folders_archives_and_standard_input(breakeven, segment, tmp_path):
     (tmp_path / "texts/sub").mkdir(parents=True)
     (tmp_path / "texts/a.txt").write_text("研究", encoding="gbk")
