@@ -12,7 +12,8 @@
 namespace breakeven::segment {
 namespace {
 
-constexpr std::size_t default_chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t most_chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t chunks_a_thread = 2;
 /// A thread that counts has a table to add up afterwards, so it needs this much text to pay.
 constexpr std::size_t least_bytes_a_counting_thread = std::size_t{512} << 10;
 
@@ -114,7 +115,7 @@ class CpuTuned final : public Engine {
  public:
   CpuTuned(const Dictionary& dictionary, const Options& options)
       : trie_(dictionary, options.rules),
-        chunk_bytes_(options.tuned.chunk_bytes > 0 ? options.tuned.chunk_bytes : default_chunk_bytes),
+        chunk_bytes_(options.tuned.chunk_bytes),
         cutters_(threads_of(options)),
         tally_(dictionary) {}
 
@@ -130,7 +131,7 @@ class CpuTuned final : public Engine {
 
   Tally& count(Texts texts) override {
     find_cuts(texts.bytes);
-    const std::size_t least = chunk_bytes_ == default_chunk_bytes ? least_bytes_a_counting_thread : chunk_bytes_;
+    const std::size_t least = chunk_bytes_ == 0 ? least_bytes_a_counting_thread : chunk_bytes_;
     const std::size_t workers = std::clamp<std::size_t>(texts.bytes.size() / least, 1, cutters_.size());
     {
       const Phase phase(phases::combined);
@@ -148,11 +149,13 @@ class CpuTuned final : public Engine {
   /// A chunk in which words overlap from end to end has no cut, and joins the piece before it.
   void find_cuts(std::string_view text) {
     const Phase phase(phases::seams);
-    cuts_.assign(divide_up(text.size(), chunk_bytes_), 0);
+    const std::size_t share = text.size() / (chunks_a_thread * cutters_.size());
+    const std::size_t chunk = chunk_bytes_ > 0 ? chunk_bytes_ : std::clamp(share, Block::most_bytes, most_chunk_bytes);
+    cuts_.assign(divide_up(text.size(), chunk), 0);
     const auto find = [&](std::size_t first, std::size_t count) {
       for (std::size_t i = std::max<std::size_t>(first, 1); i < first + count; ++i) {
-        const std::size_t limit = std::min(text.size(), i * chunk_bytes_ + std::min(chunk_bytes_, Block::most_bytes));
-        if (const std::size_t cut = trie_.next_cut(text, i * chunk_bytes_, limit); cut < limit) cuts_[i] = cut;
+        const std::size_t limit = std::min(text.size(), i * chunk + std::min(chunk, Block::most_bytes));
+        if (const std::size_t cut = trie_.next_cut(text, i * chunk, limit); cut < limit) cuts_[i] = cut;
       }
     };
     parallel_for(cuts_.size(), 32, find, threads());
