@@ -70,6 +70,8 @@ def y_axis(chart: Chart) -> tuple[str, float]:
         "quality": ("Held-out error (%)", 100.0),
         "ceiling_share": ("Share of the ceiling (%)", 100.0),
     }
+    if chart.y not in known and chart.y.endswith("_seconds"):
+        return f"{chart.y.removesuffix('_seconds').replace('_', ' ')} time (ms)", 1e3
     return known.get(chart.y, (chart.y.replace("_", " "), 1.0))
 
 
