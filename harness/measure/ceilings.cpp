@@ -67,6 +67,12 @@ Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
   return ceilings;
 }
 
+Traffic one_pass_traffic(const Case& c, double input_bytes, double output_bytes) {
+  if (c.backend() != Backend::cuda) return {.host_read = input_bytes, .host_write = output_bytes};
+  if (c.scope == Scope::resident) return {.device_read = input_bytes, .device_write = output_bytes};
+  return {.to_device = input_bytes, .from_device = output_bytes};
+}
+
 std::optional<Floor> find_floor(const Case& c, const Traffic& traffic, const Ceilings& ceilings) {
   std::optional<Floor> floor;
   const auto raise_to = [&](const std::string& name, double seconds) {

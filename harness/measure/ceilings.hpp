@@ -39,6 +39,9 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes);
 double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& ways);
 double host_seconds(const std::function<void()>& work);
 
+/// Of a case that reads its input once and writes its output once, along the paths of its backend and scope.
+Traffic one_pass_traffic(const Case& c, double input_bytes, double output_bytes);
+
 /// The ceiling that binds a case, and the time that it would take there.
 struct Floor {
   std::string ceiling;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "harness/measure/ceilings.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/recode/packing.hpp"
 #include "impls/recode/raw_words.hpp"
@@ -105,12 +106,8 @@ Work work_of(const Case& c, const Job& job, std::size_t whole_size) {
   const auto output = static_cast<double>(job.output.bytes().size());
   const auto map = static_cast<double>(job.map.size_bytes());
   // Reads of the map are left out, since a cache may serve them all; sending it to the GPU is not.
-  Traffic traffic{.host_read = input, .host_write = output};
-  if (c.backend() == Backend::cuda) {
-    traffic = c.scope == Scope::resident
-                  ? Traffic{.device_read = input, .device_write = output}
-                  : Traffic{.to_device = input + (keeps_map(c) ? 0 : map), .from_device = output};
-  }
+  Traffic traffic = one_pass_traffic(c, input, output);
+  if (c.backend() == Backend::cuda && c.scope != Scope::resident && !keeps_map(c)) traffic.to_device += map;
   return {.bytes = job.source.bytes().size(),
           .items = job.source.size,
           .traffic = traffic,

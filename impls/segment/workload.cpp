@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/measure/ceilings.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/segment/workload_data.hpp"
@@ -68,7 +69,11 @@ class TextInput final : public Input {
  private:
   Job job_for(const Case& c) {
     const std::size_t count = texts_used(c, data_.ends);
-    Job job{.lists = &data_.lists, .texts = data_.first(count), .options = options_of(c), .counts = counts_words(c)};
+    Job job{.lists = &data_.lists,
+            .dictionary = &data_.dictionary,
+            .texts = data_.first(count),
+            .options = options_of(c),
+            .counts = counts_words(c)};
     const Rules rules = job.options.rules;
     const std::size_t repeats = count == data_.ends.size() ? data_.repeats : 1;
     job.reference =
@@ -78,14 +83,9 @@ class TextInput final : public Input {
 
     const auto input = static_cast<double>(job.texts.bytes.size());
     const auto output = job.counts ? 0 : static_cast<double>(job.reference->boundary_bytes());
-    Traffic traffic{.host_read = input, .host_write = output};
-    if (c.backend() == Backend::cuda) {
-      traffic = c.scope == Scope::resident ? Traffic{.device_read = input, .device_write = output}
-                                           : Traffic{.to_device = input, .from_device = output};
-    }
     job.work = {.bytes = job.texts.bytes.size(),
                 .items = job.reference->words(),
-                .traffic = traffic,
+                .traffic = one_pass_traffic(c, input, output),
                 .input_share = input / static_cast<double>(data_.text.size()),
                 .counters = {{"dictionary_words", static_cast<double>(data_.dictionary.size())}}};
     return job;

@@ -2,6 +2,7 @@
 
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/system.hpp"
+#include "harness/stats/median.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -54,10 +55,7 @@ class HostInstance final : public Instance {
   Work work() const override {
     Work work = job_.work;
     work.host_fallback_bytes = engine_->host_fallback_bytes();
-    if (std::vector<double> sorted = io_seconds_; !sorted.empty()) {
-      std::sort(sorted.begin(), sorted.end());
-      work.counters["io_seconds"] = sorted[sorted.size() / 2];
-    }
+    if (!io_seconds_.empty()) work.counters["io_seconds"] = estimate_median(io_seconds_).median;
     return work;
   }
 

@@ -8,6 +8,8 @@ namespace breakeven::segment {
 /// What one case works on, and what must come of it.
 struct Job {
   const std::vector<WordList>* lists;
+  /// What those give, for a case that does not time their loading.
+  const Dictionary* dictionary;
   Texts texts;
   Options options;
   bool counts;

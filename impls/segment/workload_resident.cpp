@@ -7,9 +7,7 @@ namespace {
 class ResidentInstance final : public Instance {
  public:
   ResidentInstance(Job job, cudaStream_t stream) : job_(std::move(job)), stream_(stream) {
-    const Dictionary dictionary = parse_word_lists(*job_.lists);
-    counters_ = plane_size + dictionary.size();
-    engine_ = make_device_engine(dictionary, job_.options);
+    engine_ = make_device_engine(*job_.dictionary, job_.options);
     const std::string_view host = job_.texts.bytes;
     text_ = {copy_.assign(host.data(), host.size(), stream), host.size()};
     synchronize(stream);
@@ -22,7 +20,7 @@ class ResidentInstance final : public Instance {
     };
     spoil(boundaries_.bits, boundaries_.bit_words);
     spoil(boundaries_.matches, boundaries_.match_count);
-    spoil(tally_.counts, counters_);
+    spoil(tally_.counts, plane_size + job_.dictionary->size());
     spoil(tally_.strays, tally_.stray_count);
     synchronize(stream_);
   }
@@ -45,7 +43,6 @@ class ResidentInstance final : public Instance {
  private:
   Job job_;
   cudaStream_t stream_;
-  std::size_t counters_;
   std::unique_ptr<DeviceEngine> engine_;
   DeviceArray<char> copy_;
   std::span<const char> text_;

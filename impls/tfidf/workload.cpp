@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "harness/measure/ceilings.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/tfidf/workload_data.hpp"
@@ -109,14 +110,9 @@ class CorpusInput final : public Input {
     const std::size_t row_bytes = once.columns.bytes() + once.values.bytes() + once.documents() * sizeof(std::uint64_t);
     const auto output = static_cast<double>(once.bytes() + (job.repeats - 1) * row_bytes);
     const auto input = static_cast<double>(job.corpus.bytes());
-    Traffic traffic{.host_read = input, .host_write = output};
-    if (c.backend() == Backend::cuda) {
-      traffic = c.scope == Scope::resident ? Traffic{.device_read = input, .device_write = output}
-                                           : Traffic{.to_device = input, .from_device = output};
-    }
     return {.bytes = job.corpus.bytes(),
             .items = job.corpus.documents,
-            .traffic = traffic,
+            .traffic = one_pass_traffic(c, input, output),
             .input_share = input / static_cast<double>(whole.bytes()),
             .counters = {{"terms", static_cast<double>(once.terms())},
                          {"entries", static_cast<double>(once.entries() * job.repeats)},
