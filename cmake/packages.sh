@@ -15,8 +15,11 @@ BUILD_NEEDS=(
   libboost-math-dev:header:boost/math/distributions/binomial.hpp
   libboost-test-dev:library:libboost_unit_test_framework.so
   libcli11-dev:header:CLI/CLI.hpp
+  libexpat1-dev:header:expat.h
   libfmt-dev:header:fmt/format.h
   libhwy-dev:header:hwy/highway.h
+  "libopenmpi-dev openmpi-bin:optional-program:mpicxx"
+  libpugixml-dev:optional-header:pugixml.hpp
   libtomlplusplus-dev:header:toml++/toml.h
   libutf8proc-dev:header:utf8proc.h
   libxxhash-dev:header:xxhash.h

@@ -1,7 +1,7 @@
 breakeven_library(datasets
   SOURCES archive.cpp cache.cpp catalogue.cpp chinese.cpp chinese_encoding.cpp documents.cpp encoding.cpp folders.cpp
           links.cpp news.cpp npz.cpp records.cpp safetensors.cpp table_layout.cpp text.cpp text_column.cpp
-          text_stream.cpp topics.cpp zipf.cpp
+          text_stream.cpp topics.cpp xml_documents.cpp zipf.cpp
   PUBLIC breakeven::runtime
   PRIVATE fmt::fmt Iconv::Iconv LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::utf8proc)
 

@@ -121,11 +121,14 @@ std::string decompress(std::string contents, const fs::path& name) {
 }
 
 void stream_decompressed(const fs::path& path, const std::function<void(std::string_view)>& take) {
-  const Descriptor file = open_file(path, O_RDONLY);
-  const ArchiveReader reader(path);
+  stream_decompressed(open_file(path, O_RDONLY).get(), path, take);
+}
+
+void stream_decompressed(int descriptor, const fs::path& name, const std::function<void(std::string_view)>& take) {
+  const ArchiveReader reader(name);
   archive_read_support_format_raw(reader.get());
   archive_read_support_format_empty(reader.get());
-  reader.checked(archive_read_open_fd(reader.get(), file.get(), 65536));
+  reader.checked(archive_read_open_fd(reader.get(), descriptor, 65536));
   if (reader.next_entry() != nullptr) reader.stream_entry(take);
 }
 

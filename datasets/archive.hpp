@@ -14,6 +14,8 @@ std::string decompress(std::string contents, const std::filesystem::path& name);
 
 /// Hands over the same contents block by block, so that they need not fit in memory.
 void stream_decompressed(const std::filesystem::path& path, const std::function<void(std::string_view)>& take);
+void stream_decompressed(int descriptor, const std::filesystem::path& name,
+                         const std::function<void(std::string_view)>& take);
 
 /// Whether a regular file is a tar or zip archive, compressed or not.
 bool is_archive(const std::filesystem::path& path);

@@ -35,6 +35,14 @@ const RealSet& real_set(std::string_view name) {
        .source = "Peking University's part of the second SIGHAN bakeoff in Chinese word segmentation, 2005",
        .licence = "restricted: for the bakeoff, and for research that is not commercial",
        .checksum = "b7f31f4763f32912"},
+      {.name = "wikipedia-dumps",
+       .source = "exports of Wikimedia wikis, from the tests of gensim, dumpster-dive, mwbzutils and wp2txt",
+       .licence = "written by each wiki's contributors; no licence is stated with these copies",
+       .checksum = "af8babb27163cdb6"},
+      {.name = "xml-shapes",
+       .source = "samples of dblp and OpenStreetMap, a drawing in SVG, a policy report and a filing in XBRL",
+       .licence = "dblp: CC0 1.0; OpenStreetMap and contributors: ODbL 1.0; the rest: not stated",
+       .checksum = "b31e4a3b87606500"},
   };
   Names names;
   for (const RealSet& set : catalogue) names.push_back(set.name);

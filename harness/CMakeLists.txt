@@ -17,7 +17,7 @@ breakeven_library(harness
           cli/report.cpp cli/reproduce.cpp cli/run.cpp cli/sweep_command.cpp
           measure/case.cpp measure/ceilings.cpp measure/command.cpp measure/description.cpp
           measure/google_benchmark.cpp measure/gpu_monitor.cpp measure/json.cpp measure/machine.cpp
-          measure/measurement.cpp measure/outside.cpp measure/runner.cpp measure/workload.cpp
+          measure/measurement.cpp measure/outside.cpp measure/ranks.cpp measure/runner.cpp measure/workload.cpp
           stats/median.cpp
           store/csv.cpp store/experiment_files.cpp store/privacy.cpp store/run_folder.cpp
           sweep/channel.cpp sweep/experiment.cpp sweep/plan.cpp sweep/progress.cpp sweep/report_spec.cpp

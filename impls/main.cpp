@@ -4,6 +4,7 @@
 #include "impls/segment/workload.hpp"
 #include "impls/ssi/workload.hpp"
 #include "impls/tfidf/workload.hpp"
+#include "impls/xml/workload.hpp"
 
 int main(int argc, char** argv) {
   breakeven::Workloads workloads;
@@ -11,5 +12,6 @@ int main(int argc, char** argv) {
   workloads.push_back(breakeven::tfidf::make_workload());
   workloads.push_back(breakeven::ssi::make_workload());
   workloads.push_back(breakeven::segment::make_workload());
+  workloads.push_back(breakeven::xml::make_workload());
   return breakeven::run_main(argc, argv, workloads);
 }

@@ -2,11 +2,11 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
 # What the CPU and the GPU tests share.
 add_library(properties STATIC impls/recode/properties.cpp impls/segment/properties.cpp impls/ssi/properties.cpp
-                              impls/tfidf/properties.cpp)
+                              impls/tfidf/properties.cpp impls/xml/properties.cpp)
 target_compile_definitions(properties PUBLIC BOOST_TEST_DYN_LINK)
 target_link_libraries(properties PUBLIC breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi_plugin
-                                        breakeven::segment_plugin breakeven::datasets Boost::unit_test_framework
-                                        PkgConfig::highway PkgConfig::utf8proc)
+                                        breakeven::segment_plugin breakeven::xml_plugin breakeven::datasets
+                                        Boost::unit_test_framework PkgConfig::highway PkgConfig::utf8proc)
 
 function(breakeven_test_program name)
   add_executable(${name} ${ARGN})
@@ -18,18 +18,19 @@ breakeven_test_program(unit_tests
   datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp datasets/text_stream_test.cpp
   harness/measure_test.cpp harness/runtime_test.cpp harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/segment/cpu_test.cpp
-  impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp)
-foreach(suite runtime measure store sources text_column text_stream documents recode_cpu tfidf_cpu ssi_cpu segment_cpu)
+  impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp impls/xml/cpu_test.cpp)
+foreach(suite runtime measure store sources text_column text_stream documents recode_cpu tfidf_cpu ssi_cpu segment_cpu
+              xml_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
 
 set(skipped 77)
 if(BREAKEVEN_HAS_CUDA)
   breakeven_test_program(gpu_tests gpu_main.cpp harness/pipeline_test.cpp impls/recode/gpu_test.cpp
-                         impls/segment/gpu_test.cpp impls/ssi/gpu_test.cpp impls/tfidf/gpu_test.cpp)
+                         impls/segment/gpu_test.cpp impls/ssi/gpu_test.cpp impls/tfidf/gpu_test.cpp impls/xml/gpu_test.cpp)
 endif()
 foreach(suite pipeline recode_gpu recode_gpu_large tfidf_gpu tfidf_gpu_large ssi_gpu ssi_gpu_large segment_gpu
-              segment_gpu_large)
+              segment_gpu_large xml_gpu xml_gpu_large)
   if(BREAKEVEN_HAS_CUDA)
     add_test(NAME ${suite} COMMAND gpu_tests --run_test=${suite})
   else()
@@ -54,6 +55,7 @@ breakeven_python_test(recode_study impls/recode "not gpu and not real_data")
 breakeven_python_test(tfidf_study impls/tfidf "not gpu and not real_data")
 breakeven_python_test(ssi_study impls/ssi "not gpu and not real_data")
 breakeven_python_test(segment_study impls/segment "not gpu and not real_data")
+breakeven_python_test(xml_study impls/xml "not gpu and not real_data")
 breakeven_python_test(plots plots "not gpu and not real_data")
 breakeven_python_test(real_data . "real_data")
 breakeven_python_test(command_line_gpu . "gpu")

@@ -21,6 +21,7 @@ std::unique_ptr<Command> make_bench_command(const Invocation& invocation);
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_worker_command(const Invocation& invocation);
 std::unique_ptr<Command> make_cold_command(const Invocation& invocation);
+std::unique_ptr<Command> make_rank_command(const Invocation& invocation);
 
 /// Draws a run's figures and report into `out`, and prints where the report is.
 void draw_report(const std::filesystem::path& run, const std::filesystem::path& out);

@@ -24,6 +24,7 @@ Commands make_commands(const Invocation& invocation) {
   commands.push_back(make_report_command());
   commands.push_back(make_worker_command(invocation));
   commands.push_back(make_cold_command(invocation));
+  commands.push_back(make_rank_command(invocation));
   for (const auto& workload : invocation.workloads) {
     if (auto tool = workload->tool()) commands.push_back(std::move(tool));
   }

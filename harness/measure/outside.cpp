@@ -69,6 +69,7 @@ class OutsideRunner final : public Runner {
     if (!turn.check) {
       turn.check = fs::exists(file("output")) ? input_.check_file(case_, file("output"))
                                               : Check::wrong("its process left no output file");
+      if (turn.check->note.empty()) turn.check->note = response.value("note", "");
     }
     // The next process must not pass on what this one left.
     fs::remove(file("output"));

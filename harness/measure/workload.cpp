@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "harness/measure/command.hpp"
+#include "harness/measure/ranks.hpp"
 
 namespace breakeven {
 namespace {
@@ -25,6 +26,8 @@ void Workload::run_cold(const Case& c, const std::filesystem::path& /*folder*/, 
                         const std::function<void()>& /*stop_clock*/) const {
   throw_missing(c, "run_cold");
 }
+
+void Workload::run_rank(const RankRequest& request) const { throw_missing(request.c, "run_rank"); }
 
 std::unique_ptr<Command> Workload::tool() const { return nullptr; }
 

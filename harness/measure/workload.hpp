@@ -120,6 +120,7 @@ struct Estimate {
 };
 
 class Command;
+struct RankRequest;
 
 class Workload {
  public:
@@ -139,6 +140,9 @@ class Workload {
   /// the output is complete in memory, and then writes it to `output`.
   virtual void run_cold(const Case& c, const std::filesystem::path& folder, const std::filesystem::path& output,
                         const std::function<void()>& stop_clock) const;
+
+  /// Does one rank's share of an mpi case, warm-up and repetitions included.
+  virtual void run_rank(const RankRequest& request) const;
 
   /// The subcommand that offers the workload on a user's own files, if there is one.
   virtual std::unique_ptr<Command> tool() const;

@@ -12,6 +12,7 @@ void PhaseLabel::pop() const {}
 namespace gpu {
 
 bool built() { return false; }
+int count() { return 0; }
 std::string select(int /*device*/) { return "this build has no CUDA"; }
 Properties properties() { throw InputError(select(0)); }
 void synchronize() { throw InputError(select(0)); }

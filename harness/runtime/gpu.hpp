@@ -9,6 +9,9 @@ namespace breakeven::gpu {
 /// Whether this build has CUDA. The only call here that leaves the driver alone.
 bool built();
 
+/// The GPUs that this process sees.
+int count();
+
 /// Makes `device` this thread's GPU. Returns why it cannot run this build's kernels, or nothing if it can.
 std::string select(int device);
 

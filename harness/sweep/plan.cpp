@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/measure/machine.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
@@ -145,7 +146,7 @@ Admission::Admission(const Json& machine, Context context)
                                           : 0) {}
 
 std::string Admission::obstacle(const Case& c) const {
-  if (c.backend() == Backend::cuda && !gpu_obstacle_.empty()) return gpu_obstacle_;
+  if (needs_gpu(c) && !gpu_obstacle_.empty()) return gpu_obstacle_;
   const Dataset* dataset = c.workload->description().find_dataset(c.dataset.base);
   for (const std::string& reason : {dataset == nullptr ? "" : dataset->obstacle, c.workload->obstacle(c),
                                     c.variant->obstacle ? c.variant->obstacle() : ""}) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "impls/xml/scanner.hpp"
+
+/// The plain sequential reader. It is the reference, and it names the fault in whatever a fast scanner rejects, so
+/// that all backends give the same message. It throws a Fault.
+namespace breakeven::xml {
+
+/// Reads a document's next markup, at the outline's cursor.
+void read_markup(const Piece& piece, Outline& document, Tree& tree);
+
+/// Reads from the cursor to the piece's end.
+void read_carefully(const Piece& piece, Outline& document, Tree& tree);
+
+/// Throws if the document may not end at its cursor.
+void check_complete(const Outline& document);
+
+std::unique_ptr<Scanner> make_reference_scanner();
+
+}  // namespace breakeven::xml

@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "harness/runtime/system.hpp"
+#include "impls/xml/command_input.hpp"
+#include "impls/xml/command_output.hpp"
+#include "impls/xml/mpi_message.hpp"
+#include "impls/xml/prolog.hpp"
+#include "impls/xml/workload.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+class XmlTool final : public Command {
+ public:
+  Usage usage() override {
+    return {"xml",
+            "Parse an XML document of any size: count its elements, list them, or print some of its text",
+            "breakeven xml dump.xml.bz2\n"
+            "  breakeven xml dump.xml --select /mediawiki/page/title\n"
+            "  mpirun -n 4 breakeven xml map.osm --backend mpi",
+            {{"FILE", &path_, "Plain, .gz, .bz2, .xz or .zst (default: standard input, which is also -)"},
+             {"--dump", &dumps_, "Print a line of JSON for each element"},
+             {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
+             {"--json", &as_json_, "Print each match as a JSON string"},
+             {"--check", &checks_, "Check well-formedness in full"},
+             {"--backend", &backend_, "seq, omp, cuda or mpi", "NAME"},
+             {"--variant", &variant_, "tuned or paper", "NAME"},
+             {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
+             {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
+             threads_option(threads_),
+             device_option(device_)}};
+  }
+
+  int run() override {
+    read_options();
+    if (options_.backend != Backend::mpi) {
+      if (options_.backend == Backend::cuda) use_gpu(parse_device(device_));
+      name_faults([&] { report(parse_here()); });
+      return exit_code::done;
+    }
+    const World world;
+    run_or_abort(world, [&] { name_faults([&] { parse_on(world); }); });
+    return exit_code::done;
+  }
+
+ private:
+  void read_options() {
+    options_ = {.backend = parse_enum<Backend>("backend", backend_, backend_names),
+                .method = parse_enum<Method>("variant", variant_, method_names),
+                .threads = parse_threads(threads_),
+                .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36)};
+    parse_device(device_);
+    if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
+        options_.backend != Backend::mpi)
+      throw InputError("--ranks-on needs --backend mpi");
+    if (dumps_ && !selected_.empty()) throw InputError("--dump and --select print different things: give one of them");
+    if (selected_.size() > 1) throw InputError("--select takes one path");
+    if (path_.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a FILE, or pipe a document in");
+    if (path_.empty()) path_ = "-";
+    if (dumps_) printer_ = make_dump(options_.thread_count());
+    if (!selected_.empty()) printer_ = make_selection(selected_.front(), as_json_);
+  }
+
+  void name_faults(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const SyntaxError& error) {
+      throw InputError(fmt::format("{}: {}", path_ == "-" ? "standard input" : path_, error.what()));
+    }
+  }
+
+  Visit visit() const {
+    return printer_ ? Visit([this](const Part& part) { printer_->add(part); }) : Visit();
+  }
+
+  /// With --check, expat sees each block first.
+  Feed feed() const {
+    Feed text = as_utf8(bytes_in(path_), checks_);
+    if (!checks_) return text;
+    return [text](const Take& take) {
+      ExpatReader checker;
+      text([&](std::string_view block) {
+        checker.add(block, false);
+        take(block);
+      });
+      checker.add({}, true);
+    };
+  }
+
+  Summary parse_here() const {
+    Parser parser(options_);
+    const auto source = checks_ ? std::nullopt : plain_source(path_, options_.thread_count());
+    return source ? parser.stream(*source, visit()) : parser.stream(feed(), visit());
+  }
+
+  void parse_on(const World& world) {
+    const bool is_first = world.rank() == 0;
+    std::optional<Source> source = is_first ? plain_source(path_, 1) : std::nullopt;
+    if (source && read_prolog(*source).needs_expanding) source.reset();
+    if (source && checks_) feed()([](std::string_view) {});
+    std::uint64_t size = 0;
+    unpack(world.exchange(pack(source ? source->size : size)).front(), size);
+
+    const bool is_master = is_first && options_.method == Method::paper && size > 0;
+    const auto ranks_on = parse_enum<RanksOn>("", ranks_on_, ranks_on_names);
+    const bool works = !is_master && (is_first || size > 0);
+    const bool has_gpu = share_out_gpus(world, works ? ranks_on : RanksOn::cpu, parse_device(device_)).has_gpu;
+    // mpirun decides how many cores work, unless it is told otherwise.
+    if (threads_.empty() && !is_master) options_.threads = 1;
+    options_.backend = has_gpu ? Backend::cuda : options_.threads > 1 ? Backend::omp : Backend::seq;
+    if (size == 0) {
+      if (!is_first) return;
+      report(parse_here());
+      return tell({"rank 0 parsed alone: ranks share out only an uncompressed file in UTF-8 that needs no expanding"});
+    }
+
+    source = file_source(path_, options_.threads);
+    if (source->size != size)
+      throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path_, source->size, size));
+    const auto cluster = make_cluster(world, options_);
+    const Summary summary = printer_ ? cluster->visit(*source, visit()) : cluster->parse(*source, false);
+    if (is_first) report(summary);
+  }
+
+  void report(const Summary& summary) const {
+    if (!printer_) {
+      print(fmt::format("{{\"elements\":{},\"attributes\":{},\"max_depth\":{}}}\n", summary.elements,
+                        summary.attributes, summary.max_depth));
+    }
+    if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
+    if (summary.was_expanded)
+      tell({"the DTD declares entities, attribute defaults or attribute types, so expat read the whole document"});
+    if (printer_ && !printer_->kept_entity.empty())
+      tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
+                        shown(printer_->kept_entity))});
+  }
+
+  std::string path_;
+  bool dumps_ = false;
+  Names selected_;
+  bool as_json_ = false;
+  bool checks_ = false;
+  // Never cuda unasked: reading is what takes the time.
+  std::string backend_ = "omp";
+  std::string variant_ = "tuned";
+  std::string ranks_on_ = "auto";
+  std::string piece_;
+  std::string threads_;
+  std::string device_ = "0";
+  Options options_;
+  std::unique_ptr<Printer> printer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tool() { return std::make_unique<XmlTool>(); }
+
+}  // namespace breakeven::xml

@@ -1,0 +1,37 @@
+#include "impls/xml/command_output.hpp"
+
+#include "datasets/encoding.hpp"
+
+namespace breakeven::xml {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) throw_file_error("standard output", "write");
+}
+
+void append_escaped(std::string_view text, std::string& json) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t plain = at;
+    while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<std::uint8_t>(text[at]) >= ' ') ++at;
+    json += text.substr(plain, at - plain);
+    if (at == text.size()) return;
+    // Decoding lets no other control character through.
+    json += '\\';
+    json += text[at] == '\n' ? 'n' : text[at] == '\t' ? 't' : text[at] == '\r' ? 'r' : text[at];
+  }
+}
+
+void require_utf8(std::string_view raw, std::uint64_t offset) {
+  if (const std::size_t at = datasets::first_invalid_utf8(raw); at != std::string::npos)
+    throw Fault(offset + at, "this is not UTF-8; an XML declaration must name any other encoding");
+}
+
+void decode(const Part& part, std::uint64_t offset, std::size_t size, Span span, Decoder& decoder,
+            std::string& decoded) {
+  const std::string_view raw = part.piece.slice(offset, size);
+  require_utf8(raw, offset);
+  decoded.clear();
+  decoder.keeps_unknown_entities = part.keeps_unknown_entities;
+  decoder.append(raw, offset, span, decoded);
+}
+
+}  // namespace breakeven::xml

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bit>
+
+#include "harness/runtime/device_array.hpp"
+#include "impls/xml/kernels.hpp"
+#include "impls/xml/outline.hpp"
+
+namespace breakeven::xml {
+
+struct DeviceArrays {
+  DeviceArray<Element> elements;
+  DeviceArray<Attribute> attributes;
+};
+
+/// Runs the tuned kernels on one piece, and owns their memory. It enqueues all of them with the room that it has, and
+/// only starts again with more if their report asks for that.
+class PieceParser {
+ public:
+  PieceParser();
+
+  /// `text` is on the GPU, and starts at the cursor of `before`. The arrays get `head`, and then the piece's elements.
+  /// Waits for `stream`. Returns the piece's outline without its names, or nothing for a flawed or mismatched tag.
+  std::optional<Outline> parse(std::span<const char> text, const Outline& before, const Tree& head,
+                               DeviceArrays& arrays, cudaStream_t stream);
+
+ private:
+  Workspace make_workspace(const DeviceText& text);
+  Output make_output(const DeviceText& text, const Outline& before, const Tree& head, DeviceArrays& arrays,
+                     Preparation& preparation);
+  Outline read_outline(const Totals& totals) const;
+
+  int multiprocessors_;
+  unsigned warps_;
+  /// The most that a piece has needed, as Output::room counts it.
+  Totals needs_{.depth = 64, .low = 64};
+  DeviceArray<Tile> tiles_;
+  DeviceArray<std::uint64_t> records_;
+  DeviceArray<Totals> groups_;
+  DeviceArray<TileStart> tile_starts_;
+  DeviceArray<std::uint32_t> used_tiles_;
+  DeviceArray<long long> lows_;
+  DeviceArray<Report> report_;
+  DeviceArray<Crossing> crossings_;
+  DeviceBuffer scan_scratch_;
+  DeviceArray<std::uint64_t> outer_;
+  /// These are pinned, and kernels reach them where they are.
+  HostArray<std::uint64_t> staged_words_;
+  HostArray<UnresolvedPlace> unresolved_;
+  HostArray<Report> host_report_;
+};
+
+/// Adds the names, from the text that holds the tags.
+void name_unresolved(Outline& outline, const Piece& text);
+
+/// Resizes an array, and pins it with room to spare, so that it is seldom pinned again.
+template <class T>
+T* resize_pinned(HostArray<T>& array, std::size_t size) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 4, 512);
+  array.resize((size / step + 1) * step);
+  array.pin();
+  array.resize(size);
+  return array.data();
+}
+
+}  // namespace breakeven::xml

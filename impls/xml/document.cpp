@@ -1,0 +1,39 @@
+#include "impls/xml/document.hpp"
+
+#include "impls/xml/careful.hpp"
+
+namespace breakeven::xml {
+
+void Document::open(const Piece& piece, Tree& tree) {
+  read_markup(piece, outline, tree);
+  if (!outline.starts.empty()) root_ = outline.starts.front();
+}
+
+void Document::add(const Piece& piece, Scanner& scanner, Tree& tree) {
+  if (outline.elements == 0) open(piece, tree);
+  if (outline.starts.empty()) return add_epilog(piece);
+  const bool is_sound = scanner.scan(piece, outline, tree);
+  if (is_sound && !outline.emptied_at) return;
+  rewind_to_epilog();
+  read_carefully(piece, outline, tree);
+  if (!is_sound) throw std::logic_error("a scanner rejected a piece that the reference accepts");
+}
+
+void Document::rewind_to_epilog() {
+  if (!outline.emptied_at) return;
+  outline.cursor = {*std::exchange(outline.emptied_at, std::nullopt)};
+  outline.starts = {root_};
+  outline.ends.clear();
+}
+
+void Document::add_epilog(const Piece& piece) {
+  Tree none;
+  read_carefully(piece, outline, none);
+}
+
+Summary Document::finish() const {
+  check_complete(outline);
+  return {outline.elements, outline.attributes, static_cast<std::uint64_t>(outline.peak)};
+}
+
+}  // namespace breakeven::xml

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "impls/xml/scanner.hpp"
+
+namespace breakeven::xml {
+
+/// What holds for a document as a whole: one root, nothing but comments and processing instructions after it, and
+/// nothing left open. Its functions throw a Fault.
+class Document {
+ public:
+  explicit Document(std::uint64_t root_offset) { outline.cursor.at = root_offset; }
+
+  /// Reads the root's start tag. With the root in the outline, every scanner finds its end tag unresolved.
+  void open(const Piece& piece, Tree& tree);
+
+  /// The next piece, from the root on.
+  void add(const Piece& piece, Scanner& scanner, Tree& tree);
+
+  /// Goes back to the root's end tag, if the outline has passed it, so that what follows is read with care.
+  void rewind_to_epilog();
+
+  /// Reads a piece of the epilog.
+  void add_epilog(const Piece& piece);
+
+  Summary finish() const;
+
+  Outline outline;
+
+ private:
+  UnresolvedTag root_{};
+};
+
+}  // namespace breakeven::xml

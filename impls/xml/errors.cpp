@@ -1,0 +1,54 @@
+#include "impls/xml/errors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace breakeven::xml {
+namespace {
+
+bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
+
+/// Counts in bytes, which the compiler turns into SIMD.
+template <class Counts>
+std::uint64_t count_places(std::size_t first, std::size_t end, const Counts& counts) {
+  constexpr std::size_t most_in_a_byte = 240;
+  std::uint64_t total = 0;
+  for (std::size_t at = first; at < end; at += most_in_a_byte) {
+    std::uint8_t some = 0;
+    for (std::size_t i = at; i < std::min(end, at + most_in_a_byte); ++i) some += counts(i);
+    total += some;
+  }
+  return total;
+}
+
+}  // namespace
+
+void Place::advance(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (line_ == 1 && column_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.empty()) return;
+  const char* bytes = text.data();
+  line_ += static_cast<int>(bytes[0] == '\r' || (bytes[0] == '\n' && !follows_return_));
+  line_ += count_places(1, text.size(), [=](std::size_t i) {
+    return (bytes[i] == '\r') | ((bytes[i] == '\n') & (bytes[i - 1] != '\r'));
+  });
+  follows_return_ = text.back() == '\r';
+
+  const std::size_t feed = text.rfind('\n') + 1;
+  const std::size_t line_start = feed + (text.substr(feed).rfind('\r') + 1);
+  if (line_start > 0) column_ = 1;
+  column_ += count_places(line_start, text.size(), [=](std::size_t i) { return starts_character(bytes[i]); });
+}
+
+SyntaxError::SyntaxError(Place where, const std::string& cause)
+    : InputError(fmt::format("line {}, column {}: {}", where.line(), where.column(), cause)), place(where) {}
+
+std::string shown(std::string_view name) {
+  std::size_t size = 60;
+  if (name.size() <= size) return std::string(name);
+  while (size > 0 && !starts_character(name[size])) --size;
+  return std::string(name.substr(0, size)) + "...";
+}
+
+}  // namespace breakeven::xml

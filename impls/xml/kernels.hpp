@@ -1,0 +1,151 @@
+#pragma once
+
+#include "harness/runtime/cuda.hpp"
+#include "impls/xml/sections.hpp"
+#include "impls/xml/tree.hpp"
+
+/// The tuned GPU parser. A warp turns a tile of text into a partial tree of small records. A scan over the tiles gives
+/// each its ids and depth. A warp then resolves its tile's unresolved tags, and widens the records into the tree.
+namespace breakeven::xml {
+
+inline constexpr unsigned tile_bytes = 4096;
+/// Tiles that one block sums up.
+inline constexpr unsigned group_tiles = 1024;
+/// A warp takes room for so many records at a time.
+inline constexpr unsigned slab_records = 6144;
+
+/// A piece on the GPU. Positions count from `base`, which is aligned, and only [begin, size) may be read.
+struct DeviceText {
+  const char* base;
+  std::uint64_t begin;
+  std::uint64_t size;
+  /// Of `base`, in the document.
+  std::uint64_t offset;
+  std::uint32_t tiles;
+};
+
+/// A tile's records are its elements, its attributes and its unresolved starts. Its unresolved ends lie before them,
+/// backwards, with one spare record.
+struct alignas(16) Tile {
+  static constexpr unsigned record_unit = 4;
+
+  /// In units of so many records.
+  std::uint32_t records;
+  /// With those of a long tag, which have no records.
+  std::uint32_t attributes;
+  std::uint64_t elements : 11;
+  std::uint64_t attribute_records : 11;
+  std::uint64_t ends : 11;
+  std::uint64_t starts : 11;
+  std::uint64_t peak : 11;
+  /// The last element's tag reaches far beyond the tile.
+  std::uint64_t has_long_tag : 1;
+  std::uint64_t is_flawed : 1;
+};
+
+/// Of a run of tiles. Depths count from its start.
+struct Totals {
+  std::uint64_t elements;
+  std::uint64_t attributes;
+  std::int64_t depth;
+  std::int64_t low;
+  std::int64_t peak;
+  std::uint32_t used_tiles;
+  std::uint32_t flawed_tiles;
+};
+
+/// What precedes a tile.
+struct alignas(16) TileStart {
+  std::uint64_t element;
+  std::uint64_t attribute;
+  std::int64_t depth;
+  std::int64_t low;
+};
+
+struct Report {
+  Totals totals;
+  std::uint64_t records;
+  std::uint32_t next_tile;
+  /// A section may hide a `<` in a later tile, which was parsed as if it started in content.
+  bool has_long_section;
+  bool has_mismatch;
+};
+
+/// The least depth in each tile, and above that in each 32, 32^2 and 32^3 of them.
+struct Lows {
+  static constexpr int heights = 4;
+  long long* entries;
+  /// Between two heights.
+  std::size_t stride;
+};
+
+struct Workspace {
+  Tile* tiles;
+  std::uint64_t* records;
+  std::uint64_t record_capacity;
+  Totals* groups;
+  TileStart* tile_starts;
+  std::uint32_t* used_tiles;
+  Lows lows;
+  Report* report;
+};
+
+struct UnresolvedPlace {
+  std::uint64_t offset;
+  std::uint64_t id;
+};
+
+struct Output {
+  Element* elements;
+  Attribute* attributes;
+  /// In pinned memory, for the host.
+  UnresolvedPlace* ends;
+  UnresolvedPlace* starts;
+  Report* report;
+  /// What there is room for: `low` for the ends, and `depth` for the starts.
+  Totals room;
+
+  std::uint64_t first_element;
+  std::uint64_t first_attribute;
+  /// Outline::parent_after for 0 to `last_outer` end tags. From there on it falls by one each time.
+  const std::uint64_t* outer;
+  std::uint64_t last_outer;
+
+  BREAKEVEN_HOST_DEVICE bool holds(const Totals& totals) const {
+    return totals.elements <= room.elements && totals.attributes <= room.attributes && -totals.low <= room.low &&
+           totals.depth - totals.low <= room.depth;
+  }
+};
+
+struct WordCopy {
+  std::uint64_t* to;
+  const std::uint64_t* from;
+  std::size_t words;
+};
+
+/// Resets the workspace, and fetches a few words from pinned memory. A copy engine would make them queue behind the
+/// text.
+struct Preparation {
+  WordCopy copies[3];
+  bool keeps_records;
+};
+void prepare(const DeviceText& text, const Workspace& workspace, const Preparation& preparation, cudaStream_t stream);
+
+/// The warps that parse_tiles runs at once.
+unsigned resident_warps();
+
+/// Without `crossings`, parses each tile as if it started in content. With those of all that precedes each tile, parses
+/// the tiles of which that was wrong.
+void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
+                 unsigned warps, cudaStream_t stream);
+
+/// Leaves in `crossings` what precedes each tile, and then the whole text's.
+void find_crossings(const DeviceText& text, Crossing* crossings, DeviceBuffer& scratch, cudaStream_t stream);
+
+void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream);
+
+/// Writes the output's report, and the rest only if the report has nothing against it.
+void fill_tree(const DeviceText& text, const Workspace& workspace, const Output& output, int multiprocessors,
+               cudaStream_t stream);
+
+}  // namespace breakeven::xml

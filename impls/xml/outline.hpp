@@ -1,0 +1,96 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "impls/xml/sections.hpp"
+#include "impls/xml/tag.hpp"
+#include "impls/xml/tree.hpp"
+
+namespace breakeven::xml {
+
+/// A stretch of a document that cuts no tag, opener or closer in two.
+struct Piece {
+  std::string_view text;
+  std::uint64_t offset = 0;
+  /// If not, a tag that it leaves unfinished is followed by a `<`.
+  bool is_last = true;
+
+  std::uint64_t end() const { return offset + text.size(); }
+  ByteReader reader() const { return {text.data(), text.size()}; }
+  std::string_view slice(std::uint64_t at, std::size_t size) const { return text.substr(at - offset, size); }
+  std::string_view name_of(const Element& element) const { return slice(element.offset + 1, element.name_size); }
+};
+
+/// Where reading goes on, as an offset into the document.
+struct Cursor {
+  std::uint64_t at = 0;
+  Inside inside = Inside::content;
+};
+
+struct UnresolvedTag {
+  std::uint64_t offset;
+  std::string name;
+  /// Of a start tag's element.
+  std::uint64_t id = 0;
+};
+
+/// All that a stretch of text has to tell its neighbours: the paper's unresolved tags, and its counts. The outline of
+/// everything read so far is the state of a parse.
+struct Outline {
+  Cursor cursor;
+  /// End tags of elements that opened before the stretch.
+  std::vector<UnresolvedTag> ends;
+  /// Elements that it leaves open, outermost first.
+  std::vector<UnresolvedTag> starts;
+  std::uint64_t elements = 0;
+  std::uint64_t attributes = 0;
+  /// The greatest depth, counted from that at its start.
+  std::int64_t peak = 0;
+  /// The first end tag of an appended stretch that left nothing open. In a document, that is the root's.
+  std::optional<std::uint64_t> emptied_at;
+
+  std::int64_t depth() const { return std::ssize(starts) - std::ssize(ends); }
+
+  /// The parent of an element that follows this stretch and `closed` more end tags. A parent that lies before the
+  /// stretch is not known: it is given as the complement of the number of unresolved end tags before the child.
+  std::uint64_t parent_after(std::uint64_t closed) const {
+    return closed < starts.size() ? starts[starts.size() - 1 - closed].id : ~(ends.size() + closed - starts.size());
+  }
+
+  /// False, with nothing changed, if an end tag of `next` does not match.
+  bool append(const Outline& next);
+};
+
+/// Turns the ids of a stretch that was parsed by itself into those of the text before it.
+class Adoption {
+ public:
+  Adoption() = default;
+  Adoption(const Outline& before, const Outline& stretch);
+
+  std::uint64_t parent(std::uint64_t own) const {
+    return static_cast<std::int64_t>(own) < 0 ? outer_[~own] : own + first_element;
+  }
+
+  Element operator()(Element element) const {
+    element.parent = parent(element.parent);
+    element.first_attribute += first_attribute;
+    return element;
+  }
+
+  std::uint64_t first_element = 0;
+  std::uint64_t first_attribute = 0;
+
+ private:
+  std::vector<std::uint64_t> outer_;
+};
+
+BREAKEVEN_HOST_DEVICE inline Attribute attribute_at(std::uint64_t offset,
+                                                    const AttributeBounds<std::uint64_t>& bounds) {
+  return {offset + bounds.name, offset + bounds.value, static_cast<std::uint32_t>(bounds.name_end - bounds.name),
+          static_cast<std::uint32_t>(bounds.value_end - bounds.value)};
+}
+
+}  // namespace breakeven::xml

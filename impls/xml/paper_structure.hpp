@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "impls/xml/scanner.hpp"
+
+/// The paper's first stage: readers find the tags of their chunks and build partial trees, which are then merged.
+namespace breakeven::xml {
+
+/// Of a start tag, from its `<` to its `>`.
+struct Location {
+  std::uint64_t offset;
+  std::uint64_t size;
+};
+
+using Task = std::vector<Location>;
+
+/// Takes a task from any reader's thread, as soon as it is full, and returns a number for it.
+using TakeTask = std::function<std::size_t(Task)>;
+
+/// As Scanner::scan, but the elements get only their offsets and parents, and attributes are not counted. Returns the
+/// numbers of the tasks that hold their tags, in order: a chunk that had to be read again leaves others behind.
+std::optional<std::vector<std::size_t>> extract_structure(const Piece& piece, const Options& options, Outline& outline,
+                                                          Tree& tree, const TakeTask& take);
+
+}  // namespace breakeven::xml

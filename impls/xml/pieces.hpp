@@ -1,0 +1,40 @@
+#pragma once
+
+#include "impls/xml/scanner.hpp"
+#include "impls/xml/source.hpp"
+
+namespace breakeven::xml {
+
+/// The longest start of `text`, which begins in the state `inside`, that is a Piece whatever follows. Nor does it end
+/// within a character, a line break or a reference. Zero if the text is too short to tell.
+std::size_t safe_cut(std::string_view text, Inside inside);
+
+/// Cuts streaming text into the pieces that a scanner likes. The buffer grows only for a tag that is longer.
+class Pieces {
+ public:
+  using TakePiece = std::function<void(const Piece&)>;
+
+  /// `take` must move `cursor` to the end of each piece. The text starts there.
+  Pieces(HostArray<char>& buffer, const Scanner& scanner, const Cursor& cursor, TakePiece take);
+
+  void add(std::string_view bytes);
+
+  /// Reads on to `end`.
+  void add(const Source& source, std::uint64_t end);
+
+  /// Hands over the rest. Unless the document ends here, a `<` must follow.
+  void finish(bool is_last = true);
+
+ private:
+  std::span<char> room(std::uint64_t wanted);
+  void resize(std::size_t size);
+
+  HostArray<char>& buffer_;
+  bool pins_;
+  const Cursor& cursor_;
+  TakePiece take_;
+  std::uint64_t offset_;
+  std::size_t held_ = 0;
+};
+
+}  // namespace breakeven::xml

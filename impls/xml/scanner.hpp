@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "impls/xml/outline.hpp"
+
+namespace breakeven::xml {
+
+enum class Method { paper, tuned };
+inline constexpr std::array<std::string_view, 2> method_names{"paper", "tuned"};
+
+/// Zero leaves a choice to the scanner.
+struct Options {
+  /// seq, omp or cuda. cluster.hpp spreads any of them over MPI ranks.
+  Backend backend = Backend::seq;
+  Method method = Method::tuned;
+  int threads = 0;
+  /// The text that a thread or the GPU takes at a time.
+  std::size_t chunk_bytes = 0;
+  /// The text that is held at a time when the input streams.
+  std::size_t piece_bytes = 0;
+  /// The paper's.
+  std::size_t task_tags = 1024;
+  unsigned gpu_threads = 1024;
+
+  int thread_count() const;
+};
+
+/// One backend's way to read a piece.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+
+  /// Reads from the outline's cursor to the piece's end, appends the elements to `tree` and extends the outline. On a
+  /// flawed or mismatched tag it returns false, and the outline ends somewhere before that tag.
+  virtual bool scan(const Piece& piece, Outline& outline, Tree& tree) = 0;
+
+  /// For streaming: the size of piece that suits it, and whether that should be in pinned memory.
+  std::size_t piece_bytes = std::size_t{8} << 20;
+  bool wants_pinned = false;
+};
+
+std::unique_ptr<Scanner> make_scanner(const Options& options);
+
+}  // namespace breakeven::xml

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "impls/xml/staged_tile.cuh"
+
+namespace breakeven::xml {
+
+/// The positions of a tile's tags: every `<` that lies in no section and opens none. The whole warp calls each
+/// function.
+class TileTags {
+ public:
+  /// The shortest tag is `<a>`, so more than this many cannot all be sound.
+  static constexpr unsigned capacity = tile_bytes / 3 + 1;
+
+  struct Counts {
+    unsigned tags;
+    unsigned end_tags;
+    bool may_have_section;
+  };
+
+  __device__ LaneBits find_marks(StagedTile& tile) {
+    return tile.find([](std::uint32_t word) { return equal_flags(word, '<'); }, scratch_);
+  }
+
+  __device__ Counts list(const TileReader& reader, const LaneBits& marks) {
+    const unsigned own = marks.count();
+    unsigned next = warp_inclusive_sum(own);
+    const unsigned tags = __shfl_sync(whole_warp, next, warp_threads - 1);
+    if (tags > capacity) return {tags, 0, true};
+    next -= own;
+    constexpr unsigned one_section = 1 << 16;
+    unsigned kinds = 0;
+    marks.for_each([&](int at, int) {
+      positions()[next++] = at;
+      const std::uint8_t second = reader.byte(at + 1);
+      kinds += second == '/' ? 1 : may_open_section(second) ? one_section : 0;
+    });
+    kinds = __shfl_sync(whole_warp, warp_inclusive_sum(kinds), warp_threads - 1);
+    __syncwarp();
+    return {tags, kinds % one_section, kinds >= one_section};
+  }
+
+  /// Takes the sections out of `marks`, and returns the state in which the tile ends.
+  __device__ Inside mask_sections(StagedTile& tile, LaneBits& marks, Inside entry) {
+    const TileReader reader = tile.reader();
+    const LaneBits brackets = find_brackets(tile, scratch_);
+    const auto after = static_cast<unsigned>(crossing_so_far(reader, brackets)(entry));
+    const unsigned before = __shfl_up_sync(whole_warp, after, 1);
+    Inside inside = lane_index() == 0 ? entry : static_cast<Inside>(before);
+    brackets.for_each([&](int at, int word) {
+      const Inside next = crossing_at(reader, at)(inside);
+      if (inside != Inside::content || next != Inside::content) marks.words[word] &= ~(1U << at % 32);
+      inside = next;
+    });
+    return static_cast<Inside>(__shfl_sync(whole_warp, after, warp_threads - 1));
+  }
+
+  __device__ std::uint16_t* positions() { return reinterpret_cast<std::uint16_t*>(scratch_); }
+
+ private:
+  uint4 scratch_[capacity / 8 + 1];
+};
+
+/// Whether the section in which a tile ends closes before the next `<`. The next tile may then take it for text.
+__device__ inline bool closes_soon(const TileReader& reader, int end, Inside inside) {
+  for (int first = tile_bytes; first < end; first += warp_threads) {
+    const int at = min(first + static_cast<int>(lane_index()), end);
+    const unsigned marks = __ballot_sync(whole_warp, reader.byte(at) == '<');
+    const unsigned closers =
+        __ballot_sync(whole_warp, reader.byte(at) == '>' && crossing_at(reader, at)(inside) != inside);
+    if (const unsigned either = marks | closers; either != 0) return (either & -either & closers) != 0;
+  }
+  return false;
+}
+
+}  // namespace breakeven::xml

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "harness/runtime/host_array.hpp"
+
+namespace breakeven::xml {
+
+inline constexpr std::uint64_t no_parent = ~std::uint64_t{0};
+
+/// An element's id is its place in document order. Its name follows the `<` at `offset`.
+struct alignas(16) Element {
+  std::uint64_t offset;
+  std::uint64_t parent;
+  std::uint64_t first_attribute;
+  std::uint32_t name_size;
+  std::uint32_t attribute_count;
+
+  bool operator==(const Element&) const = default;
+};
+
+/// The value is as written, without its quotes: decode.hpp resolves references and white space.
+struct Attribute {
+  std::uint64_t name;
+  std::uint64_t value;
+  std::uint32_t name_size;
+  std::uint32_t value_size;
+
+  bool operator==(const Attribute&) const = default;
+};
+
+struct Summary {
+  std::uint64_t elements = 0;
+  std::uint64_t attributes = 0;
+  std::uint64_t max_depth = 0;
+  /// The internal subset declares something that changes the tree, so expat rewrote the document without it.
+  bool was_expanded = false;
+
+  bool operator==(const Summary&) const = default;
+};
+
+/// The elements of a document, or of one piece of it.
+struct Tree {
+  HostArray<Element> elements;
+  HostArray<Attribute> attributes;
+  /// The ids at which the two arrays start.
+  std::uint64_t first_element = 0;
+  std::uint64_t first_attribute = 0;
+  Summary summary;
+  /// If the document was expanded, offsets refer to this text.
+  std::string expanded;
+
+  std::span<const Attribute> attributes_of(const Element& element) const {
+    return {attributes.data() + (element.first_attribute - first_attribute), element.attribute_count};
+  }
+
+  /// Empties the arrays, and keeps their memory.
+  void restart(std::uint64_t element_id = 0, std::uint64_t attribute_id = 0) {
+    elements.resize(0);
+    attributes.resize(0);
+    first_element = element_id;
+    first_attribute = attribute_id;
+  }
+};
+
+/// Spoils the arrays, so that whatever the next parse leaves unwritten shows.
+inline void poison(Tree& tree) {
+  std::fill(tree.elements.begin(), tree.elements.end(), Element{no_parent});
+  std::fill(tree.attributes.begin(), tree.attributes.end(), Attribute{no_parent});
+  tree.summary = {};
+}
+
+/// Lengthens an array, and returns the new part.
+template <class T>
+T* extend(HostArray<T>& array, std::size_t count) {
+  array.resize(array.size() + count);
+  return array.end() - count;
+}
+
+}  // namespace breakeven::xml

@@ -1,0 +1,94 @@
+// One rank of an mpi case.
+#include <fmt/core.h>
+
+#include "harness/runtime/files.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/stats/median.hpp"
+#include "impls/xml/command_input.hpp"
+#include "impls/xml/mpi_message.hpp"
+#include "impls/xml/workload.hpp"
+#include "impls/xml/workload_instance.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+/// Figures repeat it.
+std::string describe_sharing(const World& world, const Placement& placement) {
+  Names shared;
+  const auto add = [&](int users, int count, const char* what) {
+    if (users > count) shared.push_back(count == 1 ? fmt::format("one {}", what) : fmt::format("{} {}s", count, what));
+  };
+  add(world.size(), placement.hosts, "host");
+  add(placement.gpu_ranks, placement.gpus, "GPU");
+  return shared.empty() ? "" : "ranks shared " + join(shared, " and ");
+}
+
+void measure(const World& world, const RankRequest& request) {
+  const bool is_first = world.rank() == 0;
+  Options options = options_of(request.c);
+  const bool is_master = is_first && options.method == Method::paper;
+  const auto ranks_on = parse_enum<RanksOn>("", request.c.word("ranks_on"), ranks_on_names);
+  const Placement placement = share_out_gpus(world, is_master ? RanksOn::cpu : ranks_on, request.device);
+  options.backend = placement.has_gpu ? Backend::cuda : is_master ? Backend::omp : Backend::seq;
+  if (!is_master)
+    options.threads = placement.has_gpu ? std::max(1, usable_threads() * placement.hosts / world.size()) : 1;
+  const auto cluster = make_cluster(world, options);
+
+  Summary summary;
+  const auto timed_parse = [&] {
+    world.barrier();
+    const double start = now_seconds();
+    Source source = file_source(request.folder / document_file, options.threads);
+    std::optional<MappedFile> file;
+    if (is_master) source.mapped = {file.emplace(request.folder / document_file).as<char>().data(), source.size};
+    summary = cluster->parse(source, true);
+    world.barrier();
+    return now_seconds() - start;
+  };
+
+  timed_parse();
+  std::vector<PhaseTime> phases;
+  {
+    PhaseRecorder recorder;
+    timed_parse();
+    phases = recorder.totals();
+  }
+  std::vector<double> seconds;
+  std::map<std::string, std::vector<double>> times;
+  const double start = now_seconds();
+  for (bool goes_on = true; goes_on;) {
+    unpack(world.exchange(pack(request.wants_more(seconds.size() + 1, now_seconds() - start))).front(), goes_on);
+    if (!goes_on) cluster->poison();
+    seconds.push_back(timed_parse());
+    for (const auto& [name, time] : cluster->times) times[name].push_back(time);
+  }
+  Tree tree = cluster->gather();
+  if (!is_first) return;
+
+  tree.summary = summary;
+  write_tree(tree, request.output);
+  std::map<std::string, double> counters{{"hosts", placement.hosts}, {"gpus", placement.gpus}};
+  for (const auto& [name, each] : times) counters[name] = estimate_median(each).median;
+  if (is_master) counters["end_ratio"] = counters["workers_seconds"] / counters["master_seconds"];
+  request.respond(seconds, counters, phases, describe_sharing(world, placement));
+}
+
+}  // namespace
+
+void run_or_abort(const World& world, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    fmt::print(stderr, "breakeven: {}{}\n", world.rank() > 0 ? fmt::format("rank {}: ", world.rank()) : "",
+               error.what());
+    world.abort(dynamic_cast<const InputError*>(&error) != nullptr ? exit_code::bad_input : exit_code::case_failed);
+  }
+}
+
+void run_ranks(const RankRequest& request) {
+  const World world;
+  run_or_abort(world, [&] { measure(world, request); });
+}
+
+}  // namespace breakeven::xml

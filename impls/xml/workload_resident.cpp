@@ -1,0 +1,41 @@
+#include "harness/runtime/device_array.hpp"
+#include "impls/xml/workload_instance.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+class ResidentInstance final : public Instance {
+ public:
+  ResidentInstance(Job job, cudaStream_t stream) : job_(std::move(job)), stream_(stream) {
+    text_.assign(job_.text.data(), job_.text.size(), stream);
+    synchronize(stream);
+  }
+
+  void poison() override {
+    for (const std::span<std::byte> bytes :
+         {std::as_writable_bytes(tree_.elements), std::as_writable_bytes(tree_.attributes)}) {
+      if (!bytes.empty())
+        check_cuda(cudaMemsetAsync(bytes.data(), 0xff, bytes.size(), stream_), "poisoning the output");
+    }
+    synchronize(stream_);
+  }
+
+  void step() override { tree_ = parser_->parse({text_.data(), job_.text.size()}, stream_); }
+  Check check() override { return judge(download(tree_, stream_), *job_.reference); }
+  Work work() const override { return job_.work; }
+
+ private:
+  Job job_;
+  cudaStream_t stream_;
+  std::unique_ptr<DeviceParser> parser_ = make_device_parser();
+  DeviceArray<char> text_;
+  DeviceTree tree_;
+};
+
+}  // namespace
+
+std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream) {
+  return std::make_unique<ResidentInstance>(job, stream);
+}
+
+}  // namespace breakeven::xml

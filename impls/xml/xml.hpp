@@ -1,0 +1,65 @@
+#pragma once
+
+#include "impls/xml/scanner.hpp"
+#include "impls/xml/source.hpp"
+
+/// XML parsing: a document in UTF-8 goes in, and its element tree comes out as flat arrays of spans. A parse rejects a
+/// flawed prolog, flawed, mismatched and unclosed tags, and anything after the root, with a SyntaxError. It does not
+/// look into text and values. docs/xml.md has the rules.
+namespace breakeven::xml {
+
+/// A piece of a streaming document, with the elements that start in it. The first piece starts at the root.
+struct Part {
+  Piece piece;
+  const Tree& tree;
+  /// The document has declarations that were not read, so an unknown entity is no fault.
+  bool keeps_unknown_entities;
+};
+
+/// It may throw a Fault, which becomes a SyntaxError.
+using Visit = std::function<void(const Part&)>;
+
+/// Owns its buffers and its result, which lasts until the next call.
+class Parser {
+ public:
+  explicit Parser(const Options& options = {}) : Parser(make_scanner(options)) {}
+  explicit Parser(std::unique_ptr<Scanner> scanner) : scanner_(std::move(scanner)) {}
+
+  Tree& parse(std::string_view text);
+
+  /// Holds the whole tree, but only a piece of the text at a time.
+  Tree& parse(const Source& source);
+
+  /// Holds neither. `visit` may be empty.
+  Summary stream(const Source& source, const Visit& visit);
+  Summary stream(const Feed& feed, const Visit& visit);
+
+ private:
+  class Stream;
+
+  std::unique_ptr<Scanner> scanner_;
+  HostArray<char> buffer_;
+  Tree tree_;
+};
+
+struct DeviceTree {
+  std::span<Element> elements;
+  std::span<Attribute> attributes;
+  Summary summary;
+  /// As in a Tree.
+  std::string_view expanded;
+};
+
+/// The tuned GPU parser, for text that is on the GPU already.
+class DeviceParser {
+ public:
+  virtual ~DeviceParser() = default;
+
+  /// Waits for `stream`. The host reads the prolog and the epilog, and all of a document that is flawed or expanded.
+  virtual DeviceTree parse(std::span<const char> text, StreamHandle stream) = 0;
+};
+
+std::unique_ptr<DeviceParser> make_device_parser();
+Tree download(const DeviceTree& tree, StreamHandle stream);
+
+}  // namespace breakeven::xml

@@ -1,0 +1,136 @@
+#include "harness/runtime/cuda.hpp"
+#include "harness/runtime/host_buffer.hpp"
+#include "impls/xml/kernels.hpp"
+#include "impls/xml/workload_instance.hpp"
+#include "tests/impls/xml/properties.hpp"
+#include "tests/support.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+using namespace properties;
+
+Parse resident(std::size_t misalignment = 0) {
+  struct State {
+    Stream stream;
+    std::unique_ptr<DeviceParser> parser = make_device_parser();
+    Tree tree;
+  };
+  return [state = std::make_shared<State>(), misalignment](std::string_view text) -> const Tree& {
+    // Exactly as large as the text, so that compute-sanitizer sees any read beyond it.
+    const DeviceBuffer buffer(misalignment + text.size());
+    const std::span<char> copy(buffer.data<char>() + misalignment, text.size());
+    copy_async(copy.data(), text.data(), text.size(), state->stream.get());
+    return state->tree = download(state->parser->parse(copy, state->stream.get()), state->stream.get());
+  };
+}
+
+std::vector<Parse> parsers() {
+  return {resident(), resident(203), parser_for({.backend = Backend::cuda}),
+          parser_for({.backend = Backend::cuda, .chunk_bytes = 9000, .piece_bytes = 50000}),
+          parser_for(
+              {.backend = Backend::cuda, .method = Method::paper, .threads = 3, .task_tags = 300, .gpu_threads = 200})};
+}
+
+void for_each_parser(const std::function<void(const Parse&)>& test) {
+  int index = 0;
+  for (const Parse& parse : parsers()) BOOST_TEST_CONTEXT("parser " << index++) {
+      test(parse);
+    }
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(xml_gpu)
+
+BOOST_AUTO_TEST_CASE(the_worked_examples) {
+  for_each_parser(gives_the_worked_example);
+  for_each_parser(expands_what_a_dtd_declares);
+}
+
+BOOST_AUTO_TEST_CASE(random_documents_give_expats_tree) {
+  for_each_parser([](const Parse& parse) { agrees_on_random_documents(parse, 16, 60000); });
+}
+
+BOOST_AUTO_TEST_CASE(shapes_that_span_tiles) {
+  for_each_parser([](const Parse& parse) { takes_extreme_shapes(parse, 5000); });
+}
+
+BOOST_AUTO_TEST_CASE(faults_are_named_alike) {
+  names_each_fault(resident());
+  judges_damage_as_the_reference_does(parser_for({.backend = Backend::cuda, .chunk_bytes = 9000}), 20, 12000);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(xml_gpu_large)
+
+BOOST_AUTO_TEST_CASE(a_seam_may_fall_on_any_byte) {
+  is_exact_across(resident(), tile_bytes);
+  const std::string text = "<r>" + tricky + tricky + "</r><!-- <x> -->";
+  for (std::size_t size = 1; size < tricky.size(); ++size) {
+    BOOST_TEST_CONTEXT("size " << size) {
+      expect_expats_tree(parser_for({.backend = Backend::cuda, .chunk_bytes = size}), text);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_tag_may_end_anywhere_around_the_halos_end) {
+  const Parse parse = resident();
+  for (std::size_t size = 480; size < 540; ++size) {
+    const std::string name = repeated("n", size);
+    const std::string start = "<r><" + name + ">" + repeated(" ", tile_bytes - size - 10);
+    for (const std::string& markup :
+         {"<a v='" + name + "' w = ''/>", "<" + name + "></" + name + ">", "<!--" + name + "--><a/>",
+          "<?p " + name + "<b>?>", "</" + name + " ><" + name + ">"}) {
+      expect_expats_tree(parse, start + markup + "</" + name + "></r>");
+    }
+    BOOST_TEST(testing::refuses([&] { parse(start + "</" + name.substr(1) + "x></r>"); }, "mismatched tag"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(many_documents_and_much_damage) {
+  for_each_parser([](const Parse& parse) {
+    agrees_on_random_documents(parse, 120, 400000);
+    takes_extreme_shapes(parse, 100000);
+    names_each_fault(parse);
+    rejects_every_truncation(parse);
+    judges_damage_as_the_reference_does(parse, 600, 20000);
+  });
+}
+
+// More tiles than three heights of lows span, and more records than the first guess allows.
+BOOST_AUTO_TEST_CASE(parents_may_lie_far_back_in_a_dense_document) {
+  const std::string run = repeated("<a/>", 6000000);
+  std::string text = "<r>";
+  for (int i = 0; i < 7; ++i) text += "<level" + std::to_string(i) + ">" + run;
+  for (int i = 7; i-- > 0;) text += "</level" + std::to_string(i) + ">" + run;
+  text += "</r>";
+  Parser on_host({.backend = Backend::omp});
+  const Tree& expected = on_host.parse(text);
+  BOOST_TEST(expected.summary.max_depth == 9);
+  for (const Parse& parse : {resident(), parser_for({.backend = Backend::cuda})})
+    BOOST_TEST(judge(parse(text), expected).note == "");
+}
+
+BOOST_AUTO_TEST_CASE(offsets_pass_32_bits) {
+  constexpr std::size_t size = (std::size_t{1} << 32) + 4090;
+  const std::string_view head = "<r><p><!-- <x>";
+  const std::string_view tail = "<y>--><a b='c'/></p></r>";
+  const HostBuffer host(size + tail.size());
+  char* bytes = host.as<char>().data();
+  std::fill_n(bytes, size, ' ');
+  head.copy(bytes, head.size());
+  tail.copy(bytes + size, tail.size());
+  const auto expect = [&](const Tree& tree) {
+    BOOST_REQUIRE((tree.summary == Summary{3, 1, 3}));
+    BOOST_TEST((tree.elements[2] == Element{size + 6, 1, 0, 1, 1}));
+    BOOST_TEST((tree.attributes[0] == Attribute{size + 9, size + 12, 1, 1}));
+  };
+  expect(resident()({bytes, host.size()}));
+  expect(Parser({.backend = Backend::cuda}).parse({bytes, host.size()}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace breakeven::xml
