@@ -2,8 +2,8 @@ breakeven_library(xml
   SOURCES careful.cpp cpu_chunk.cpp decode.cpp document.cpp errors.cpp expander.cpp expat_reader.cpp omp.cpp outline.cpp
           paper_scanner.cpp paper_structure.cpp paper_tags.cpp path.cpp pieces.cpp prolog.cpp scanner.cpp seq.cpp
           source.cpp xml.cpp
-  WITH_CUDA cuda_paper.cu cuda_pieces.cpp cuda_resident.cpp cuda_tuned.cpp kernels_fill.cu kernels_sections.cu
-            kernels_sums.cu kernels_tiles.cu
+  WITH_CUDA cuda_paper.cu cuda_pieces.cpp cuda_resident.cpp cuda_tuned.cpp kernels_edges.cu kernels_fill.cu
+            kernels_sections.cu kernels_sums.cu kernels_tiles.cu
   WITHOUT_CUDA cuda_absent.cpp
   PUBLIC breakeven::runtime EXPAT::EXPAT
   PRIVATE fmt::fmt PkgConfig::highway PkgConfig::utf8proc)

@@ -37,10 +37,12 @@ HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint
     for (std::size_t line = at; line < at + step; line += 64) {
       std::uint64_t bits = equal_bits<64>(block + line, '<');
       std::uint16_t* const end = next + std::popcount(bits);
-      // Writing four at a time, wanted or not, spares a branch that nothing predicts.
+      // Writing four at a time, wanted or not, spares a branch that nothing predicts. The last bit keeps the compiler
+      // from adding one for an empty mask.
+      constexpr std::uint64_t last_bit = std::uint64_t{1} << 63;
       do {
         for (int i = 0; i < 4; ++i, bits &= bits - 1)
-          *next++ = static_cast<std::uint16_t>(line + std::countr_zero(bits));
+          *next++ = static_cast<std::uint16_t>(line + std::countr_zero(bits | last_bit));
       } while (next < end);
       next = end;
     }
@@ -152,8 +154,8 @@ class Reading {
       attribute = after;
       attribute_id += attribute_count;
       highest_parent = std::max(highest_parent, top);
-      top[1] = {name, id++, name_size};
-      top += !is_whole;
+      if (!is_whole) *++top = {name, id, name_size};
+      ++id;
     }
 
     tree_.elements.resize(elements_before + (element - elements));
@@ -176,8 +178,13 @@ class Reading {
       const char quote = name[name_size + 1];
       if (HWY_UNLIKELY(name[name_size] != '=' || (quote != '"' && quote != '\''))) break;
       const char* const value = name + name_size + 2;
-      const char* const value_end = find_either(value, limit, quote, '<');
-      if (HWY_UNLIKELY(*value_end != quote)) break;
+      // The second quote is found without waiting for the name's end, which halves the path from one attribute to the next.
+      const std::uint64_t quotes = value_end_bits(name);
+      const char* value_end = name + std::countr_zero(quotes & (quotes - 1));
+      if (HWY_UNLIKELY((quotes & (quotes - 1)) == 0 || *value_end != quote)) {
+        value_end = find_either(value, limit, quote, '<');
+        if (*value_end != quote) break;
+      }
       *attribute++ = {reinterpret_cast<std::uintptr_t>(name) + to_offset,
                       reinterpret_cast<std::uintptr_t>(value) + to_offset, static_cast<std::uint32_t>(name_size),
                       static_cast<std::uint32_t>(value_end - value)};

@@ -75,6 +75,23 @@ HWY_INLINE std::uint32_t name_end_bits(const char* bytes) {
   return static_cast<std::uint32_t>(bits);
 }
 
+/// A bit for each quote and `<` among 64 bytes.
+HWY_INLINE std::uint64_t value_end_bits(const char* bytes) {
+  const hn::CappedTag<std::uint8_t, 64> d;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < 64; i += hn::Lanes(d)) {
+#if HWY_TARGET == HWY_SCALAR
+    bits |= std::uint64_t{bytes[i] == '"' || bytes[i] == '\'' || bytes[i] == '<'} << i;
+#else
+    // Each of the three is the entry for its own low half. No other byte is.
+    alignas(16) static constexpr std::uint8_t wanted[16] = {1, 0, '"', 0, 0, 0, 0, '\'', 0, 0, 0, 0, '<'};
+    const auto text = load(d, bytes + i);
+    bits |= bits_of(d, hn::Eq(text, hn::TableLookupBytes(hn::LoadDup128(d, wanted), hn::And(text, hn::Set(d, 15))))) << i;
+#endif
+  }
+  return bits;
+}
+
 /// Reads two windows at most. A longer name is given as empty.
 HWY_INLINE std::size_t short_name_size(const char* name) {
   if (const std::uint32_t bits = name_end_bits(name); HWY_LIKELY(bits != 0)) return std::countr_zero(bits);

@@ -29,7 +29,8 @@ Workspace PieceParser::make_workspace(const DeviceText& text) {
                    std::min(text.tiles, most_tiles) * usual_records);
   const std::size_t groups = divide_up(text.tiles, group_tiles);
   const std::size_t stride = groups * group_tiles;
-  return {.tiles = tiles_.reserve(text.tiles),
+  return {.queues = queues_.reserve(TileQueue::count),
+.tiles = tiles_.reserve(text.tiles),
           .records = records_.data(),
           .record_capacity = std::min(records_.capacity(), std::size_t{UINT32_MAX - slab_records} * Tile::record_unit),
           .groups = groups_.reserve(groups),
@@ -86,35 +87,26 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, const Out
   const DeviceText text = describe(bytes, before.cursor.at);
   const Inside entry = before.cursor.inside;
   const Report& report = host_report_[0];
-  for (;;) {
+  const Crossing* crossings = nullptr;
+  Crossing whole;
+  for (bool needs_crossings = entry != Inside::content;; needs_crossings = report.has_long_section) {
+    const auto enqueue = [&](const PhaseLabel& label, const auto& work) { device_phase(label, stream, before.cursor.at, work); };
+    if (needs_crossings) {
+      crossings = crossings_.reserve(text.tiles + 1);
+      enqueue(phases::sections, [&] { find_crossings(text, crossings_.data(), scan_scratch_, stream); });
+    }
     Preparation preparation{};
     const Workspace workspace = make_workspace(text);
     const Output output = make_output(text, before, head, arrays, preparation);
-    const auto parse_with = [&](const Crossing* crossings) {
-      device_phase(phases::parse, stream, before.cursor.at, [&] {
-        preparation.keeps_records = crossings != nullptr;
-        prepare(text, workspace, preparation, stream);
-        parse_tiles(text, workspace, crossings, entry, warps_, stream);
-      });
-    };
-    const auto complete = [&] {
-      device_phase(phases::merge, stream, before.cursor.at, [&] { sum_tiles(text, workspace, stream); });
-      device_phase(phases::fill, stream, before.cursor.at,
-                   [&] { fill_tree(text, workspace, output, multiprocessors_, stream); });
-      synchronize(stream);
-    };
-
-    parse_with(nullptr);
-    if (entry == Inside::content) complete();
-    Crossing whole;
-    if (entry != Inside::content || report.has_long_section) {
-      device_phase(phases::sections, stream, before.cursor.at,
-                   [&] { find_crossings(text, crossings_.reserve(text.tiles + 1), scan_scratch_, stream); });
-      parse_with(crossings_.data());
-      complete();
-      copy_async(&whole, crossings_.data() + text.tiles, sizeof(whole), stream);
-      synchronize(stream);
-    }
+    enqueue(phases::parse, [&] {
+      prepare(text, workspace, preparation, stream);
+      parse_tiles(text, workspace, crossings, entry, warps_, stream);
+    });
+    enqueue(phases::merge, [&] { sum_tiles(text, workspace, stream); });
+    enqueue(phases::fill, [&] { fill_tree(text, workspace, output, multiprocessors_, stream); });
+    if (needs_crossings) copy_async(&whole, crossings + text.tiles, sizeof(whole), stream);
+    synchronize(stream);
+    if (report.has_long_section) continue;
 
     const Totals& totals = report.totals;
     if (totals.flawed_tiles > 0 || report.has_mismatch) return std::nullopt;

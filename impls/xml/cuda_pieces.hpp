@@ -34,6 +34,7 @@ class PieceParser {
   unsigned warps_;
   /// The most that a piece has needed, as Output::room counts it.
   Totals needs_{.depth = 64, .low = 64};
+  DeviceArray<TileQueue> queues_;
   DeviceArray<Tile> tiles_;
   DeviceArray<std::uint64_t> records_;
   DeviceArray<Totals> groups_;

@@ -27,8 +27,7 @@ class ResidentParser final : public DeviceParser {
     const std::size_t edge = std::min<std::size_t>(text.size(), 4096);
     const std::size_t tail = text.size() - edge;
     char* edges = resize_pinned(edges_, 2 * edge);
-    copy_async(edges, text.data(), edge, stream);
-    copy_async(edges + edge, text.data() + tail, edge, stream);
+    copy_edges(text, edge, edges, stream);
     synchronize(stream);
     return {text.size(), [=](std::uint64_t offset, std::span<char> bytes) {
               if (offset + bytes.size() <= edge || offset >= tail) {

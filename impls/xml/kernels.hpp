@@ -65,8 +65,8 @@ struct alignas(16) TileStart {
 struct Report {
   Totals totals;
   std::uint64_t records;
-  std::uint32_t next_tile;
-  /// A section may hide a `<` in a later tile, which was parsed as if it started in content.
+  
+  /// A section may hide a `<` in a later tile, so nothing else here holds.
   bool has_long_section;
   bool has_mismatch;
 };
@@ -79,7 +79,14 @@ struct Lows {
   std::size_t stride;
 };
 
+/// Hands out every 32nd tile. One counter for all would be too slow.
+struct alignas(128) TileQueue {
+  static constexpr unsigned count = 32;
+  std::uint32_t taken;
+};
+
 struct Workspace {
+  TileQueue* queues;
   Tile* tiles;
   std::uint64_t* records;
   std::uint64_t record_capacity;
@@ -127,15 +134,18 @@ struct WordCopy {
 /// text.
 struct Preparation {
   WordCopy copies[3];
-  bool keeps_records;
+  
 };
 void prepare(const DeviceText& text, const Workspace& workspace, const Preparation& preparation, cudaStream_t stream);
+
+/// Copies the first and the last `edge` bytes to pinned memory, sooner than a copy engine would.
+void copy_edges(std::span<const char> text, std::size_t edge, char* edges, cudaStream_t stream);
 
 /// The warps that parse_tiles runs at once.
 unsigned resident_warps();
 
-/// Without `crossings`, parses each tile as if it started in content. With those of all that precedes each tile, parses
-/// the tiles of which that was wrong.
+/// `crossings` are of all that precedes each tile. Without them it guesses that each starts in content, and gives up
+/// where that may be wrong.
 void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
                  unsigned warps, cudaStream_t stream);
 

@@ -1,4 +1,6 @@
 // From partial trees to the tree: a warp resolves a tile's unresolved tags, and widens its records.
+#include <cuda/std/bit>
+
 #include "impls/xml/outline.hpp"
 #include "impls/xml/readers.cuh"
 #include "impls/xml/records.cuh"
@@ -7,7 +9,7 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned block_threads = 128;
-constexpr unsigned blocks_a_multiprocessor = 12;
+constexpr unsigned blocks_a_multiprocessor = 10;
 
 __device__ bool can_fill(const Workspace& workspace, const Output& output) {
   const Report& report = *workspace.report;
@@ -73,19 +75,26 @@ __device__ void resolve_ends(const DeviceText& text, const Workspace& workspace,
 }
 
 /// Lanes write neighbouring words, not whole structures, so that each store fills its sectors.
-template <class Word, class Record, class Widen>
-__device__ void widen(Word* words, unsigned count, const Record* records, unsigned words_a_record,
-                      const Widen& word_of) {
+template <unsigned words_a_record, class Word, class Record, class Widen>
+__device__ void widen(Word* words, unsigned count, const Record* records, const Widen& word_of) {
   constexpr unsigned in_flight = 4;
-  for (unsigned first = lane_index(); first < count * words_a_record; first += in_flight * warp_threads) {
-    Record loaded[in_flight];
-#pragma unroll
-    for (unsigned i = 0; i < in_flight; ++i)
-      loaded[i] = records[min((first + i * warp_threads) / words_a_record, count - 1)];
+  for (unsigned first = 0; first < count; first += in_flight * warp_threads) {
+    std::uint64_t loaded[in_flight];
 #pragma unroll
     for (unsigned i = 0; i < in_flight; ++i) {
-      const unsigned word = first + i * warp_threads;
-      if (word < count * words_a_record) __stcs(words + word, word_of(loaded[i], word % words_a_record));
+      const unsigned record = first + i * warp_threads + lane_index();
+      loaded[i] = record < count ? reinterpret_cast<const std::uint64_t*>(records)[record] : 0;
+    }
+#pragma unroll
+    for (unsigned i = 0; i < in_flight; ++i) {
+      const unsigned row = first + i * warp_threads;
+      if (row >= count) break;
+#pragma unroll
+      for (unsigned part = 0; part < words_a_record; ++part) {
+        const unsigned word = part * warp_threads + lane_index();
+        const auto record = cuda::std::bit_cast<Record>(__shfl_sync(whole_warp, loaded[i], word / words_a_record));
+        if (row + word / words_a_record < count) __stcs(words + row * words_a_record + word, word_of(record, word % words_a_record));
+      }
     }
   }
 }
@@ -113,13 +122,13 @@ __global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
     Element* const elements = output.elements + before.element;
     Attribute* const attributes = output.attributes + before.attribute;
 
-    widen(reinterpret_cast<std::uint64_t*>(attributes), tile.attribute_records, records.attributes(tile.elements), 3,
+    widen<3>(reinterpret_cast<std::uint64_t*>(attributes), tile.attribute_records, records.attributes(tile.elements),
           [&](AttributeRecord record, unsigned word) {
             return word == 2 ? record.name_size | std::uint64_t{record.value_size} << 32
                              : offset + (word == 0 ? record.name : record.value);
           });
     resolve_ends(text, workspace, output, index, tile, before);
-    widen(reinterpret_cast<ulonglong2*>(elements), tile.elements, records.elements(), 2,
+    widen<2>(reinterpret_cast<ulonglong2*>(elements), tile.elements, records.elements(),
           [&](ElementRecord record, unsigned word) {
             if (word == 1) {
               return ulonglong2{output.first_attribute + before.attribute + record.first_attribute,

@@ -1,7 +1,7 @@
 // The exact state in which each tile starts, for a text in which a section hides tags across tiles.
 #include <cub/device/device_scan.cuh>
 
-#include "impls/xml/staged_tile.cuh"
+#include "impls/xml/section_events.cuh"
 
 namespace breakeven::xml {
 namespace {
@@ -9,7 +9,8 @@ namespace {
 constexpr unsigned block_warps = 4;
 
 __global__ void cross_tiles(DeviceText text, Crossing* crossings) {
-  __shared__ StagedTile tiles[block_warps];
+  struct alignas(128) AlignedTile : StagedTile {};
+  __shared__ AlignedTile tiles[block_warps];
   __shared__ uint4 scratch[block_warps][warp_threads];
   const unsigned warp = threadIdx.x / warp_threads;
   const std::size_t index = thread_index() / warp_threads;
@@ -21,10 +22,9 @@ __global__ void cross_tiles(DeviceText text, Crossing* crossings) {
     const uint4 halo = StagedTile::request_halo(text, start);
     tile.load(text, start);
     tile.load_look_back(text, start);
-    const LaneBits brackets = find_brackets(tile, scratch[warp]);
-    tile.complete(text, start, halo);
-    crossing = crossing_so_far(tile.reader(), brackets);
-  }
+    tile.complete(halo);
+    crossing = SectionEvents(tile, scratch[warp]).so_far;
+}
   if (lane_index() == warp_threads - 1) crossings[index] = crossing;
 }
 

@@ -1,5 +1,5 @@
 // The scan over the tiles. One kernel sums up groups; in the next, each block adds up the groups before its own.
-#include <climits>
+
 #include <cub/block/block_scan.cuh>
 
 #include "harness/runtime/block.cuh"
@@ -55,11 +55,13 @@ __device__ Totals own_totals(const DeviceText& text, const Workspace& workspace)
 }
 
 __global__ void sum_groups(DeviceText text, Workspace workspace) {
+  if (workspace.report->has_long_section) return;
   const Totals all = scan(own_totals(text, workspace)).all;
   if (threadIdx.x == 0) workspace.groups[blockIdx.x] = all;
 }
 
 __global__ void place_tiles(DeviceText text, Workspace workspace) {
+  if (workspace.report->has_long_section) return;
   const Totals own = own_totals(text, workspace);
   const unsigned share = blockIdx.x / block_threads + 1;
   Totals earlier{};
@@ -92,21 +94,7 @@ __global__ void place_tiles(DeviceText text, Workspace workspace) {
   if (blockIdx.x == gridDim.x - 1) workspace.report->totals = Then{}(earlier, group.all);
 }
 
-/// A block for each copy.
-__global__ void reset(Workspace workspace, const __grid_constant__ Preparation preparation, unsigned top_lows) {
-  if (thread_index() == 0) *workspace.report = {.records = preparation.keeps_records ? workspace.report->records : 0};
-  for (std::size_t i = thread_index(); i < top_lows; i += thread_count())
-    workspace.lows.entries[3 * workspace.lows.stride + i] = LLONG_MAX;
-  const WordCopy& copy = preparation.copies[blockIdx.x];
-  for (std::size_t i = threadIdx.x; i < copy.words; i += blockDim.x) copy.to[i] = copy.from[i];
-}
-
 }  // namespace
-
-void prepare(const DeviceText& text, const Workspace& workspace, const Preparation& preparation, cudaStream_t stream) {
-  launch("reset", reset, {std::size(preparation.copies), block_threads}, stream, workspace, preparation,
-         static_cast<unsigned>(divide_up(text.tiles, group_tiles * warp_threads)));
-}
 
 void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream) {
   const Grid grid{divide_up(text.tiles, group_tiles), block_threads};

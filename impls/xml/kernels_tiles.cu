@@ -5,17 +5,20 @@
 namespace breakeven::xml {
 namespace {
 
+
 constexpr unsigned block_warps = 5;
-constexpr unsigned blocks_a_multiprocessor = 6;
+constexpr unsigned blocks_a_multiprocessor = 5;
 /// The shortest attribute is ` a=""`.
-constexpr unsigned most_attributes = (tile_bytes + StagedTile::halo_bytes) / 5;
+constexpr unsigned most_attributes = StagedTile::end / 5;
 /// A lane keeps so many attributes until it knows where they go, and reads a tag with more again.
 constexpr unsigned kept_attributes = 24;
 constexpr unsigned shared_stack = 32;
 
-struct WarpMemory {
+struct alignas(128) WarpMemory {
   StagedTile tile;
   TileTags tags;
+  StagedTile::Bitmap name_ends;
+  StagedTile::Bitmap value_ends;
   StartRecord stack[shared_stack];
 };
 
@@ -38,7 +41,7 @@ __device__ __noinline__ LongTag read_long_tag(DeviceText text, std::uint64_t pos
   return {kind, attributes};
 }
 
-__device__ __noinline__ void record_attributes(TileReader reader, int position, AttributeRecord* records) {
+__device__ __noinline__ void record_attributes(MarkedReader reader, int position, AttributeRecord* records) {
   read_tag(reader, position, [&](const auto& bounds) { *records++ = record_of(bounds); });
 }
 
@@ -46,26 +49,25 @@ __device__ __noinline__ void record_attributes(TileReader reader, int position, 
 class PartialTree {
  public:
   /// `deep_stack` takes the open elements for which shared memory has no room.
-  __device__ PartialTree(const DeviceText& text, std::uint64_t start, WarpMemory& memory, int end, TileRecords records,
+  __device__ PartialTree(const DeviceText& text, std::uint64_t start, WarpMemory& memory, TileRecords records,
                          unsigned element_count, StartRecord* deep_stack)
       : text_(text),
         start_(start),
         memory_(memory),
-        end_(end),
+        
         records_(records),
         attribute_records_(records.attributes(element_count)),
         deep_stack_(deep_stack) {}
 
   /// Each lane brings a tag, if it has one.
-  __device__ void add(bool has_tag, int position) {
-    const TileReader reader = memory_.tile.reader();
+  __device__ void add(const MarkedReader& reader, bool has_tag, int position) {
     AttributeRecord kept[kept_attributes];
     unsigned attributes = 0;
     Tag<int> tag{Kind::whole};
     if (has_tag)
-      tag = read_tag(reader, position,
+      tag = read_usual_tag(reader, position,
                      [&](const auto& bounds) { kept[min(attributes++, kept_attributes - 1)] = record_of(bounds); });
-    const bool is_long = is_flaw(tag.kind) && tag.end >= end_;
+    const bool is_long = is_flaw(tag.kind) && tag.end >= StagedTile::end;
     if (const unsigned lanes = __ballot_sync(whole_warp, is_long); lanes != 0) {
       const LongTag found = read_long_tag(text_, start_ + __shfl_sync(whole_warp, position, __ffs(lanes) - 1));
       long_attributes_ = found.attributes;
@@ -80,7 +82,9 @@ class PartialTree {
     if (attributes > kept_attributes) {
       record_attributes(reader, position, attribute_records_ + first_attribute);
     } else {
-      for (unsigned i = 0; i < attributes; ++i) attribute_records_[first_attribute + i] = kept[i];
+      
+#pragma unroll 3
+ for (unsigned i = 0; i < attributes; ++i) attribute_records_[first_attribute + i] = kept[i];
     }
 
     const bool is_element = has_tag && tag.kind <= Kind::whole;
@@ -158,7 +162,7 @@ class PartialTree {
   const DeviceText& text_;
   std::uint64_t start_;
   WarpMemory& memory_;
-  int end_;
+  
   TileRecords records_;
   AttributeRecord* attribute_records_;
   StartRecord* deep_stack_;
@@ -193,23 +197,26 @@ struct Slab {
 
 __device__ unsigned units_for(unsigned records) { return (records + Tile::record_unit - 1) / Tile::record_unit; }
 
-__device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside entry, const Workspace& workspace,
+__device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside entry, bool entry_is_known, const Workspace& workspace,
                            WarpMemory& memory, Slab& slab) {
   memory.tile.load(text, start);
   if (!memory.tile.may_hold('<')) return {};
   const uint4 halo = StagedTile::request_halo(text, start);
   LaneBits marks = memory.tags.find_marks(memory.tile);
-  const int end = memory.tile.complete(text, start, halo);
+  memory.tile.complete(halo);
   const TileReader reader = memory.tile.reader();
   TileTags::Counts counts = memory.tags.list(reader, marks);
   if (counts.may_have_section || entry != Inside::content) {
     memory.tile.load_look_back(text, start);
     const Inside exit = memory.tags.mask_sections(memory.tile, marks, entry);
-    if (exit != Inside::content && entry == Inside::content && !closes_soon(reader, end, exit) && lane_index() == 0)
+    if (!entry_is_known && exit != Inside::content && !closes_soon(reader, exit)) {
+      // The guess may be wrong for the tiles after this one, so every queue is emptied.
       workspace.report->has_long_section = true;
+      atomicMax(&workspace.queues[lane_index()].taken, text.tiles);
+    }
     counts = memory.tags.list(reader, marks);
   }
-  if (counts.tags > TileTags::capacity) return {.is_flawed = true};
+  if (counts.tags == 0 || counts.tags > TileTags::capacity) return {.is_flawed = counts.tags > 0};
 
   const unsigned elements = counts.tags - counts.end_tags;
   const unsigned end_units = units_for(counts.end_tags + 1);
@@ -217,10 +224,11 @@ __device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside e
   if (!slab.reserve(end_units + units_for(elements + most_attributes + 2 * stack_records), workspace)) return {};
   const std::uint32_t first = slab.next + end_units;
   const TileRecords records = records_of(workspace, {first});
-  PartialTree tree(text, start, memory, end, records, elements,
+  PartialTree tree(text, start, memory, records, elements,
                    reinterpret_cast<StartRecord*>(records.base + elements + most_attributes + stack_records));
+  const MarkedReader marked = memory.tile.mark(memory.name_ends, memory.value_ends);
   for (unsigned i = lane_index(); i - lane_index() < counts.tags; i += warp_threads)
-    tree.add(i < counts.tags, i < counts.tags ? memory.tags.positions()[i] : 0);
+    tree.add(marked, i < counts.tags, i < counts.tags ? memory.tags.positions()[i] : 0);
   const Tile tile = tree.finish(first);
   slab.next = first + units_for(elements + tile.attribute_records + (tile.starts + 1) / 2);
   return tile;
@@ -228,21 +236,22 @@ __device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside e
 
 __global__ void __launch_bounds__(block_warps* warp_threads, blocks_a_multiprocessor)
     parse_each_tile(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace,
-                    const Crossing* crossings, Inside entry, unsigned batch) {
+                    const Crossing* crossings, Inside entry) {
   __shared__ WarpMemory memories[block_warps];
   WarpMemory& memory = memories[threadIdx.x / warp_threads];
   Slab slab;
-  // Tiles differ a hundredfold in their work, so after its first batch a warp takes whichever is next.
-  for (std::uint32_t first = thread_index() / warp_threads * batch; first < text.tiles;) {
-    std::uint32_t next = 0;
-    if (lane_index() == 0) next = atomic_add(&workspace.report->next_tile, batch);
-    for (std::uint32_t index = first; index < min(first + batch, text.tiles); ++index) {
-      const Inside inside = crossings == nullptr ? Inside::content : crossings[index](entry);
-      if (crossings != nullptr && inside == Inside::content) continue;
-      const Tile tile = parse_tile(text, std::uint64_t{index} * tile_bytes, inside, workspace, memory, slab);
-      if (lane_index() == 0) workspace.tiles[index] = tile;
-    }
-    first = __shfl_sync(whole_warp, next, 0) + thread_count() / warp_threads * batch;
+  // Tiles differ a hundredfold in their work, so after its first a warp takes whichever is next in its queue.
+  const unsigned warp = thread_index() / warp_threads;
+  const unsigned queue = warp % TileQueue::count;
+  const unsigned first_queued = (thread_count() / warp_threads - queue + TileQueue::count - 1) / TileQueue::count;
+  for (std::uint64_t index = warp; index < text.tiles;) {
+    std::uint32_t taken = 0;
+    // Unlike an addition, this is not shared out among the lanes, which would wait for it here.
+    if (lane_index() == 0) taken = atomicInc(&workspace.queues[queue].taken, UINT32_MAX);
+    const Inside inside = crossings == nullptr ? Inside::content : crossings[index](entry);
+    const Tile tile = parse_tile(text, index * tile_bytes, inside, crossings != nullptr, workspace, memory, slab);
+    if (lane_index() == 0) workspace.tiles[index] = tile;
+    index = (std::uint64_t{first_queued} + __shfl_sync(whole_warp, taken, 0)) * TileQueue::count + queue;
   }
 }
 
@@ -252,15 +261,16 @@ unsigned resident_warps() {
   int blocks = 0;
   check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, parse_each_tile, block_warps * warp_threads, 0),
              "sizing a grid");
-  return blocks * block_warps * device_attribute(cudaDevAttrMultiProcessorCount);
+  // Every queue needs a warp.
+  return std::max(blocks * block_warps * device_attribute(cudaDevAttrMultiProcessorCount), TileQueue::count);
 }
 
 void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
                  unsigned warps, cudaStream_t stream) {
-  const unsigned batch = std::clamp(text.tiles / (8 * warps), 1U, 4U);
+  
   launch("parse_each_tile", parse_each_tile,
          {divide_up(std::min(warps, text.tiles), block_warps), block_warps * warp_threads}, stream, text, workspace,
-         crossings, entry, batch);
+         crossings, entry);
 }
 
 }  // namespace breakeven::xml

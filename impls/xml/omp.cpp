@@ -32,16 +32,16 @@ struct Chunk {
 
 using Chunks = std::deque<std::unique_ptr<Chunk>>;
 
-/// A closer that comes before any opener most likely ends a section in which the chunk starts.
+/// A closer that comes before any opener of its kind most likely ends a section in which the chunk starts. CDATA often
+/// holds what looks like a comment, and seldom the other way round.
 Inside guess_entry(const Piece& piece, std::uint64_t first, std::uint64_t end) {
   const std::size_t at = first - piece.offset;
-  std::size_t nearest = at + std::min(piece.slice(first, end - first).find("<!"), end - first);
-  Inside guess = Inside::content;
-  for (const Inside inside : {Inside::cdata, Inside::comment}) {
-    const std::size_t closer = find_closer(piece.text, at, nearest, inside);
-    if (closer < nearest) std::tie(nearest, guess) = std::pair(closer, inside);
+  const std::size_t last = end - piece.offset;
+  for (const auto& [inside, opener] : {std::pair(Inside::cdata, "<![CDATA["), std::pair(Inside::comment, "<!--")}) {
+    const std::size_t closer = find_closer(piece.text, at, last, inside);
+    if (closer < last && piece.text.substr(at, closer - at).find(opener) == std::string_view::npos) return inside;
   }
-  return guess;
+  return Inside::content;
 }
 
 /// One piece's scan.

@@ -14,6 +14,24 @@ struct LaneBits {
     return __popc(words[0]) + __popc(words[1]) + __popc(words[2]) + __popc(words[3]);
   }
 
+  /// Clears the first bit, and returns its position in the tile.
+  __device__ int take_first() {
+    int found = -1;
+#pragma unroll
+    for (int word = 0; word < 4; ++word) {
+      if (found >= 0 || words[word] == 0) continue;
+      found = word * 32 + __ffs(words[word]) - 1;
+      words[word] &= words[word] - 1;
+    }
+    return static_cast<int>(lane_index()) * 128 + found;
+  }
+
+  /// Flips all but the first `kept` bits.
+  __device__ void flip_from(int kept) {
+#pragma unroll
+    for (int word = 0; word < 4; ++word) words[word] ^= __funnelshift_lc(0, ~0U, max(0, kept - word * 32));
+  }
+
   /// Calls `visit(position in the tile, word)`, in order.
   template <class Visit>
   __device__ void for_each(const Visit& visit) const {
@@ -26,10 +44,12 @@ struct LaneBits {
 };
 
 /// A warp's tile in shared memory, with a little of the text on either side. The whole warp calls each function.
-class alignas(16) StagedTile {
+/// Asynchronous copies fetch sectors twice unless it lies at a multiple of 128.
+class StagedTile {
  public:
-  /// How far a tag may reach beyond the tile.
+  /// How far a tag may reach beyond the tile. A `<` follows.
   static constexpr int halo_bytes = 512;
+  static constexpr int end = tile_bytes + halo_bytes;
   static constexpr int vectors_a_lane = tile_bytes / 16 / warp_threads;
 
   __device__ void load(const DeviceText& text, std::uint64_t start) {
@@ -79,49 +99,43 @@ class alignas(16) StagedTile {
     return load_guarded(text, start + tile_bytes + 16 * lane_index(), ' ');
   }
 
-  /// Makes the tile readable, and returns where the `<` that ends it lies.
-  __device__ int complete(const DeviceText& text, std::uint64_t start, uint4 halo) {
+  /// Makes the tile readable.
+  __device__ void complete(uint4 halo) {
     vector(vectors_a_lane) = halo;
+    if (lane_index() == 0) vector(vectors_a_lane + 1).x = '<';
     __syncwarp();
-    const int end = static_cast<int>(min(text.size - start, std::uint64_t{tile_bytes + halo_bytes}));
-    if (lane_index() == 0) reinterpret_cast<std::uint8_t*>(&vectors_[1])[end] = '<';
-    __syncwarp();
-    return end;
   }
 
   /// A closer may start in the tile before.
   __device__ void load_look_back(const DeviceText& text, std::uint64_t start) {
-    if (lane_index() == 0) vectors_[0] = load_guarded(text, start - 16, ' ');
+    if (lane_index() == 0) vectors_[lead - 1] = load_guarded(text, start - 16, ' ');
     __syncwarp();
   }
 
-  __device__ TileReader reader() const { return {reinterpret_cast<const std::uint8_t*>(&vectors_[1])}; }
+  __device__ TileReader reader() const { return {reinterpret_cast<const std::uint8_t*>(&vectors_[lead])}; }
+
+  using Bitmap = std::uint32_t[end / 32 + 2];
+
+  __device__ MarkedReader mark(Bitmap& name_ends, Bitmap& value_ends) {
+#pragma unroll 3
+    for (int i = 0; i <= vectors_a_lane; ++i) {
+      const uint4 bytes = vector(i);
+      const unsigned place = i * warp_threads + lane_index();
+      reinterpret_cast<std::uint16_t*>(name_ends)[place] = bits_of(bytes, [](std::uint32_t word) { return name_end_flags(word); });
+      reinterpret_cast<std::uint16_t*>(value_ends)[place] = bits_of(bytes, [](std::uint32_t word) {
+        return value_end_flags(word, '"', 0x7a); });
+    }
+    if (lane_index() < 2) name_ends[end / 32 + lane_index()] = value_ends[end / 32 + lane_index()] = ~0U;
+    __syncwarp();
+    return {reader(), name_ends, value_ends};
+  }
 
  private:
-  __device__ uint4& vector(int round) { return vectors_[1 + round * warp_threads + lane_index()]; }
+  static constexpr int lead = 128 / 16;
 
-  uint4 vectors_[1 + (tile_bytes + halo_bytes) / 16 + 1];
+  __device__ uint4& vector(int round) { return vectors_[lead + round * warp_threads + lane_index()]; }
+
+  uint4 vectors_[lead + end / 16 + 1];
 };
-
-/// The bytes at which a section can open or close.
-__device__ inline LaneBits find_brackets(StagedTile& tile, uint4* scratch) {
-  return tile.find(
-      [](std::uint32_t word) { return ~(differs(word, '<' * each_byte, 0x7d * each_byte) | word) & top_bits; },
-      scratch);
-}
-
-/// Of the tile up to the end of this lane's bytes.
-__device__ inline Crossing crossing_so_far(const TileReader& reader, const LaneBits& brackets) {
-  Crossing crossing;
-  brackets.for_each([&](int at, int) {
-    if (const Crossing step = crossing_at(reader, at); step.exits != Crossing{}.exits) crossing = crossing.then(step);
-  });
-  if (__all_sync(whole_warp, crossing.exits == Crossing{}.exits)) return crossing;
-  for (unsigned step = 1; step < warp_threads; step *= 2) {
-    const Crossing before{static_cast<std::uint8_t>(__shfl_up_sync(whole_warp, unsigned{crossing.exits}, step))};
-    if (lane_index() >= step) crossing = before.then(crossing);
-  }
-  return crossing;
-}
 
 }  // namespace breakeven::xml

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/staged_tile.cuh"
+#include "impls/xml/section_events.cuh"
 
 namespace breakeven::xml {
 
@@ -41,16 +41,20 @@ class TileTags {
 
   /// Takes the sections out of `marks`, and returns the state in which the tile ends.
   __device__ Inside mask_sections(StagedTile& tile, LaneBits& marks, Inside entry) {
-    const TileReader reader = tile.reader();
-    const LaneBits brackets = find_brackets(tile, scratch_);
-    const auto after = static_cast<unsigned>(crossing_so_far(reader, brackets)(entry));
+    SectionEvents events(tile, scratch_);
+    const auto after = static_cast<unsigned>(events.so_far(entry));
     const unsigned before = __shfl_up_sync(whole_warp, after, 1);
     Inside inside = lane_index() == 0 ? entry : static_cast<Inside>(before);
-    brackets.for_each([&](int at, int word) {
-      const Inside next = crossing_at(reader, at)(inside);
-      if (inside != Inside::content || next != Inside::content) marks.words[word] &= ~(1U << at % 32);
+    LaneBits content{};
+    if (inside == Inside::content) content.flip_from(0);
+    while (events.places.count() > 0) {
+      const int at = events.places.take_first();
+      const Inside next = crossing_at(tile.reader(), at)(inside);
+      if (next != inside) content.flip_from(at % 128 + (next == Inside::content));
       inside = next;
-    });
+    }
+#pragma unroll
+    for (int word = 0; word < 4; ++word) marks.words[word] &= content.words[word];
     return static_cast<Inside>(__shfl_sync(whole_warp, after, warp_threads - 1));
   }
 
@@ -61,9 +65,9 @@ class TileTags {
 };
 
 /// Whether the section in which a tile ends closes before the next `<`. The next tile may then take it for text.
-__device__ inline bool closes_soon(const TileReader& reader, int end, Inside inside) {
-  for (int first = tile_bytes; first < end; first += warp_threads) {
-    const int at = min(first + static_cast<int>(lane_index()), end);
+__device__ inline bool closes_soon(const TileReader& reader, Inside inside) {
+  for (int first = tile_bytes; first < StagedTile::end; first += warp_threads) {
+    const int at = first + static_cast<int>(lane_index());
     const unsigned marks = __ballot_sync(whole_warp, reader.byte(at) == '<');
     const unsigned closers =
         __ballot_sync(whole_warp, reader.byte(at) == '>' && crossing_at(reader, at)(inside) != inside);

@@ -1,0 +1,96 @@
+"""The W3C's conformance suite: its XML 1.0 cases that need no external entity."""
+
+import os
+import re
+import subprocess
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, Program
+from xml_oracle import json_lines, on_ranks, read_with_expat
+
+pytestmark = pytest.mark.real_data
+CATALOGUES = ["xmltest/xmltest.xml", "oasis/oasis.xml", "sun/sun-*.xml", "ibm/ibm_oasis_*.xml"]
+NOTE = "expat read the whole document"
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    archives = [Path(folder, "xmlconf.tar.xz") for folder in os.environ.get("BREAKEVEN_DATA", "").split(":")]
+    archive = next((path for path in archives if path.exists()), None)
+    if archive is None:
+        pytest.skip("xmlconf.tar.xz is not in BREAKEVEN_DATA")
+    root = tmp_path_factory.mktemp("xmlconf")
+    with tarfile.open(archive) as files:
+        for member in filter(tarfile.TarInfo.isfile, files):
+            (root / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (root / member.name).write_bytes(files.extractfile(member).read())
+
+    well_formed, flawed = {}, []
+    for catalogue in (path for pattern in CATALOGUES for path in sorted(root.glob(f"xmlconf/{pattern}"))):
+        text = re.sub(r"<!--.*?-->", "", catalogue.read_text(encoding="latin-1"), flags=re.S)
+        for tag in re.findall(r"<TEST\s[^>]*>", text):
+            test = {name: value for name, _, value in re.findall(r"(\w+)\s*=\s*([\"'])(.*?)\2", tag, flags=re.S)}
+            if test.get("ENTITIES", "none") != "none" or test.get("VERSION", "1.0") != "1.0":
+                continue
+            if test["TYPE"] == "not-wf":
+                flawed.append(catalogue.parent / test["URI"])
+            elif test["TYPE"] != "error":
+                well_formed[catalogue.parent / test["URI"]] = test.get("OUTPUT") and catalogue.parent / test["OUTPUT"]
+    assert (len(well_formed), len(flawed)) == (394, 1165)
+    return well_formed, flawed
+
+
+def run_each(paths, *arguments, at_once=2, **options):
+    def run(path):
+        with Program(BUILD / "breakeven", path.parent).start("xml", path, *arguments, stdin=subprocess.DEVNULL, **options) as process:
+            return *process.communicate(timeout=120), process.returncode
+
+    with ThreadPoolExecutor(at_once) as pool:
+        return zip(paths, pool.map(run, paths), strict=True)
+
+
+def expect_expats_trees(paths, *arguments, **options):
+    """Returns how many went to expat whole."""
+    expanded = 0
+    for path, (stdout, stderr, code) in run_each(paths, "--dump", *arguments, **options):
+        assert (code, json_lines(stdout)) == (0, read_with_expat(path.read_bytes())[0]), f"{path}: {stderr}"
+        expanded += NOTE in stderr
+    return expanded
+
+
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize("backend", ["seq", "omp"])
+def test_well_formed_cases_give_expats_tree(cases, backend, variant):
+    assert expect_expats_trees(cases[0], "--backend", backend, "--variant", variant, "--check") == 0
+
+
+def test_text_agrees_with_the_suites_canonical_forms(cases):
+    canonical = {path: output for path, output in cases[0].items() if output}
+    for path, (stdout, _, _) in run_each(canonical, "--select", "//*", "--json"):
+        assert json_lines(stdout) == read_with_expat(canonical[path].read_bytes())[1], path
+
+
+def test_check_rejects_the_others(cases):
+    accepted = [path for path, (_, stderr, code) in run_each(cases[1], "--check") if code != 2 or ", column " not in stderr]
+    assert accepted == []
+
+
+def sample_of(paths):
+    """A start of mpirun or of a GPU takes a while, so only .ci/full tries them all."""
+    return list(paths)[:: 1 if os.environ.get("BREAKEVEN_ALL_CASES") else 25]
+
+
+@pytest.mark.parametrize(("variant", "ranks"), [("tuned", 3), ("paper", 2)])
+def test_well_formed_cases_on_ranks(breakeven, cases, variant, ranks):
+    arguments = ["--backend", "mpi", "--variant", variant, "--ranks-on", "cpu"]
+    expect_expats_trees(sample_of(cases[0]), *arguments, at_once=1, **on_ranks(breakeven, ranks))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+def test_well_formed_cases_on_a_gpu(cases, variant):
+    expect_expats_trees(sample_of(cases[0]), "--backend", "cuda", "--variant", variant, at_once=8)

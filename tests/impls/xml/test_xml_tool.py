@@ -1,0 +1,284 @@
+"""`breakeven xml`, as a user runs it."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import random
+import shutil
+import socket
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from support import NO_GPU
+from xml_oracle import json_lines, on_ranks, read_with_expat
+
+EXAMPLE = """<?xml version="1.0"?>
+<lib xmlns="urn:x">
+ <book id='1' note="a > b&#10;&quot;c&quot;\r\n\td"><title>R&amp;D <i>in</i><![CDATA[ <b>&amp;]]]><!-- <no/> --></title></book>
+ <shelf><book id="2"><title>Two\r\nlines é&#x4e2d;</title></book><title/></shelf>
+</lib>
+"""
+SUMMARY = {"elements": 8, "attributes": 4, "max_depth": 4}
+
+
+@pytest.fixture
+def example(tmp_path):
+    (tmp_path / "a.xml").write_bytes(EXAMPLE.encode())
+    return "a.xml"
+
+
+def random_document(seed, elements):
+    dice = random.Random(seed)
+    texts = ["x", "é中", "&lt;", "&#13;", "\r\n", "\r", "]] >", '"\\', "<![CDATA[<a>\r\n&]]]>", "<!-- <b> -->", "<?p <a>?>"]
+    parts, open_names = ["<a>"], ["a"]
+    for _ in range(elements):
+        name = dice.choice("ab")
+        parts.append(f"<{name}" + dice.choice(["", " k='>'", ' j="&amp;\n" k="\\"']) + ">")
+        open_names.append(name)
+        while len(open_names) > 1 and dice.random() < 0.3 + len(open_names) / 20:
+            parts += [*dice.choices(texts, k=dice.randrange(12)), f"</{open_names.pop()}>"]
+    return "".join([*parts, *(f"</{name}>" for name in reversed(open_names))]).encode()
+
+
+def expect_expats_output(breakeven, path, *arguments, **options):
+    elements, texts = read_with_expat(path.read_bytes())
+    assert json_lines(breakeven.ok("xml", path, "--dump", *arguments, **options).stdout) == elements
+    selected = breakeven.ok("xml", path, "--select", "//b", "--json", *arguments, **options).stdout
+    assert json_lines(selected) == [text for element, text in zip(elements, texts, strict=True) if element["name"] == "b"]
+
+
+def test_the_summary_and_the_dump(breakeven, example):
+    assert json.loads(breakeven.ok("xml", example).stdout) == SUMMARY
+    assert json.loads(breakeven.ok("xml", example, "--check").stdout) == SUMMARY
+    assert json_lines(breakeven.ok("xml", example, "--dump").stdout)[:3] == [
+        {"id": 0, "parent": None, "name": "lib", "attributes": {"xmlns": "urn:x"}},
+        {"id": 1, "parent": 0, "name": "book", "attributes": {"id": "1", "note": 'a > b\n"c"  d'}},
+        {"id": 2, "parent": 1, "name": "title", "attributes": {}},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "matches"),
+    [
+        ("/lib/book/title", ["R&D in <b>&amp;]"]),
+        ("//title", ["R&D in <b>&amp;]", "Two\nlines é中", ""]),
+        ("/lib/*/title", ["R&D in <b>&amp;]", ""]),
+        ("//shelf//title", ["Two\nlines é中", ""]),
+        ("//book/@id", ["1", "2"]),
+        ("/lib/shelf//@*", ["2"]),
+        ("//@xmlns", ["urn:x"]),
+        ("/lib/book//*", ["R&D in <b>&amp;]", "in"]),
+        ("/book", []),
+    ],
+)
+def test_select(breakeven, example, path, matches):
+    assert json_lines(breakeven.ok("xml", example, "--select", path, "--json").stdout) == matches
+    assert breakeven.ok("xml", example, "--select", path).stdout == "".join(f"{text}\n" for text in matches)
+
+
+@pytest.mark.parametrize("path", ["title", "", "/", "//a/", "//a[1]", "//a/text()", "//@a/b", "/a|/b", "///a", "/a/.."])
+def test_other_paths_are_refused(breakeven, example, path):
+    assert "Paths look like" in breakeven.refusal("xml", example, "--select", path)
+
+
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize("piece", [1, 23, 1000, 100000])
+def test_output_does_not_depend_on_the_cuts(breakeven, tmp_path, variant, piece):
+    (tmp_path / "r.xml").write_bytes(random_document(piece, 3000))
+    expect_expats_output(breakeven, tmp_path / "r.xml", "--variant", variant, "--piece", piece, "--threads", 3)
+
+
+def test_nested_matches_beyond_memory_wait_in_a_file(breakeven, tmp_path):
+    inner = [f"{i:020}" for i in range(600000)]
+    (tmp_path / "n.xml").write_text("<a><a>" + "".join(f"<a>{text}</a>" for text in inner) + "</a>!</a>")
+    lines = breakeven.ok("xml", "n.xml", "--select", "//a").stdout.splitlines()
+    assert lines == ["".join(inner) + "!", "".join(inner), *inner]
+
+
+def zstd(data):
+    if not shutil.which("zstd"):
+        pytest.skip("zstd is not installed")
+    return subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress, zstd])
+def test_compressed_streams_from_a_file_and_a_pipe(breakeven, tmp_path, compress):
+    data = compress(EXAMPLE.encode()[:100]) + compress(EXAMPLE.encode()[100:])
+    (tmp_path / "packed").write_bytes(data)
+    assert json.loads(breakeven.ok("xml", "packed").stdout) == SUMMARY
+    piped = subprocess.run([breakeven.path, "xml"], input=data, capture_output=True, check=True)
+    assert json.loads(piped.stdout) == SUMMARY
+    (tmp_path / "cut").write_bytes(data[:-40])
+    assert "breakeven: cut: " in breakeven.refusal("xml", "cut")
+
+
+@pytest.mark.parametrize(
+    ("codec", "declared", "text"),
+    [
+        ("utf-8-sig", "UTF-8", "é中"),
+        ("utf-16", "UTF-16", "é中😀"),
+        ("utf-16-be", "utf-16", "é中"),
+        ("utf-32", "UTF-32", "😀"),
+        ("latin-1", "ISO-8859-1", "é"),
+        ("cp1251", "windows-1251", "Ж"),
+        ("shift_jis", "Shift_JIS", "表示"),
+        ("gb18030", "GB18030", "中文"),
+        ("cp037", "IBM037", "é"),
+    ],
+)
+def test_encodings(breakeven, tmp_path, codec, declared, text):
+    body = "x" * 70001 + text * 30000
+    (tmp_path / "e.xml").write_bytes(f"<?xml version='1.0' encoding='{declared}'?><a>{body}</a>".encode(codec))
+    assert breakeven.ok("xml", "e.xml", "--select", "/a", "--check").stdout == body + "\n"
+
+
+@pytest.mark.parametrize(
+    ("document", "option", "message"),
+    [
+        (b"<a>\n<\xc3\xa9></b>", [], "line 2, column 4: mismatched tag: </b> where <é> is open"),
+        (b"<a>\r\n<b>", [], "line 2, column 4: the document ends before <b> is closed"),
+        (b"", [], "line 1, column 1: the document ends before its root element does"),
+        (b"a,b\n1,2\n", [], "line 1, column 1: "),
+        ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
+        ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: these bytes are no character in UTF-16LE"),
+        (b"<?xml version='1.0' encoding='UTF-16'?><a/>", [], "line 1, column 1: the document declares the encoding UTF-16"),
+        (b"<?xml version='1.0' encoding='nonsense'?><a/>", [], "line 1, column 1: unknown encoding 'NONSENSE'"),
+        (b"<a>\n x &y; </a>", ["--select", "/a"], "line 2, column 4: the entity &y; is not declared"),
+        (b"<a>a & b</a>", ["--select", "/a"], "line 1, column 6: '&' must start a reference"),
+        (b"<a>&#0;</a>", ["--select", "/a"], "line 1, column 4: &#0; is no character of XML"),
+        (b"<a>caf\xe9</a>", ["--select", "/a"], "line 1, column 7: this is not UTF-8"),
+        (b"<a>\x01</a>", ["--select", "/a"], "line 1, column 4: XML does not allow this control character"),
+        (b"<a><b c='' c=''/></a>", ["--dump"], "line 1, column 12: duplicate attribute c"),
+        (b"<a>\n]]></a>", ["--check"], "line 2, column 3: not well-formed"),
+        (b"<a><1/></a>", ["--check"], "line 1, column 5: not well-formed"),
+    ],
+)
+def test_an_error_gives_line_column_and_cause(breakeven, tmp_path, document, option, message):
+    (tmp_path / "bad.xml").write_bytes(document)
+    (tmp_path / "bad.gz").write_bytes(gzip.compress(document))
+    for name in ("bad.xml", "bad.gz"):
+        assert f"breakeven: {name}: {message}" in breakeven.refusal("xml", name, *option)
+
+
+def test_bad_usage(breakeven, example):
+    assert "none.xml" in breakeven.refusal("xml", "none.xml")
+    assert "this is a folder" in breakeven.refusal("xml", ".")
+    assert "give one of them" in breakeven.refusal("xml", example, "--dump", "--select", "//a")
+    assert "--backend cuda" in breakeven.refusal("xml", example, "--backend", "cuda", env=NO_GPU)
+    with Path("/dev/full").open("w") as full:
+        assert "standard output" in breakeven.refusal("xml", example, "--dump", stdout=full)
+
+
+@pytest.mark.parametrize("subset", ["", "[<!ENTITY own 'O&ouml;'>]"])
+def test_an_entity_of_an_external_dtd_is_kept(breakeven, tmp_path, subset):
+    own, expanded = ("&own;", "O&ouml;") if subset else ("", "")
+    (tmp_path / "d.xml").write_text(f'<!DOCTYPE a SYSTEM "a.dtd" {subset}><a k="&uuml;\n&lt;{own}">&auml;&amp;{own}</a>')
+    (tmp_path / "a.dtd").write_text("<!ENTITY uuml 'fetched'>")
+    dump = breakeven.ok("xml", "d.xml", "--dump", "--check")
+    assert json.loads(dump.stdout)["attributes"] == {"k": f"&uuml; <{expanded}"}
+    assert "&uuml; are kept as written" in dump.stderr
+    assert ("expat read the whole document" in dump.stderr) == bool(subset)
+    assert breakeven.ok("xml", "d.xml", "--select", "/a").stdout == f"&auml;&{expanded}\n"
+
+
+def test_external_entities_are_never_fetched(breakeven, tmp_path):
+    (tmp_path / "secret").write_text("leaked")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/"
+        entities = f'<!ENTITY f SYSTEM "secret"><!ENTITY u SYSTEM "{address}"><!ENTITY % p SYSTEM "{address}">%p;'
+        (tmp_path / "x.xml").write_text(f'<!DOCTYPE a SYSTEM "{address}" [{entities}]><a>&f;&u;</a>')
+        assert breakeven.ok("xml", "x.xml", "--select", "/a", "--check").stdout == "&f;&u;\n"
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_expansion_is_capped(breakeven, tmp_path):
+    entities = "".join(f"<!ENTITY e{i + 1} '{f'&e{i};' * 10}'>" for i in range(12))
+    (tmp_path / "x.xml").write_text(f"<!DOCTYPE a [<!ENTITY e0 '{'ha' * 50}'>{entities}]><a>&e12;</a>")
+    assert "entities expand to more than" in breakeven.refusal("xml", "x.xml")
+
+
+@pytest.mark.parametrize("option", [[], ["--select", "//t"]])
+def test_memory_does_not_grow_with_the_document(breakeven, option):
+    with breakeven.start("xml", *option, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding=None) as process:
+        for opening, filler, closing in [(b"<r><t>", b"x", b"</t>"), (b"<![CDATA[", b"<]", b"]]>"), (b"", b"<a b=''/>", b"</r>")]:
+            process.stdin.writelines([opening, *[filler * (1000000 // len(filler))] * 200, closing])
+            status = Path(f"/proc/{process.pid}/status").read_text()
+        process.stdin.close()
+    assert process.returncode == 0
+    assert int(status.split("VmHWM:")[1].split()[0]) < 190000
+
+
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize("ranks", [2, 3])
+def test_ranks_give_expats_output(breakeven, tmp_path, variant, ranks):
+    options = on_ranks(breakeven, ranks)
+    arguments = ["--backend", "mpi", "--variant", variant, "--piece", 5000]
+    (tmp_path / "r.xml").write_bytes(random_document(ranks, 3000))
+    expect_expats_output(breakeven, tmp_path / "r.xml", *arguments, **options)
+    assert breakeven.ok("xml", "r.xml", *arguments, **options).stdout == breakeven.ok("xml", "r.xml").stdout
+
+
+@pytest.mark.parametrize("section", ["<![CDATA[{}]]>", "<!--{}-->", "<?p {}?>"])
+@pytest.mark.parametrize("hidden", ["<b>x</b>", "<b x <![CDATA["])
+def test_a_range_may_start_within_a_section(breakeven, tmp_path, section, hidden):
+    (tmp_path / "s.xml").write_text(f"<r><b>{section.format(hidden * 500)}<b/></b></r>")
+    expect_expats_output(breakeven, tmp_path / "s.xml", "--backend", "mpi", **on_ranks(breakeven, 3))
+
+
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize("ending", ["<b x></b></r>", "</b></r>", "", "</r><r/>"])
+def test_a_fault_on_the_last_rank_ends_the_job(breakeven, tmp_path, variant, ending):
+    (tmp_path / "bad.xml").write_text("<r>" + "<a>\n</a>" * 500 + ending)
+    message = breakeven.refusal("xml", "bad.xml")
+    assert message in breakeven.refusal("xml", "bad.xml", "--backend", "mpi", "--variant", variant, **on_ranks(breakeven, 3))
+
+
+def test_a_rank_that_lacks_the_file_ends_the_job(breakeven, example, tmp_path):
+    options = on_ranks(breakeven, 2)
+    (tmp_path / "elsewhere").mkdir()
+    arguments = ["xml", example, "--backend", "mpi"]
+    third = [":", "-n", 1, "--wdir", tmp_path / "elsewhere", breakeven.path, *arguments]
+    assert "breakeven: rank 2: a.xml" in breakeven.refusal(*arguments, *third, **options)
+
+
+def test_rank_0_reads_what_cannot_be_shared_out(breakeven, tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(EXAMPLE.encode()))
+    result = breakeven.ok("xml", "a.gz", "--backend", "mpi", "--variant", "paper", **on_ranks(breakeven, 2))
+    assert (json.loads(result.stdout), "rank 0 parsed alone" in result.stderr) == (SUMMARY, True)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+def test_the_gpu_alone_and_on_ranks(breakeven, tmp_path, variant):
+    (tmp_path / "r.xml").write_bytes(random_document(1, 3000))
+    arguments = [tmp_path / "r.xml", "--variant", variant, "--piece", 30000, "--backend"]
+    expect_expats_output(breakeven, *arguments, "cuda")
+    expect_expats_output(breakeven, *arguments, "mpi", "--ranks-on", "gpu", **on_ranks(breakeven, 3))
+
+
+@pytest.mark.real_data
+def test_the_real_documents(breakeven, tmp_path):
+    folders = os.environ["BREAKEVEN_DATA"].split(":")
+    archives = [path for name in ("wikipedia-dumps", "xml-shapes") for folder in folders for path in Path(folder).glob(f"{name}.tar.xz")]
+    if len(archives) < 2:
+        pytest.skip("the sets are not in BREAKEVEN_DATA as .tar.xz")
+    seen = 0
+    for archive in archives:
+        with tarfile.open(archive) as files:
+            for member in filter(tarfile.TarInfo.isfile, files):
+                data = files.extractfile(member).read()
+                (tmp_path / "real").write_bytes(data)
+                seen += 1
+                if member.name.endswith(("-index.xml.bz2", "_ja.bz2", ".dtd")):
+                    assert ", column " in breakeven.refusal("xml", "real")
+                    continue
+                expected = read_with_expat(bz2.decompress(data) if member.name.endswith(".bz2") else data)[0]
+                assert json_lines(breakeven.ok("xml", "real", "--dump").stdout) == expected, member.name
+    assert seen == 13
