@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "impls/xml/mpi_world.hpp"
 #include "impls/xml/xml.hpp"
 
@@ -39,9 +37,6 @@ class Cluster {
 
   /// Parses, and shows the pieces to rank 0's `visit` in order.
   virtual Summary visit(const Source& source, const Visit& visit) = 0;
-
-  /// On rank 0: when the parts of the last parse ended, in seconds from its start.
-  std::map<std::string, double> times;
 };
 
 /// With the tuned method, each rank parses a byte range. With the paper's, rank 0 is the master and has the reader

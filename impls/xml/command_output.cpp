@@ -11,7 +11,7 @@ void print(std::string_view text) {
 void append_escaped(std::string_view text, std::string& json) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t plain = at;
-    while (at < text.size() && text[at] != '"' && text[at] != '\\' && static_cast<std::uint8_t>(text[at]) >= ' ') ++at;
+    at = find_special(text, at, '"', '\\');
     json += text.substr(plain, at - plain);
     if (at == text.size()) return;
     // Decoding lets no other control character through.
@@ -21,6 +21,9 @@ void append_escaped(std::string_view text, std::string& json) {
 }
 
 void require_utf8(std::string_view raw, std::uint64_t offset) {
+  unsigned char all = 0;
+  for (const char byte : raw) all |= byte;
+  if (all < 0x80) return;
   if (const std::size_t at = datasets::first_invalid_utf8(raw); at != std::string::npos)
     throw Fault(offset + at, "this is not UTF-8; an XML declaration must name any other encoding");
 }

@@ -3,7 +3,6 @@
 #include "impls/xml/cpu_chunk.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include "harness/runtime/streaming.hpp"
 
@@ -178,7 +177,8 @@ class Reading {
       const char quote = name[name_size + 1];
       if (HWY_UNLIKELY(name[name_size] != '=' || (quote != '"' && quote != '\''))) break;
       const char* const value = name + name_size + 2;
-      // The second quote is found without waiting for the name's end, which halves the path from one attribute to the next.
+      // The second quote is found without waiting for the name's end, which halves the path from one attribute to the
+      // next.
       const std::uint64_t quotes = value_end_bits(name);
       const char* value_end = name + std::countr_zero(quotes & (quotes - 1));
       if (HWY_UNLIKELY((quotes & (quotes - 1)) == 0 || *value_end != quote)) {

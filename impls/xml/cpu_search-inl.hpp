@@ -86,7 +86,8 @@ HWY_INLINE std::uint64_t value_end_bits(const char* bytes) {
     // Each of the three is the entry for its own low half. No other byte is.
     alignas(16) static constexpr std::uint8_t wanted[16] = {1, 0, '"', 0, 0, 0, 0, '\'', 0, 0, 0, 0, '<'};
     const auto text = load(d, bytes + i);
-    bits |= bits_of(d, hn::Eq(text, hn::TableLookupBytes(hn::LoadDup128(d, wanted), hn::And(text, hn::Set(d, 15))))) << i;
+    bits |= bits_of(d, hn::Eq(text, hn::TableLookupBytes(hn::LoadDup128(d, wanted), hn::And(text, hn::Set(d, 15)))))
+            << i;
 #endif
   }
   return bits;

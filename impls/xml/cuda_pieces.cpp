@@ -30,7 +30,7 @@ Workspace PieceParser::make_workspace(const DeviceText& text) {
   const std::size_t groups = divide_up(text.tiles, group_tiles);
   const std::size_t stride = groups * group_tiles;
   return {.queues = queues_.reserve(TileQueue::count),
-.tiles = tiles_.reserve(text.tiles),
+          .tiles = tiles_.reserve(text.tiles),
           .records = records_.data(),
           .record_capacity = std::min(records_.capacity(), std::size_t{UINT32_MAX - slab_records} * Tile::record_unit),
           .groups = groups_.reserve(groups),
@@ -90,7 +90,9 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, const Out
   const Crossing* crossings = nullptr;
   Crossing whole;
   for (bool needs_crossings = entry != Inside::content;; needs_crossings = report.has_long_section) {
-    const auto enqueue = [&](const PhaseLabel& label, const auto& work) { device_phase(label, stream, before.cursor.at, work); };
+    const auto enqueue = [&](const PhaseLabel& label, const auto& work) {
+      device_phase(label, stream, before.cursor.at, work);
+    };
     if (needs_crossings) {
       crossings = crossings_.reserve(text.tiles + 1);
       enqueue(phases::sections, [&] { find_crossings(text, crossings_.data(), scan_scratch_, stream); });

@@ -43,7 +43,7 @@ char predefined_entity(std::string_view name) {
 void Decoder::append(std::string_view raw, std::uint64_t offset, Span span, std::string& decoded) {
   for (std::size_t at = 0; at < raw.size(); ++at) {
     const std::size_t plain = at;
-    while (at < raw.size() && raw[at] != '&' && static_cast<std::uint8_t>(raw[at]) >= ' ') ++at;
+    at = find_special(raw, at, '&', '&');
     decoded += raw.substr(plain, at - plain);
     if (at == raw.size()) return;
     if (raw[at] != '&') {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace breakeven::xml {
 namespace {
@@ -35,8 +36,11 @@ void Place::advance(std::string_view text) {
   });
   follows_return_ = text.back() == '\r';
 
-  const std::size_t feed = text.rfind('\n') + 1;
-  const std::size_t line_start = feed + (text.substr(feed).rfind('\r') + 1);
+  std::size_t line_start = 0;
+  for (const char line_break : {'\n', '\r'}) {
+    const void* last = memrchr(bytes + line_start, line_break, text.size() - line_start);
+    if (last != nullptr) line_start = static_cast<const char*>(last) + 1 - bytes;
+  }
   if (line_start > 0) column_ = 1;
   column_ += count_places(line_start, text.size(), [=](std::size_t i) { return starts_character(bytes[i]); });
 }

@@ -65,7 +65,7 @@ struct alignas(16) TileStart {
 struct Report {
   Totals totals;
   std::uint64_t records;
-  
+
   /// A section may hide a `<` in a later tile, so nothing else here holds.
   bool has_long_section;
   bool has_mismatch;
@@ -134,7 +134,6 @@ struct WordCopy {
 /// text.
 struct Preparation {
   WordCopy copies[3];
-  
 };
 void prepare(const DeviceText& text, const Workspace& workspace, const Preparation& preparation, cudaStream_t stream);
 

@@ -93,7 +93,8 @@ __device__ void widen(Word* words, unsigned count, const Record* records, const 
       for (unsigned part = 0; part < words_a_record; ++part) {
         const unsigned word = part * warp_threads + lane_index();
         const auto record = cuda::std::bit_cast<Record>(__shfl_sync(whole_warp, loaded[i], word / words_a_record));
-        if (row + word / words_a_record < count) __stcs(words + row * words_a_record + word, word_of(record, word % words_a_record));
+        if (row + word / words_a_record < count)
+          __stcs(words + row * words_a_record + word, word_of(record, word % words_a_record));
       }
     }
   }
@@ -123,21 +124,21 @@ __global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
     Attribute* const attributes = output.attributes + before.attribute;
 
     widen<3>(reinterpret_cast<std::uint64_t*>(attributes), tile.attribute_records, records.attributes(tile.elements),
-          [&](AttributeRecord record, unsigned word) {
-            return word == 2 ? record.name_size | std::uint64_t{record.value_size} << 32
-                             : offset + (word == 0 ? record.name : record.value);
-          });
+             [&](AttributeRecord record, unsigned word) {
+               return word == 2 ? record.name_size | std::uint64_t{record.value_size} << 32
+                                : offset + (word == 0 ? record.name : record.value);
+             });
     resolve_ends(text, workspace, output, index, tile, before);
     widen<2>(reinterpret_cast<ulonglong2*>(elements), tile.elements, records.elements(),
-          [&](ElementRecord record, unsigned word) {
-            if (word == 1) {
-              return ulonglong2{output.first_attribute + before.attribute + record.first_attribute,
-                                record.name_size | std::uint64_t{record.attribute_count} << 32};
-            }
-            return ulonglong2{offset + record.position, record.parent < 0
-                                                            ? records.end(~record.parent)
-                                                            : output.first_element + before.element + record.parent};
-          });
+             [&](ElementRecord record, unsigned word) {
+               if (word == 1) {
+                 return ulonglong2{output.first_attribute + before.attribute + record.first_attribute,
+                                   record.name_size | std::uint64_t{record.attribute_count} << 32};
+               }
+               return ulonglong2{offset + record.position, record.parent < 0
+                                                               ? records.end(~record.parent)
+                                                               : output.first_element + before.element + record.parent};
+             });
     if (tile.has_long_tag) {
       __syncwarp();
       fill_long_tag(text, offset - text.offset + records.elements()[tile.elements - 1].position,

@@ -24,7 +24,7 @@ __global__ void cross_tiles(DeviceText text, Crossing* crossings) {
     tile.load_look_back(text, start);
     tile.complete(halo);
     crossing = SectionEvents(tile, scratch[warp]).so_far;
-}
+  }
   if (lane_index() == warp_threads - 1) crossings[index] = crossing;
 }
 

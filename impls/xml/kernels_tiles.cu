@@ -5,7 +5,6 @@
 namespace breakeven::xml {
 namespace {
 
-
 constexpr unsigned block_warps = 5;
 constexpr unsigned blocks_a_multiprocessor = 5;
 /// The shortest attribute is ` a=""`.
@@ -54,7 +53,7 @@ class PartialTree {
       : text_(text),
         start_(start),
         memory_(memory),
-        
+
         records_(records),
         attribute_records_(records.attributes(element_count)),
         deep_stack_(deep_stack) {}
@@ -65,8 +64,9 @@ class PartialTree {
     unsigned attributes = 0;
     Tag<int> tag{Kind::whole};
     if (has_tag)
-      tag = read_usual_tag(reader, position,
-                     [&](const auto& bounds) { kept[min(attributes++, kept_attributes - 1)] = record_of(bounds); });
+      tag = read_usual_tag(reader, position, [&](const auto& bounds) {
+        kept[min(attributes++, kept_attributes - 1)] = record_of(bounds);
+      });
     const bool is_long = is_flaw(tag.kind) && tag.end >= StagedTile::end;
     if (const unsigned lanes = __ballot_sync(whole_warp, is_long); lanes != 0) {
       const LongTag found = read_long_tag(text_, start_ + __shfl_sync(whole_warp, position, __ffs(lanes) - 1));
@@ -82,9 +82,8 @@ class PartialTree {
     if (attributes > kept_attributes) {
       record_attributes(reader, position, attribute_records_ + first_attribute);
     } else {
-      
 #pragma unroll 3
- for (unsigned i = 0; i < attributes; ++i) attribute_records_[first_attribute + i] = kept[i];
+      for (unsigned i = 0; i < attributes; ++i) attribute_records_[first_attribute + i] = kept[i];
     }
 
     const bool is_element = has_tag && tag.kind <= Kind::whole;
@@ -162,7 +161,7 @@ class PartialTree {
   const DeviceText& text_;
   std::uint64_t start_;
   WarpMemory& memory_;
-  
+
   TileRecords records_;
   AttributeRecord* attribute_records_;
   StartRecord* deep_stack_;
@@ -197,8 +196,8 @@ struct Slab {
 
 __device__ unsigned units_for(unsigned records) { return (records + Tile::record_unit - 1) / Tile::record_unit; }
 
-__device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside entry, bool entry_is_known, const Workspace& workspace,
-                           WarpMemory& memory, Slab& slab) {
+__device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside entry, bool entry_is_known,
+                           const Workspace& workspace, WarpMemory& memory, Slab& slab) {
   memory.tile.load(text, start);
   if (!memory.tile.may_hold('<')) return {};
   const uint4 halo = StagedTile::request_halo(text, start);
@@ -267,7 +266,6 @@ unsigned resident_warps() {
 
 void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
                  unsigned warps, cudaStream_t stream) {
-  
   launch("parse_each_tile", parse_each_tile,
          {divide_up(std::min(warps, text.tiles), block_warps), block_warps * warp_threads}, stream, text, workspace,
          crossings, entry);

@@ -2,6 +2,7 @@
 #include <condition_variable>
 #include <deque>
 #include <future>
+#include <map>
 
 #include "harness/runtime/system.hpp"
 #include "impls/xml/cluster.hpp"
@@ -21,6 +22,10 @@ struct Receipt {
   bool is_sound;
   double seconds;
 };
+
+void record(const PhaseLabel& label, double seconds) {
+  if (PhaseRecorder* recorder = PhaseRecorder::active()) recorder->add_host_time(label, seconds);
+}
 
 class TaskPool {
  public:
@@ -57,8 +62,7 @@ class TaskPool {
 
 class Master final : public Scanner {
  public:
-  Master(const World& world, const Options& options, std::map<std::string, double>& times)
-      : world_(world), options_(options), times_(times) {}
+  Master(const World& world, const Options& options) : world_(world), options_(options) {}
 
   bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
     tell_workers(Order::forget);
@@ -70,14 +74,14 @@ class Master final : public Scanner {
       const std::unique_ptr<TaskPool, void (*)(TaskPool*)> closer(&pool, [](TaskPool* open) { open->close(); });
       auto tasks =
           extract_structure(piece, options_, extended, tree, [&](Task task) { return pool.put(std::move(task)); });
-      times_["master_seconds"] = now_seconds() - start;
+      record(phases::master_ends, now_seconds() - start);
       return tasks;
     });
     const Handling handling = hand_out(pool, start);
     const auto tasks = extracted.get();
     if (!tasks) return false;
-    times_["workers_seconds"] = handling.end;
-    times_["busy_seconds"] = handling.busy / (world_.size() - 1);
+    record(phases::workers_end, handling.end);
+    record(phases::worker_is_busy, handling.busy / (world_.size() - 1));
 
     tasks_.clear();
     for (const std::size_t task : *tasks) {
@@ -104,8 +108,6 @@ class Master final : public Scanner {
   void tell_workers(Order order) const {
     for (int worker = 1; worker < world_.size(); ++worker) world_.send(worker, pack(order));
   }
-
-  void forget() { tasks_.clear(); }
 
   bool gathers = false;
 
@@ -144,7 +146,7 @@ class Master final : public Scanner {
 
   const World& world_;
   Options options_;
-  std::map<std::string, double>& times_;
+
   std::size_t first_element_ = 0;
   /// The last piece's tasks in order, each with its worker.
   std::vector<std::pair<std::size_t, int>> tasks_;
@@ -153,13 +155,13 @@ class Master final : public Scanner {
 class MasterRank final : public Cluster {
  public:
   MasterRank(const World& world, const Options& options)
-      : master_(new Master(world, options, times)), parser_(std::unique_ptr<Scanner>(master_)) {
+      : master_(new Master(world, options)), parser_(std::unique_ptr<Scanner>(master_)) {
     if (options.piece_bytes > 0) master_->piece_bytes = options.piece_bytes;
   }
 
   Summary parse(const Source& source, bool keeps) override {
     master_->gathers = false;
-    master_->forget();
+
     if (keeps && source.mapped.size() != source.size)
       throw std::logic_error("the master keeps only a mapped file's tree");
     tree_ = keeps ? &parser_.parse(source.mapped) : nullptr;

@@ -10,6 +10,12 @@ inline const PhaseLabel merge{"xml", "merge"};
 inline const PhaseLabel tasks{"xml", "task management"};
 inline const PhaseLabel tags{"xml", "tags parsing"};
 
+/// Its Figure 15: the time from the start until the readers end and until the last worker does, and a worker's mean
+/// time at work.
+inline const PhaseLabel master_ends{"xml", "master ends"};
+inline const PhaseLabel workers_end{"xml", "workers end"};
+inline const PhaseLabel worker_is_busy{"xml", "a worker is busy"};
+
 inline const PhaseLabel read{"xml", "read"};
 inline const PhaseLabel stage{"xml", "stage"};
 inline const PhaseLabel upload{"xml", "upload"};

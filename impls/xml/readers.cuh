@@ -26,8 +26,7 @@ __device__ inline std::uint32_t value_end_flags(std::uint32_t word, std::uint8_t
 
 __device__ inline std::uint32_t name_end_flags(std::uint32_t word) {
   const std::uint32_t from_hyphen = (word & low_bits) + (0x80 - '-') * each_byte;
-  return ~((from_hyphen & differs(word, '/') & differs(word, '<', 0x7c)) | word) &
-         top_bits;
+  return ~((from_hyphen & differs(word, '/') & differs(word, '<', 0x7c)) | word) & top_bits;
 }
 
 /// A bit for each of 16 bytes.
@@ -59,7 +58,7 @@ struct TileReader {
   const std::uint8_t* text;
 
   __device__ std::uint8_t byte(int at) const { return text[at]; }
-  };
+};
 
 /// The same in a tile whose lanes have marked all that a search may stop at, so that a search takes no loop.
 struct MarkedReader : TileReader {
@@ -83,7 +82,8 @@ struct MarkedReader : TileReader {
     std::uint32_t differences = 0;
 #pragma unroll 1
     for (int bits = 8 * size; bits > 0; bits -= 32, ++left, ++right) {
-      differences |= (__funnelshift_r(left[0], left[1], 8 * other) ^ __funnelshift_r(right[0], right[1], 8 * name)) << max(0, 32 - bits);
+      differences |= (__funnelshift_r(left[0], left[1], 8 * other) ^ __funnelshift_r(right[0], right[1], 8 * name))
+                     << max(0, 32 - bits);
     }
     return differences == 0 && ends_name(byte(other + size));
   }

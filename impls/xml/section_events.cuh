@@ -18,7 +18,8 @@ struct SectionEvents {
     brackets.for_each([&](int at, int word) {
       const bool opens = reader.byte(at) == '<';
       const std::uint8_t beside = reader.byte(opens ? at + 1 : at - 1);
-      if (beside == '?' || (opens ? beside == '!' : beside == '-' || beside == ']')) places.words[word] |= 1U << at % 32;
+      if (beside == '?' || (opens ? beside == '!' : beside == '-' || beside == ']'))
+        places.words[word] |= 1U << at % 32;
     });
     if (!__any_sync(whole_warp, places.count() > 0)) return;
     for (LaneBits rest = places; rest.count() > 0;) so_far = so_far.then(crossing_at(reader, rest.take_first()));

@@ -121,9 +121,10 @@ class StagedTile {
     for (int i = 0; i <= vectors_a_lane; ++i) {
       const uint4 bytes = vector(i);
       const unsigned place = i * warp_threads + lane_index();
-      reinterpret_cast<std::uint16_t*>(name_ends)[place] = bits_of(bytes, [](std::uint32_t word) { return name_end_flags(word); });
-      reinterpret_cast<std::uint16_t*>(value_ends)[place] = bits_of(bytes, [](std::uint32_t word) {
-        return value_end_flags(word, '"', 0x7a); });
+      reinterpret_cast<std::uint16_t*>(name_ends)[place] =
+          bits_of(bytes, [](std::uint32_t word) { return name_end_flags(word); });
+      reinterpret_cast<std::uint16_t*>(value_ends)[place] =
+          bits_of(bytes, [](std::uint32_t word) { return value_end_flags(word, '"', 0x7a); });
     }
     if (lane_index() < 2) name_ends[end / 32 + lane_index()] = value_ends[end / 32 + lane_index()] = ~0U;
     __syncwarp();

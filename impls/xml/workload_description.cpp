@@ -78,8 +78,8 @@ std::vector<Variant> variants() {
 Description describe_study() {
   using namespace phases;
   Names phase_names;
-  for (const PhaseLabel* label :
-       {&structure, &merge, &tasks, &tags, &read, &stage, &upload, &parse, &sections, &fill, &phases::download})
+  for (const PhaseLabel* label : {&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
+                                  &stage, &upload, &parse, &sections, &fill, &phases::download})
     phase_names.emplace_back(label->name());
   return {.name = "xml",
           .title = "XML parsing",
@@ -89,7 +89,7 @@ Description describe_study() {
           .axes = axes(),
           .variants = variants(),
           .datasets = data_sets(),
-          .counters = {"attributes", "hosts", "gpus", "master_seconds", "workers_seconds", "busy_seconds", "end_ratio"},
+          .counters = {"attributes", "hosts", "gpus"},
           .phases = phase_names,
           .takes_user_input = true};
 }

@@ -3,7 +3,7 @@
 
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/system.hpp"
-#include "harness/stats/median.hpp"
+
 #include "impls/xml/command_input.hpp"
 #include "impls/xml/mpi_message.hpp"
 #include "impls/xml/workload.hpp"
@@ -54,23 +54,20 @@ void measure(const World& world, const RankRequest& request) {
     phases = recorder.totals();
   }
   std::vector<double> seconds;
-  std::map<std::string, std::vector<double>> times;
+
   const double start = now_seconds();
   for (bool goes_on = true; goes_on;) {
     unpack(world.exchange(pack(request.wants_more(seconds.size() + 1, now_seconds() - start))).front(), goes_on);
     if (!goes_on) cluster->poison();
     seconds.push_back(timed_parse());
-    for (const auto& [name, time] : cluster->times) times[name].push_back(time);
   }
   Tree tree = cluster->gather();
   if (!is_first) return;
 
   tree.summary = summary;
   write_tree(tree, request.output);
-  std::map<std::string, double> counters{{"hosts", placement.hosts}, {"gpus", placement.gpus}};
-  for (const auto& [name, each] : times) counters[name] = estimate_median(each).median;
-  if (is_master) counters["end_ratio"] = counters["workers_seconds"] / counters["master_seconds"];
-  request.respond(seconds, counters, phases, describe_sharing(world, placement));
+  request.respond(seconds, {{"hosts", placement.hosts}, {"gpus", placement.gpus}}, phases,
+                  describe_sharing(world, placement));
 }
 
 }  // namespace

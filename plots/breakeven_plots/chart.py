@@ -55,6 +55,13 @@ class Chart:
     baseline: str = ""  # the series that a speed-up is over
 
     @property
+    def sharing(self) -> list[str]:
+        """What MPI ranks shared, in the words of their cases' notes."""
+        notes = (point.row.text("note") for panel in self.panels for line in panel.lines for point in line.points)
+        found = {part for note in notes for part in note.split("; ") if part.startswith("ranks shared ")}
+        return sorted(part for part in found if not any(other.startswith(f"{part} and ") for other in found))
+
+    @property
     def has_numeric_x(self) -> bool:
         points = [point for panel in self.panels for line in panel.lines for point in line.points]
         return self.x_kind in NUMERIC_KINDS and all(isinstance(point.x, float) for point in points)

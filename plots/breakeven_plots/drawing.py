@@ -226,6 +226,8 @@ def render(chart: Chart) -> dict[str, bytes]:
         rows: Any = figure.subplots(len(heights), height_ratios=heights)
         for index, panel in enumerate(chart.panels):
             draw_panel(rows[2 * index], rows[2 * index + 1], chart, panel)
+        if chart.sharing:
+            figure.supxlabel("\n".join(f"MPI {part}." for part in chart.sharing), fontsize=7, style="italic")
         images = {}
         for name in FORMATS:
             image = io.BytesIO()

@@ -277,3 +277,15 @@ def test_curves_are_of_each_cases_first_run(tmp_path):
         ("omp tuned, size 1 KiB", "1", "0.2"),
         ("cuda tuned, size 2 KiB", "0.01", "0.1"),
     ]
+
+
+def test_a_figure_says_what_ranks_shared(tmp_path):
+    def share(rows):
+        rows[0]["note"] = "ranks shared one host"
+        rows[1]["note"] = "ranks shared one host and one GPU; 4 threads shared 2 cores"
+
+    make_run(tmp_path, share)
+    write_report(read_run(tmp_path), tmp_path)
+    assert re.findall("MPI [^.]*", (tmp_path / "figures/e.svg").read_text()) == [
+        "MPI ranks shared one host and one GPU"
+    ]

@@ -1,6 +1,7 @@
 """The W3C's conformance suite: its XML 1.0 cases that need no external entity."""
 
 import os
+import pyexpat
 import re
 import subprocess
 import tarfile
@@ -8,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from xml_oracle import json_lines, on_ranks, read_with_expat
 
 from support import BUILD, Program
-from xml_oracle import json_lines, on_ranks, read_with_expat
 
 pytestmark = pytest.mark.real_data
 CATALOGUES = ["xmltest/xmltest.xml", "oasis/oasis.xml", "sun/sun-*.xml", "ibm/ibm_oasis_*.xml"]
@@ -46,26 +47,42 @@ def cases(tmp_path_factory):
 
 def run_each(paths, *arguments, at_once=2, **options):
     def run(path):
-        with Program(BUILD / "breakeven", path.parent).start("xml", path, *arguments, stdin=subprocess.DEVNULL, **options) as process:
+        with Program(BUILD / "breakeven", path.parent).start(
+            "xml", path, *arguments, stdin=subprocess.DEVNULL, **options
+        ) as process:
             return *process.communicate(timeout=120), process.returncode
 
     with ThreadPoolExecutor(at_once) as pool:
         return zip(paths, pool.map(run, paths), strict=True)
 
 
+def declares_more_than_a_schema(path):
+    found = []
+    parser = pyexpat.ParserCreate()
+    parser.SetParamEntityParsing(pyexpat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+    parser.EntityDeclHandler = lambda _name, is_parameter, *_rest: found.append(not is_parameter)
+    parser.AttlistDeclHandler = lambda _tag, _name, kind, default, _needed: found.append(
+        kind != "CDATA" or default is not None
+    )
+    parser.Parse(path.read_bytes(), True)
+    return any(found)
+
+
 def expect_expats_trees(paths, *arguments, **options):
-    """Returns how many went to expat whole."""
-    expanded = 0
     for path, (stdout, stderr, code) in run_each(paths, "--dump", *arguments, **options):
         assert (code, json_lines(stdout)) == (0, read_with_expat(path.read_bytes())[0]), f"{path}: {stderr}"
-        expanded += NOTE in stderr
-    return expanded
+        assert (NOTE in stderr) == declares_more_than_a_schema(path), path
 
 
 @pytest.mark.parametrize("variant", ["tuned", "paper"])
 @pytest.mark.parametrize("backend", ["seq", "omp"])
 def test_well_formed_cases_give_expats_tree(cases, backend, variant):
-    assert expect_expats_trees(cases[0], "--backend", backend, "--variant", variant, "--check") == 0
+    expect_expats_trees(cases[0], "--backend", backend, "--variant", variant)
+
+
+def test_check_accepts_them(cases):
+    assert [path for path, (_, _, code) in run_each(cases[0], "--check") if code != 0] == []
+    assert sum(map(declares_more_than_a_schema, cases[0])) == 151
 
 
 def test_text_agrees_with_the_suites_canonical_forms(cases):
@@ -75,7 +92,9 @@ def test_text_agrees_with_the_suites_canonical_forms(cases):
 
 
 def test_check_rejects_the_others(cases):
-    accepted = [path for path, (_, stderr, code) in run_each(cases[1], "--check") if code != 2 or ", column " not in stderr]
+    accepted = [
+        path for path, (_, stderr, code) in run_each(cases[1], "--check") if code != 2 or ", column " not in stderr
+    ]
     assert accepted == []
 
 

@@ -13,9 +13,9 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from xml_oracle import json_lines, on_ranks, read_with_expat
 
 from support import NO_GPU
-from xml_oracle import json_lines, on_ranks, read_with_expat
 
 EXAMPLE = """<?xml version="1.0"?>
 <lib xmlns="urn:x">
@@ -34,7 +34,19 @@ def example(tmp_path):
 
 def random_document(seed, elements):
     dice = random.Random(seed)
-    texts = ["x", "é中", "&lt;", "&#13;", "\r\n", "\r", "]] >", '"\\', "<![CDATA[<a>\r\n&]]]>", "<!-- <b> -->", "<?p <a>?>"]
+    texts = [
+        "x",
+        "é中",
+        "&lt;",
+        "&#13;",
+        "\r\n",
+        "\r",
+        "]] >",
+        '"\\',
+        "<![CDATA[<a>\r\n&]]]>",
+        "<!-- <b> -->",
+        "<?p <a>?>",
+    ]
     parts, open_names = ["<a>"], ["a"]
     for _ in range(elements):
         name = dice.choice("ab")
@@ -49,7 +61,9 @@ def expect_expats_output(breakeven, path, *arguments, **options):
     elements, texts = read_with_expat(path.read_bytes())
     assert json_lines(breakeven.ok("xml", path, "--dump", *arguments, **options).stdout) == elements
     selected = breakeven.ok("xml", path, "--select", "//b", "--json", *arguments, **options).stdout
-    assert json_lines(selected) == [text for element, text in zip(elements, texts, strict=True) if element["name"] == "b"]
+    assert json_lines(selected) == [
+        text for element, text in zip(elements, texts, strict=True) if element["name"] == "b"
+    ]
 
 
 def test_the_summary_and_the_dump(breakeven, example):
@@ -146,7 +160,11 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
         (b"a,b\n1,2\n", [], "line 1, column 1: "),
         ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
         ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: these bytes are no character in UTF-16LE"),
-        (b"<?xml version='1.0' encoding='UTF-16'?><a/>", [], "line 1, column 1: the document declares the encoding UTF-16"),
+        (
+            b"<?xml version='1.0' encoding='UTF-16'?><a/>",
+            [],
+            "line 1, column 1: the document declares the encoding UTF-16",
+        ),
         (b"<?xml version='1.0' encoding='nonsense'?><a/>", [], "line 1, column 1: unknown encoding 'NONSENSE'"),
         (b"<a>\n x &y; </a>", ["--select", "/a"], "line 2, column 4: the entity &y; is not declared"),
         (b"<a>a & b</a>", ["--select", "/a"], "line 1, column 6: '&' must start a reference"),
@@ -177,7 +195,9 @@ def test_bad_usage(breakeven, example):
 @pytest.mark.parametrize("subset", ["", "[<!ENTITY own 'O&ouml;'>]"])
 def test_an_entity_of_an_external_dtd_is_kept(breakeven, tmp_path, subset):
     own, expanded = ("&own;", "O&ouml;") if subset else ("", "")
-    (tmp_path / "d.xml").write_text(f'<!DOCTYPE a SYSTEM "a.dtd" {subset}><a k="&uuml;\n&lt;{own}">&auml;&amp;{own}</a>')
+    (tmp_path / "d.xml").write_text(
+        f'<!DOCTYPE a SYSTEM "a.dtd" {subset}><a k="&uuml;\n&lt;{own}">&auml;&amp;{own}</a>'
+    )
     (tmp_path / "a.dtd").write_text("<!ENTITY uuml 'fetched'>")
     dump = breakeven.ok("xml", "d.xml", "--dump", "--check")
     assert json.loads(dump.stdout)["attributes"] == {"k": f"&uuml; <{expanded}"}
@@ -207,7 +227,11 @@ def test_expansion_is_capped(breakeven, tmp_path):
 @pytest.mark.parametrize("option", [[], ["--select", "//t"]])
 def test_memory_does_not_grow_with_the_document(breakeven, option):
     with breakeven.start("xml", *option, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding=None) as process:
-        for opening, filler, closing in [(b"<r><t>", b"x", b"</t>"), (b"<![CDATA[", b"<]", b"]]>"), (b"", b"<a b=''/>", b"</r>")]:
+        for opening, filler, closing in [
+            (b"<r><t>", b"x", b"</t>"),
+            (b"<![CDATA[", b"<]", b"]]>"),
+            (b"", b"<a b=''/>", b"</r>"),
+        ]:
             process.stdin.writelines([opening, *[filler * (1000000 // len(filler))] * 200, closing])
             status = Path(f"/proc/{process.pid}/status").read_text()
         process.stdin.close()
@@ -237,7 +261,9 @@ def test_a_range_may_start_within_a_section(breakeven, tmp_path, section, hidden
 def test_a_fault_on_the_last_rank_ends_the_job(breakeven, tmp_path, variant, ending):
     (tmp_path / "bad.xml").write_text("<r>" + "<a>\n</a>" * 500 + ending)
     message = breakeven.refusal("xml", "bad.xml")
-    assert message in breakeven.refusal("xml", "bad.xml", "--backend", "mpi", "--variant", variant, **on_ranks(breakeven, 3))
+    assert message in breakeven.refusal(
+        "xml", "bad.xml", "--backend", "mpi", "--variant", variant, **on_ranks(breakeven, 3)
+    )
 
 
 def test_a_rank_that_lacks_the_file_ends_the_job(breakeven, example, tmp_path):
@@ -266,7 +292,12 @@ def test_the_gpu_alone_and_on_ranks(breakeven, tmp_path, variant):
 @pytest.mark.real_data
 def test_the_real_documents(breakeven, tmp_path):
     folders = os.environ["BREAKEVEN_DATA"].split(":")
-    archives = [path for name in ("wikipedia-dumps", "xml-shapes") for folder in folders for path in Path(folder).glob(f"{name}.tar.xz")]
+    archives = [
+        path
+        for name in ("wikipedia-dumps", "xml-shapes")
+        for folder in folders
+        for path in Path(folder).glob(f"{name}.tar.xz")
+    ]
     if len(archives) < 2:
         pytest.skip("the sets are not in BREAKEVEN_DATA as .tar.xz")
     seen = 0

@@ -6,7 +6,18 @@ import shutil
 
 import pytest
 
-MPIRUN = ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+MPIRUN = [
+    "mpirun",
+    "--quiet",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--mca",
+    "pml",
+    "ob1",
+    "--mca",
+    "btl",
+    "self,vader",
+]
 # Open MPI leaks on purpose.
 RANK_ENVIRONMENT = {"ASAN_OPTIONS": "detect_leaks=0"}
 
