@@ -26,7 +26,7 @@ set(BREAKEVEN_LIBRARY_VERSIONS
   "openmp=${OpenMP_CXX_VERSION}" "tomlplusplus=${tomlplusplus_VERSION}" "utf8proc=${utf8proc_VERSION}"
   "xxhash=${xxhash_VERSION}" "expat=${EXPAT_VERSION_STRING}")
 if(MPI_FOUND)
-  list(APPEND BREAKEVEN_LIBRARY_VERSIONS "mpi=${MPI_CXX_VERSION}")
+  list(APPEND BREAKEVEN_LIBRARY_VERSIONS "mpi_standard=${MPI_CXX_VERSION}")
 endif()
 if(pugixml_FOUND)
   list(APPEND BREAKEVEN_LIBRARY_VERSIONS "pugixml=${pugixml_VERSION}")

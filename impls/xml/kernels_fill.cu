@@ -9,7 +9,7 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned block_threads = 128;
-constexpr unsigned blocks_a_multiprocessor = 10;
+constexpr unsigned blocks_a_multiprocessor = 8;
 
 __device__ bool can_fill(const Workspace& workspace, const Output& output) {
   const Report& report = *workspace.report;

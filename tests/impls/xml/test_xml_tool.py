@@ -19,7 +19,8 @@ from support import NO_GPU
 
 EXAMPLE = """<?xml version="1.0"?>
 <lib xmlns="urn:x">
- <book id='1' note="a > b&#10;&quot;c&quot;\r\n\td"><title>R&amp;D <i>in</i><![CDATA[ <b>&amp;]]]><!-- <no/> --></title></book>
+ <book id='1' note="a > b&#10;&quot;c&quot;\r\n\td"
+ ><title>R&amp;D <i>in</i><![CDATA[ <b>&amp;]]]><!-- <no/> --></title></book>
  <shelf><book id="2"><title>Two\r\nlines é&#x4e2d;</title></book><title/></shelf>
 </lib>
 """
@@ -226,7 +227,8 @@ def test_expansion_is_capped(breakeven, tmp_path):
 
 @pytest.mark.parametrize("option", [[], ["--select", "//t"]])
 def test_memory_does_not_grow_with_the_document(breakeven, option):
-    with breakeven.start("xml", *option, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding=None) as process:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "encoding": None}
+    with breakeven.start("xml", *option, env={"ASAN_OPTIONS": "quarantine_size_mb=1"}, **pipes) as process:
         for opening, filler, closing in [
             (b"<r><t>", b"x", b"</t>"),
             (b"<![CDATA[", b"<]", b"]]>"),
