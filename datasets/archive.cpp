@@ -32,7 +32,8 @@ class ArchiveReader {
   Status checked(Status status) const {
     if (status >= ARCHIVE_OK || status == ARCHIVE_WARN) return status;
     const char* cause = archive_error_string(get());
-    throw InputError(name_.string() + ": cannot unpack: " + (cause == nullptr ? "it is damaged or cut short" : cause));
+    const bool is_cryptic = cause == nullptr || std::string_view(cause).ends_with("No progress is possible");
+    throw InputError(name_.string() + ": cannot unpack: " + (is_cryptic ? "it is damaged or cut short" : cause));
   }
 
   /// Null at the end.

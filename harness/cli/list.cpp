@@ -49,7 +49,7 @@ void print_listing(const Json& workload) {
   }
   fmt::print("\n  Data sets\n");
   for (const Json& dataset : workload.at("datasets")) {
-    fmt::print("    {:<17}{}{}\n", text(dataset, "name"), text(dataset, "help"), unavailable(dataset));
+    fmt::print("    {:<29} {}{}\n", text(dataset, "name"), text(dataset, "help"), unavailable(dataset));
   }
   fmt::print("\n  Experiments\n");
   for (const Json& experiment : workload.at("experiments")) {

@@ -12,13 +12,14 @@ constexpr const char* after_root = "only comments and processing instructions ma
 std::string cause_of(const Piece& piece, const Tag<std::uint64_t>& tag) {
   if (tag.end == piece.text.size() && piece.is_last) return "the document ends inside a tag";
   switch (tag.kind) {
-    case Kind::no_name: return "a name must follow '<'; in text, write &lt;";
+    case Kind::no_name:
+      return piece.text[tag.end - 1] == '/' ? "a name must follow '</'" : "a name must follow '<'; in text, write &lt;";
     case Kind::no_space: return "white space must come before an attribute";
     case Kind::no_equals: return "'=' must follow an attribute's name";
     case Kind::no_quote: return "an attribute's value must be in quotes";
     case Kind::open_value: return "an attribute's value holds '<', or lacks its closing quote";
     case Kind::huge: return "this tag is longer than 4 GiB";
-    default: return "'>' must end the tag";
+    default: return "'>' must end the tag here; if this is text, write its '<' as &lt;";
   }
 }
 

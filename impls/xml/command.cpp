@@ -35,6 +35,7 @@ class XmlTool final : public Command {
   int run() override {
     read_options();
     if (options_.backend != Backend::mpi) {
+      if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
       if (options_.backend == Backend::cuda) use_gpu(parse_device(device_));
       name_faults([&] { report(parse_here()); });
       return exit_code::done;
@@ -74,31 +75,39 @@ class XmlTool final : public Command {
     return printer_ ? Visit([this](const Part& part) { printer_->add(part); }) : Visit();
   }
 
-  /// With --check, expat sees each block first.
-  Feed feed() const {
-    Feed text = as_utf8(bytes_in(path_), checks_);
-    if (!checks_) return text;
-    return [text](const Take& take) {
-      ExpatReader checker;
-      text([&](std::string_view block) {
-        checker.add(block, false);
-        take(block);
-      });
-      checker.add({}, true);
-    };
-  }
-
   Summary parse_here() const {
     Parser parser(options_);
-    const auto source = checks_ ? std::nullopt : plain_source(path_, options_.thread_count());
-    return source ? parser.stream(*source, visit()) : parser.stream(feed(), visit());
+    if (const auto source = checks_ ? std::nullopt : plain_source(path_, options_.thread_count()))
+      return parser.stream(*source, visit());
+    return checks_ ? check(parser, visit()) : parser.stream(as_utf8(bytes_in(path_)), visit());
+  }
+
+  /// Expat sees each block first.
+  Summary check(Parser& parser, const Visit& shown) const {
+    ExpatReader checker;
+    std::uint64_t offset = 0;
+    const auto pass_on = [&](std::string_view block, const Take& take) {
+      try {
+        checker.add(block, false);
+      } catch (const SyntaxError&) {
+        take(block.substr(0, block.find('<', std::max(checker.offset(), offset) - offset + 1)));
+        throw;
+      }
+      take(block);
+      offset += block.size();
+    };
+    const Feed text = as_utf8(bytes_in(path_), true);
+    const Summary summary =
+        parser.stream([&](const Take& take) { text([&](std::string_view block) { pass_on(block, take); }); }, shown);
+    checker.add({}, true);
+    return summary;
   }
 
   void parse_on(const World& world) {
     const bool is_first = world.rank() == 0;
     std::optional<Source> source = is_first ? plain_source(path_, 1) : std::nullopt;
     if (source && read_prolog(*source).needs_expanding) source.reset();
-    if (source && checks_) feed()([](std::string_view) {});
+    if (Parser parser; source && checks_) check(parser, {});
     std::uint64_t size = 0;
     unpack(world.exchange(pack(source ? source->size : size)).front(), size);
 
@@ -131,6 +140,7 @@ class XmlTool final : public Command {
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
     if (summary.was_expanded)
       tell({"the DTD declares entities, attribute defaults or attribute types, so expat read the whole document"});
+    if (printer_ && !printer_->has_printed) tell({"nothing matches " + selected_.front()});
     if (printer_ && !printer_->kept_entity.empty())
       tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
                         shown(printer_->kept_entity))});

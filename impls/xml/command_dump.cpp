@@ -90,6 +90,7 @@ class Dump final : public Printer {
           threads_);
       for (const Lines& run : std::span(runs_).first(divide_up(batch, run_elements))) {
         print(run.json);
+        has_printed = true;
         if (kept_entity.empty()) kept_entity = run.decoder.kept;
         if (run.fault) std::rethrow_exception(run.fault);
       }

@@ -19,11 +19,10 @@ using namespace std::string_view_literals;
 
 /// The XML declaration must end within these.
 constexpr std::size_t head_bytes = 4096;
-constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
 /// In capitals. Empty if there is none, or it is so flawed that expat will say so.
 std::string declared_encoding(std::string_view head) {
-  if (head.starts_with(utf8_mark)) head.remove_prefix(utf8_mark.size());
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
   if (!head.starts_with("<?xml") || head.size() < 6 || !is_space(head[5])) return "";
   std::string name;
   std::uint64_t at = 5;
@@ -52,13 +51,13 @@ std::string detect_encoding(std::string_view head) {
                                                                                      {"\x4c\x6f\xa7\x94", "IBM037"}});
   const auto* const family =
       std::find_if(families.begin(), families.end(), [&](const auto& each) { return head.starts_with(each.first); });
-  const std::string written = family == families.end() ? "" : family->second;
+  std::string written = family == families.end() ? "" : family->second;
   std::string converted;
   if (std::string_view bytes = head; !written.empty()) datasets::Converter(written).convert(bytes, converted);
   const std::string declared = declared_encoding(written.empty() ? head : converted);
   if (declared.empty()) return written;
   const bool is_utf8 = declared == "UTF-8" || declared == "US-ASCII";
-  if (is_wide(declared) != is_wide(written) || (head.starts_with(utf8_mark) && !is_utf8))
+  if (is_wide(declared) != is_wide(written) || (head.starts_with(byte_order_mark) && !is_utf8))
     throw SyntaxError({}, "the document declares the encoding " + declared + ", but is not written in it");
   return is_wide(written) ? written : declared == "UTF-8" ? "" : declared;
 }
@@ -133,7 +132,7 @@ std::optional<Source> plain_source(const std::string& path, int threads) {
     return std::nullopt;
   const Source source = file_source(path, threads);
   const std::string head = source.read_range(0, std::min<std::uint64_t>(source.size, head_bytes));
-  if (head[0] != '<' && !is_space(head[0]) && !head.starts_with(utf8_mark)) return std::nullopt;
+  if (head[0] != '<' && !is_space(head[0]) && !head.starts_with(byte_order_mark)) return std::nullopt;
   const std::string encoding = detect_encoding(head);
   return encoding.empty() || encoding == "US-ASCII" ? std::optional(source) : std::nullopt;
 }

@@ -23,6 +23,7 @@ class Printer {
   virtual ~Printer() = default;
   virtual void add(const Part& part) = 0;
 
+  bool has_printed = false;
   /// The first entity that was kept as it is written.
   std::string kept_entity;
 };

@@ -45,10 +45,13 @@ class Matches {
     text_.clear();
   }
 
-  void flush() {
-    print(output_);
-    output_.clear();
+  /// A line that is not finished yet may never be.
+  void flush_lines() {
+    print(std::string_view(output_).substr(0, finished_));
+    output_.erase(0, std::exchange(finished_, 0));
   }
+
+  bool has_lines = false;
 
  private:
   static std::string bytes_of_number(std::uint64_t number) {
@@ -65,16 +68,22 @@ class Matches {
 
   void end_line() {
     output_ += as_json_ ? "\"\n" : "\n";
+    finished_ = output_.size();
+    has_lines = true;
     write("");
   }
 
   void write(std::string_view text) {
     as_json_ ? append_escaped(text, output_) : void(output_ += text);
-    if (output_.size() > std::size_t{256} << 10) flush();
+    constexpr std::size_t most_held = std::size_t{256} << 10;
+    if (output_.size() > most_held) flush_lines();
+    if (output_.size() > most_held) print(std::exchange(output_, {}));
   }
 
   bool as_json_;
   std::string output_;
+  /// The bytes of it that are whole lines.
+  std::size_t finished_ = 0;
   bool has_outer_ = false;
   /// Of the inner matches: their text, where each starts and ends in it, and which of those bounds are open.
   Spill text_;
@@ -99,9 +108,10 @@ class Selection final : public Printer {
     }
     read_up_to(part, part.piece.end());
     kept_entity = decoder_.kept;
-    matches_.flush();
+    has_printed = matches_.has_lines;
+    matches_.flush_lines();
   } catch (const Fault&) {
-    matches_.flush();
+    matches_.flush_lines();
     throw;
   }
 

@@ -128,11 +128,18 @@ HWY_INLINE const char* find_either(const char* at, const char* limit, char one, 
 }
 
 /// The Reader for tags of any shape.
-struct WindowReader : ByteReader {
+struct WindowReader {
+  using Index = ByteReader::Index;
+  ByteReader plain;
+
+  std::uint8_t byte(Index at) const { return plain.byte(at); }
+  Index name_end(Index at) const { return plain.name_end(at); }
+
   Index value_end(Index at, std::uint8_t quote) const {
+    const auto [text, size] = plain;
     if (at + 2 * window < size)
       at = find_either(text + at, text + size - 2 * window, static_cast<char>(quote), '<') - text;
-    return ByteReader::value_end(at, quote);
+    return plain.value_end(at, quote);
   }
 };
 

@@ -19,9 +19,9 @@ class PieceParser {
  public:
   PieceParser();
 
-  /// `text` is on the GPU, and starts at the cursor of `before`. The arrays get `head`, and then the piece's elements.
+  /// `bytes` are on the GPU, and start at the cursor of `before`. The arrays get `head`, and then the piece's elements.
   /// Waits for `stream`. Returns the piece's outline without its names, or nothing for a flawed or mismatched tag.
-  std::optional<Outline> parse(std::span<const char> text, const Outline& before, const Tree& head,
+  std::optional<Outline> parse(std::span<const char> bytes, const Outline& before, const Tree& head,
                                DeviceArrays& arrays, cudaStream_t stream);
 
  private:

@@ -14,6 +14,10 @@ void Document::add(const Piece& piece, Scanner& scanner, Tree& tree) {
   if (outline.starts.empty()) return add_epilog(piece);
   const bool is_sound = scanner.scan(piece, outline, tree);
   if (is_sound && !outline.emptied_at) return;
+  if (!is_sound) {
+    tree.elements.resize(outline.elements - tree.first_element);
+    tree.attributes.resize(outline.attributes - tree.first_attribute);
+  }
   rewind_to_epilog();
   read_carefully(piece, outline, tree);
   if (!is_sound) throw std::logic_error("a scanner rejected a piece that the reference accepts");

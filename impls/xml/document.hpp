@@ -13,7 +13,7 @@ class Document {
   /// Reads the root's start tag. With the root in the outline, every scanner finds its end tag unresolved.
   void open(const Piece& piece, Tree& tree);
 
-  /// The next piece, from the root on.
+  /// The next piece, from the root on. After a Fault, the tree holds at least the elements before it.
   void add(const Piece& piece, Scanner& scanner, Tree& tree);
 
   /// Goes back to the root's end tag, if the outline has passed it, so that what follows is read with care.

@@ -26,7 +26,6 @@ std::uint64_t count_places(std::size_t first, std::size_t end, const Counts& cou
 }  // namespace
 
 void Place::advance(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (line_ == 1 && column_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   if (text.empty()) return;
   const char* bytes = text.data();

@@ -7,6 +7,8 @@
 
 namespace breakeven::xml {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 /// Both count from 1, and columns count characters. LF, CRLF and CR each end a line.
 class Place {
  public:
@@ -18,6 +20,10 @@ class Place {
 
   std::uint64_t line() const { return line_; }
   std::uint64_t column() const { return column_; }
+
+  bool operator<(const Place& other) const {
+    return line_ != other.line_ ? line_ < other.line_ : column_ < other.column_;
+  }
 
  private:
   std::uint64_t line_ = 1;

@@ -46,18 +46,31 @@ void Expander::on_entity(const char* name, int is_parameter, const char* value, 
   if (is_parameter == 0 && value != nullptr) entities_.try_emplace(name, value, size);
 }
 
-void Expander::on_attribute(const char* element, const char* name, const char* type, const char*, int) {
-  if (std::string_view(type) != "CDATA") tokenized_.emplace(element, name);
+void Expander::on_attribute(const char* element, const char* name, const char* type, const char* default_value, int) {
+  const auto [declared, is_first] =
+      attributes_.try_emplace({element, name}, Declaration{std::string_view(type) != "CDATA"});
+  // The current event starts at the default's quote, unless a parameter entity holds it.
+  int at = 0;
+  int size = 0;
+  const char* context = XML_GetInputContext(parser(), &at, &size);
+  if (!is_first || default_value == nullptr || context == nullptr || (context[at] != '"' && context[at] != '\''))
+    return;
+  const std::string_view rest(context + at + 1, size - at - 1);
+  declared->second.mended_default = mended(element, name, rest.substr(0, rest.find(context[at])));
 }
 
 void Expander::on_start(const char* name, const char** attributes) {
   ++depth_;
-  const auto mended = *attributes == nullptr ? std::map<std::string, std::string>() : mended_values(name);
+  const auto written = *attributes == nullptr ? std::map<std::string, std::string>() : values_as_written();
+  const char** const defaults = attributes + XML_GetSpecifiedAttributeCount(parser());
   output_.append("<").append(name);
   for (; *attributes != nullptr; attributes += 2) {
-    const auto own = mended.find(attributes[0]);
+    const auto raw = written.find(attributes[0]);
+    const auto value = attributes >= defaults ? attributes_.at({name, attributes[0]}).mended_default
+                       : raw != written.end() ? mended(name, raw->first, raw->second)
+                                              : std::nullopt;
     output_.append(" ").append(attributes[0]).append("=\"");
-    output_.append(own != mended.end() ? own->second : escaped(attributes[1], "<&\"\t\n\r")).append("\"");
+    output_.append(value ? *value : escaped(attributes[1], "<&\"\t\n\r")).append("\"");
   }
   write(">");
 }
@@ -79,7 +92,7 @@ void Expander::on_other(const char* text, int size) {
   }
 }
 
-std::map<std::string, std::string> Expander::mended_values(const std::string& element) {
+std::map<std::string, std::string> Expander::values_as_written() {
   std::string tag;
   raw_tag_ = &tag;
   XML_DefaultCurrent(parser());
@@ -87,14 +100,19 @@ std::map<std::string, std::string> Expander::mended_values(const std::string& el
   std::map<std::string, std::string> values;
   if (tag.find('&') == std::string::npos) return values;
   read_tag(ByteReader{tag.data(), tag.size()}, 0, [&](const auto& bounds) {
-    std::string value;
-    if (!expand_value(std::string_view(tag).substr(bounds.value, bounds.value_end - bounds.value), false, value))
-      return;
-    const std::string name = tag.substr(bounds.name, bounds.name_end - bounds.name);
-    if (tokenized_.contains({element, name})) collapse_spaces(value);
-    values[name] = value;
+    values[tag.substr(bounds.name, bounds.name_end - bounds.name)] =
+        tag.substr(bounds.value, bounds.value_end - bounds.value);
   });
   return values;
+}
+
+std::optional<std::string> Expander::mended(const std::string& element, const std::string& name,
+                                            std::string_view raw) const {
+  std::string value;
+  if (!expand_value(raw, false, value)) return std::nullopt;
+  const auto declared = attributes_.find({element, name});
+  if (declared != attributes_.end() && declared->second.is_tokenized) collapse_spaces(value);
+  return value;
 }
 
 /// Returns whether it met an unknown entity. Expat has just expanded the same value, so this one ends too.

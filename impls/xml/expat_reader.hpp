@@ -2,9 +2,10 @@
 
 #include <expat.h>
 
+#include <cstdint>
 #include <exception>
 #include <memory>
-#include <string_view>
+#include <string>
 
 namespace breakeven::xml {
 
@@ -19,6 +20,9 @@ class ExpatReader {
 
   /// Throws a SyntaxError, or what a handler threw.
   void add(std::string_view bytes, bool is_last);
+
+  /// Of the current event, or of the fault.
+  std::uint64_t offset() const { return std::max<XML_Index>(XML_GetCurrentByteIndex(parser()), 0); }
 
  protected:
   XML_Parser parser() const { return parser_.get(); }
@@ -44,6 +48,10 @@ class ExpatReader {
   };
 
  private:
+  [[noreturn]] void fail() const;
+
+  /// The first four bytes.
+  std::string head_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_;
   bool is_stopped_ = false;
   std::exception_ptr failure_;

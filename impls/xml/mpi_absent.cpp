@@ -7,7 +7,7 @@
 namespace breakeven::xml {
 
 World::World() { throw InputError(absence()); }
-World::~World() = default;
+void World::finalize() {}
 std::string World::absence() {
   return "this build has no MPI: install libopenmpi-dev and openmpi-bin, and run cmake --preset default";
 }

@@ -30,18 +30,7 @@ class RangeCluster final : public Cluster {
  public:
   RangeCluster(const World& world, const Options& options) : world_(world), scanner_(make_scanner(options)) {}
 
-  Summary parse(const Source& source, bool keeps) override {
-    try {
-      if (const auto summary = parse_ranges(source, keeps)) return *summary;
-    } catch (const Fault&) {
-      // Every rank has met the same one.
-    } catch (const SyntaxError&) {
-    }
-    // Naming the line takes a reading from the start anyway.
-    if (world_.rank() == 0) Parser().stream(source, {});
-    world_.barrier();
-    throw std::logic_error("the ranks rejected a document that one process accepts");
-  }
+  Summary parse(const Source& source, bool keeps) override { return parse_or_explain(source, keeps, {}); }
 
   Tree gather() override {
     Tree whole;
@@ -60,7 +49,7 @@ class RangeCluster final : public Cluster {
 
   /// The first pass gives each rank its ids. In the second it hands its elements to rank 0, a piece at a time.
   Summary visit(const Source& source, const Visit& visit) override {
-    const Summary summary = parse(source, false);
+    const Summary summary = parse_or_explain(source, false, visit);
     const auto show = [&](const Piece& piece) {
       try {
         visit({piece, tree_, prolog_.has_unread_declarations});
@@ -89,6 +78,19 @@ class RangeCluster final : public Cluster {
   }
 
  private:
+  Summary parse_or_explain(const Source& source, bool keeps, const Visit& visit) {
+    try {
+      if (const auto summary = parse_ranges(source, keeps)) return *summary;
+    } catch (const Fault&) {
+      // Every rank has met the same one.
+    } catch (const SyntaxError&) {
+    }
+    // Naming the line takes a reading from the start anyway.
+    if (world_.rank() == 0) Parser().stream(source, visit);
+    world_.barrier();
+    throw std::logic_error("the ranks rejected a document that one process accepts");
+  }
+
   Document open_root(const Source& source, Tree& tree) const {
     Document document(prolog_.root);
     document.open({source.read_range(prolog_.root, prolog_.root_end), prolog_.root}, tree);

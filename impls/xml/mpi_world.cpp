@@ -26,7 +26,7 @@ World::World() {
   MPI_Comm_free(&neighbours);
 }
 
-World::~World() { MPI_Finalize(); }
+void World::finalize() { MPI_Finalize(); }
 
 std::string World::absence() { return ""; }
 

@@ -13,7 +13,7 @@ class World {
   World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
-  ~World();
+  ~World() { finalize(); }
 
   /// Why this build has no MPI, or nothing.
   static std::string absence();
@@ -37,6 +37,8 @@ class World {
   [[noreturn]] void abort(int exit_code) const;
 
  private:
+  static void finalize();
+
   int rank_ = 0;
   int size_ = 1;
   int host_ = 0;

@@ -15,14 +15,14 @@ class TreeBuilder : public ExpatReader {
 
  private:
   void on_start(const char* name, const char** attributes) {
-    const auto offset = static_cast<std::uint64_t>(XML_GetCurrentByteIndex(parser()));
+    const std::uint64_t start = offset();
     const auto count = static_cast<std::uint32_t>(XML_GetSpecifiedAttributeCount(parser()) / 2);
     const auto name_size = static_cast<std::uint32_t>(std::strlen(name));
-    *extend(tree_.elements, 1) = {offset, open_.back(), tree_.attributes.size(), name_size, count};
+    *extend(tree_.elements, 1) = {start, open_.back(), tree_.attributes.size(), name_size, count};
     tree_.summary.max_depth = std::max(tree_.summary.max_depth, open_.size());
     open_.push_back(tree_.elements.size() - 1);
 
-    std::uint64_t at = offset + 1 + name_size;
+    std::uint64_t at = start + 1 + name_size;
     for (Attribute& attribute : std::span(extend(tree_.attributes, count), count)) {
       while (is_space(text_[at])) ++at;
       attribute = {.name = at, .name_size = static_cast<std::uint32_t>(std::strlen(*attributes))};

@@ -14,7 +14,7 @@ inline const PhaseLabel tags{"xml", "tags parsing"};
 /// time at work.
 inline const PhaseLabel master_ends{"xml", "master ends"};
 inline const PhaseLabel workers_end{"xml", "workers end"};
-inline const PhaseLabel worker_is_busy{"xml", "a worker is busy"};
+inline const PhaseLabel worker_is_busy{"xml", "mean time at work"};
 
 inline const PhaseLabel read{"xml", "read"};
 inline const PhaseLabel stage{"xml", "stage"};

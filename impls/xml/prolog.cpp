@@ -30,7 +30,7 @@ void PrologReader::on_attribute(const char*, const char*, const char* type, cons
 void PrologReader::on_skipped(const char*, int) { refers_elsewhere_ = true; }
 
 void PrologReader::on_root(const char*, const char**) {
-  const auto root = static_cast<std::uint64_t>(XML_GetCurrentByteIndex(parser()));
+  const std::uint64_t root = offset();
   settle({false, root, root + XML_GetCurrentByteCount(parser()), refers_elsewhere_ && !is_standalone_});
 }
 

@@ -23,7 +23,7 @@ BREAKEVEN_HOST_DEVICE constexpr bool may_open_section(std::uint8_t second) { ret
 template <class Reader>
 BREAKEVEN_HOST_DEVICE bool reads(const Reader& reader, typename Reader::Index at, const char* word) {
   for (; *word != '\0'; ++word, ++at) {
-    if (reader.byte(at) != *word) return false;
+    if (reader.byte(at) != static_cast<std::uint8_t>(*word)) return false;
   }
   return true;
 }

@@ -27,18 +27,49 @@ class Parser::Stream {
     return summary_;
   }
 
+  /// The text has broken off: shows what is held of it. Returns a fault that lies before the break.
+  std::optional<SyntaxError> flush() {
+    try {
+      if (!has_failed_) pieces.finish(false);
+    } catch (const SyntaxError& error) {
+      if (!is_fault_at_end_) return error;
+    }
+    return std::nullopt;
+  }
+
  private:
   void take(const Piece& piece) try {
-    Tree& tree = parser_.tree_;
-    if (visit_ != nullptr) tree.restart(document_.outline.elements, document_.outline.attributes);
-    document_.add(piece, *parser_.scanner_, tree);
-    if (piece.is_last) summary_ = document_.finish();
-    if (visit_ != nullptr && *visit_) (*visit_)({piece, tree, prolog_.has_unread_declarations});
+    has_failed_ = true;
+    if (visit_ != nullptr) parser_.tree_.restart(document_.outline.elements, document_.outline.attributes);
+    parse(piece);
+    show(piece);
     if (place_) place_->advance(piece.text);
+    has_failed_ = false;
   } catch (const Fault& fault) {
     if (!place_) throw;
+    is_fault_at_end_ = fault.offset == piece.end();
     place_->advance(piece.text.substr(0, fault.offset - piece.offset));
     throw SyntaxError(*place_, fault.what());
+  }
+
+  void parse(const Piece& piece) try {
+    document_.add(piece, *parser_.scanner_, parser_.tree_);
+    if (piece.is_last) summary_ = document_.finish();
+  } catch (const Fault& fault) {
+    // What precedes a fault is shown, so that the start of a file is of some use.
+    const std::uint64_t end = std::min(fault.offset, document_.outline.cursor.at);
+    HostArray<Element>& elements = parser_.tree_.elements;
+    while (elements.size() > 0 && elements[elements.size() - 1].offset >= end) elements.resize(elements.size() - 1);
+    try {
+      show({piece.text.substr(0, end - piece.offset), piece.offset});
+    } catch (const Fault&) {
+      // It may be no more than a character or a reference that the first fault cuts short.
+    }
+    throw;
+  }
+
+  void show(const Piece& piece) const {
+    if (visit_ != nullptr && *visit_) (*visit_)({piece, parser_.tree_, prolog_.has_unread_declarations});
   }
 
   Parser& parser_;
@@ -47,6 +78,8 @@ class Parser::Stream {
   std::optional<Place> place_;
   Document document_;
   Summary summary_;
+  bool has_failed_ = false;
+  bool is_fault_at_end_ = false;
 
  public:
   Pieces pieces;
@@ -118,8 +151,16 @@ Summary Parser::stream(const Feed& feed, const Visit& visit) {
       body.emplace(*this, *reader.prolog, &visit, place).pieces.add(std::string_view(head).substr(reader.prolog->root));
     }
   };
-  feed([&](std::string_view bytes) { take(bytes, false); });
-  take({}, true);
+  try {
+    feed([&](std::string_view bytes) { take(bytes, false); });
+    take({}, true);
+  } catch (const InputError& error) {
+    const auto own = body ? body->flush() : std::nullopt;
+    const auto* other = dynamic_cast<const SyntaxError*>(&error);
+    // Where both have seen the same fault, this parser's message says more than expat's.
+    if (own && other != nullptr && !expander && !(other->place < own->place)) throw SyntaxError(*own);
+    throw;
+  }
   Summary summary = body.value().finish();
   summary.was_expanded = expander.has_value();
   return summary;

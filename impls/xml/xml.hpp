@@ -16,7 +16,7 @@ struct Part {
   bool keeps_unknown_entities;
 };
 
-/// It may throw a Fault, which becomes a SyntaxError.
+/// It may throw a Fault, which becomes a SyntaxError. A flawed document is shown up to its fault.
 using Visit = std::function<void(const Part&)>;
 
 /// Owns its buffers and its result, which lasts until the next call.

@@ -120,7 +120,9 @@ def mark_sizes(axes: Axes, chart: Chart, sizes: list[float]) -> None:
     axes.set_xticks([sizes[index] for index in ticks], labels)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.set_xlabel(
-        f"{chart.x} size".capitalize() if chart.x_kind == "bytes" else str(chart.x).replace("_", " ").capitalize()
+        f"{chart.x} size".replace("size size", "size").capitalize()
+        if chart.x_kind == "bytes"
+        else str(chart.x).replace("_", " ").capitalize()
     )
 
 

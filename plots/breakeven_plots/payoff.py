@@ -98,7 +98,8 @@ def find_payoffs(experiment: Experiment) -> list[Payoff]:
 def headline(payoffs: list[Payoff], gpu_obstacle: str) -> str:
     """Judged end to end with pinned memory where that was measured."""
     if not payoffs:
-        return f"Not measured: {gpu_obstacle or 'no experiment here sets the GPU against the CPU over a range'}."
+        why = gpu_obstacle or "no experiment here sets the GPU against the CPU over a range"
+        return f"Whether the GPU pays was not measured: {why}."
     pinned = [payoff for payoff in payoffs if payoff.host_memory == "pinned"]
     judged = pinned or [payoff for payoff in payoffs if payoff.setting == payoffs[0].setting]
     wins = [won for payoff in judged for won in payoff.wins]

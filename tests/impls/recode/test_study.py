@@ -21,7 +21,7 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
         assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok")
     verdicts = {claim["id"]: claim["verdict"] for claim in read_csv(tmp_path / "out/claims.csv")}
     assert verdicts["gpu-streaming"] == "not measured" != verdicts["cpu-small-maps"]
-    assert "Not measured: " in (tmp_path / "out/report.html").read_text()
+    assert "was not measured: " in (tmp_path / "out/report.html").read_text()
 
 
 def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):

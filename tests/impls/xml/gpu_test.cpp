@@ -79,13 +79,13 @@ BOOST_AUTO_TEST_CASE(a_tag_may_end_anywhere_around_the_halos_end) {
   const Parse parse = resident();
   for (std::size_t size = 480; size < 540; ++size) {
     const std::string name = repeated("n", size);
-    const std::string start = "<r><" + name + ">" + repeated(" ", tile_bytes - size - 10);
-    for (const std::string& markup :
-         {"<a v='" + name + "' w = ''/>", "<" + name + "></" + name + ">", "<!--" + name + "--><a/>",
-          "<?p " + name + "<b>?>", "</" + name + " ><" + name + ">"}) {
-      expect_expats_tree(parse, start + markup + "</" + name + "></r>");
-    }
-    BOOST_TEST(testing::refuses([&] { parse(start + "</" + name.substr(1) + "x></r>"); }, "mismatched tag"));
+    const auto document = [&](std::string_view markup) {
+      return join(split(std::string("<r><N>").append(tile_bytes - size - 10, ' ').append(markup), 'N'), name);
+    };
+    for (const char* markup : {"<a v='N' w = ''/></N></r>", "<N></N></N></r>", "<!--N--><a/></N></r>",
+                               "<?p N<b>?></N></r>", "</N ><N></N></r>"})
+      expect_expats_tree(parse, document(markup));
+    BOOST_TEST(testing::refuses([&] { parse(document("</Nx></r>")); }, "mismatched tag"));
   }
 }
 

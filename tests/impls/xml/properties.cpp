@@ -140,9 +140,10 @@ void takes_extreme_shapes(const Parse& parse, std::size_t size) {
   const std::string name = repeated("n", size);
   std::string attributes;
   for (std::size_t i = 0; i < size / 10; ++i) attributes += " a" + std::to_string(i) + "=''";
+  const std::string long_names = repeated("<" + name + ">x</" + name + ">", 3);
   for (const std::string& content :
        {repeated("<a>", size) + repeated("</a>", size), repeated("<a/>", size), repeated("<a b=''/>", size),
-        repeated("<a><b/>", size) + repeated("</a><c/>", size), repeated("<" + name + ">x</" + name + ">", 3),
+        repeated("<a><b/>", size) + repeated("</a><c/>", size), long_names,
         "<a v='" + repeated("\">", size) + "'/><b/>", "<a" + attributes + "></a" + repeated(" ", size) + ">",
         "<![CDATA[" + repeated("<", size) + repeated("]", size) + "><a/>", "<!--" + repeated("<a>", size) + "--><a/>",
         "<?p " + repeated("<?x <!--", size) + "?><a/>", repeated("<!--<a>--><![CDATA[</r>]]><b/>", size),
@@ -182,7 +183,7 @@ void names_each_fault(const Parse& parse) {
       BOOST_TEST(testing::refuses([&] { parse(start + fault.first); },
                                   "line " + std::to_string(before + 3) + ", " + fault.second));
   }
-  BOOST_TEST(testing::refuses([&] { parse(""); }, "line 1, column 1: the document ends before its root"));
+  BOOST_TEST(testing::refuses([&] { parse(""); }, "line 1, column 1: the document is empty"));
   BOOST_TEST(testing::refuses([&] { parse("<a/><b/>"); }, "line 1, column 5: a second root"));
 }
 

@@ -157,8 +157,11 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
     [
         (b"<a>\n<\xc3\xa9></b>", [], "line 2, column 4: mismatched tag: </b> where <é> is open"),
         (b"<a>\r\n<b>", [], "line 2, column 4: the document ends before <b> is closed"),
-        (b"", [], "line 1, column 1: the document ends before its root element does"),
-        (b"a,b\n1,2\n", [], "line 1, column 1: "),
+        (b"", [], "line 1, column 1: the document is empty"),
+        (b"a,b\n1,2\n", [], "line 1, column 1: this is not XML"),
+        (b"<a>\n<b>\n</a>", ["--check"], "line 3, column 1: mismatched tag: </a> where <b> is open"),
+        (b"<a><b>", ["--check"], "line 1, column 7: the document ends before <b> is closed"),
+        (b"\xef\xbb\xbf<a><1/></a>", ["--check"], "line 1, column 5: not well-formed"),
         ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
         ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: these bytes are no character in UTF-16LE"),
         (
@@ -182,6 +185,35 @@ def test_an_error_gives_line_column_and_cause(breakeven, tmp_path, document, opt
     (tmp_path / "bad.gz").write_bytes(gzip.compress(document))
     for name in ("bad.xml", "bad.gz"):
         assert f"breakeven: {name}: {message}" in breakeven.refusal("xml", name, *option)
+
+
+@pytest.mark.parametrize("fault", ["", "&am", "<", "<b c", "</x>", "<!--", "&no;</b></a>", "<b c/><b>3</b></b></a>"])
+@pytest.mark.parametrize("engine", [[], ["--backend", "seq"], ["--variant", "paper"], ["--check"], ["--piece", 999]])
+def test_all_that_precedes_a_fault_is_printed(breakeven, tmp_path, fault, engine):
+    (tmp_path / "cut.xml").write_text("<a>" + "<b>1</b>" * 9000 + "<b>2" + fault)
+    assert breakeven.exits(2, "xml", "cut.xml", "--select", "/a/b", "--json", *engine).stdout == '"1"\n' * 9000
+
+
+def test_all_that_precedes_damage_is_printed(breakeven, tmp_path):
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(b"<a>" + b"<b>1</b>" * 90000) + gzip.compress(b"</a>")[:12])
+    assert breakeven.exits(2, "xml", "cut.gz", "--select", "//b").stdout.startswith("1\n" * 80000)
+    (tmp_path / "two.xml").write_text("<a><b/></a><a><b/></a>")
+    assert len(json_lines(breakeven.exits(2, "xml", "two.xml", "--dump").stdout)) == 2
+
+
+def test_a_path_without_a_match_gets_a_note(breakeven, example):
+    assert "nothing matches //titel" in breakeven.ok("xml", example, "--select", "//titel").stderr
+    assert breakeven.ok("xml", example, "--select", "//title").stderr == ""
+
+
+def test_an_unread_entity_in_a_default_is_kept(breakeven, tmp_path):
+    subset = "<!ENTITY e 'E'><!ATTLIST a z CDATA 'p&u;&e;\"' t NMTOKENS ' &u;  x' z CDATA 'later' y CDATA '&e;'>"
+    (tmp_path / "d.xml").write_text(f"<!DOCTYPE a SYSTEM 'a.dtd' [{subset}]><a/>")
+    assert json.loads(breakeven.ok("xml", "d.xml", "--dump").stdout)["attributes"] == {
+        "z": 'p&u;E"',
+        "t": "&u; x",
+        "y": "E",
+    }
 
 
 def test_bad_usage(breakeven, example):
