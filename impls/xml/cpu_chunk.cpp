@@ -22,8 +22,7 @@ using Open = ChunkReader::Open;
 constexpr std::size_t block_bytes = 4096;
 /// How far past its block a tag may reach and still be read the quick way.
 constexpr std::size_t overhang = 1024;
-/// The shortest attribute is ` a=""`.
-constexpr std::size_t most_attributes = (block_bytes + overhang + 2 * window) / 5;
+constexpr std::size_t most_attributes = (block_bytes + overhang + 2 * window) / shortest_attribute;
 
 /// Lists each `<` of a block, and returns their number. `places` needs room for 64 more.
 HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint16_t* places) {

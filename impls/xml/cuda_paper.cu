@@ -10,9 +10,8 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned block_threads = 128;
-/// No attribute is shorter, so a tag's place among the bytes gives it room for all of its own.
-constexpr std::size_t shortest_attribute = 5;
 
+/// A tag's place among the bytes also gives it room for all its attributes.
 struct PackedTag {
   Location location;
   std::uint64_t place;

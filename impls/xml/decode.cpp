@@ -56,7 +56,6 @@ void Decoder::append(std::string_view raw, std::uint64_t offset, Span span, std:
       continue;
     }
 
-    const auto ends_reference = [](char byte) { return byte == ';' || (byte != '#' && ends_name(byte)); };
     const auto* const end = std::find_if(raw.begin() + at + 1, raw.end(), ends_reference);
     const std::string_view name(raw.begin() + at + 1, end);
     if (end == raw.end() || *end != ';' || name.empty())

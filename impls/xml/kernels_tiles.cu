@@ -7,8 +7,7 @@ namespace {
 
 constexpr unsigned block_warps = 5;
 constexpr unsigned blocks_a_multiprocessor = 5;
-/// The shortest attribute is ` a=""`.
-constexpr unsigned most_attributes = StagedTile::end / 5;
+constexpr unsigned most_attributes = StagedTile::end / shortest_attribute;
 /// A lane keeps so many attributes until it knows where they go, and reads a tag with more again.
 constexpr unsigned kept_attributes = 24;
 constexpr unsigned shared_stack = 32;

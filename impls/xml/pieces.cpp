@@ -24,7 +24,7 @@ std::size_t before_reference(std::string_view text, std::size_t floor, std::size
   for (std::size_t at = cut; at > floor && cut - at < longest_reference; --at) {
     const char byte = text[at - 1];
     if (byte == '&') return at - 1;
-    if (byte == ';' || (byte != '#' && ends_name(byte))) break;
+    if (ends_reference(byte)) break;
   }
   return cut;
 }

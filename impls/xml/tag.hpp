@@ -16,6 +16,12 @@ BREAKEVEN_HOST_DEVICE constexpr bool ends_name(std::uint8_t byte) {
   return byte < '-' || byte == '/' || (byte >= '<' && byte <= '?');
 }
 
+/// The first such byte after a `&` must be a `;`.
+constexpr bool ends_reference(std::uint8_t byte) { return byte == ';' || (byte != '#' && ends_name(byte)); }
+
+/// The size of ` a=""`, which bounds how many attributes a text can hold.
+inline constexpr unsigned shortest_attribute = 5;
+
 /// A tag, or what is wrong with it.
 enum class Kind : std::uint8_t {
   start,
