@@ -119,11 +119,8 @@ def mark_sizes(axes: Axes, chart: Chart, sizes: list[float]) -> None:
     labels = [texts[index] for index in ticks]
     axes.set_xticks([sizes[index] for index in ticks], labels)
     axes.xaxis.set_minor_locator(ticker.NullLocator())
-    axes.set_xlabel(
-        f"{chart.x} size".replace("size size", "size").capitalize()
-        if chart.x_kind == "bytes"
-        else str(chart.x).replace("_", " ").capitalize()
-    )
+    name = str(chart.x).replace("_", " ") + (" size" if chart.x_kind == "bytes" and chart.x != "size" else "")
+    axes.set_xlabel(name.capitalize().replace("Gpu", "GPU"))
 
 
 def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[Any]:
