@@ -138,8 +138,10 @@ bool Expander::expand_value(std::string_view raw, bool is_replacement, std::stri
 
 void Expander::write(std::string_view text) {
   output_ += text;
-  if (depth_ == 0 || output_.size() >= block_bytes) take_(std::exchange(output_, {}));
+  if (depth_ == 0 || output_.size() >= block_bytes) flush();
 }
+
+void Expander::flush() { take_(std::exchange(output_, {})); }
 
 std::string expand(const Feed& feed) {
   std::string text;

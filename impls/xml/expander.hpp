@@ -14,6 +14,9 @@ class Expander : public ExpatReader {
  public:
   explicit Expander(Take take);
 
+  /// Hands over what is held back. That happens by itself at the root's end.
+  void flush();
+
  private:
   void on_entity(const char* name, int is_parameter, const char* value, int size, const char*, const char*, const char*,
                  const char*);

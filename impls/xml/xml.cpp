@@ -39,6 +39,7 @@ class Parser::Stream {
 
  private:
   void take(const Piece& piece) try {
+    if (piece.text.empty() && !piece.is_last) return;
     has_failed_ = true;
     if (visit_ != nullptr) parser_.tree_.restart(document_.outline.elements, document_.outline.attributes);
     parse(piece);
@@ -155,6 +156,7 @@ Summary Parser::stream(const Feed& feed, const Visit& visit) {
     feed([&](std::string_view bytes) { take(bytes, false); });
     take({}, true);
   } catch (const InputError& error) {
+    if (expander) expander->flush();
     const auto own = body ? body->flush() : std::nullopt;
     const auto* other = dynamic_cast<const SyntaxError*>(&error);
     // Where both have seen the same fault, this parser's message says more than expat's.

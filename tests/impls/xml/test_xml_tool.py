@@ -160,6 +160,7 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
         (b"", [], "line 1, column 1: the document is empty"),
         (b"a,b\n1,2\n", [], "line 1, column 1: this is not XML"),
         (b"<a>\n<b>\n</a>", ["--check"], "line 3, column 1: mismatched tag: </a> where <b> is open"),
+        (b"<!DOCTYPE a [<!ENTITY e ''>]>", [], "line 1, column 30: the document ends before its root element does"),
         (b"<a><b>", ["--check"], "line 1, column 7: the document ends before <b> is closed"),
         (b"\xef\xbb\xbf<a><1/></a>", ["--check"], "line 1, column 5: not well-formed"),
         ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
@@ -197,6 +198,8 @@ def test_all_that_precedes_a_fault_is_printed(breakeven, tmp_path, fault, engine
 def test_all_that_precedes_damage_is_printed(breakeven, tmp_path):
     (tmp_path / "cut.gz").write_bytes(gzip.compress(b"<a>" + b"<b>1</b>" * 90000) + gzip.compress(b"</a>")[:12])
     assert breakeven.exits(2, "xml", "cut.gz", "--select", "//b").stdout.startswith("1\n" * 80000)
+    (tmp_path / "own.xml").write_text("<!DOCTYPE a [<!ENTITY e '1'>]><a><b>&e;</b><b>&f;</b></a>")
+    assert breakeven.exits(2, "xml", "own.xml", "--select", "//b").stdout == "1\n"
     (tmp_path / "two.xml").write_text("<a><b/></a><a><b/></a>")
     assert len(json_lines(breakeven.exits(2, "xml", "two.xml", "--dump").stdout)) == 2
 
@@ -298,6 +301,13 @@ def test_a_fault_on_the_last_rank_ends_the_job(breakeven, tmp_path, variant, end
     assert message in breakeven.refusal(
         "xml", "bad.xml", "--backend", "mpi", "--variant", variant, **on_ranks(breakeven, 3)
     )
+
+
+def test_ranks_check_and_print_up_to_a_fault(breakeven, tmp_path):
+    options = on_ranks(breakeven, 2)
+    (tmp_path / "bad.xml").write_text("<r><b>1</b>]]>")
+    assert "not well-formed" in breakeven.refusal("xml", "bad.xml", "--backend", "mpi", "--check", **options)
+    assert breakeven.exits(2, "xml", "bad.xml", "--backend", "mpi", "--select", "//b", **options).stdout == "1\n"
 
 
 def test_a_rank_that_lacks_the_file_ends_the_job(breakeven, example, tmp_path):
