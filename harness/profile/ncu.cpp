@@ -48,9 +48,10 @@ class Ncu final : public Nsight {
   std::string diagnosis(const fs::path& report) const override {
     const ScratchFolder scratch;
     const fs::path table = scratch.path() / "raw.csv";
-    run_reader({.command = {program_, "--import=" + report.string(), "--csv", "--page=raw", "--print-units=base"},
+    run_reader({.command = {program_, "--import=" + report.string(), "--csv", "--page=raw", "--print-units=base",
+                            "--print-kernel-base=function"},
                 .output = table});
-    return kernel_limits_text(read_file(table));
+    return "\n" + kernel_limits_text(read_file(table));
   }
 
  private:

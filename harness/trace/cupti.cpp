@@ -22,6 +22,11 @@ constexpr std::size_t most_records = 300'000;
 constexpr std::array kinds{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
+/// Calls that only ask the runtime something. They outnumber the others, and each record costs time.
+constexpr std::array queries{
+    CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020, CUPTI_RUNTIME_TRACE_CBID_cudaPeekAtLastError_v3020,
+    CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetAttribute_v5000};
+
 void* library() {
   static void* const handle = [] {
     const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
@@ -140,6 +145,11 @@ class CuptiLog final : public DeviceLog {
       check_cupti(BREAKEVEN_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
     });
     for (const CUpti_ActivityKind kind : kinds) check_cupti(BREAKEVEN_CUPTI(cuptiActivityEnable)(kind));
+    // Older releases cannot leave calls out.
+    using Switch = CUptiResult(CUpti_CallbackId, std::uint8_t);
+    if (auto* record_call = reinterpret_cast<Switch*>(dlsym(library(), "cuptiActivityEnableRuntimeApi"))) {
+      for (const CUpti_CallbackId query : queries) record_call(query, 0);
+    }
   }
   CuptiLog(const CuptiLog&) = delete;
   CuptiLog& operator=(const CuptiLog&) = delete;

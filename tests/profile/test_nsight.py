@@ -80,17 +80,23 @@ def test_nsys_captures_one_repetition(faulty, tmp_path):
     assert len(list(tmp_path.glob("out/*.nsys-rep"))) == 1
 
 
+def first_column(output, head, title):
+    table = next(part for part in output.split("\n\n") if part.startswith(head) and title in part)
+    return {line.split("  ")[0] for line in table.splitlines()[1:] if not line.startswith("and ")}
+
+
 def kernels_in(output, title):
-    table = next(part for part in output.split("\n\n") if part.startswith("kernel ") and title in part)
-    return {line.split()[0] for line in table.splitlines()[1:] if not line.startswith("and ")}
+    return first_column(output, "kernel ", title)
 
 
 @pytest.mark.gpu
 @needs("nsys")
 @pytest.mark.parametrize("workload", WORKLOADS)
-def test_nsys_sees_kernels(breakeven, workload):
+def test_nsys_sees_kernels_and_the_phases_of_the_timeline(breakeven, workload):
     case = [workload, "--scale", "smoke", *sets(backend="cuda", variant="tuned", scope="end-to-end")]
-    assert kernels_in(breakeven.ok("profile", *case, "--tool", "nsys").stdout, "launches")
+    printed, own = (breakeven.ok("profile", *case, "--tool", tool).stdout for tool in ("nsys", "timeline"))
+    assert kernels_in(printed, "launches")
+    assert first_column(printed, "phase ", "ranges") == first_column(own, "phase ", "ranges")
 
 
 @pytest.mark.gpu
