@@ -30,8 +30,8 @@ class PaperTrainer final : public Trainer {
             vector_of(documents, triple.other)};
   }
 
-  void forward(const Vectors& vectors, Share share, float* sums) const {
-    const Phase phase(phases::forward);
+  void forward(std::uint64_t batch, const Vectors& vectors, Share share, float* sums) const {
+    const Phase phase(phases::forward, batch);
     for (const SparseVector& vector : vectors) {
       std::fill_n(sums, model_.stride(), 0);
       if (share.own == 0) add_scaled(sums, model_.bias(), 1, model_.dimensions());
@@ -43,8 +43,9 @@ class PaperTrainer final : public Trainer {
     }
   }
 
-  void backward(const Vectors& vectors, Share share, const float* gradient, float bias_factor = 1) {
-    const Phase phase(phases::backward);
+  void backward(std::uint64_t batch, const Vectors& vectors, Share share, const float* gradient,
+                float bias_factor = 1) {
+    const Phase phase(phases::backward, batch);
     for (const SparseVector& vector : vectors) {
       if (share.own == 0 && options_.bias) add_scaled(model_.bias(), gradient, bias_factor, model_.dimensions());
       for (std::size_t i = 0; i < vector.size; ++i) {
@@ -67,10 +68,11 @@ class PaperTrainer final : public Trainer {
     std::vector<float> sums(options_.relaxation * size);
     for (const std::uint64_t end = first + count; first < end; first += options_.relaxation) {
       const std::size_t batch = std::min(options_.relaxation, end - first);
-      for (std::size_t i = 0; i < batch; ++i) forward(vectors_at(documents, first + i), {}, &sums[i * size]);
+      const std::uint64_t number = first / options_.relaxation;
+      for (std::size_t i = 0; i < batch; ++i) forward(number, vectors_at(documents, first + i), {}, &sums[i * size]);
       for (std::size_t i = 0; i < batch; ++i) {
         if (!make_gradients(&sums[i * size], model_.stride(), options_.margin, rate_)) continue;
-        backward(vectors_at(documents, first + i), {}, &sums[i * size], bias_share(batch));
+        backward(number, vectors_at(documents, first + i), {}, &sums[i * size], bias_share(batch));
         ++progress_.updates;
       }
     }
@@ -85,9 +87,9 @@ class PaperTrainer final : public Trainer {
 #pragma omp for schedule(dynamic)
       for (std::uint64_t position = first; position < first + count; ++position) {
         const Vectors vectors = vectors_at(documents, position);
-        forward(vectors, {}, sums.data());
+        forward(position, vectors, {}, sums.data());
         if (!make_gradients(sums.data(), model_.stride(), options_.margin, rate_)) continue;
-        backward(vectors, {}, sums.data());
+        backward(position, vectors, {}, sums.data());
         ++updates;
       }
     }
@@ -107,7 +109,7 @@ class PaperTrainer final : public Trainer {
       std::vector<float> gradients;
       for (std::uint64_t position = first; position < first + count; ++position) {
         const Vectors vectors = vectors_at(documents, position);
-        forward(vectors, share, &partial_sums[share.own * size]);
+        forward(position, vectors, share, &partial_sums[share.own * size]);
 #pragma omp barrier
 #pragma omp for
         for (std::size_t line = 0; line < size; line += 16) {
@@ -117,7 +119,7 @@ class PaperTrainer final : public Trainer {
         }
         gradients = sums;
         if (!make_gradients(gradients.data(), model_.stride(), options_.margin, rate_)) continue;
-        backward(vectors, share, gradients.data());
+        backward(position, vectors, share, gradients.data());
         if (share.own == 0) ++updates;
       }
     }

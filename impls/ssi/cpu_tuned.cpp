@@ -22,6 +22,7 @@ class TunedTrainer final : public Trainer {
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
     for (std::size_t done = 0; done < count; done += options_.relaxation) {
       const std::size_t drawn = std::min(options_.relaxation, count - done);
+      ++batch_;
       draw(first + done, drawn);
       forward(documents);
       compare();
@@ -47,7 +48,7 @@ class TunedTrainer final : public Trainer {
   }
 
   void forward(const Documents& documents) {
-    const Phase phase(phases::forward);
+    const Phase phase(phases::forward, batch_);
     semantic_.resize(chosen_.size() * model_.stride());
     bands_.embed(model_, documents, chosen_, semantic_.data());
     for (const std::uint32_t document : chosen_) progress_.rows += vector_of(documents, document).size;
@@ -55,7 +56,7 @@ class TunedTrainer final : public Trainer {
 
   /// Leaves the triples that fall short of the margin.
   void compare() {
-    const Phase phase(phases::compare);
+    const Phase phase(phases::compare, batch_);
     const std::size_t stride = model_.stride();
     const auto score = [&](std::size_t first, std::size_t count) {
       for (Triple& triple : std::span(triples_).subspan(first, count)) {
@@ -69,7 +70,7 @@ class TunedTrainer final : public Trainer {
   }
 
   void backward(const Documents& documents, std::size_t drawn) {
-    const Phase phase(phases::backward);
+    const Phase phase(phases::backward, batch_);
     const std::size_t stride = model_.stride();
     progress_.updates += triples_.size();
     gradients_.resize(semantic_.size());
@@ -103,6 +104,7 @@ class TunedTrainer final : public Trainer {
   const float* semantic(std::uint32_t place) const { return &semantic_[place * model_.stride()]; }
 
   Bands bands_;
+  std::uint64_t batch_ = 0;
   std::vector<std::uint32_t> chosen_;    ///< the batch's documents, each once
   std::vector<std::uint32_t> place_of_;  ///< in chosen_, while a batch is drawn
   std::vector<Triple> triples_;          ///< of places

@@ -37,6 +37,7 @@ class PaperTrainer final : public CudaTrainer {
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
     const std::lock_guard lock(constant_memory_lock);
     for (std::size_t done = 0; done < count; done += options_.relaxation) {
+      ++batch_;
       package_.iterations = static_cast<unsigned>(std::min(options_.relaxation, count - done));
       step(phases::to_device, [&] { send_documents(documents, first + done); });
       step(phases::forward, [this] {
@@ -55,7 +56,7 @@ class PaperTrainer final : public CudaTrainer {
   /// The cost of these steps lies in the calls, which events would miss. So a recorded step waits, on the host's clock.
   template <class Enqueue>
   void step(const PhaseLabel& label, const Enqueue& enqueue) {
-    const Phase phase(label);
+    const Phase phase(label, batch_);
     enqueue();
     if (PhaseRecorder::active() != nullptr) synchronize(stream_);
   }
@@ -142,6 +143,7 @@ class PaperTrainer final : public CudaTrainer {
   DeviceBuffer partial_;
   paper::Package package_{};
   std::size_t package_bytes_ = 0;
+  std::uint64_t batch_ = 0;
 };
 
 }  // namespace

@@ -55,7 +55,7 @@ def draw_timeline(axes: Axes, title: str, timeline: Timeline, seconds: float) ->
             for outline in [((bar.start, 0), (bar.end, 0), (bar.end, 1), (bar.start, 1))]
         ]
         colours = [BATCH_COLOURS[bar.turn % len(BATCH_COLOURS)] for bar in bars]
-        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
+        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0, snap=False))
     axes.set_yticks(range(len(stages)), [stage.label for stage in stages])
     axes.set(xlim=(0, seconds * 1e3), ylim=(len(stages) - 0.5, -0.5), xlabel="Time (ms)")
     axes.xaxis.grid(True)

@@ -99,6 +99,17 @@ def test_each_workload_has_nested_phases_on_all_its_threads(breakeven, tmp_path,
     assert {event["name"] for event in trace.slices} > {"repetition"}
 
 
+@pytest.mark.parametrize(
+    ("backend", "variant"),
+    [("seq", "paper"), ("seq", "tuned"), pytest.param("cuda", "paper", marks=pytest.mark.gpu)],
+)
+def test_the_steps_of_training_are_numbered(breakeven, tmp_path, backend, variant):
+    batches = {"relaxation": 10} if variant == "tuned" else {}
+    breakeven.ok(*profile("ssi", backend=backend, variant=variant, scope="end-to-end", epochs=0.01, **batches))
+    numbers = sorted(event["args"]["batch"] for event in only_trace(tmp_path / "out").named("forward"))
+    assert numbers == list(range(numbers[0], numbers[0] + (10 if batches else 100)))
+
+
 def test_a_cold_case_is_recorded_in_its_fresh_process(breakeven, tmp_path):
     breakeven.ok(*profile("recode", backend="seq", variant="tuned", scope="cold"))
     assert only_trace(tmp_path / "out").named("process references")
