@@ -7,6 +7,9 @@ namespace breakeven {
 
 __device__ inline unsigned lane_index() { return threadIdx.x % warp_threads; }
 
+/// How many of `lanes` come before this one.
+__device__ inline unsigned rank_among(unsigned lanes) { return __popc(lanes & ((1U << lane_index()) - 1)); }
+
 template <class T>
 __device__ T warp_inclusive_sum(T value) {
 #pragma unroll

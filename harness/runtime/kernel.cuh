@@ -35,6 +35,12 @@ struct Grid {
 /// A thread for each of `count` items.
 inline Grid threads_for(std::size_t count, unsigned threads = 256) { return {divide_up(count, threads), threads}; }
 
+/// Shared memory and L1 are the same storage. A block that needs more than this share still gets it.
+template <class Kernel>
+void prefer_shared_percent(const char* name, Kernel* kernel, int percent) {
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent), name);
+}
+
 /// Launches and checks. An empty grid launches nothing.
 template <class... Parameters, class... Arguments>
 void launch(const char* name, void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Arguments... arguments) {

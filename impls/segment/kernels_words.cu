@@ -1,4 +1,5 @@
 // Boundaries, matches and counts, for stretches whose entries are known.
+#include "harness/runtime/block_counters.cuh"
 #include "impls/segment/warp_reader.cuh"
 
 namespace breakeven::segment {
@@ -88,42 +89,6 @@ segment_list_matches(Plan plan, const std::uint64_t* first_matches, Match* match
     read_rounds(plan.trie, stretch, visit, [](std::uint32_t) {});
   });
 }
-
-/// A block's counters for the first words to claim each slot, which are mostly the common ones. A block reads far less
-/// than 4 GiB, so 32 bits hold its counts.
-class BlockCounters {
- public:
-  __device__ BlockCounters(std::uint32_t* shared, std::uint32_t slots, std::uint64_t* totals)
-      : owners_(shared), slots_(slots), totals_(totals) {
-    for (std::uint32_t i = threadIdx.x; i < slots; i += blockDim.x) owners_[i] = nobody, owners_[slots + i] = 0;
-    __syncthreads();
-  }
-
-  __device__ void add(std::uint32_t counter) const {
-    const std::uint32_t slot = __umulhi(counter * 0x9e3779b1, slots_);
-    // An owner never changes, so a stale read only leads to the exchange.
-    std::uint32_t owner = *static_cast<volatile std::uint32_t*>(&owners_[slot]);
-    if (owner == nobody) owner = atomicCAS(&owners_[slot], nobody, counter);
-    if (owner == counter || owner == nobody) {
-      atomicAdd(&owners_[slots_ + slot], 1U);
-    } else {
-      atomic_add(&totals_[counter], std::uint64_t{1});
-    }
-  }
-
-  __device__ void flush() const {
-    __syncthreads();
-    for (std::uint32_t i = threadIdx.x; i < slots_; i += blockDim.x) {
-      if (owners_[i] != nobody) atomic_add(&totals_[owners_[i]], std::uint64_t{owners_[slots_ + i]});
-    }
-  }
-
- private:
-  static constexpr std::uint32_t nobody = 0xffffffff;
-  std::uint32_t* owners_;
-  std::uint32_t slots_;
-  std::uint64_t* totals_;
-};
 
 template <bool is_full>
 SEGMENT_WARP_KERNEL segment_count_words(Plan plan, const std::uint8_t* entries, std::uint64_t* totals,

@@ -238,9 +238,7 @@ void launch_warps(const char* name, void (*kernel)(Plan, Parameters...), const P
   const std::size_t together = divide_up(plan.blocks, device_attribute(cudaDevAttrMultiProcessorCount));
   const std::size_t percent =
       100 * together * (bytes + reserved_shared_bytes) / device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                  static_cast<int>(std::min<std::size_t>(percent + 1, 100))),
-             name);
+  prefer_shared_percent(name, kernel, static_cast<int>(std::min<std::size_t>(percent + 1, 100)));
   launch(name, kernel, {plan.blocks, plan.threads, bytes}, stream, plan, arguments...);
 }
 

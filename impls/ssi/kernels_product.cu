@@ -83,7 +83,7 @@ __device__ unsigned stage(const Pieces& pieces, Piece piece, Entry* staged, Want
 #pragma unroll
   for (unsigned k = 0; k < rounds; ++k) {
     const unsigned lanes = __ballot_sync(whole_warp, wanted[k]);
-    if (wanted[k]) staged[size + __popc(lanes & ((1U << lane_index()) - 1))] = entries[k];
+    if (wanted[k]) staged[size + rank_among(lanes)] = entries[k];
     size += __popc(lanes);
   }
   __syncwarp();

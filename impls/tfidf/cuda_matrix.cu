@@ -6,16 +6,23 @@ namespace {
 
 /// A bucket's end, and an entry's column, value and bucket.
 constexpr std::size_t words_per_entry = 4;
+constexpr unsigned entry_bytes = words_per_entry * sizeof(std::uint32_t);
 
 struct WritingShape {
   unsigned threads;
-  unsigned most_entries;  ///< that fit its shared memory
+  unsigned most_entries;  ///< that fit its shared memory, or a warp's lanes
 };
 
 struct Lists {
-  RowToWrite* rows[size_classes];
-  WritingShape shapes[size_classes]{{32, 192}, {256, 1280}, {512, 3840}, {1024, 0}};
+  RowToWrite* rows[row_classes];
+  WritingShape shapes[row_classes];
 };
+
+Lists shapes_for_device() {
+  constexpr unsigned room_for_sums = 1024;
+  const unsigned most = (device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - room_for_sums) / entry_bytes;
+  return {.shapes{{256, warp_threads}, {32, 192}, {256, 1280}, {512, 3840}, {1024, most}, {1024, 0}}};
+}
 
 __global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
   const auto term = static_cast<std::uint32_t>(thread_index());
@@ -35,10 +42,7 @@ __global__ void measure_terms(Terms terms, const TermKey* keys, Weigher weigher,
   if (column == matrix.terms) matrix.term_offsets[column] = entries_before[column] = 0;
   if (column >= matrix.terms) return;
   const std::uint32_t term = keys[column].term;
-  std::uint32_t frequency = terms.frequencies.rest[term];
-  for (std::uint32_t copy = 0; term < Frequencies::common_terms && copy < Frequencies::copies; ++copy) {
-    frequency += terms.frequencies.common[copy * Frequencies::common_terms + term];
-  }
+  const std::uint32_t frequency = terms.frequencies[term];
   entries_before[column] = matrix.frequencies[column] = frequency;
   matrix.term_offsets[column] = terms.lengths[term];
   if (weigher.drops(frequency)) atomicAdd(&counters->zero_terms, 1);
@@ -62,13 +66,34 @@ __global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counte
   if (row <= matrix.documents) matrix.row_offsets[row] = length - counters->zero_terms;
   bool is_listed = length == counters->zero_terms;
 #pragma unroll
-  for (int size = 0; size < size_classes; ++size) {
-    const bool is_long = size + 1 == size_classes;
+  for (int size = 0; size < row_classes; ++size) {
+    const bool is_long = size + 1 == row_classes;
     const bool fits = !is_listed && (is_long || length <= lists.shapes[size].most_entries);
     const std::uint32_t place = warp_reserve(&counters->matrix.rows[size], fits ? 1 : 0);
     if (fits) lists.rows[size][place] = {is_long ? atomic_add(&counters->matrix.long_row_entries, length) : 0, row};
     is_listed = is_listed || fits;
   }
+}
+
+/// A warp for each row, and a lane for each entry, which counts the columns below its own.
+__global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawRows rows, const TermInMatrix* described,
+                                 Weigher weigher, DeviceMatrix matrix) {
+  if (thread_index() / warp_threads >= count) return;
+  const std::uint32_t row = list[thread_index() / warp_threads].row;
+  const std::uint32_t length = rows.lengths[row];
+  const std::uint64_t entry = rows.starts[row] + lane_index();
+  const std::uint64_t offset = matrix.row_offsets[row];
+  const std::uint32_t occurrences = lane_index() < length ? __ldcs(rows.counts + entry) : 0;
+  const TermInMatrix term = lane_index() < length ? described[__ldcs(rows.terms + entry)] : TermInMatrix{};
+  const std::uint64_t kept_tokens = __shfl_sync(whole_warp, warp_inclusive_sum<std::uint64_t>(occurrences), length - 1);
+
+  const std::uint32_t column = term.idf == 0 ? none : term.column;
+  std::uint32_t rank = 0;
+  for (std::uint32_t other = 0; other < length; ++other)
+    rank += __shfl_sync(whole_warp, column, other) < column ? 1 : 0;
+  if (column == none) return;
+  __stcs(matrix.columns + offset + rank, column);
+  __stcs(matrix.values + offset + rank, weigher.weight(occurrences, Weigher::scale(kept_tokens), term.idf));
 }
 
 /// A bucket sort with as many buckets as entries. Positions rise with columns and spread evenly, so a bucket holds
@@ -88,15 +113,30 @@ __global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRo
   std::uint32_t* buckets = columns + length;
   auto* values = reinterpret_cast<float*>(buckets + length);
 
+  // Scattered reads bind this kernel, so each thread keeps its first terms for the second pass.
+  constexpr unsigned most_held = 5;
+  TermInMatrix held[most_held];
+#pragma unroll
+  for (unsigned k = 0; k < most_held; ++k) {
+    if (const std::uint32_t i = k * blockDim.x + threadIdx.x; i < length) held[k] = described[__ldcs(terms + i)];
+  }
+  const auto for_each_entry = [&](auto visit) {
+#pragma unroll
+    for (unsigned k = 0; k < most_held; ++k) {
+      if (const std::uint32_t i = k * blockDim.x + threadIdx.x; i < length) visit(held[k], counts[i]);
+    }
+#pragma unroll 2
+    for (std::uint32_t i = most_held * blockDim.x + threadIdx.x; i < length; i += blockDim.x)
+      visit(described[terms[i]], counts[i]);
+  };
+
   for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x) ends[i] = 0;
   __syncthreads();
   std::uint64_t kept_tokens = 0;
-#pragma unroll 4
-  for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x) {
-    const TermInMatrix term = described[terms[i]];
-    kept_tokens += counts[i];
+  for_each_entry([&](TermInMatrix term, std::uint32_t count) {
+    kept_tokens += count;
     if (term.idf != 0) atomicAdd(ends + __umulhi(term.position, length), 1);
-  }
+  });
   const float scale = Weigher::scale(block_sum(kept_tokens).total);
   __syncthreads();
 
@@ -113,17 +153,14 @@ __global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRo
   }
   __syncthreads();
 
-#pragma unroll 4
-  for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x) {
-    const TermInMatrix term = described[terms[i]];
-    const float value = weigher.weight(counts[i], scale, term.idf);
-    if (term.idf == 0) continue;
+  for_each_entry([&](TermInMatrix term, std::uint32_t count) {
+    if (term.idf == 0) return;
     const std::uint32_t bucket = __umulhi(term.position, length);
     const std::uint32_t place = atomicAdd(ends + bucket, 1);
     columns[place] = term.column;
     buckets[place] = bucket;
-    values[place] = value;
-  }
+    values[place] = weigher.weight(count, scale, term.idf);
+  });
   __syncthreads();
 
   for (std::uint32_t i = threadIdx.x; i < size; i += blockDim.x) {
@@ -167,8 +204,8 @@ void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entri
   matrix.row_offsets = row_offsets_.reserve(count + 1);
   matrix.columns = columns_.reserve(entries);
   matrix.values = values_.reserve(entries);
-  Lists lists{};
-  for (int size = 0; size < size_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
+  Lists lists = shapes_for_device();
+  for (int size = 0; size < row_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
   ledger_.zero(&ledger_.device()->matrix);
   launch("list_rows", list_rows, threads_for(count + 1), stream, rows, matrix, lists, ledger_.device());
   exclusive_sum(matrix.row_offsets, count + 1, scratch_, stream);
@@ -176,13 +213,15 @@ void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entri
 
   matrix.entries = entries - count * ledger_->zero_terms;
   std::uint32_t* scratch = long_row_scratch_.reserve(words_per_entry * ledger_->matrix.long_row_entries);
-  for (int size = size_classes; size-- > 0;) {
+  for (int size = row_classes - 1; size > 0; --size) {
     const WritingShape shape = lists.shapes[size];
-    const Grid grid{ledger_->matrix.rows[size], shape.threads,
-                    shape.most_entries * words_per_entry * sizeof(std::uint32_t)};
+    const Grid grid{ledger_->matrix.rows[size], shape.threads, std::size_t{shape.most_entries} * entry_bytes};
     launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, stream, lists.rows[size],
            rows, described_.data(), weigher, matrix, scratch);
   }
+  const std::size_t short_rows = ledger_->matrix.rows[0];
+  launch("weigh_short_rows", weigh_short_rows, threads_for(short_rows * warp_threads, lists.shapes[0].threads), stream,
+         lists.rows[0], short_rows, rows, described_.data(), weigher, matrix);
 }
 
 }  // namespace breakeven::tfidf

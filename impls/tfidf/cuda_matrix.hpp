@@ -44,7 +44,7 @@ class MatrixWriter {
   DeviceArray<TermKey> keys_;
   DeviceArray<std::uint64_t> entries_before_;
   DeviceArray<TermInMatrix> described_;
-  std::array<DeviceArray<RowToWrite>, size_classes> lists_;
+  std::array<DeviceArray<RowToWrite>, row_classes> lists_;
   DeviceArray<std::uint32_t> long_row_scratch_;
   DeviceArray<std::byte> scratch_;
   DeviceArray<std::uint64_t> row_offsets_;

@@ -1,10 +1,8 @@
 #include <bit>
-#include <utility>
 
 #include "harness/runtime/block.cuh"
 #include "harness/runtime/error.hpp"
 #include "impls/tfidf/cuda_rows.hpp"
-#include "impls/tfidf/weight.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -12,11 +10,12 @@ namespace {
 constexpr unsigned tokens_per_thread = 4;
 constexpr unsigned piece_tokens = 1 << 15;
 constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t) + sizeof(std::uint16_t);
-constexpr std::uint64_t free_key = UINT64_MAX;
+constexpr unsigned short_slots = 256;
+constexpr unsigned short_documents_a_block = 8;
 
 struct Plan {
-  Piece* pieces[size_classes];
-  unsigned most_tokens[size_classes];
+  Piece* pieces[document_classes];
+  unsigned most_tokens[document_classes];
   unsigned most_long_pieces;
   bool splits_all;  ///< the chunk is part of a document
 };
@@ -58,7 +57,7 @@ __global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows,
 
   bool is_dealt = first >= end;
 #pragma unroll
-  for (int size = 0; size + 1 < size_classes; ++size) {
+  for (int size = 0; size + 1 < document_classes; ++size) {
     const bool fits = !is_dealt && !plan.splits_all && end - first <= plan.most_tokens[size];
     const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size], fits ? 1 : 0);
     if (fits) plan.pieces[size][place] = whole;
@@ -66,57 +65,120 @@ __global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows,
   }
   const std::uint32_t left = is_dealt ? 0 : end - first;
   const std::uint32_t count = (left + piece_tokens - 1) / piece_tokens;
-  const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size_classes - 1], count);
+  const std::uint32_t place = warp_reserve(&counters->chunk.pieces[document_classes - 1], count);
   warp_reserve(&counters->chunk.long_document_tokens, left);
   // Offsets that fall make documents overlap, and could overrun the list before they are refused.
   for (std::uint32_t i = 0; i < count && place + i < plan.most_long_pieces; ++i) {
     const std::uint32_t start = first + i * piece_tokens;
-    plan.pieces[size_classes - 1][place + i] = {document, start, min(end, start + piece_tokens),
-                                                count == 1 && !plan.splits_all};
+    plan.pieces[document_classes - 1][place + i] = {document, start, min(end, start + piece_tokens),
+                                                    count == 1 && !plan.splits_all};
   }
-}
-
-__device__ void store_entry(RawRows rows, Frequencies frequencies, std::uint64_t place, std::uint32_t term,
-                            std::uint32_t count) {
-  __stcs(rows.terms + place, term);
-  __stcs(rows.counts + place, count);
-  const std::uint32_t copy = blockIdx.x % Frequencies::copies * Frequencies::common_terms;
-  atomicAdd(term < Frequencies::common_terms ? frequencies.common + copy + term : frequencies.rest + term, 1);
 }
 
 struct Counting {
   const Piece* pieces;
+  std::uint32_t piece_count;
   const std::uint32_t* spellings;
   const std::uint32_t* term_of_spelling;
   unsigned most_slots;
-  Spill* spills;  ///< past those that were carried over
+  SpillList spills;
+
+  __device__ unsigned slots_for(Piece piece) const {
+    return min(most_slots, 64U << (32 - __clz((piece.end - piece.first) / 48)));
+  }
 };
 
-__global__ void __launch_bounds__(1024)
-    count_terms(Counting job, RawRows rows, Frequencies frequencies, Counters* counters) {
+/// A hash table in shared memory, with the counts after the terms.
+struct Table {
+  std::uint32_t* terms;
+  unsigned slots;
+
+  __device__ std::uint32_t* counts() const { return terms + slots; }
+
+  __device__ void wipe(unsigned thread, unsigned threads) const {
+    for (unsigned i = thread; i < slots / 4; i += threads) {
+      reinterpret_cast<uint4*>(terms)[i] = {none, none, none, none};
+      reinterpret_cast<uint4*>(counts())[i] = {0, 0, 0, 0};
+    }
+  }
+
+  /// The whole warp calls it. Returns the slot if the term is new.
+  __device__ std::uint32_t add(std::uint32_t term) const {
+    unsigned slot = term * 0x9e3779b1U >> (__clz(slots) + 1);
+    std::uint32_t before = term;
+    if (term != none) {
+      while ((before = atomicCAS(terms + slot, none, term)) != none && before != term) slot = (slot + 1) & (slots - 1);
+    }
+    __syncwarp();
+    if (term == none) return none;
+    atomicAdd(counts() + slot, 1);
+    return before == none ? slot : none;
+  }
+};
+
+/// A warp for each document. With a block for each, they would queue to start, and then to reserve their rows.
+__global__ void count_short_documents(Counting job, RawRows rows, Counters* counters) {
+  __shared__ uint4 memory[short_documents_a_block][short_slots / 2];
+  __shared__ std::uint8_t used_slots[short_documents_a_block][short_slots];
+  __shared__ std::uint64_t reserved;
+  const unsigned warp = threadIdx.x / warp_threads;
+  const std::size_t index = thread_index() / warp_threads;
+  const Piece piece = index < job.piece_count ? job.pieces[index] : Piece{};
+  const Table table{reinterpret_cast<std::uint32_t*>(memory[warp]), job.slots_for(piece)};
+  table.wipe(lane_index(), warp_threads);
+  __syncwarp();
+
+  unsigned distinct = 0;
+  for (std::uint32_t first = piece.first; first < piece.end; first += 2 * warp_threads) {
+    const auto term_at = [&](std::uint32_t i) {
+      return i < piece.end ? __ldg(job.term_of_spelling + __ldcs(job.spellings + i)) : none;
+    };
+    const std::uint32_t found[]{term_at(first + lane_index()), term_at(first + warp_threads + lane_index())};
+#pragma unroll
+    for (const std::uint32_t term : found) {
+      const std::uint32_t slot = table.add(term);
+      const unsigned new_lanes = __ballot_sync(whole_warp, slot != none);
+      if (slot != none) used_slots[warp][distinct + rank_among(new_lanes)] = static_cast<std::uint8_t>(slot);
+      distinct += __popc(new_lanes);
+    }
+  }
+
+  const auto [before, total] = block_sum(lane_index() == warp_threads - 1 ? distinct : 0);
+  if (threadIdx.x == 0) reserved = atomic_add(&counters->entries, total);
+  __syncthreads();
+  const std::uint64_t start = reserved + before;
+  if (lane_index() == 0 && distinct > 0) {
+    rows.starts[piece.document] = start;
+    rows.lengths[piece.document] = distinct;
+  }
+  for (unsigned i = lane_index(); i < distinct; i += warp_threads)
+    rows.store(start + i, table.terms[used_slots[warp][i]], table.counts()[used_slots[warp][i]]);
+}
+
+__global__ void __launch_bounds__(1024) count_terms(Counting job, RawRows rows, Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   __shared__ std::uint32_t distinct;
   __shared__ std::uint64_t reserved;
   const Piece piece = job.pieces[blockIdx.x];
-  const unsigned slots = min(job.most_slots, 64U << (32 - __clz((piece.end - piece.first) / 48)));
-  const int shift = __clz(slots) + 1;
-  auto* terms = reinterpret_cast<std::uint32_t*>(shared_memory);
-  std::uint32_t* counts = terms + slots;
-  auto* used_slots = reinterpret_cast<std::uint16_t*>(counts + slots);
+  const unsigned slots = job.slots_for(piece);
+  const Table table{reinterpret_cast<std::uint32_t*>(shared_memory), slots};
+  const std::uint32_t* terms = table.terms;
+  const std::uint32_t* counts = table.counts();
+  auto* used_slots = reinterpret_cast<std::uint16_t*>(table.counts() + slots);
 
   const auto wipe = [&] {
-    for (unsigned i = threadIdx.x; i < slots / 4; i += blockDim.x) {
-      shared_memory[i] = {none, none, none, none};
-      shared_memory[slots / 4 + i] = {0, 0, 0, 0};
-    }
+    table.wipe(threadIdx.x, blockDim.x);
     if (threadIdx.x == 0) distinct = 0;
     __syncthreads();
   };
   const auto spill = [&] {
-    if (threadIdx.x == 0) reserved = atomicAdd(&counters->chunk.spilled, distinct);
+    if (threadIdx.x == 0) {
+      atomicAdd(job.spills.by_document + piece.document, distinct);
+      reserved = atomicAdd(&counters->chunk.spilled, distinct);
+    }
     __syncthreads();
     for (unsigned i = threadIdx.x; i < distinct; i += blockDim.x) {
-      job.spills[reserved + i] = {piece.document, terms[used_slots[i]], counts[used_slots[i]]};
+      job.spills.spills[reserved + i] = {piece.document, terms[used_slots[i]], counts[used_slots[i]]};
     }
     __syncthreads();
   };
@@ -142,16 +204,8 @@ __global__ void __launch_bounds__(1024)
     fetch(next);
 #pragma unroll
     for (const std::uint32_t term : found) {
-      unsigned slot = term * 0x9e3779b1U >> shift;
-      std::uint32_t before = term;
-      if (term != none) {
-        while ((before = atomicCAS(terms + slot, none, term)) != none && before != term)
-          slot = (slot + 1) & (slots - 1);
-      }
-      __syncwarp();
-      if (term == none) continue;
-      atomicAdd(counts + slot, 1);
-      if (before != none) continue;
+      const std::uint32_t slot = table.add(term);
+      if (slot == none) continue;
       known_distinct = atomicAdd(&distinct, 1) + 1;
       used_slots[known_distinct - 1] = static_cast<std::uint16_t>(slot);
     }
@@ -171,50 +225,8 @@ __global__ void __launch_bounds__(1024)
   }
   __syncthreads();
   for (unsigned i = threadIdx.x; i < distinct; i += blockDim.x) {
-    store_entry(rows, frequencies, reserved + i, terms[used_slots[i]], counts[used_slots[i]]);
+    rows.store(reserved + i, terms[used_slots[i]], counts[used_slots[i]]);
   }
-}
-
-/// Keyed by document and term.
-struct MergeTable {
-  std::uint64_t* keys;
-  std::uint32_t* counts;
-  std::uint32_t* places;  ///< in the row
-  int bits;
-};
-
-__global__ void merge_spills(const Spill* spills, std::size_t count, MergeTable table, RawRows rows,
-                             Counters* counters) {
-  if (thread_index() >= count) return;
-  const Spill spill = spills[thread_index()];
-  const std::uint64_t key = std::uint64_t{spill.document} << 32 | spill.term;
-  std::uint64_t slot = key * 0x9e3779b97f4a7c15 >> (64 - table.bits);
-  std::uint64_t before = 0;
-  while ((before = atomic_swap_if(table.keys + slot, free_key, key)) != free_key && before != key) {
-    slot = (slot + 1) & ((std::uint64_t{1} << table.bits) - 1);
-  }
-  if (before == free_key) table.places[slot] = atomicAdd(rows.lengths + spill.document, 1);
-  const std::uint64_t sum = std::uint64_t{atomicAdd(table.counts + slot, spill.count)} + spill.count;
-  if (sum > largest_count) counters->chunk.count_too_large = 1;
-}
-
-__global__ void reserve_merged(MergeTable table, RawRows rows, Counters* counters) {
-  const std::uint64_t key = table.keys[thread_index()];
-  if (key == free_key || table.places[thread_index()] != 0) return;
-  rows.starts[key >> 32] = atomic_add(&counters->entries, rows.lengths[key >> 32]);
-}
-
-__global__ void store_merged(MergeTable table, RawRows rows, Frequencies frequencies) {
-  const std::size_t slot = thread_index();
-  const std::uint64_t key = table.keys[slot];
-  if (key == free_key) return;
-  store_entry(rows, frequencies, rows.starts[key >> 32] + table.places[slot], std::uint32_t(key), table.counts[slot]);
-}
-
-__global__ void carry_merged(MergeTable table, Spill* spills) {
-  const std::size_t slot = thread_index();
-  if (table.keys[slot] != free_key)
-    spills[table.places[slot]] = {0, std::uint32_t(table.keys[slot]), table.counts[slot]};
 }
 
 }  // namespace
@@ -222,9 +234,15 @@ __global__ void carry_merged(MergeTable table, Spill* spills) {
 RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
     : ledger_(ledger),
       // A document of the first three classes cannot fill its table.
-      shapes_{{{32, 256, 240}, {64, 1024, 960}, {256, 2048, 1920}, {threads, slots}}} {
+      shapes_{{{short_documents_a_block * warp_threads, short_slots, 240},
+               {64, 1024, 960},
+               {256, 2048, 1920},
+               {threads, slots}}},
+      merger_(ledger) {
   const unsigned most_slots =
       std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 64) / slot_bytes);
+  // Fewer blocks then fit, but L1 keeps the terms of the common spellings.
+  prefer_shared_percent("count_terms", count_terms, 70);
   CountingShape& last = shapes_.back();
   if (slots == 0) last.slots = std::min(8192U, most_slots);
   if (threads == 0) last.threads = std::clamp(last.slots / (2 * tokens_per_thread), warp_threads, 512U);
@@ -236,9 +254,9 @@ RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
 }
 
 void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
-  Plan plan{.splits_all = chunk.goes_on || carried_ > 0};
+  Plan plan{.splits_all = chunk.goes_on || merger_.carried() > 0};
   const std::uint32_t most_pieces = chunk.documents + chunk.end / 2 / piece_tokens + 1;
-  for (int size = 0; size < size_classes; ++size) {
+  for (int size = 0; size < document_classes; ++size) {
     plan.pieces[size] = pieces_.at(size).reserve(most_pieces);
     plan.most_tokens[size] = shapes_.at(size).most_tokens;
   }
@@ -247,36 +265,20 @@ void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
          ledger_.device());
 }
 
-void RowCounter::count(const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows,
-                       Frequencies frequencies) {
-  Spill* spills = spills_.grow(std::size_t{carried_} + ledger_->chunk.long_document_tokens, carried_, ledger_.stream);
-  for (int size = size_classes; size-- > 0;) {
+void RowCounter::count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows) {
+  const SpillList spills = merger_.open(chunk, ledger_->chunk.long_document_tokens);
+  for (int size = document_classes; size-- > 0;) {
     const CountingShape& shape = shapes_.at(size);
-    const Counting job{pieces_.at(size).data(), tokens.spellings, term_of_spelling, shape.slots, spills + carried_};
-    launch("count_terms", count_terms, {ledger_->chunk.pieces[size], shape.threads, shape.slots * slot_bytes},
-           ledger_.stream, job, rows, frequencies, ledger_.device());
+    const std::uint32_t pieces = ledger_->chunk.pieces[size];
+    const Counting job{pieces_.at(size).data(), pieces, tokens.spellings, term_of_spelling, shape.slots, spills};
+    if (size > 0) {
+      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, ledger_.stream, job, rows,
+             ledger_.device());
+    } else {
+      launch("count_short_documents", count_short_documents,
+             {divide_up(pieces, short_documents_a_block), shape.threads}, ledger_.stream, job, rows, ledger_.device());
+    }
   }
-}
-
-bool RowCounter::merge(const Chunk& chunk, RawRows rows, Frequencies frequencies) {
-  cudaStream_t stream = ledger_.stream;
-  const std::size_t count = std::size_t{std::exchange(carried_, 0)} + ledger_->chunk.spilled;
-  if (count == 0) return false;
-  const int bits = std::max(8, static_cast<int>(std::bit_width(count + count / 4)));
-  const std::size_t slots = std::size_t{1} << bits;
-  const MergeTable table{merge_keys_.fill(slots, 0xff, stream), merge_counts_.fill(slots, 0, stream),
-                         merge_places_.reserve(slots), bits};
-  launch("merge_spills", merge_spills, threads_for(count), stream, spills_.data(), count, table, rows,
-         ledger_.device());
-  if (chunk.goes_on) {
-    launch("carry_merged", carry_merged, threads_for(slots), stream, table, spills_.data());
-    copy_async(&carried_, rows.lengths, sizeof(carried_), stream);
-    synchronize(stream);
-  } else {
-    launch("reserve_merged", reserve_merged, threads_for(slots), stream, table, rows, ledger_.device());
-    launch("store_merged", store_merged, threads_for(slots), stream, table, rows, frequencies);
-  }
-  return true;
 }
 
 }  // namespace breakeven::tfidf

@@ -23,8 +23,9 @@ struct Chunk {
   bool goes_on;  ///< its one document has more text in the next chunk
 };
 
-/// Documents and rows are dealt by length to this many shapes of block.
-inline constexpr int size_classes = 4;
+/// Documents, and then their rows, are dealt by length to this many shapes of block.
+inline constexpr int document_classes = 4;
+inline constexpr int row_classes = 6;
 
 /// What kernels count, and the host reads to size the next step.
 struct Counters {
@@ -34,14 +35,15 @@ struct Counters {
     std::uint32_t new_spellings;
     std::uint32_t spellings_full;
     std::uint32_t bad_document_from_end;  ///< the first one, counted back from the end; 0 if there is none
-    std::uint32_t pieces[size_classes];
+    std::uint32_t pieces[document_classes];
     std::uint32_t long_document_tokens;
     std::uint32_t spilled;
+    std::uint32_t merge_slots;
     std::uint32_t count_too_large;
   } chunk;
   struct OfMatrix {
     std::uint64_t long_row_entries;
-    std::uint32_t rows[size_classes];
+    std::uint32_t rows[row_classes];
   } matrix;
   std::uint64_t entries;
   std::uint64_t term_bytes;
@@ -83,16 +85,13 @@ struct RawRows {
   std::uint32_t* counts;
   std::uint64_t* starts;
   std::uint32_t* lengths;
-};
 
-/// The document frequencies. Atomics on one line queue up, so the terms that came first, among which are the common
-/// ones, have several copies.
-struct Frequencies {
-  static constexpr std::uint32_t common_terms = 1 << 14;
-  static constexpr std::uint32_t copies = 16;
-
-  std::uint32_t* common;
-  std::uint32_t* rest;  ///< by term
+#ifdef __CUDACC__
+  __device__ void store(std::uint64_t place, std::uint32_t term, std::uint32_t count) const {
+    __stcs(terms + place, term);
+    __stcs(counts + place, count);
+  }
+#endif
 };
 
 /// Sums in place: each element becomes the sum of those before it.

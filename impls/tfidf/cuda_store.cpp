@@ -59,7 +59,7 @@ void RowStore::make_room(std::size_t more_entries) {
 }
 
 std::size_t RowStore::device_bytes(std::size_t documents) const {
-  constexpr std::size_t row_bytes = sizeof(std::uint64_t) + sizeof(std::uint32_t) + size_classes * sizeof(RowToWrite);
+  constexpr std::size_t row_bytes = sizeof(std::uint64_t) + sizeof(std::uint32_t) + row_classes * sizeof(RowToWrite);
   return ledger_->entries * 2 * sizeof(std::uint32_t) + (documents - parked_lengths_.size()) * row_bytes;
 }
 

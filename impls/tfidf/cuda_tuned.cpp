@@ -114,14 +114,16 @@ class TunedEngine final : public DeviceEngine {
 
     const std::uint32_t* term_of_spelling = nullptr;
     phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
-    const Frequencies frequencies = vocabulary_.terms().frequencies;
+    const std::uint64_t first_entry = ledger_->entries;
     store_.make_room(counter_.most_entries());
-    phase(phases::document_hash, [&] { counter_.count(tokens, term_of_spelling, rows(), frequencies); });
+    phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
     ledger_.read();
     bool merged = false;
-    phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows(), frequencies); });
+    phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows()); });
     if (merged) ledger_.read();
     if (ledger_->chunk.count_too_large != 0) throw DocumentError(first_document, count_too_large);
+    phase(phases::occurrence_table,
+          [&] { vocabulary_.count_documents(rows().terms + first_entry, ledger_->entries - first_entry); });
   }
 
   DeviceMatrix order_terms() {

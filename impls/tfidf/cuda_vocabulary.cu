@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "harness/runtime/block.cuh"
+#include "harness/runtime/block_counters.cuh"
 #include "harness/runtime/error.hpp"
 #include "impls/tfidf/cuda_vocabulary.hpp"
 
@@ -97,7 +98,7 @@ __global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counter
   for (std::uint32_t i = 0; i < length; ++i) terms.text[start + i] = text[i];
   terms.starts[term] = start;
   terms.lengths[term] = length;
-  terms.frequencies.rest[term] = 0;
+  terms.frequencies[term] = 0;
   drafts.outcomes[draft] = term;
 }
 
@@ -120,11 +121,43 @@ __global__ void move_terms(TermTable from, TermTable to) {
   while (atomic_swap_if(&to.slots[slot], free_slot, held) != free_slot) slot = to.next(slot);
 }
 
+__global__ void __launch_bounds__(1024) count_frequencies(const std::uint32_t* entries, std::size_t count,
+                                                          std::uint32_t slots, std::uint32_t* frequencies) {
+  extern __shared__ std::uint32_t shared[];
+  const BlockCounters counters(shared, slots, frequencies);
+  constexpr unsigned depth = 8;
+  for (std::size_t first = thread_index(); first < count; first += depth * thread_count()) {
+    std::uint32_t terms[depth];
+#pragma unroll
+    for (unsigned k = 0; k < depth; ++k) {
+      const std::size_t i = first + k * thread_count();
+      terms[k] = i < count ? __ldcs(entries + i) : none;
+    }
+#pragma unroll
+    for (const std::uint32_t term : terms) {
+      if (term != none) counters.add(term);
+    }
+  }
+  counters.flush();
+}
+
 }  // namespace
+
+void DeviceVocabulary::count_documents(const std::uint32_t* entries, std::size_t count) {
+  constexpr std::size_t least_entries_a_block = 8192;
+  constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t);
+  if (count == 0) return;
+  const std::size_t blocks =
+      std::min<std::size_t>(divide_up(count, least_entries_a_block), device_attribute(cudaDevAttrMultiProcessorCount));
+  // Each slot in use costs an atomic in the end, so there are far fewer than entries.
+  const std::size_t slots =
+      std::min(divide_up(count, 4 * blocks), device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
+  launch("count_frequencies", count_frequencies, {blocks, 1024, slots * slot_bytes}, ledger_.stream, entries, count,
+         static_cast<std::uint32_t>(slots), frequencies_.data());
+}
 
 void DeviceVocabulary::clear() {
   slots_.fill(std::size_t{1} << slot_bits_, 0xff, ledger_.stream);
-  common_.fill(Frequencies::common_terms * Frequencies::copies, 0, ledger_.stream);
   spellings_known_ = 0;
 }
 

@@ -10,7 +10,7 @@ struct Terms {
   char* text;
   std::uint64_t* starts;
   std::uint32_t* lengths;
-  Frequencies frequencies;
+  std::uint32_t* frequencies;
 };
 
 /// Stage two: makes a term of each new spelling, and interns it by its text. Its tables grow as needed.
@@ -23,7 +23,10 @@ class DeviceVocabulary {
   /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` for a stop word.
   const std::uint32_t* add(const Chunk& chunk, const Tokens& tokens);
 
-  Terms terms() const { return {text_.data(), starts_.data(), lengths_.data(), {common_.data(), frequencies_.data()}}; }
+  /// Stage four: each of these entries adds one to its term's frequency.
+  void count_documents(const std::uint32_t* entries, std::size_t count);
+
+  Terms terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
 
  private:
   void make_room(std::size_t terms, std::size_t bytes);
@@ -36,7 +39,6 @@ class DeviceVocabulary {
   DeviceArray<char> text_;
   DeviceArray<std::uint64_t> starts_;
   DeviceArray<std::uint32_t> lengths_;
-  DeviceArray<std::uint32_t> common_;
   DeviceArray<std::uint32_t> frequencies_;
   DeviceArray<std::uint32_t> term_of_spelling_;
   std::size_t spellings_known_ = 0;

@@ -84,7 +84,8 @@ BOOST_AUTO_TEST_CASE(neither_the_corpus_nor_a_document_has_to_fit) {
 
 BOOST_AUTO_TEST_CASE(rows_of_every_size_class_and_tables_that_grow) {
   Names documents;
-  for (const std::size_t terms : {1, 120, 121, 192, 193, 480, 481, 960, 961, 1280, 1281, 3840, 3841, 17'000}) {
+  for (const std::size_t terms :
+       {1, 31, 32, 33, 120, 121, 192, 193, 480, 481, 960, 961, 1280, 1281, 3840, 3841, 14'464, 14'465, 17'000}) {
     documents.push_back(distinct_words(terms, terms));
   }
   for (const std::size_t tokens : {240, 960, 1920}) {
