@@ -27,7 +27,7 @@ std::size_t make_term(const TermRules& rules, const Lookup& lookup, char* term) 
 
 }  // namespace
 
-bool SpellingCache::Table::find(Lookup& lookup) const {
+inline bool SpellingCache::Table::find(Lookup& lookup) const {
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
     const Slot& held = slot(lookup.key, probe);
     const std::uint64_t head = held.head.load(std::memory_order_acquire);
@@ -49,12 +49,12 @@ bool SpellingCache::Table::find(Lookup& lookup) const {
 }
 
 /// The tail claims a slot, and the head then publishes it.
-bool SpellingCache::Table::insert(std::uint64_t head, std::uint64_t tail) const {
+inline bool SpellingCache::Table::insert(std::uint64_t head, std::uint64_t tail, bool is_shared) const {
   const SpellingKey key{head, is_long(head) ? 0 : static_cast<std::uint32_t>(tail)};
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
     Slot& held = slot(key, probe);
     std::uint64_t other = held.tail.load(std::memory_order_relaxed);
-    if (other == 0 && held.tail.compare_exchange_strong(other, tail)) {
+    if (other == 0 && claim(held.tail, other, tail, is_shared)) {
       held.head.store(head, std::memory_order_release);
       return true;
     }
@@ -77,7 +77,7 @@ void SpellingCache::add_table(int bits) {
   Table larger{HostBuffer(sizeof(Slot) << bits, 1), bits};
   for (const Slot& slot : tables_.empty() ? std::span<Slot>() : tables_.back().memory.as<Slot>()) {
     const std::uint64_t head = slot.head.load(std::memory_order_acquire);
-    if (head != 0) larger.insert(head, slot.tail.load(std::memory_order_relaxed));
+    if (head != 0) larger.insert(head, slot.tail.load(std::memory_order_relaxed), false);
   }
   current_.store(&tables_.emplace_back(std::move(larger)), std::memory_order_release);
 }
@@ -116,7 +116,7 @@ void SpellingCache::learn(Reader& reader) {
         is_long(lookup->key.head)
             ? reinterpret_cast<std::uint64_t>(TermRecord::make(reader.writer.memory, lookup->spelling, 0, lookup->term))
             : (std::uint64_t{lookup->term} + 1) << 32 | lookup->key.rest;
-    added += static_cast<std::size_t>(table.insert(lookup->key.head, tail));
+    added += static_cast<std::size_t>(table.insert(lookup->key.head, tail, terms_.is_shared()));
   }
   if (2 * (used_ += added) < table.size()) return;
   const std::unique_lock lock(growth_, std::try_to_lock);

@@ -69,7 +69,7 @@ class SpellingCache {
       return memory.as<Slot>()[((key.hash() >> (64 - bits)) + probe) & (size() - 1)];
     }
     bool find(Lookup& lookup) const;
-    bool insert(std::uint64_t head, std::uint64_t tail) const;
+    bool insert(std::uint64_t head, std::uint64_t tail, bool is_shared) const;
   };
 
   void learn(Reader& reader);

@@ -102,7 +102,7 @@ std::uint32_t TermSet::intern_one(std::string_view term, std::uint32_t hash, Wri
         writer.end_number = writer.next_number + numbers_at_a_time;
       }
       const TermRecord* record = TermRecord::make(writer.memory, term, hash, writer.next_number);
-      if (slots_[i].compare_exchange_strong(slot, slot_for(record))) {
+      if (claim(slots_[i], slot, slot_for(record), is_shared())) {
         writer.records.push_back(record);
         return writer.next_number++;
       }

@@ -28,6 +28,13 @@ struct alignas(8) TermRecord {
 
 std::uint64_t quick_hash(std::string_view text);
 
+/// A compare-and-swap. Unless the word is shared, it spares the lock, which waits for all earlier stores.
+inline bool claim(std::atomic<std::uint64_t>& word, std::uint64_t& seen, std::uint64_t value, bool is_shared) {
+  if (is_shared) return word.compare_exchange_strong(seen, value);
+  word.store(value, std::memory_order_relaxed);
+  return true;
+}
+
 /// The distinct terms, exactly. Threads add to it side by side, and stop only for it to grow.
 class TermSet {
  public:
@@ -41,7 +48,12 @@ class TermSet {
     std::uint32_t end_number = 0;
   };
 
-  Writer& add_writer() { return writers_.emplace_back(); }
+  Writer& add_writer() {
+    is_shared_ = !writers_.empty();
+    return writers_.emplace_back();
+  }
+
+  bool is_shared() const { return is_shared_; }
 
   /// Forgets everything, but keeps its size.
   void clear(int threads);
@@ -66,6 +78,7 @@ class TermSet {
   HostBuffer memory_;
   std::span<Slot> slots_;
   std::deque<Writer> writers_;
+  bool is_shared_ = false;
   alignas(64) std::atomic<std::uint32_t> size_{1};
   alignas(64) std::shared_mutex growth_;
 };

@@ -10,7 +10,7 @@ namespace breakeven::tfidf {
 /// Up to seven letters packed into a word, the last one lowest, so that one comparison tests a suffix.
 struct Suffix {
   template <std::size_t size>
-  BREAKEVEN_HOST_DEVICE constexpr Suffix(const char (&text)[size]) : length(size - 1) {
+  BREAKEVEN_HOST_DEVICE consteval Suffix(const char (&text)[size]) : length(size - 1) {
     for (std::size_t i = 0; i < length; ++i) letters = letters << 8 | static_cast<std::uint8_t>(text[i]);
   }
   std::uint64_t letters = 0;
