@@ -11,6 +11,9 @@
 namespace breakeven::xml {
 namespace {
 
+constexpr std::size_t smallest_chunk = std::size_t{4} << 20;
+constexpr std::size_t largest_chunk = std::size_t{16} << 20;
+
 /// The start of `rest`, of about `size` bytes.
 std::string_view next_chunk(std::string_view rest, std::size_t size) {
   for (; size < rest.size(); size *= 2) {
@@ -22,14 +25,29 @@ std::string_view next_chunk(std::string_view rest, std::size_t size) {
 class CudaScanner final : public Scanner {
  public:
   explicit CudaScanner(const Options& options) : chunk_bytes_(options.chunk_bytes), threads_(options.thread_count()) {
-    piece_bytes = std::size_t{16} << 20;
-    wants_pinned = true;
+    piece_bytes = largest_chunk;
+    sends_pieces = true;
+  }
+
+  void while_sending(const Piece& piece, const std::function<void()>& work) override {
+    if (piece.text.size() > (chunk_bytes_ > 0 ? chunk_bytes_ : largest_chunk)) return work();
+    upload(piece.text, true, lanes_[0], 0);
+    is_sent_ = true;
+    const auto end = [](CudaScanner* scanner) {
+      scanner->is_sent_ = false;
+      cudaStreamSynchronize(scanner->uploads_.get());  // whether scanned or not, its buffer is about to be reused
+    };
+    const std::unique_ptr<CudaScanner, decltype(end)> sending(this, end);
+    work();
   }
 
   bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
-    constexpr std::size_t smallest_chunk = std::size_t{4} << 20;
-    constexpr std::size_t largest_chunk = std::size_t{16} << 20;
     std::string_view rest = piece.text.substr(outline.cursor.at - piece.offset);
+    if (is_sent_ && !rest.empty()) {
+      const bool is_sound = parse(piece, lanes_[0], piece.text.size() - rest.size(), outline, tree, 0);
+      synchronize(downloads_.get());
+      return is_sound;
+    }
     const std::size_t chunk_bytes =
         chunk_bytes_ > 0 ? chunk_bytes_ : std::clamp(rest.size() / 16, smallest_chunk, largest_chunk);
     const bool is_pinned = pinned_address(std::as_bytes(std::span(rest))) != nullptr;
@@ -40,7 +58,7 @@ class CudaScanner final : public Scanner {
         upload(chunk, is_pinned, lanes_[sent % lanes_.size()], sent);
         rest.remove_prefix(chunk.size());
       }
-      is_sound = parse(piece, lanes_[done % lanes_.size()], outline, tree, done);
+      is_sound = parse(piece, lanes_[done % lanes_.size()], 0, outline, tree, done);
     }
     synchronize(uploads_.get());
     synchronize(downloads_.get());
@@ -73,10 +91,12 @@ class CudaScanner final : public Scanner {
     lane.uploaded.record(uploads_.get());
   }
 
-  bool parse(const Piece& piece, const Lane& lane, Outline& outline, Tree& tree, std::size_t index) {
+  bool parse(const Piece& piece, const Lane& lane, std::size_t skipped, Outline& outline, Tree& tree,
+             std::size_t index) {
     DeviceArrays& arrays = arrays_[index % arrays_.size()];
     lane.uploaded.hold_up(kernels_.get());
-    auto next = parser_.parse({lane.text.data(), lane.size}, outline, Tree(), arrays, kernels_.get(), index);
+    auto next = parser_.parse({lane.text.data() + skipped, lane.size - skipped}, outline, Tree(), arrays,
+                              kernels_.get(), index);
     if (!next) return false;
     name_unresolved(*next, piece);
     if (!outline.append(*next)) return false;
@@ -96,6 +116,8 @@ class CudaScanner final : public Scanner {
 
   std::size_t chunk_bytes_;
   int threads_;
+  /// The first lane holds the whole piece.
+  bool is_sent_ = false;
   Stream uploads_{"upload"};
   Stream kernels_;
   Stream downloads_{"download"};

@@ -100,7 +100,7 @@ class RangeCluster final : public Cluster {
   /// From the outline's cursor to the end of this rank's range.
   bool scan(const Source& source, Outline& outline, bool keeps, const Pieces::TakePiece& take = {}) {
     struct Flawed {};
-    Pieces pieces(buffer_, *scanner_, outline.cursor, [&](const Piece& piece) {
+    Pieces pieces(buffers_, *scanner_, outline.cursor, [&](const Piece& piece) {
       if (!keeps) tree_.restart(outline.elements, outline.attributes);
       if (!scanner_->scan(piece, outline, tree_)) throw Flawed();
       if (take) take(piece);
@@ -149,7 +149,8 @@ class RangeCluster final : public Cluster {
     }
 
     document.rewind_to_epilog();
-    Pieces epilog(buffer_, *scanner_, document.outline.cursor, [&](const Piece& piece) { document.add_epilog(piece); });
+    Pieces epilog(buffers_, *scanner_, document.outline.cursor,
+                  [&](const Piece& piece) { document.add_epilog(piece); });
     epilog.add(source, source.size);
     epilog.finish();
     return document.finish();
@@ -184,7 +185,7 @@ class RangeCluster final : public Cluster {
 
   const World& world_;
   std::unique_ptr<Scanner> scanner_;
-  HostArray<char> buffer_;
+  PieceBuffers buffers_;
   Tree tree_;
   Prolog prolog_;
   /// Of all text before this rank's range, and where that range ends.

@@ -48,14 +48,19 @@ std::size_t safe_cut(std::string_view text, Inside inside) {
   return cut > floor ? cut : last;
 }
 
-Pieces::Pieces(HostArray<char>& buffer, const Scanner& scanner, const Cursor& cursor, TakePiece take)
-    : buffer_(buffer), pins_(scanner.wants_pinned), cursor_(cursor), take_(std::move(take)), offset_(cursor.at) {
+Pieces::Pieces(PieceBuffers& buffers, Scanner& scanner, const Cursor& cursor, TakePiece take)
+    : buffer_(buffers[0]),
+      spare_(buffers[1]),
+      scanner_(scanner),
+      cursor_(cursor),
+      take_(std::move(take)),
+      offset_(cursor.at) {
   resize(scanner.piece_bytes);
 }
 
 void Pieces::resize(std::size_t size) {
   buffer_.resize(size);
-  if (pins_) buffer_.pin();
+  if (scanner_.sends_pieces) buffer_.pin();
 }
 
 std::span<char> Pieces::room(std::uint64_t wanted) {
@@ -78,11 +83,33 @@ void Pieces::add(std::string_view bytes) {
   }
 }
 
+void Pieces::read(const Source& source, std::uint64_t end) {
+  const std::uint64_t at = offset_ + held_;
+  const std::span<char> free = room(end - at);
+  const Phase phase(phases::read);
+  source.read(at, free);
+}
+
+/// False unless the buffer is full and holds a piece.
+bool Pieces::read_while_sending(const Source& source, std::uint64_t end) {
+  const std::string_view held(buffer_.data(), held_);
+  const std::size_t cut = held_ == buffer_.size() ? safe_cut(held, cursor_.inside) : 0;
+  if (cut == 0) return false;
+  const Piece piece{held.substr(0, cut), offset_, false};
+  std::swap(buffer_, spare_);
+  resize(held.size());
+  held_ = held.copy(buffer_.data(), held.size(), cut);
+  offset_ += cut;
+  scanner_.while_sending(piece, [&] {
+    read(source, end);
+    take_(piece);
+  });
+  return true;
+}
+
 void Pieces::add(const Source& source, std::uint64_t end) {
-  for (std::uint64_t at = offset_ + held_; at < end; at = offset_ + held_) {
-    const std::span<char> free = room(end - at);
-    const Phase phase(phases::read);
-    source.read(at, free);
+  while (offset_ + held_ < end) {
+    if (!scanner_.sends_pieces || !read_while_sending(source, end)) read(source, end);
   }
 }
 

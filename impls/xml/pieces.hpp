@@ -15,7 +15,7 @@ class Pieces {
   using TakePiece = std::function<void(const Piece&)>;
 
   /// `take` must move `cursor` to the end of each piece. The text starts there.
-  Pieces(HostArray<char>& buffer, const Scanner& scanner, const Cursor& cursor, TakePiece take);
+  Pieces(PieceBuffers& buffers, Scanner& scanner, const Cursor& cursor, TakePiece take);
 
   void add(std::string_view bytes);
 
@@ -28,9 +28,12 @@ class Pieces {
  private:
   std::span<char> room(std::uint64_t wanted);
   void resize(std::size_t size);
+  void read(const Source& source, std::uint64_t end);
+  bool read_while_sending(const Source& source, std::uint64_t end);
 
   HostArray<char>& buffer_;
-  bool pins_;
+  HostArray<char>& spare_;
+  Scanner& scanner_;
   const Cursor& cursor_;
   TakePiece take_;
   std::uint64_t offset_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "impls/xml/outline.hpp"
@@ -35,10 +36,16 @@ class Scanner {
   /// flawed or mismatched tag it returns false, and the outline ends somewhere before that tag.
   virtual bool scan(const Piece& piece, Outline& outline, Tree& tree) = 0;
 
-  /// For streaming: the size of piece that suits it, and whether that should be in pinned memory.
+  /// Starts to send a piece to the GPU, and runs `work`, in which a scan of the piece finds it there.
+  virtual void while_sending(const Piece& /*piece*/, const std::function<void()>& work) { work(); }
+
+  /// For streaming: the size of piece that suits it, and whether pieces travel to a GPU.
   std::size_t piece_bytes = std::size_t{8} << 20;
-  bool wants_pinned = false;
+  bool sends_pieces = false;
 };
+
+/// Streaming text. The second is used only if pieces travel: it is filled meanwhile.
+using PieceBuffers = std::array<HostArray<char>, 2>;
 
 std::unique_ptr<Scanner> make_scanner(const Options& options);
 

@@ -17,7 +17,7 @@ class Parser::Stream {
         visit_(visit),
         place_(place),
         document_(prolog.root),
-        pieces(parser.buffer_, *parser.scanner_, document_.outline.cursor,
+        pieces(parser.buffers_, *parser.scanner_, document_.outline.cursor,
                [this](const Piece& piece) { take(piece); }) {
     parser_.tree_.restart();
   }

@@ -38,7 +38,7 @@ class Parser {
   class Stream;
 
   std::unique_ptr<Scanner> scanner_;
-  HostArray<char> buffer_;
+  PieceBuffers buffers_;
   Tree tree_;
 };
 

@@ -26,8 +26,11 @@ Parse resident(std::size_t misalignment = 0) {
 }
 
 std::vector<Parse> parsers() {
-  return {resident(), resident(203), parser_for({.backend = Backend::cuda}),
+  return {resident(),
+          resident(203),
+          parser_for({.backend = Backend::cuda}),
           parser_for({.backend = Backend::cuda, .chunk_bytes = 9000, .piece_bytes = 50000}),
+          parser_for({.backend = Backend::cuda, .piece_bytes = 3000}),
           parser_for(
               {.backend = Backend::cuda, .method = Method::paper, .threads = 3, .task_tags = 300, .gpu_threads = 200})};
 }
