@@ -32,12 +32,15 @@ KernelChoice::KernelChoice(Lookup lookup)
 void KernelChoice::launch_resident(const Task& task, cudaStream_t stream) {
   const std::size_t tiled = task.source.size - task.source.size % partition_tile;
   const std::size_t batch = std::min(tiled, partition_batch);
-  if (tiled == 0 || !prefers_partition(task, stream) || !reserve_scratch(partition_scratch_bytes(batch))) {
+  if (tiled == 0 || !may_partition(task)) return launch_chunk(task, stream);
+  const std::span<const std::uint32_t> sample = sample_of(task.source, stream);
+  if ((lookup_ == Lookup::automatic && !is_scattered(sample)) || !reserve_scratch(partition_scratch_bytes(batch))) {
     return launch_chunk(task, stream);
   }
+  const bool spreads_evenly = is_even(sample, partition_shift(task.last_entry));
   scratch_free_.wait();  // the last call may have used another stream
   for (std::size_t first = 0; first < tiled; first += batch) {
-    launch_partitioned(task.slice(first, std::min(batch, tiled - first)), l2_bytes_, scratch_.data(), stream);
+    launch_partitioned(task.slice(first, std::min(batch, tiled - first)), spreads_evenly, scratch_.data(), stream);
   }
   scratch_free_.record(stream);
   if (tiled < task.source.size) launch_chunk(task.from(tiled), stream);
@@ -63,21 +66,23 @@ bool KernelChoice::prefers_shared(const Task& task) const {
   return repays_filling && task.map_bytes() > shared_bytes_ * 2 / 3;
 }
 
-bool KernelChoice::prefers_partition(const Task& task, cudaStream_t stream) {
+bool KernelChoice::may_partition(const Task& task) const {
   if (is_packed(task) || !is_aligned(task)) return false;
   if (lookup_ != Lookup::automatic) return lookup_ == Lookup::partition;
   // Sorting pays only where the map overflows L2 and each burst of it serves several references.
   const std::size_t batch = std::min(task.source.size, partition_batch);
-  if (task.map_bytes() <= l2_bytes_ * 3 / 4 || batch < std::max<std::size_t>(least_to_partition, task.last_entry / 8)) {
-    return false;
-  }
+  return task.map_bytes() > l2_bytes_ * 3 / 4 &&
+         batch >= std::max<std::size_t>(least_to_partition, task.last_entry / 8);
+}
+
+std::span<const std::uint32_t> KernelChoice::sample_of(Source source, cudaStream_t stream) {
   if (sample_.size() == 0) sample_ = pinned_buffer(sample_runs * sample_run_bytes);
-  const std::size_t pitch = task.source.size / sample_runs * sizeof(std::uint32_t);
-  check_cuda(cudaMemcpy2DAsync(sample_.data(), sample_run_bytes, task.source.words, pitch, sample_run_bytes,
-                               sample_runs, cudaMemcpyDefault, stream),
+  const std::size_t pitch = source.size / sample_runs * sizeof(std::uint32_t);
+  check_cuda(cudaMemcpy2DAsync(sample_.data(), sample_run_bytes, source.words, pitch, sample_run_bytes, sample_runs,
+                               cudaMemcpyDefault, stream),
              "sampling the column");
   synchronize(stream);
-  return is_scattered(sample_.as<const std::uint32_t>());
+  return sample_.as<const std::uint32_t>();
 }
 
 bool KernelChoice::reserve_scratch(std::size_t bytes) {

@@ -25,7 +25,9 @@ class KernelChoice {
  private:
   void launch(const Task& task, std::size_t most_blocks, cudaStream_t stream) const;
   bool prefers_shared(const Task& task) const;
-  bool prefers_partition(const Task& task, cudaStream_t stream);
+  bool may_partition(const Task& task) const;
+  /// Waits for the stream.
+  std::span<const std::uint32_t> sample_of(Source source, cudaStream_t stream);
   bool reserve_scratch(std::size_t bytes);
 
   Lookup lookup_;

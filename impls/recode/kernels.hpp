@@ -45,6 +45,9 @@ void launch_packed(const Task& task, std::size_t most_blocks, cudaStream_t strea
 /// It takes aligned 32-bit columns of whole tiles.
 inline constexpr std::size_t partition_tile = 8192;
 std::size_t partition_scratch_bytes(std::size_t references);
-void launch_partitioned(const Task& task, std::size_t l2_bytes, std::byte* scratch, cudaStream_t stream);
+/// A reference's bucket is its bits from this one up.
+int partition_shift(std::uint32_t last_entry);
+/// `is_even` says that no bucket has far more than its share of the references.
+void launch_partitioned(const Task& task, bool is_even, std::byte* scratch, cudaStream_t stream);
 
 }  // namespace breakeven::recode

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cub/block/block_scan.cuh>
 
+#include "harness/runtime/block.cuh"
 #include "impls/recode/kernels.cuh"
 
 namespace breakeven::recode {
@@ -15,6 +16,7 @@ constexpr int tile_vectors = partition_tile / 4;
 constexpr int vectors_per_thread = tile_vectors / tile_threads;
 constexpr int lookup_threads = 256;
 constexpr int lookup_warps = lookup_threads / 32;
+constexpr int shared_threads = 1024;
 
 struct Scratch {
   ushort4* ranks;         ///< where in its sorted tile each reference went
@@ -99,6 +101,57 @@ __global__ void __launch_bounds__(lookup_threads) partition_look_up(Task task, S
   }
 }
 
+/// The same with one bucket's part of the map in shared memory, which spares L2 a request for each reference. The
+/// blocks under way take neighbouring buckets of the same tiles, so they share the lines that they fetch.
+__global__ void __launch_bounds__(shared_threads)
+    partition_look_up_shared(Task task, Scratch scratch, int bucket_shift) {
+  extern __shared__ std::uint32_t part[];
+  const unsigned bucket = blockIdx.x;
+  const std::uint32_t first_entry = bucket << bucket_shift;
+  const std::uint32_t entries = min(1U << bucket_shift, task.last_entry - first_entry + 1);
+  for (std::uint32_t i = threadIdx.x; i < entries; i += shared_threads) part[i] = task.map[first_entry + i];
+  __syncthreads();
+
+  // A lane fetches its tile's bounds a turn ahead, and asks L2 for its words. The warp then takes the tiles together.
+  const unsigned lane = lane_index();
+  const std::size_t tiles = task.source.size / partition_tile;
+  const auto bounds_in = [&](std::size_t tile) -> std::uint32_t {
+    if (tile >= tiles) return 0;
+    const std::uint16_t* starts = scratch.starts + tile * buckets + bucket;
+    return starts[0] | (bucket + 1 < buckets ? starts[1] : partition_tile) << 16;
+  };
+  std::uint32_t next = bounds_in(threadIdx.x);
+  for (std::size_t first = threadIdx.x - lane; first < tiles; first += shared_threads) {
+    const std::uint32_t bounds = next;
+    next = bounds_in(first + shared_threads + lane);
+    if (bounds % 65536 < bounds >> 16) {
+      const std::uint32_t* own = task.destination.words + (first + lane) * partition_tile;
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + bounds % 65536));
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + (bounds >> 16) - 1));
+    }
+    constexpr unsigned depth = 16;
+    for (unsigned tile = 0; tile < warp_threads; tile += depth) {
+      std::uint32_t* words = task.destination.words + (first + tile) * partition_tile;
+      std::uint32_t own[depth];
+      std::uint32_t held[depth];
+#pragma unroll
+      for (unsigned k = 0; k < depth; ++k) {
+        own[k] = __shfl_sync(whole_warp, bounds, tile + k) + lane;
+        if (own[k] % 65536 < own[k] >> 16) held[k] = __ldcg(words + k * partition_tile + own[k] % 65536);
+      }
+#pragma unroll
+      for (unsigned k = 0; k < depth; ++k) {
+        std::uint32_t* word = words + k * partition_tile;
+        const unsigned end = own[k] >> 16;
+        if (own[k] % 65536 < end) word[own[k] % 65536] = part[held[k] - first_entry];
+#pragma unroll 1
+        for (unsigned i = own[k] % 65536 + warp_threads; i < end; i += warp_threads)
+          word[i] = part[word[i] - first_entry];
+      }
+    }
+  }
+}
+
 __global__ void __launch_bounds__(tile_threads) partition_restore(Task task, Scratch scratch) {
   __shared__ uint4 sorted[tile_vectors];
   auto* column = reinterpret_cast<uint4*>(task.destination.words);
@@ -122,24 +175,31 @@ std::size_t partition_scratch_bytes(std::size_t references) {
   return (references + references / partition_tile * buckets) * sizeof(std::uint16_t);
 }
 
-void launch_partitioned(const Task& task, std::size_t l2_bytes, std::byte* memory, cudaStream_t stream) {
+int partition_shift(std::uint32_t last_entry) {
+  return std::max(0, static_cast<int>(std::bit_width(last_entry)) - bucket_bits);
+}
+
+void launch_partitioned(const Task& task, bool is_even, std::byte* memory, cudaStream_t stream) {
   const auto tiles = static_cast<unsigned>(task.source.size / partition_tile);
   const Scratch scratch{reinterpret_cast<ushort4*>(memory),
                         reinterpret_cast<std::uint16_t*>(memory) + task.source.size};
-  const int bucket_shift = std::max(0, static_cast<int>(std::bit_width(task.last_entry)) - bucket_bits);
-  // A large L2 is two halves that each keep their own copy, and the column passes through it as well.
-  const std::size_t part_bytes = l2_bytes / 3;
+  const int bucket_shift = partition_shift(task.last_entry);
+  const unsigned used_buckets = (task.last_entry >> bucket_shift) + 1;
   const std::size_t bucket_bytes = sizeof(std::uint32_t) << bucket_shift;
-  const auto part_buckets = static_cast<int>(std::clamp<std::size_t>(part_bytes / bucket_bytes, 1, buckets));
-  const unsigned parts = grid_for((task.last_entry >> bucket_shift) + 1, part_buckets);
 
-  partition_sort<<<tiles, tile_threads, 0, stream>>>(task, scratch, bucket_shift);
-  check_launch("partition_sort");
-  const dim3 lookup_grid(grid_for(tiles, lookup_warps), parts);
-  partition_look_up<<<lookup_grid, lookup_threads, 0, stream>>>(task, scratch, part_buckets);
-  check_launch("partition_look_up");
-  partition_restore<<<tiles, tile_threads, 0, stream>>>(task, scratch);
-  check_launch("partition_restore");
+  launch("partition_sort", partition_sort, {tiles, tile_threads}, stream, task, scratch, bucket_shift);
+  if (is_even && bucket_bytes <= std::size_t(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))) {
+    launch("partition_look_up_shared", partition_look_up_shared, {used_buckets, shared_threads, bucket_bytes}, stream,
+           task, scratch, bucket_shift);
+  } else {
+    // A large L2 is two halves that each keep their own copy, and the column passes through it as well.
+    const std::size_t part_bytes = device_attribute(cudaDevAttrL2CacheSize) / 3;
+    const auto part_buckets = static_cast<int>(std::clamp<std::size_t>(part_bytes / bucket_bytes, 1, buckets));
+    const dim3 grid(grid_for(tiles, lookup_warps), grid_for(used_buckets, part_buckets));
+    partition_look_up<<<grid, lookup_threads, 0, stream>>>(task, scratch, part_buckets);
+    check_launch("partition_look_up");
+  }
+  launch("partition_restore", partition_restore, {tiles, tile_threads}, stream, task, scratch);
 }
 
 }  // namespace breakeven::recode

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bitset>
 #include <cstdint>
 #include <memory>
@@ -19,6 +21,13 @@ inline bool is_scattered(std::span<const std::uint32_t> sample) {
     (*seen)[slot] = true;
   }
   return 4 * repeats < sample.size();
+}
+
+/// Whether no range of 2^`shift` entries gets a hundredth of a sample.
+inline bool is_even(std::span<const std::uint32_t> sample, int shift) {
+  std::array<std::size_t, 512> hits{};
+  for (const std::uint32_t reference : sample) ++hits[(reference >> shift) % hits.size()];
+  return std::ranges::max(hits) < sample.size() / 100;
 }
 
 }  // namespace breakeven::recode

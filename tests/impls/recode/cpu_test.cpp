@@ -109,6 +109,10 @@ BOOST_AUTO_TEST_CASE(only_columns_without_locality_count_as_scattered) {
   BOOST_TEST(is_scattered(sample([](std::uint64_t i) { return CounterRandom(1).below(entries, i); })));
   BOOST_TEST(!is_scattered(sample([](std::uint64_t i) { return i / 32 * 1'000'000 + i % 32; })));
   BOOST_TEST(!is_scattered(sample([&](std::uint64_t i) { return skewed(i) * 1'000'003 % entries; })));
+
+  const auto spread = [](std::uint64_t i) { return CounterRandom(2).below(257 << 15, i); };
+  BOOST_TEST(is_even(sample(spread), 15));
+  BOOST_TEST(!is_even(sample([&](std::uint64_t i) { return i % 64 == 0 ? i : spread(i); }), 15));
 }
 
 BOOST_AUTO_TEST_CASE(a_worked_delta_merge) {

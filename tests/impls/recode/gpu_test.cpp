@@ -98,6 +98,7 @@ BOOST_AUTO_TEST_CASE(the_automatic_choices_agree_with_the_oracle) {
   check_fault(on_device(*engine), beyond_l2);
   check_problem(on_device(*engine), beyond_l2);
   BOOST_TEST(engine->working_bytes() > 2 * (beyond_l2.size - 8192), "the column was not partitioned");
+  check_problem(on_device(*engine), {.seed = 3, .size = 9'000'001, .entries = 13'000'003, .aligned = true});
 
   const Problem raced{.seed = 2, .size = 70'000'001, .entries = 1000, .in_place = true};
   check_fault(on_pinned(*engine_with({})), raced);
