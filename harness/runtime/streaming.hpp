@@ -6,21 +6,28 @@
 
 namespace breakeven {
 
-/// How far ahead to prefetch a sequential read. Hardware prefetchers stop at each 4 KiB boundary.
-inline constexpr std::size_t stream_prefetch_bytes = 4096;
+/// Intel's cores read a third faster if four pages are fetched side by side. On others, that has not been measured.
+extern const bool weaves_prefetches;
 
-inline constexpr std::size_t cache_line_bytes = 64;
-inline constexpr std::size_t woven_bytes = std::size_t{16} << 10;
+inline constexpr std::size_t prefetch_step_bytes = 256;
 
-/// The start of the line to take at each step through `woven_bytes`. Four pages take turns, which keeps as many of
-/// the hardware's prefetch streams going. Prefetch `woven_bytes` ahead.
-constexpr std::size_t woven_offset(std::size_t step) {
-  constexpr std::size_t pages = 4;
-  return step % pages * (woven_bytes / pages) + step / pages * cache_line_bytes;
+/// Fetches ahead of a sequential reader into L2, as hardware prefetchers stop at each page's end. Call it once for each
+/// `prefetch_step_bytes` that are read.
+[[gnu::always_inline]] inline void prefetch_stream(const void* reading) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t lines = prefetch_step_bytes / line;
+  const std::size_t within = reinterpret_cast<std::uintptr_t>(reading) % (lines * page);
+  const std::size_t ahead = weaves_prefetches ? lines * page - within + within / prefetch_step_bytes * line : page;
+  const std::size_t stride = weaves_prefetches ? page : line;
+  for (std::size_t i = 0; i < lines; ++i)
+    __builtin_prefetch(static_cast<const char*>(reading) + ahead + i * stride, 0, 2);
 }
 
-/// How much of a stream to take in that order: as much as possible on Intel's cores, where it is known to pay.
-std::size_t bytes_to_weave(std::size_t bytes);
+/// The same for a reader that calls it for each line.
+[[gnu::always_inline]] inline void prefetch_stream_by_line(const void* reading) {
+  if (reinterpret_cast<std::uintptr_t>(reading) % prefetch_step_bytes < 64) prefetch_stream(reading);
+}
 
 /// Copies with stores that bypass the cache, which spares the read of each destination line.
 void stream_copy(std::byte* destination, const std::byte* source, std::size_t bytes);

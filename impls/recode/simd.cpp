@@ -26,10 +26,6 @@ std::size_t recode_vectors(Source /*source*/, Destination /*destination*/, Map /
 
 #else
 
-constexpr std::size_t word_bytes = sizeof(std::uint32_t);
-constexpr std::size_t stream_lookahead = stream_prefetch_bytes / word_bytes;
-constexpr std::size_t woven_words = woven_bytes / word_bytes;
-
 /// Enough misses in flight to fill the queue between L2 and memory.
 constexpr std::size_t map_lookahead = 128;
 
@@ -68,9 +64,16 @@ std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std:
   if (read == MapRead::from_register) std::copy(map.begin(), map.end(), small_map.begin());
   const auto table = hn::LoadU(tag, small_map.data());
 
-  // Returns how far it got.
-  const auto recode_line = [&](std::size_t first) HWY_ATTR {
-    for (std::size_t i = first; i < first + line_words; i += hn::Lanes(tag)) {
+  std::size_t prefetched = 0;
+  std::size_t done = 0;
+  for (; done + line_words <= count; done += line_words) {
+    prefetch_stream_by_line(references + done);
+    if (read == MapRead::prefetched) {
+      for (const std::size_t end = std::min(count, done + map_lookahead); prefetched < end; ++prefetched) {
+        prefetch(map.data() + references[prefetched]);
+      }
+    }
+    for (std::size_t i = done; i < done + line_words; i += hn::Lanes(tag)) {
       const auto reference = hn::LoadU(tag, references + i);
       if (HWY_UNLIKELY(!hn::AllTrue(tag, hn::Eq(hn::Min(reference, last), reference)))) return i;
       const auto value = read == MapRead::from_register
@@ -79,28 +82,6 @@ std::size_t look_up(const std::uint32_t* references, std::uint32_t* values, std:
                                                    : gather(entries, reference);
       bypass_cache ? hn::Stream(value, tag, values + i) : hn::Store(value, tag, values + i);
     }
-    return first + line_words;
-  };
-
-  std::size_t done = 0;
-  // A block with a fault is done again in order, so its input must last.
-  const bool weaves = bypass_cache && read != MapRead::prefetched && references != values;
-  const std::size_t woven = weaves ? bytes_to_weave(count * word_bytes) : 0;
-  for (; done * word_bytes < woven; done += woven_words) {
-    for (std::size_t step = 0; step < woven_words / line_words; ++step) {
-      const std::size_t first = done + woven_offset(step) / word_bytes;
-      prefetch(references + first + woven_words);
-      if (recode_line(first) < first + line_words) return done;
-    }
-  }
-  for (std::size_t prefetched = 0; done + line_words <= count; done += line_words) {
-    prefetch(references + done + stream_lookahead);
-    if (read == MapRead::prefetched) {
-      for (const std::size_t end = std::min(count, done + map_lookahead); prefetched < end; ++prefetched) {
-        prefetch(map.data() + references[prefetched]);
-      }
-    }
-    if (const std::size_t reached = recode_line(done); reached < done + line_words) return reached;
   }
   return done;
 }
@@ -137,7 +118,7 @@ std::size_t recode_blocks(Source source, Destination destination, Map map, const
   for (; done + block_size <= source.size; done += block_size) {
     const Source rest = source.from(done);
     const std::uint32_t* input = rest.words;
-    for (std::size_t i = 0; i < input_words; i += line_words) prefetch(input + i + stream_lookahead);
+    for (std::size_t i = 0; i < input_words; i += line_words) prefetch_stream_by_line(input + i);
     if (rest.word_count() < input_words + slack_words) {
       std::copy_n(input, input_words, spare.begin());
       input = spare.data();

@@ -28,9 +28,8 @@ constexpr std::size_t most_attributes = (block_bytes + overhang + 2 * window) / 
 HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint16_t* places) {
   std::uint16_t* next = places;
   std::size_t at = 0;
-  for (constexpr std::size_t step = 256; at + step <= size; at += step) {
-    for (std::size_t line = 0; line < step; line += 64)
-      __builtin_prefetch(block + at + line + stream_prefetch_bytes, 0, 2);
+  for (constexpr std::size_t step = prefetch_step_bytes; at + step <= size; at += step) {
+    prefetch_stream(block + at);
     if (!holds<step>(block + at, '<')) continue;
     for (std::size_t line = at; line < at + step; line += 64) {
       std::uint64_t bits = equal_bits<64>(block + line, '<');

@@ -148,7 +148,7 @@ HWY_NOINLINE std::size_t search_closer(std::string_view text, std::size_t at, st
   const std::size_t last = closer.size() - 1;
   for (; at < end && at + 64 + last <= text.size(); at += 64) {
     const char* bytes = &text[at];
-    __builtin_prefetch(bytes + stream_prefetch_bytes, 0, 2);
+    prefetch_stream_by_line(bytes);
     const std::uint64_t bits =
         equal_bits<64>(bytes, closer[0]) & equal_bits<64>(bytes + 1, closer[1]) & equal_bits<64>(bytes + last, '>');
     if (bits != 0) return std::min(at + std::countr_zero(bits), end);

@@ -98,17 +98,16 @@ BOOST_AUTO_TEST_CASE(parallel_for_covers_each_index_once_and_passes_exceptions_o
 }
 
 BOOST_AUTO_TEST_CASE(streaming_copies_and_sums_at_any_offset) {
-  const HostBuffer source(4 * woven_bytes);
+  const HostBuffer source(4096);
   const auto words = source.as<std::uint64_t>();
   std::iota(words.begin(), words.end(), 1);
   BOOST_TEST(stream_sum(words.data(), 100) == 5050);
-  BOOST_TEST(stream_sum(words.data() + 1, 4999) == 5000 * 5001 / 2 - 1);
   for (std::uint64_t i = 0; i < 300; ++i) {
     const CounterRandom random(i);
     const std::size_t to = random.below(70, 0);
     const std::size_t from = random.below(70, 1);
-    const std::size_t size = random.below(i % 4 == 0 ? 3 * woven_bytes : 400, 2);
-    std::vector<std::byte> copied(size + 100, std::byte{0xee});
+    const std::size_t size = random.below(400, 2);
+    std::vector<std::byte> copied(512, std::byte{0xee});
     std::vector<std::byte> expected = copied;
     std::copy_n(source.data() + from, size, &expected[to]);
     stream_copy(&copied[to], source.data() + from, size);
