@@ -49,7 +49,7 @@ class ProfileCommand final : public Command {
     return {
         .name = "profile",
         .summary = "Record one repetition of one case, and say where its time goes. Arguments after -- go to Nsight",
-        .example = "breakeven profile xml:cuda:tuned:resident:generated --tool ncu --phase parse",
+        .example = "breakeven profile xml:cuda:tuned:resident:mediawiki --tool ncu --phase parse",
         .options = options,
         .passed_on = &tool_arguments_};
   }
