@@ -61,13 +61,13 @@ class ProfileCommand final : public Command {
     policy_ = plans.front().policy;
     parse_timeout(timeout_);
     require_suited(tool, c);
-    const std::unique_ptr<Nsight> nsight = tool == Tool::nsys ? make_nsys() : tool == Tool::ncu ? make_ncu() : nullptr;
 
     const Context context = cases_.context();
     const Json machine = is_in_process() ? describe_machine(context.device) : probe_machine(context.device);
     if (!cases_.requirement_met(machine)) return exit_code::case_failed;
     if (const std::string obstacle = Admission(machine, context).obstacle(c); !obstacle.empty())
       throw InputError(fmt::format("{} cannot run here: {}", c.id(), obstacle));
+    const std::unique_ptr<Nsight> nsight = tool == Tool::nsys ? make_nsys() : tool == Tool::ncu ? make_ncu() : nullptr;
 
     fmt::print(stderr, "Profiling {}\n", c.id());
     if (tool == Tool::none) return conclude(c, record(c, ""), {});
@@ -100,6 +100,7 @@ class ProfileCommand final : public Command {
     if (tool != Tool::ncu && !(phase_.empty() && kernel_.empty()))
       throw InputError("--phase and --kernel are for --tool ncu");
     if (!is_nsight && !tool_arguments_.empty()) throw InputError("arguments after -- are for --tool nsys or ncu");
+    if (tool == Tool::none && !out_.empty()) throw InputError("--tool none writes nothing, so it takes no --out");
     if (!phase_.empty()) index_of("phase", phase_, c.workload->description().phases);
     if (!is_nsight) return;
     if (!gpu::built()) throw InputError("this build has no CUDA, and so no ranges for Nsight; use --tool timeline");
@@ -139,6 +140,12 @@ class ProfileCommand final : public Command {
     const ScratchFolder scratch;
     const fs::path outcome_file = scratch.path() / "outcome";
     const fs::path log = stem.string() + ".log";
+    if (tool_ == "ncu") {
+      fmt::print(stderr,
+                 "ncu takes a second or two a launch; --phase, --kernel or `-- --set basic` shorten that. Its progress "
+                 "is in {}\n",
+                 log.string());
+    }
     const Ending ending = Process({.command = command,
                                    .environment = {fmt::format("{}={}", outcome_variable, outcome_file.string())},
                                    .log = log})
@@ -150,7 +157,8 @@ class ProfileCommand final : public Command {
     throw_if_interrupted();
     if (outcome.status != Status::ok) return conclude(c, outcome, {});
     if (!fs::exists(report)) {
-      throw InputError(fmt::format("{} {} and left no profile. The end of {}:\n{}", tool_, ending.text(), log.string(),
+      throw InputError(fmt::format("{}{} left no profile. The end of {}:\n{}", tool_,
+                                   ending.clean() ? "" : " " + ending.text() + " and", log.string(),
                                    explain_failure(read_file(log))));
     }
     outcome.diagnosis = nsight.diagnosis(report);

@@ -117,7 +117,7 @@ std::string tables_of(const Diagnosis& found) {
 
 std::string usage_of(const Diagnosis& found) {
   if (found.gpu_busy == 0) {
-    if (found.phases.empty()) return "";
+    if (found.phases.empty()) return "This variant marks no phases\n";
     return fmt::format("Threads: {}, in a phase for {} of the time on average\n", found.threads,
                        share_text(found.thread_busy, found.length));
   }
@@ -177,9 +177,11 @@ std::string diagnosis_text(const Timeline& timeline) {
                         found.gaps.empty() ? fmt::format(" none of {}% or more", 100 * least_gap_share) : "");
   }
   for (const Diagnosis::Gap& gap : found.gaps) {
-    text += fmt::format("  {:>8} {}{}\n", time_text(gap.length),
-                        gap.at == 0 ? "at the start" : "after " + time_text(gap.at),
-                        gap.meanwhile.empty() ? "" : ", while the host was in " + plain_text(gap.meanwhile));
+    const std::string host = !gap.meanwhile.empty() ? ", while the host was in " + plain_text(gap.meanwhile)
+                             : found.gpu_busy > 0   ? ", while the host was mostly outside phases and CUDA calls"
+                                                    : "";
+    text += fmt::format("  {:>8} from {}{}\n", time_text(gap.length),
+                        gap.at == 0 ? "the start" : time_text(gap.at) + " on", host);
   }
   for (const std::string& caution : cautions_of(timeline)) text += fmt::format("Caution: {}\n", caution);
   return text;

@@ -126,8 +126,11 @@ class Nsys final : public Nsight {
                             fs::absolute(report)}});
     const Timeline timeline = read_export(tables);
     const Interval span = span_of(timeline);
-    return span.start < span.end ? diagnosis_text(timeline)
-                                 : "Caution: the report has no NVTX ranges, so there is no diagnosis\n";
+    if (span.start >= span.end) return "Caution: the report has no NVTX ranges, so there is no diagnosis\n";
+    constexpr std::int64_t brief_nanoseconds = 5'000'000;
+    const bool is_distorted = span.end - span.start < brief_nanoseconds && diagnose(timeline).gpu_busy > 0;
+    return diagnosis_text(timeline) +
+           (is_distorted ? "Caution: nsys adds some 0.2 ms to the first calls; --tool timeline has truer gaps\n" : "");
   }
 
  private:

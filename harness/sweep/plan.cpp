@@ -79,7 +79,8 @@ Names varying_keys(const std::vector<Case>& cases) {
 Names unused_axes(const Experiment& experiment, const Plan& plan) {
   Names warnings;
   for (const auto& [key, choice] : experiment.selection) {
-    bool used = experiment.workload->description().find_axis(key) == nullptr;
+    // A case's id stands for all of its axes, though the user may have typed none.
+    bool used = experiment.workload->description().find_axis(key) == nullptr || choice.where == experiment.title;
     for (const auto& group : plan.groups) {
       for (const Case& c : group) used = used || c.values.contains(key);
     }

@@ -17,4 +17,7 @@ inline const PhaseLabel stage{"segment", "stage"};
 inline const PhaseLabel seams{"segment", "seams"};
 inline const PhaseLabel strays{"segment", "strays"};
 
+/// On the clock only in a fresh process.
+inline const PhaseLabel load{"segment", "load dictionary"};
+
 }  // namespace breakeven::segment::phases

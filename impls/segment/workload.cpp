@@ -5,6 +5,7 @@
 #include "harness/measure/ceilings.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/segment/phases.hpp"
 #include "impls/segment/workload_data.hpp"
 #include "impls/segment/workload_instance.hpp"
 
@@ -139,8 +140,10 @@ class SegmentWorkload final : public Workload {
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
                 const std::function<void()>& stop_clock) const override {
-    const auto engine =
-        make_engine(parse_word_lists({{words_file, read_file(folder / words_file), true}}), options_of(c));
+    const auto engine = [&] {
+      const Phase phase(phases::load);
+      return make_engine(parse_word_lists({{words_file, read_file(folder / words_file), true}}), options_of(c));
+    }();
     const MappedFile text(folder / text_file);
     const MappedFile all_ends(folder / ends_file);
     const auto ends = all_ends.as<std::uint64_t>().first(texts_used(c, all_ends.as<std::uint64_t>()));

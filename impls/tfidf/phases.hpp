@@ -18,4 +18,7 @@ inline const PhaseLabel order{"tfidf", "order"};
 inline const PhaseLabel fused{"tfidf", "tokenize to occ table"};
 inline const PhaseLabel similarity{"tfidf", "similarity"};
 
+/// The alphabet and the stop words, which are on the clock only in a fresh process.
+inline const PhaseLabel set_up{"tfidf", "set up"};
+
 }  // namespace breakeven::tfidf::phases

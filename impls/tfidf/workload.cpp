@@ -6,6 +6,7 @@
 #include "harness/measure/ceilings.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/tfidf/phases.hpp"
 #include "impls/tfidf/workload_data.hpp"
 #include "impls/tfidf/workload_instance.hpp"
 
@@ -178,7 +179,10 @@ class TfidfWorkload final : public Workload {
     std::size_t terms = 0;
     std::istringstream(read_file(sizes_file(c, folder))) >> documents >> terms;
     const Options options = options_of(c, terms);
-    const auto engine = make_engine(options);
+    const auto engine = [&] {
+      const Phase phase(phases::set_up);
+      return make_engine(options);
+    }();
     CorpusBuffer buffer;
     const Matrix& matrix = vectorise_files(*engine, options, folder / documents_folder, documents, buffer);
     stop_clock();

@@ -76,6 +76,7 @@ BOOST_AUTO_TEST_CASE(a_worked_pipeline_is_diagnosed) {
   BOOST_TEST(found.gaps[2].at == 900);
   BOOST_TEST(found.gaps[2].meanwhile == "");
   BOOST_TEST(diagnosis_text(pipeline()).find("Transfer hidden behind kernels: 25%") != std::string::npos);
+  BOOST_TEST(diagnosis_text(pipeline()).find(" from the start, while the host was ") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(a_copy_has_its_bandwidth_its_stream_and_an_arrow_from_its_call) {

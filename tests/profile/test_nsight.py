@@ -64,6 +64,7 @@ def test_a_report_is_dropped_unless_its_case_was_verified(faulty, tmp_path):
     [
         (["--tool", "nsight"], "unknown tool"),
         (["--tool", "ncu"], "launches no kernel"),
+        (["--tool", "none", "--out", "out"], "takes no --out"),
         (["--kernel", "add"], "for --tool ncu"),
         (["--", "--stats=true"], "for --tool nsys or ncu"),
         (["--tool", "nsys", "--", "-o", "elsewhere"], "--out"),

@@ -110,9 +110,22 @@ def test_the_steps_of_training_are_numbered(breakeven, tmp_path, backend, varian
     assert numbers == list(range(numbers[0], numbers[0] + (10 if batches else 100)))
 
 
-def test_a_cold_case_is_recorded_in_its_fresh_process(breakeven, tmp_path):
-    breakeven.ok(*profile("recode", backend="seq", variant="tuned", scope="cold"))
-    assert only_trace(tmp_path / "out").named("process references")
+@pytest.mark.parametrize(
+    ("workload", "phase"), [("recode", "process references"), ("tfidf", "set up"), ("segment", "load dictionary")]
+)
+def test_a_cold_case_is_recorded_in_its_fresh_process(breakeven, tmp_path, workload, phase):
+    breakeven.ok(*profile(workload, backend="seq", variant="tuned", scope="cold"))
+    assert only_trace(tmp_path / "out").named(phase)
+
+
+def test_a_variant_without_phases_says_so(breakeven):
+    assert "marks no phases" in breakeven.ok(*profile("xml:seq:expat:resident:mediawiki")).stdout
+
+
+def test_only_axes_that_were_set_can_be_unused(breakeven):
+    case = "recode:omp:tuned:resident:generated"
+    assert "warning" not in breakeven.ok(*profile(case, backend="seq")).stderr
+    assert "'threads' applies to none" in breakeven.ok(*profile(case, backend="seq", threads=2)).stderr
 
 
 def test_ranks_are_processes_on_one_clock(breakeven, tmp_path):
