@@ -1,40 +1,57 @@
-find_package(benchmark REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
-find_package(EXPAT 2.4 REQUIRED) # the first to cap the growth of entities
-find_package(fmt REQUIRED)
-find_package(Iconv REQUIRED)
-find_package(LibArchive REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(SQLite3 REQUIRED) # reads Nsight Systems' export
-find_package(tomlplusplus REQUIRED)
+# What each part links. The build and the installed package both read this file.
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
-find_package(pugixml QUIET)
+set(BREAKEVEN_WORKLOADS recode tfidf ssi segment xml)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
-pkg_check_modules(highway_sort REQUIRED IMPORTED_TARGET libhwy-contrib)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+# Looks for the libraries of PART: harness, a workload, or program. MODE is REQUIRED or QUIET.
+# Sets BREAKEVEN_MISSING to those that were not found.
+macro(breakeven_find_needs part mode)
+  set(BREAKEVEN_MISSING "")
+  if("${part}" STREQUAL "harness")
+    breakeven_need_package(benchmark ${mode})
+    breakeven_need_package(Boost 1.74 CONFIG ${mode})
+    breakeven_need_package(CLI11 2.1 ${mode})
+    breakeven_need_package(fmt ${mode})
+    breakeven_need_package(nlohmann_json 3.11 ${mode})
+    breakeven_need_package(OpenMP ${mode} COMPONENTS CXX)
+    breakeven_need_package(SQLite3 ${mode}) # reads Nsight Systems' export
+    breakeven_need_package(tomlplusplus ${mode})
+    breakeven_need_package(PkgConfig ${mode})
+    breakeven_need_module(highway libhwy>=1.0.3 ${mode})
+    breakeven_need_module(xxhash libxxhash>=0.8 ${mode})
+  endif()
+  if("${part}" MATCHES "^(tfidf|ssi)$")
+    breakeven_need_module(highway_sort libhwy-contrib ${mode})
+  endif()
+  if("${part}" MATCHES "^(tfidf|ssi|segment|xml)$")
+    breakeven_need_module(utf8proc libutf8proc ${mode})
+  endif()
+  if("${part}" STREQUAL "xml")
+    breakeven_need_package(EXPAT 2.4 ${mode}) # the first to cap the growth of entities
+  endif()
+  if("${part}" STREQUAL "program")
+    breakeven_need_package(CURL ${mode})
+    breakeven_need_package(Iconv ${mode})
+    breakeven_need_package(LibArchive ${mode})
+  endif()
+endmacro()
 
-# For run.json.
-set(BREAKEVEN_LIBRARY_VERSIONS
-  "benchmark=${benchmark_VERSION}" "boost=${Boost_VERSION}" "cli11=${CLI11_VERSION}" "fmt=${fmt_VERSION}"
-  "highway=${highway_VERSION}" "libarchive=${LibArchive_VERSION}" "nlohmann_json=${nlohmann_json_VERSION}"
-  "openmp=${OpenMP_CXX_VERSION}" "tomlplusplus=${tomlplusplus_VERSION}" "utf8proc=${utf8proc_VERSION}"
-  "xxhash=${xxhash_VERSION}" "expat=${EXPAT_VERSION_STRING}")
-if(MPI_FOUND)
-  list(APPEND BREAKEVEN_LIBRARY_VERSIONS "mpi_standard=${MPI_CXX_VERSION}")
-endif()
-if(pugixml_FOUND)
-  list(APPEND BREAKEVEN_LIBRARY_VERSIONS "pugixml=${pugixml_VERSION}")
-endif()
+macro(breakeven_need_package name)
+  find_package(${name} ${ARGN})
+  if(NOT ${name}_FOUND)
+    list(APPEND BREAKEVEN_MISSING ${name})
+  endif()
+endmacro()
 
-find_program(CCACHE_PROGRAM ccache)
-if(CCACHE_PROGRAM AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
-  set(CMAKE_CUDA_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
-endif()
+macro(breakeven_need_module prefix module mode)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(${prefix} ${mode} IMPORTED_TARGET ${module})
+  endif()
+  if(NOT TARGET PkgConfig::${prefix})
+    list(APPEND BREAKEVEN_MISSING ${module})
+  endif()
+endmacro()
+
+macro(breakeven_find_mpi)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+endmacro()

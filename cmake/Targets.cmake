@@ -9,36 +9,45 @@ if(BREAKEVEN_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
 
-# Adds the static library breakeven::NAME. WITH_CUDA and WITHOUT_CUDA list sources for the two kinds of build.
-function(breakeven_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH_CUDA;WITHOUT_CUDA;PUBLIC;PRIVATE")
-  if(BREAKEVEN_HAS_CUDA)
-    add_library(breakeven_${name} STATIC ${arg_SOURCES} ${arg_WITH_CUDA})
-  else()
-    add_library(breakeven_${name} STATIC ${arg_SOURCES} ${arg_WITHOUT_CUDA})
-  endif()
-  add_library(breakeven::${name} ALIAS breakeven_${name})
-  target_compile_features(breakeven_${name} PUBLIC cxx_std_20)
-  target_link_libraries(breakeven_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-endfunction()
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
+  set(CMAKE_CUDA_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
+endif()
 
-# Fills in a template with the build's settings now, and with the commit at each build.
-function(breakeven_build_info template result)
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-  string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" FLAGS)
-  string(REGEX REPLACE "/[^ =]*/" "" FLAGS "${FLAGS}") # results hold no absolute path
-  list(JOIN BREAKEVEN_LIBRARY_VERSIONS " " LIBRARIES)
-  list(JOIN CMAKE_CUDA_ARCHITECTURES " " CUDA_ARCHITECTURES)
-  set(COMMIT [[@COMMIT@]])
-  set(DIRTY [[@DIRTY@]])
-  set(draft "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp.in")
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp")
-  configure_file("${template}" "${draft}" @ONLY)
-  add_custom_target(breakeven_build_info
-    COMMAND "${CMAKE_COMMAND}" "-DCHECKOUT=${PROJECT_SOURCE_DIR}" "-DDRAFT=${draft}" "-DSOURCE=${source}"
-            -P "${PROJECT_SOURCE_DIR}/cmake/StampCommit.cmake"
-    BYPRODUCTS "${source}"
-    COMMENT "Reading the commit"
-    VERBATIM)
-  set(${result} "${source}" PARENT_SCOPE)
+include(GNUInstallDirs)
+set(BREAKEVEN_CONFIG_FOLDER "${CMAKE_INSTALL_LIBDIR}/cmake/breakeven")
+set(BREAKEVEN_HEADER_FOLDER "${CMAKE_INSTALL_INCLUDEDIR}/breakeven")
+set(BREAKEVEN_SHARE_FOLDER share/breakeven) # the program looks here, beside its bin/
+
+include(RecordBuild)
+set_property(GLOBAL PROPERTY BREAKEVEN_VERSION "${PROJECT_VERSION}")
+set_property(GLOBAL PROPERTY BREAKEVEN_LIBRARY_VERSIONS "${BREAKEVEN_LIBRARY_VERSIONS}")
+
+# Adds the static library breakeven::NAME. WITH_CUDA and WITHOUT_CUDA list sources for the two kinds of build.
+# With HEADERS it is installed, as the package's component PART, which is NAME unless given.
+function(breakeven_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PART "SOURCES;WITH_CUDA;WITHOUT_CUDA;HEADERS;PUBLIC;PRIVATE")
+  set(target breakeven_${name})
+  if(BREAKEVEN_HAS_CUDA)
+    add_library(${target} STATIC ${arg_SOURCES} ${arg_WITH_CUDA})
+  else()
+    add_library(${target} STATIC ${arg_SOURCES} ${arg_WITHOUT_CUDA})
+  endif()
+  add_library(breakeven::${name} ALIAS ${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  elseif(arg_HEADERS)
+    if(NOT arg_PART)
+      set(arg_PART ${name})
+    endif()
+    target_sources(${target} INTERFACE FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}" FILES ${arg_HEADERS})
+    install(TARGETS ${target} EXPORT breakeven_${arg_PART} FILE_SET HEADERS DESTINATION "${BREAKEVEN_HEADER_FOLDER}")
+    if(arg_PART STREQUAL name)
+      install(EXPORT ${target} NAMESPACE breakeven:: DESTINATION "${BREAKEVEN_CONFIG_FOLDER}")
+    endif()
+  endif()
 endfunction()

@@ -15,6 +15,7 @@ BUILD_NEEDS=(
   libboost-math-dev:header:boost/math/distributions/binomial.hpp
   libboost-test-dev:library:libboost_unit_test_framework.so
   libcli11-dev:header:CLI/CLI.hpp
+  libcurl4-openssl-dev:header:curl/curl.h
   libexpat1-dev:header:expat.h
   libfmt-dev:header:fmt/format.h
   libhwy-dev:header:hwy/highway.h
@@ -46,7 +47,7 @@ is_present() {
   local kind=$1 name=$2 python
   case $kind in
     program | optional-program) command -v "${name%% *}" >/dev/null ;;
-    header | optional-header) in_a_prefix "include/$name" ;;
+    header | optional-header) in_a_prefix "include/$name" "include/*-linux-*/$name" ;;
     shared-file) in_a_prefix "share/$name" ;;
     library) in_a_prefix "lib*/$name" "lib/*/$name" ;;
     module)

@@ -13,7 +13,7 @@ namespace breakeven::datasets {
 
 namespace fs = std::filesystem;
 
-const RealSet& real_set(std::string_view name) {
+std::span<const RealSet> real_sets() {
   static const std::vector<RealSet> catalogue{
       {.name = "wikispeedia",
        .source = "Wikispeedia, by Robert West and Jure Leskovec, in the Stanford Network Analysis Project's collection",
@@ -44,48 +44,70 @@ const RealSet& real_set(std::string_view name) {
        .licence = "dblp: CC0 1.0; OpenStreetMap and contributors: ODbL 1.0; the rest: not stated",
        .checksum = "b31e4a3b87606500"},
   };
-  Names names;
-  for (const RealSet& set : catalogue) names.push_back(set.name);
-  return catalogue[index_of("data set", name, names)];
+  return catalogue;
 }
 
-std::optional<fs::path> RealSet::locate() const {
-  Names folders = split(environment("BREAKEVEN_DATA").value_or(""), ':');
-  std::erase(folders, "");
-  if (const auto cache = cache_root()) folders.push_back(*cache / "data");
-  for (const std::string& folder : folders) {
+const RealSet& real_set(std::string_view name) {
+  Names names;
+  for (const RealSet& set : real_sets()) names.push_back(set.name);
+  return real_sets()[index_of("data set", name, names)];
+}
+
+std::optional<fs::path> cached_data_folder() {
+  const auto cache = cache_root();
+  return cache ? std::optional(*cache / "data") : std::nullopt;
+}
+
+std::vector<fs::path> data_folders() {
+  std::vector<fs::path> folders;
+  for (const std::string& folder : split(environment("BREAKEVEN_DATA").value_or(""), ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  if (const auto cached = cached_data_folder()) folders.push_back(*cached);
+  return folders;
+}
+
+std::optional<fs::path> locate_set(const std::string& name, const std::vector<fs::path>& folders) {
+  for (const fs::path& folder : folders) {
     for (const char* ending : {"", ".tar.xz", ".tar.gz", ".tar.bz2", ".tar.zst", ".tgz", ".tar", ".zip"}) {
       std::error_code unreadable;
-      if (fs::path path = fs::path(folder) / (name + ending); fs::exists(path, unreadable)) return path;
+      if (fs::path path = folder / (name + ending); fs::exists(path, unreadable)) return path;
     }
   }
   return std::nullopt;
 }
 
-std::string RealSet::obstacle() const {
-  if (locate()) return "";
-  return fmt::format("the data set {0} was not found: point BREAKEVEN_DATA at a folder that holds {0} or {0}.tar.xz",
-                     name);
+std::string absence_of(const std::string& name) {
+  return fmt::format("the data set {0} was not found: run 'breakeven data fetch {0}', or set BREAKEVEN_DATA", name);
 }
 
-std::map<std::string, std::string> RealSet::read(const std::function<bool(const std::string&)>& wanted) const {
-  const std::optional<fs::path> path = locate();
-  if (!path) throw InputError(obstacle());
+std::string RealSet::obstacle() const { return locate_set(name, data_folders()) ? "" : absence_of(name); }
+
+std::map<std::string, std::string> RealSet::read(const Choice& wanted) const {
+  const std::optional<fs::path> copy = locate_set(name, data_folders());
+  if (!copy) throw InputError(absence_of(name));
+  return read_copy(*copy, wanted);
+}
+
+std::map<std::string, std::string> RealSet::read_copy(const fs::path& copy, const Choice& wanted) const {
   std::map<std::string, std::string> checksums;
   std::map<std::string, std::string> files;
-  for_each_file(*path, [&](std::string file, std::string contents) {
+  for_each_file(copy, [&](std::string file, std::string contents) {
     if (file.starts_with(name + "/")) file.erase(0, name.size() + 1);
     checksums[file] = breakeven::checksum(contents);
     if (wanted(file)) files[file] = std::move(contents);
   });
+  require_checksum(checksums, copy.string());
+  return files;
+}
 
+void RealSet::require_checksum(const std::map<std::string, std::string>& checksums, const std::string& copy) const {
   std::string listing;
   for (const auto& [file, sum] : checksums) listing += fmt::format("{} {}\n", sum, file);
   if (const std::string found = breakeven::checksum(listing); found != checksum) {
-    throw InputError(fmt::format("{}: this is not the catalogue's {}: its {} files have the checksum {}, not {}",
-                                 path->string(), name, checksums.size(), found, checksum));
+    throw InputError(fmt::format("{}: this is not the catalogue's {}: its {} files have the checksum {}, not {}", copy,
+                                 name, checksums.size(), found, checksum));
   }
-  return files;
 }
 
 }  // namespace breakeven::datasets

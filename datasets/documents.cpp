@@ -8,6 +8,7 @@
 
 #include "datasets/archive.hpp"
 #include "datasets/folders.hpp"
+#include "datasets/head.hpp"
 #include "datasets/text.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
@@ -214,7 +215,11 @@ Names read_documents(const Names& paths, const DocumentFormat& format, int threa
   if (format.lines && !format.table.column.empty())
     throw InputError("a corpus is read by lines or by a column, not both");
   Reader reader(format, threads, visit);
-  for (const std::string& path : paths) reader.read(path, paths.size() == 1);
+  try {
+    for (const std::string& path : paths) reader.read(path, paths.size() == 1);
+  } catch (const Enough&) {
+    return std::move(reader.notes);
+  }
   return std::move(reader.notes);
 }
 

@@ -17,7 +17,9 @@ std::map<std::string, std::string> unpack_archive(const std::filesystem::path& a
 /// Decompressed, if the name says that they are compressed.
 std::string unpacked(std::string bytes, const std::string& name);
 
-/// Of a file, or of all below a folder. What cannot be read counts as empty.
-double size_on_disk(const std::filesystem::path& path);
+/// Of a file, or of all below a folder. It is for forecasts: a large folder is sampled, what cannot be read counts as
+/// empty, and the answer is remembered. It is `most` at most, unless that is zero.
+double size_on_disk(const std::filesystem::path& path, double most = 0);
+double size_on_disk(const Names& paths);
 
 }  // namespace breakeven::datasets

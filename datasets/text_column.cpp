@@ -62,16 +62,14 @@ Comments find_comments(std::string_view text) {
 }  // namespace
 
 TextColumn::TextColumn(const std::filesystem::path& file, const ColumnFormat& format)
-    : TextColumn(read_decompressed(file), file.string(), format) {
-  if (format.column.empty() && (file.extension() == ".csv" || file.extension() == ".tsv")) {
-    notes_.push_back(file.string() + ": no column was named, so each whole line is one value");
-  }
-}
+    : TextColumn(read_decompressed(file), file.string(), format) {}
 
 TextColumn::TextColumn(std::string bytes, const std::string& name, const ColumnFormat& format)
     : text_(decode_text(std::move(bytes), name, format.encoding, notes_)) {
   format.column.empty() ? read_lines() : read_table(name, format);
   if (!format.is_prose) note_odd_values(name);
+  if (format.column.empty() && (name.ends_with(".csv") || name.ends_with(".tsv")))
+    notes_.push_back(name + ": no column was named, so each whole line is one value");
 }
 
 /// These are kept as they are, but more often come from a stray row or blank than from intent.

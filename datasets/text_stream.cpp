@@ -11,6 +11,7 @@
 #include "datasets/archive.hpp"
 #include "datasets/chinese_encoding.hpp"
 #include "datasets/folders.hpp"
+#include "datasets/head.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {
@@ -166,21 +167,25 @@ Names stream_texts(const Names& paths, const Encoding& encoding, const TextVisit
   for (const std::string& path : paths) {
     if (path != "-" && access(path.c_str(), R_OK) != 0) throw_file_error(path, "open");
   }
-  for (const std::string& path : paths) {
-    if (path == "-") {
-      read("standard input", [&](TextStream& stream) { read_standard_input(stream, visitor.pause); });
-    } else if (fs::is_directory(path)) {
-      const auto files = list_files(path, notes);
-      if (files.empty()) notes.push_back(path + ": it holds no files");
-      for (const auto& file : files) read_file(fs::path(path) / file.first);
-    } else if (is_archive(path)) {
-      for (auto& file : unpack_archive(path, notes)) {
-        const std::string name = fs::path(path) / file.first;
-        read(name, [&](TextStream& stream) { stream.add(unpacked(std::move(file.second), name)); });
+  try {
+    for (const std::string& path : paths) {
+      if (path == "-") {
+        read("standard input", [&](TextStream& stream) { read_standard_input(stream, visitor.pause); });
+      } else if (fs::is_directory(path)) {
+        const auto files = list_files(path, notes);
+        if (files.empty()) notes.push_back(path + ": it holds no files");
+        for (const auto& file : files) read_file(fs::path(path) / file.first);
+      } else if (is_archive(path)) {
+        for (auto& file : unpack_archive(path, notes)) {
+          const std::string name = fs::path(path) / file.first;
+          read(name, [&](TextStream& stream) { stream.add(unpacked(std::move(file.second), name)); });
+        }
+      } else {
+        read_file(path);
       }
-    } else {
-      read_file(path);
     }
+  } catch (const Enough&) {
+    return notes;
   }
   return notes;
 }

@@ -59,7 +59,7 @@ struct TextVisitor {
 };
 
 /// Reads files, compressed or not, and the files of folders and archives in the order of their names. "-" is standard
-/// input. Returns what the user should be told.
+/// input. Returns what the user should be told. The visitor may throw Enough.
 Names stream_texts(const Names& paths, const Encoding& encoding, const TextVisitor& visitor);
 
 }  // namespace breakeven::datasets

@@ -1,5 +1,6 @@
 #include "harness/cli/main.hpp"
 
+#include "datasets/command.hpp"
 #include "impls/recode/workload.hpp"
 #include "impls/segment/workload.hpp"
 #include "impls/ssi/workload.hpp"
@@ -13,5 +14,7 @@ int main(int argc, char** argv) {
   workloads.push_back(breakeven::ssi::make_workload());
   workloads.push_back(breakeven::segment::make_workload());
   workloads.push_back(breakeven::xml::make_workload());
-  return breakeven::run_main(argc, argv, workloads);
+  breakeven::Commands commands;
+  commands.push_back(breakeven::datasets::make_data_command());
+  return breakeven::run_main(argc, argv, workloads, std::move(commands));
 }

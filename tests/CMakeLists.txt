@@ -1,5 +1,9 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
+if(BREAKEVEN_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
 # What the CPU and the GPU tests share.
 add_library(properties STATIC impls/recode/properties.cpp impls/segment/properties.cpp impls/ssi/properties.cpp
                               impls/tfidf/properties.cpp impls/xml/properties.cpp)
@@ -14,13 +18,13 @@ function(breakeven_test_program name)
 endfunction()
 
 breakeven_test_program(unit_tests
-  main.cpp
+  main.cpp advise/search_test.cpp
   datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp datasets/text_stream_test.cpp
   harness/measure_test.cpp harness/profile_test.cpp harness/runtime_test.cpp harness/stats_test.cpp
   harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/segment/cpu_test.cpp
   impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp impls/xml/cpu_test.cpp)
-foreach(suite runtime measure profile stats store sources text_column text_stream documents recode_cpu tfidf_cpu
+foreach(suite runtime measure profile stats store advise sources text_column text_stream documents recode_cpu tfidf_cpu
               ssi_cpu segment_cpu xml_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
@@ -52,6 +56,8 @@ function(breakeven_python_test name folder markers)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${skipped} ENVIRONMENT "BREAKEVEN_BUILD=${PROJECT_BINARY_DIR}")
 endfunction()
 breakeven_python_test(command_line harness "not gpu and not real_data")
+breakeven_python_test(advice advise "not gpu and not real_data")
+breakeven_python_test(data_command datasets "not gpu and not real_data")
 breakeven_python_test(gate gate "not gpu and not real_data")
 breakeven_python_test(profiling profile "not gpu and not real_data")
 breakeven_python_test(recode_study impls/recode "not gpu and not real_data")

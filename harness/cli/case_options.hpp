@@ -21,6 +21,7 @@ class CaseOptions {
 
   Scale scale() const { return parse_scale(scale_); }
   Context context() const;
+  const Names& settings() const { return settings_; }
 
   /// Each target is an experiment file, a suite, a shipped experiment's name, a workload or a case id.
   std::vector<Experiment> experiments_named(const Workloads& workloads, const Names& targets) const;

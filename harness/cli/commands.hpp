@@ -26,6 +26,7 @@ std::unique_ptr<Command> make_reproduce_command(const Invocation& invocation);
 std::unique_ptr<Command> make_run_command(const Invocation& invocation);
 std::unique_ptr<Command> make_bench_command(const Invocation& invocation);
 std::unique_ptr<Command> make_profile_command(const Invocation& invocation);
+std::unique_ptr<Command> make_advise_command(const Invocation& invocation);
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_compare_command();
@@ -39,8 +40,7 @@ std::unique_ptr<Command> make_rank_command(const Invocation& invocation);
 
 /// Runs a module of plots/, and returns whether it succeeded. Without a Python for it, throws an InputError that names
 /// `what` it would draw and the command to `retry`.
-bool run_plots(const std::string& module, const std::filesystem::path& in, const std::filesystem::path& out,
-               const std::string& what, const std::string& retry);
+bool run_plots(const std::string& module, const Names& arguments, const std::string& what, const std::string& retry);
 
 /// Draws a run's figures and report into `out`, and prints where the report is.
 void draw_report(const std::filesystem::path& run, const std::filesystem::path& out);

@@ -150,7 +150,7 @@ class TrendCommand final : public Command {
     const ScratchFolder scratch;
     const fs::path data = scratch.path() / "trends.json";
     write_file(data, bytes_of(json_text(trends_json(trends))));
-    if (!run_plots("breakeven_plots.trends", data, page_, "the page", "the same command"))
+    if (!run_plots("breakeven_plots.trends", {data.string(), page_}, "the page", "the same command"))
       throw InputError(page_ + ": no page was drawn");
   }
 

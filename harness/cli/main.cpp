@@ -7,14 +7,13 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/measure/build_info.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven {
 namespace {
 
-using Commands = std::vector<std::unique_ptr<Command>>;
-
-Commands make_commands(const Invocation& invocation) {
+Commands make_commands(const Invocation& invocation, Commands own) {
   Commands commands;
   commands.push_back(make_list_command(invocation));
   commands.push_back(make_machine_command());
@@ -22,6 +21,7 @@ Commands make_commands(const Invocation& invocation) {
   commands.push_back(make_run_command(invocation));
   commands.push_back(make_bench_command(invocation));
   commands.push_back(make_profile_command(invocation));
+  commands.push_back(make_advise_command(invocation));
   commands.push_back(make_report_command());
   commands.push_back(make_merge_command());
   commands.push_back(make_compare_command());
@@ -32,6 +32,7 @@ Commands make_commands(const Invocation& invocation) {
   commands.push_back(make_worker_command(invocation));
   commands.push_back(make_cold_command(invocation));
   commands.push_back(make_rank_command(invocation));
+  std::ranges::move(own, std::back_inserter(commands));
   for (const auto& workload : invocation.workloads) {
     if (auto tool = workload->tool()) commands.push_back(std::move(tool));
   }
@@ -90,9 +91,9 @@ int run_parsed(Command& command, const CLI::App& parsed) {
   return run_parsed(*usage.subcommands[index_of("command", inner.get_name(), inner_names)], inner);
 }
 
-int dispatch(int argc, char** argv, const Workloads& workloads) {
+int dispatch(int argc, char** argv, const Workloads& workloads, Commands own) {
   const Invocation invocation{workloads, Names(argv, argv + argc)};
-  const Commands commands = make_commands(invocation);
+  const Commands commands = make_commands(invocation, std::move(own));
   CLI::App app("Does the GPU pay, and from what size?", "breakeven");
   app.set_version_flag("--version", "breakeven " + std::string(build_info().version));
   app.require_subcommand(1);
@@ -134,10 +135,11 @@ int complain(const std::exception& error, int code) {
 
 }  // namespace
 
-int run_main(int argc, char** argv, const Workloads& workloads) {
+int run_main(int argc, char** argv, const Workloads& workloads, Commands own_commands, const Folders& folders) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then gives an error, as a full disk does
   try {
-    const int code = dispatch(argc, argv, workloads);
+    set_resource_folders(folders.program, folders.package);
+    const int code = dispatch(argc, argv, workloads, std::move(own_commands));
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
     return code;
   } catch (const InputError& error) {

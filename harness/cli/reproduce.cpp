@@ -1,5 +1,5 @@
 #include "harness/cli/sweep_command.hpp"
-#include "harness/measure/build_info.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven {
@@ -25,10 +25,8 @@ class ReproduceCommand final : public SweepCommand {
                                                 : find_shipped(workloads(), study, cases_.scale());
       chosen.insert(chosen.end(), found.begin(), found.end());
     }
-    if (chosen.empty()) {
-      throw InputError((resource_root() / "experiments").string() +
-                       ": no experiment is there; set BREAKEVEN_HOME to the source tree");
-    }
+    if (chosen.empty())
+      throw InputError(missing_resource(resource("experiments/" + workloads().front()->description().name)));
     return chosen;
   }
 

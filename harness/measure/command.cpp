@@ -2,12 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 #include "harness/measure/description.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
+#include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {
+namespace {
+
+constexpr const char* muting_variable = "BREAKEVEN_NOTES_TOLD";
+
+}  // namespace
 
 std::size_t parse_count(const std::string& option, const std::string& text, double minimum, double maximum) {
   const Axis bounds{.name = option, .kind = Axis::Kind::count, .minimum = minimum, .maximum = maximum};
@@ -34,7 +42,28 @@ void use_gpu(int device) {
     throw InputError("--backend cuda: " + obstacle);
 }
 
+Option BackendOption::option(const std::string& condition) {
+  const std::string threshold = gpu_from_ > 0 ? ", and cuda from " + format_exact_bytes(gpu_from_) + " of input" + condition : "";
+  return {"--backend", &name_,
+          fmt::format("seq, omp{} (default: omp{})", offers_mpi_ ? ", cuda or mpi" : " or cuda", threshold), "NAME"};
+}
+
+Backend BackendOption::given() const {
+  const Names offered(backend_names.begin(), backend_names.end() - (offers_mpi_ ? 0 : 1));
+  return is_given() ? parse_enum<Backend>("backend", name_, offered) : Backend::omp;
+}
+
+Backend BackendOption::choose(int device, const std::function<double()>& input_bytes) const {
+  if (given() == Backend::cuda) use_gpu(device);
+  const bool pays = !is_given() && gpu_from_ > 0 && gpu::built() && input_bytes && input_bytes() >= gpu_from_;
+  const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= gpu_from_; };
+  return pays && gpu::select(device).empty() && has_room() ? Backend::cuda : given();
+}
+
+void mute_notes_of_children() { setenv(muting_variable, "1", 1); }
+
 void tell(const Names& notes) {
+  if (environment(muting_variable)) return;
   constexpr std::size_t most_notes = 10;
   for (std::size_t i = 0; i < std::min(notes.size(), most_notes); ++i)
     fmt::print(stderr, "breakeven: note: {}\n", notes[i]);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "harness/measure/build_info.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/process.hpp"
 #include "harness/runtime/quantity.hpp"
@@ -52,10 +52,17 @@ std::string_view Variant::kind_name() const {
 
 Variant python_peer(Variant variant, const std::string& script, const Names& modules) {
   variant.command = [=](const Case&) {
-    return Names{find_python(modules).value_or("python3"), (resource_root() / script).string()};
+    return Names{find_python(modules).value_or("python3"), resource(script).string()};
   };
   variant.obstacle = [=] { return find_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
   return variant;
+}
+
+const Axis* Description::size_axis() const {
+  const auto found = std::ranges::find_if(axes, [](const Axis& axis) {
+    return axis.is_numeric() && (axis.role == Axis::Role::input || axis.role == Axis::Role::generated_input);
+  });
+  return found == axes.end() ? nullptr : &*found;
 }
 
 const Axis* Description::find_axis(std::string_view axis) const { return find_named(axes, axis); }

@@ -72,6 +72,13 @@ inline Axis automatic_axis(std::string name, std::string help, Axis::Kind kind, 
   return {std::move(name), std::move(help), kind, {"auto"}, Axis::Role::setting, minimum, maximum, {"auto"}};
 }
 
+/// Cuts a user's input down to its start, so that `advise` can try parts of it. It counts in the size axis's unit, and
+/// a workload keeps at least that much.
+inline constexpr const char* head_axis_name = "head";
+inline Axis head_axis(const std::string& what, Axis::Kind kind) {
+  return {head_axis_name, "with --input: read only " + what, kind, {"all"}, Axis::Role::user_input, 1, 0x1p40, {"all"}};
+}
+
 struct Case;
 
 struct Variant {
@@ -120,7 +127,11 @@ struct Description {
   /// The names of the phases that figures and claims may refer to.
   Names phases;
   bool takes_user_input = false;
+  /// What `advise` measures with, as KEY=VALUE, where the axes' defaults are not typical of real use.
+  Names advice_settings;
 
+  /// The first numeric axis that shapes the input: the one along which a break-even is sought. Null if there is none.
+  const Axis* size_axis() const;
   const Axis* find_axis(std::string_view axis) const;
   const Dataset* find_dataset(std::string_view dataset) const;
 };

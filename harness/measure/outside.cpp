@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "harness/measure/build_info.hpp"
 #include "harness/measure/json.hpp"
 #include "harness/measure/request.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/process.hpp"
@@ -88,8 +88,9 @@ class OutsideRunner final : public Runner {
     write_file(file("request.json"), bytes_of(json_text(request_)));
     Names command = case_.variant->command ? case_.variant->command(case_) : Names{own_program, "cold"};
     command.push_back(file("request.json").string());
+    const fs::path peer_module = resource("harness/measure/breakeven_peer.py");
     const Process::Launch launch{
-        .command = command, .environment = {python_path_with(resource_root() / "harness/measure")}, .log = file("log")};
+        .command = command, .environment = {python_path_with(peer_module.parent_path())}, .log = file("log")};
 
     const double start = now_seconds();
     const Ending ending = Process(launch).wait();

@@ -98,6 +98,7 @@ class InstanceRunner final : public Runner {
 
   std::vector<PhaseTime> phases() override {
     std::vector<PhaseTime> phases;
+    if (case_.variant->kind == Variant::Kind::peer) return phases;  // another's library marks none
     std::map<std::pair<std::string, std::string>, std::vector<double>> seconds;
     const double deadline = now_seconds() + phase_budget;
     for (std::size_t round = 0; round == 0 || (round < most_phase_rounds_ && now_seconds() < deadline); ++round) {

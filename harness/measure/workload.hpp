@@ -55,6 +55,8 @@ struct Work {
   std::uint64_t host_fallback_bytes = 0;
   /// Values for the Description's counters.
   std::map<std::string, double> counters;
+  /// Of real data, in the unit of the size axis, where `bytes` or `items` does not say it.
+  double input_size = 0;
 };
 
 /// One case, ready to run again and again. Only step() is timed. Instances of a group take turns and may share

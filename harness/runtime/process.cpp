@@ -38,7 +38,9 @@ Names environment_with(const Names& entries) {
 }
 
 bool has_modules(const std::string& python, const Names& modules) {
-  Names command{python, "-c", "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"};
+  Names command{python, "-c",
+                "import sys; sys.path = list(filter(None, sys.path)); import importlib.util as u; "
+                "sys.exit(not all(map(u.find_spec, sys.argv[1:])))"};
   command.insert(command.end(), modules.begin(), modules.end());
   try {
     return Process({.command = command, .log = "/dev/null"}).wait().clean();

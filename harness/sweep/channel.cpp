@@ -15,6 +15,7 @@ namespace breakeven {
 namespace {
 
 volatile std::sig_atomic_t caught_signal = 0;
+double interrupt_time = std::numeric_limits<double>::infinity();
 
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
@@ -34,8 +35,11 @@ void catch_interrupts() {
   }
 }
 
+void interrupt_at(double deadline) { interrupt_time = deadline; }
+
 void throw_if_interrupted() {
   if (caught_signal != 0) throw Interrupted(caught_signal);
+  if (now_seconds() > interrupt_time) throw Interrupted(SIGALRM);
 }
 
 void Channel::send(const Json& message) {

@@ -15,6 +15,8 @@ struct Interrupted : std::exception {
 };
 
 void catch_interrupts();
+/// Once now_seconds() has passed the deadline, it is as if SIGALRM had come.
+void interrupt_at(double deadline);
 void throw_if_interrupted();
 
 /// Lines of JSON over a socket between a parent and its child.

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "harness/measure/build_info.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/report_spec.hpp"
@@ -195,7 +195,7 @@ std::vector<Experiment> shipped_experiments(const Workloads& workloads, Scale sc
     const auto first = static_cast<std::ptrdiff_t>(all.size());
     std::error_code no_folder;
     for (const auto& entry :
-         fs::directory_iterator(resource_root() / "experiments" / workload->description().name, no_folder)) {
+         fs::directory_iterator(resource("experiments/" + workload->description().name), no_folder)) {
       if (entry.path().extension() != ".toml") continue;
       for (Experiment& each : read_experiments(entry.path(), workloads, scale)) all.push_back(std::move(each));
     }

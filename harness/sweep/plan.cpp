@@ -47,9 +47,7 @@ void name_user_input(std::vector<Case>& cases, const Context& context) {
 
 void select_user_input(Experiment& experiment, Selection& settings, const Context& context) {
   const Description& description = experiment.workload->description();
-  if (!description.takes_user_input) throw InputError("--input: the workload " + description.name + " takes none");
-  std::error_code ignored;
-  if (!fs::exists(context.user_input, ignored)) throw InputError(context.user_input.string() + ": no such file");
+  require_user_input(description, context);
   const auto names_input = [&](const Selection& selection) {
     if (!selection.contains("dataset")) return false;
     const auto& values = selection.at("dataset").values;
@@ -90,6 +88,12 @@ Names unused_axes(const Experiment& experiment, const Plan& plan) {
 }
 
 }  // namespace
+
+void require_user_input(const Description& description, const Context& context) {
+  if (!description.takes_user_input) throw InputError("--input: the workload " + description.name + " takes none");
+  std::error_code ignored;
+  if (!fs::exists(context.user_input, ignored)) throw InputError(context.user_input.string() + ": no such file");
+}
 
 void Plan::keep_only(const std::function<bool(const Case&)>& belongs) {
   record["part"] = Json::array();

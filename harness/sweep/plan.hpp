@@ -23,6 +23,9 @@ struct Plan {
 /// value stays only if that value is among them.
 Plan make_plan(Experiment experiment, const Names& arguments, const Context& context);
 
+/// Throws an InputError unless the workload takes --input, and that exists.
+void require_user_input(const Description& description, const Context& context);
+
 /// Says why a case cannot run on a machine, and which cases fit into its memory together.
 class Admission {
  public:

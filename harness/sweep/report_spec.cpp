@@ -107,7 +107,9 @@ Json read_interval(const Field& field) {
 
 /// What claims and targets share: a name, and how to get one number from the results.
 Json read_statement(const Field& table, const Experiment& experiment, Names own_keys, const Json& earlier) {
-  own_keys.insert(own_keys.end(), {"id", "text", "measure", "of", "over", "reduce"});
+  const bool has_rule = !table.find("unmeasured");
+  own_keys.insert(own_keys.end(), {"id", "text"});
+  if (has_rule) own_keys.insert(own_keys.end(), {"measure", "of", "over", "reduce"});
   table.entries(own_keys);
   for (const Json& other : earlier) {
     if (other.at("id") == table.at("id").text()) table.at("id").fail("this id is used twice");
@@ -116,19 +118,23 @@ Json read_statement(const Field& table, const Experiment& experiment, Names own_
   return {{"id", table.at("id").text()},
           {"text", table.at("text").text()},
           {"measure", table.find("measure") ? table.at("measure").one_of(measures) : measures.front()},
-          {"of", read_selector(table.at("of"), experiment)},
+          {"of", has_rule ? read_selector(table.at("of"), experiment) : Json()},
           {"over", table.find("over") ? read_selector(table.at("over"), experiment) : Json()},
           {"reduce", table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "sum", "spread", "best"})
                                           : "median"}};
 }
 
 Json read_claim(const Field& table, const Experiment& experiment) {
-  Json claim =
-      read_statement(table, experiment, {"where", "paper", "hardware", "holds", "direction"}, experiment.claims);
+  const bool has_rule = !table.find("unmeasured");
+  Names keys{"where", "hardware", "unmeasured"};
+  if (has_rule) keys.insert(keys.end(), {"paper", "holds", "direction", "headline"});
+  Json claim = read_statement(table, experiment, keys, experiment.claims);
   claim["where"] = table.at("where").text();
   claim["paper"] = table.find("paper") ? Json(table.at("paper").number(-1e300, 1e300)) : Json();
   claim["hardware"] = table.text_or("hardware", experiment.workload->description().study_hardware);
-  claim["holds"] = read_interval(table.at("holds"));
+  claim["holds"] = has_rule ? read_interval(table.at("holds")) : Json();
+  if (!has_rule) claim["unmeasured"] = table.at("unmeasured").text();
+  if (table.find("headline") && table.at("headline").flag()) claim["headline"] = true;
   claim["direction"] = table.find("direction") ? read_interval(table.at("direction")) : Json();
   return claim;
 }

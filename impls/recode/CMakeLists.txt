@@ -3,8 +3,13 @@ breakeven_library(recode
   WITH_CUDA cuda_engine.cpp cuda_paper.cpp cuda_tuned.cpp kernel_choice.cpp
             kernels_packed.cu kernels_partition.cu kernels_unpacked.cu
   WITHOUT_CUDA cuda_absent.cpp
+  HEADERS column.hpp fault.hpp merge.hpp recode.hpp
   PUBLIC breakeven::runtime
   PRIVATE fmt::fmt PkgConfig::highway OpenMP::OpenMP_CXX)
+
+if(NOT BREAKEVEN_PROGRAM)
+  return()
+endif()
 
 breakeven_library(recode_plugin
   SOURCES command.cpp workload.cpp workload_data.cpp workload_description.cpp workload_instance.cpp

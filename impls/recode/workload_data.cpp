@@ -5,8 +5,11 @@
 #include <bit>
 #include <numeric>
 
+#include "datasets/archive.hpp"
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
+#include "datasets/folders.hpp"
+#include "datasets/head.hpp"
 #include "datasets/text_column.hpp"
 #include "datasets/zipf.hpp"
 #include "harness/measure/command.hpp"
@@ -25,6 +28,9 @@ using Words = std::span<const std::uint32_t>;
 constexpr std::size_t piece = std::size_t{1} << 18;
 
 bool is_raw(const Context& context) { return context.user_input.extension() == ".u32"; }
+
+/// Zero for all.
+std::size_t head_references(const Case& c) { return divide_up(c.count(head_axis_name), sizeof(std::uint32_t)); }
 
 std::size_t generated_entries(const Case& c) {
   return std::min<std::size_t>(c.count("map") / sizeof(std::uint32_t), std::size_t{1} << bits_of(c));
@@ -73,8 +79,7 @@ void generate(const Case& c, CounterRandom random, ColumnData& data) {
 
 /// Merges the last tenth of the rows into the rest, as a delta. Gives the map's size, the map and the references,
 /// in one piece that can be cached.
-std::string merge_last_tenth(const datasets::TextColumn& column) {
-  const std::span rows(column.values());
+std::string merge_last_tenth(std::span<const std::string_view> rows) {
   const EncodedColumn main = encode(rows.first(rows.size() - rows.size() / 10));
   const MergedDictionary merged = merge(main.dictionary, encode(rows.last(rows.size() / 10)).dictionary);
   const auto entries = static_cast<std::uint32_t>(merged.main_map.size());
@@ -89,14 +94,24 @@ std::string merge_wikispeedia() {
   const datasets::RealSet& set = datasets::real_set("wikispeedia");
   return datasets::Cache().fetch("recode " + set.checksum, [&] {
     auto files = set.read([](const std::string& name) { return name == "links.tsv"; });
-    return merge_last_tenth({std::move(files.at("links.tsv")), "links.tsv", {.column = "2"}});
+    return merge_last_tenth(
+        datasets::TextColumn(std::move(files.at("links.tsv")), "links.tsv", {.column = "2"}).values());
   });
 }
 
 std::string merge_user_text(const Case& c, const Context& context) {
-  const datasets::TextColumn column(context.user_input, {c.word("field"), c.word("separator"), c.word("encoding")});
-  tell(column.notes());
-  return merge_last_tenth(column);
+  const datasets::ColumnFormat format{c.word("field"), c.word("separator"), c.word("encoding")};
+  const std::size_t wanted = head_references(c) + head_references(c) / 9;  // with the delta
+  // A row may take several lines.
+  for (std::size_t lines = wanted + 100;; lines *= 2) {
+    datasets::FileHead head = wanted > 0 ? datasets::read_first_lines(context.user_input, lines)
+                                         : datasets::FileHead{datasets::read_decompressed(context.user_input), true};
+    const datasets::TextColumn column(std::move(head.bytes), context.user_input, format);
+    const std::span rows(column.values());
+    if (rows.size() < wanted && !head.is_all) continue;
+    tell(column.notes());
+    return merge_last_tenth(wanted > 0 ? rows.first(std::min(wanted, rows.size())) : rows);
+  }
 }
 
 void require_width(const Case& c, const char* axis, int bits, Words values) {
@@ -123,7 +138,8 @@ void load_merged(const Case& c, const std::string& merged, ColumnData& data) {
 
 void load_raw(const Case& c, const Context& context, ColumnData& data) {
   const RawWords file(context.user_input);
-  const Words references = file.words();
+  Words references = file.words();
+  if (head_references(c) > 0) references = references.first(std::min(references.size(), head_references(c)));
   repeat_references(c, references, data);
   const std::size_t entries = std::size_t{*std::max_element(references.begin(), references.end())} + 1;
   data.map = generate_map(entries, data.out_bits, CounterRandom(context.seed));
@@ -168,10 +184,8 @@ ColumnForecast forecast_column(const Case& c, const Context& context) {
   const auto repeats = static_cast<double>(c.dataset.repeats);
   if (!c.dataset.is_user_input()) return {108e3 * repeats, 16e3, 100e6};
 
-  std::error_code not_a_file;
-  const std::uintmax_t size = std::filesystem::file_size(context.user_input, not_a_file);
-  const double bytes = not_a_file ? 0 : static_cast<double>(size);
   // Text is taken to have a row in every 16 bytes, and a distinct value in every eighth row.
+  const double bytes = datasets::size_on_disk(context.user_input, c.number(head_axis_name) * (is_raw(context) ? 1 : 4));
   return is_raw(context) ? ColumnForecast{bytes / 4 * repeats, bytes / 8, 0}
                          : ColumnForecast{bytes / 16 * repeats, bytes / 32, 3 * bytes};
 }

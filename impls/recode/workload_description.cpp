@@ -25,6 +25,7 @@ std::vector<Axis> axes() {
       {"field", "with --input: the table's column, by name or by number from 1", text, {""}, user_input},
       {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
       {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
+      head_axis("this much of the column, at 32 bits a reference", bytes),
       {"prefix",
        "run on this much of the column only, at 32 bits a reference; auto is 512MiB, or 16 times the map if more",
        bytes,

@@ -112,7 +112,8 @@ Work work_of(const Case& c, const Job& job, std::size_t whole_size) {
           .items = job.source.size,
           .traffic = traffic,
           .input_share = static_cast<double>(job.source.size) / static_cast<double>(whole_size),
-          .counters = {{"map_entries", static_cast<double>(job.map.size())}}};
+          .counters = {{"map_entries", static_cast<double>(job.map.size())}},
+          .input_size = static_cast<double>(whole_size * sizeof(std::uint32_t))};
 }
 
 Work with_working_bytes(Work work, const Engine& engine) {

@@ -4,8 +4,13 @@ breakeven_library(segment
   WITH_CUDA cuda_cutter.cpp cuda_paper.cpp cuda_tuned.cpp kernels_paper.cu kernels_seams.cu kernels_strays.cu
             kernels_words.cu
   WITHOUT_CUDA cuda_absent.cpp
+  HEADERS boundaries.hpp characters.hpp chunker.hpp dictionary.hpp segment.hpp tally.hpp trie.hpp trie_view.hpp
   PUBLIC breakeven::runtime
   PRIVATE fmt::fmt PkgConfig::highway PkgConfig::utf8proc)
+
+if(NOT BREAKEVEN_PROGRAM)
+  return()
+endif()
 
 find_path(DARTS_INCLUDE_DIR darts.h)
 breakeven_library(segment_plugin

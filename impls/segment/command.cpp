@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "datasets/folders.hpp"
 #include "datasets/text_stream.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/segment/backends.hpp"
@@ -45,7 +46,7 @@ class SegmentTool final : public Command {
              {"--encoding", &encoding_, "Of the text and the gold file (default: detected)", "NAME"},
              {"--dict-encoding", &dictionary_encoding_,
               "Of the dictionary (default: UTF-8 if it is that, else --encoding)", "NAME"},
-             {"--backend", &backend_, "seq, omp or cuda", "NAME"},
+             backend_.option(" to --count"),
              {"--variant", &variant_, "tuned or paper", "NAME"},
              threads_option(threads_),
              device_option(device_)}};
@@ -74,19 +75,20 @@ class SegmentTool final : public Command {
 
  private:
   Options read_options() const {
-    const Options options{
-        .backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"}),
-        .method = parse_enum<Method>("variant", variant_, method_names),
-        .threads = parse_threads(threads_),
-        .rules = {parse_enum<Algorithm>("value of --match", match_, algorithm_names), dictionary_only_}};
+    Options options{.backend = backend_.given(),
+                    .method = parse_enum<Method>("variant", variant_, method_names),
+                    .threads = parse_threads(threads_),
+                    .rules = {parse_enum<Algorithm>("value of --match", match_, algorithm_names), dictionary_only_}};
     if (counts_ && !gold_.empty()) throw InputError("--count and --gold print different things: give one of them");
     const bool text_takes_input = contains(paths_, "-") || (paths_.empty() && gold_.empty());
     if (int{text_takes_input} + int{gold_ == "-"} + std::count(dictionaries_.begin(), dictionaries_.end(), "-") > 1)
       throw InputError("standard input can be read only once: name a file for the text or the dictionary");
     // An unknown encoding is refused before anything is read.
     if (!encoding_.empty()) const datasets::Converter converter(encoding_);
-    const int device = parse_device(device_);
-    if (options.backend == Backend::cuda) use_gpu(device);
+    // Unless it counts, printing takes the time.
+    const bool is_free = counts_ && options.method == Method::tuned && threads_.empty();
+    options.backend =
+        backend_.choose(parse_device(device_), [&] { return is_free ? datasets::size_on_disk(paths_) : 0; });
     return options;
   }
 
@@ -129,8 +131,7 @@ class SegmentTool final : public Command {
   std::string gold_;
   std::string encoding_;
   std::string dictionary_encoding_;
-  // Never cuda unasked: reading and printing are what take the time.
-  std::string backend_ = "omp";
+  BackendOption backend_{0x1p31};
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";

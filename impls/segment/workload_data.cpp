@@ -8,6 +8,7 @@
 #include "datasets/catalogue.hpp"
 #include "datasets/chinese.hpp"
 #include "datasets/folders.hpp"
+#include "datasets/head.hpp"
 #include "datasets/text_stream.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
@@ -108,9 +109,13 @@ Names read_texts(const Case& c, const Context& context, const Dictionary& dictio
     for (texts.emplace_back(); texts[0].size() < c.count("corpus");) texts[0] += endless_character;
     return texts;
   }
+  datasets::TextHead head(c.count(head_axis_name));
+  const auto keep = [&](std::string_view text) {
+    texts.back().append(head.take(text));
+    if (head.is_full()) throw datasets::Enough();
+  };
   tell(datasets::stream_texts({context.user_input}, {c.word("encoding")},
-                              {.open = [&](const std::string&) { texts.emplace_back(); },
-                               .take = [&](std::string_view text) { texts.back().append(text); }}));
+                              {.open = [&](const std::string&) { texts.emplace_back(); }, .take = keep}));
   if (std::all_of(texts.begin(), texts.end(), [](const std::string& text) { return text.empty(); }))
     throw InputError(context.user_input.string() + ": it holds no text");
   return texts;
@@ -160,7 +165,7 @@ std::string dictionary_obstacle(const Case& c) {
 }
 
 double forecast_bytes(const Case& c, const Context& context) {
-  const double once = c.dataset.is_user_input()          ? datasets::size_on_disk(context.user_input)
+  const double once = c.dataset.is_user_input() ? datasets::size_on_disk(context.user_input, c.number(head_axis_name))
                       : c.dataset.base == "chinese-laws" ? 18.6e6
                       : c.dataset.base == "icwb2-pku"    ? 0.5e6
                                                          : c.number("corpus");

@@ -34,6 +34,7 @@ std::vector<Axis> axes() {
        {"auto"}},
       {"punctuation", "off leaves only letters and numbers in each text", word, {"on"}, input, 0, 0, {"on", "off"}},
       {"encoding", "with --input: the files' encoding, if it cannot be detected", text, {""}, user_input},
+      head_axis("this much text", bytes),
       {"prefix", "run on the texts that start within this many bytes", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
       word_axis("match", "the algorithm", names_of(algorithm_names)),
       word_axis("dictionary_only", "whether runs of letters and digits fall apart", {"off", "on"}),

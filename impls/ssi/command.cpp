@@ -39,7 +39,7 @@ class Train final : public Command {
                           {"--words", &words_, "How many of the commonest terms the model has", "N"},
                           {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
                           {"--rate", &rate_, "The learning rate at the start", "F"},
-                          {"--backend", &backend_, "seq, omp or cuda", "NAME"},
+                          backend_.option(),
                           {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
                           threads_option(threads_),
                           device_option(device_)});
@@ -47,7 +47,7 @@ class Train final : public Command {
   }
 
   int run() override {
-    const Options options{.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"}),
+    const Options options{.backend = backend_.given(),
                           .method = parse_enum<Method>("variant", variant_, method_names),
                           .threads = parse_threads(threads_),
                           .seed = parse_count("--seed", seed_, 0, 0x1p53),
@@ -55,8 +55,7 @@ class Train final : public Command {
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
                           .bias = false};
     const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
-    const int device = parse_device(device_);
-    if (options.backend == Backend::cuda) use_gpu(device);
+    backend_.choose(parse_device(device_));
     StoredModel stored = load(options);
     const Fit result = fit(stored, options, epochs);
     write_model(model_, stored);
@@ -118,7 +117,7 @@ class Train final : public Command {
   std::string dimensions_ = "200";
   std::string rate_ = "0.02";
   // Never cuda unasked: judging each epoch on the host takes most of the time, and omp gives the same model every time.
-  std::string backend_ = "omp";
+  BackendOption backend_;
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";
@@ -198,6 +197,7 @@ class SsiTool final : public Command {
   Usage usage() override {
     return {.name = "ssi",
             .summary = "Learn a semantic index from linked documents, search it and judge it",
+            .example = "breakeven ssi train articles/ --links links.tsv --model model.safetensors",
             .subcommands = {&train_, &search_, &evaluate_}};
   }
 

@@ -152,8 +152,9 @@ class SsiWorkload final : public Workload {
   Estimate estimate(const Case& c, const Context& context) const override {
     const bool generated = c.dataset.base == "generated";
     const double terms = generated ? 250 : 800;
-    const double entries = c.dataset.is_user_input() ? datasets::size_on_disk(context.user_input) / 12
-                                                     : terms * (generated ? c.number("documents") : 4604);
+    const double entries = c.dataset.is_user_input()
+                               ? datasets::size_on_disk(context.user_input, 12 * terms * c.number(head_axis_name)) / 12
+                               : terms * (generated ? c.number("documents") : 4604);
     const double epochs = std::min(generated ? 15.0 : 35.0, c.number("most_epochs"));
     const double triples = runs_to_target(c) ? epochs * epoch_triples : static_cast<double>(fixed_triples(c));
     const double model_bytes = 1000 * c.number("words");

@@ -6,6 +6,7 @@
 
 #include "datasets/archive.hpp"
 #include "datasets/catalogue.hpp"
+#include "datasets/head.hpp"
 #include "datasets/links.hpp"
 #include "datasets/topics.hpp"
 #include "harness/measure/command.hpp"
@@ -67,11 +68,12 @@ std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engin
   const auto keep = [&](const std::string& document, std::string_view text) {
     names.push_back(document);
     texts.emplace_back(text);
+    if (texts.size() == c.count(head_axis_name)) throw datasets::Enough();
   };
   tell(datasets::read_documents({context.user_input}, tfidf::format_of(c), usable_threads(), keep));
   add_all(engine, texts);
   const datasets::NamedLinks named = datasets::read_links(datasets::read_decompressed(file), file, names);
-  tell(named.notes);
+  if (texts.size() != c.count(head_axis_name)) tell(named.notes);  // most links lead out of a head
   return links_of(named);
 }
 

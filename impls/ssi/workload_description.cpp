@@ -65,6 +65,7 @@ std::vector<Axis> axes() {
        .defaults = {"links.tsv"},
        .role = user_input,
        .is_path = true},
+      head_axis("this many documents, and the links among them", count),
   };
   std::ranges::move(tfidf::format_axes(), std::back_inserter(all));
   return all;
@@ -118,7 +119,9 @@ Description describe_study() {
                    "drop_threshold", "constant_share", "batch", "rows"},
       .phases = {phases::forward.name(), phases::compare.name(), phases::backward.name(), phases::to_device.name(),
                  phases::to_host.name()},
-      .takes_user_input = true};
+      .takes_user_input = true,
+      // Ten epochs at least, with a target that any part of a corpus can reach.
+      .advice_settings = {"stop=target", "target=0.3", "most_epochs=20"}};
 }
 
 }  // namespace breakeven::ssi

@@ -179,7 +179,8 @@ Work work_of(const Problem& problem, std::uint64_t triples) {
           .items = triples,
           .counters = {{"cosine_error", problem.cosine_error},
                        {"visited_share", problem.visited_share},
-                       {"overlap_share", problem.overlap_share}}};
+                       {"overlap_share", problem.overlap_share}},
+          .input_size = static_cast<double>(problem.corpus.documents.documents())};
 }
 
 std::unique_ptr<Instance> make_fixed_run(const Job& job, const Reference& reference) {

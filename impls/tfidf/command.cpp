@@ -3,6 +3,7 @@
 #include <list>
 
 #include "datasets/archive.hpp"
+#include "datasets/folders.hpp"
 #include "datasets/text.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "impls/tfidf/backends.hpp"
@@ -33,7 +34,7 @@ class TfidfTool final : public Command {
                  {"--max-df", &max_df_, "Keep terms that are in at most this share of the documents", "F"},
                  {"--max-features", &max_features_, "Keep this many terms, those with the highest total counts", "N"},
                  {"--format", &matrix_format_, "mtx (Matrix Market) or npz (for scipy.sparse.load_npz)", "NAME"},
-                 {"--backend", &backend_, "seq, omp or cuda", "NAME"},
+                 backend_.option(),
                  {"--variant", &variant_, "tuned or paper; on cuda, tuned, paper-atomic or paper-nonatomic", "NAME"},
                  threads_option(threads_),
                  device_option(device_)}};
@@ -57,13 +58,13 @@ class TfidfTool final : public Command {
     if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads);
     write(matrix, neighbours, threads_of(options));
     fmt::print("{} documents, {} terms, {} entries, on {} {}: {}\n", matrix.documents(), matrix.terms(),
-               matrix.entries(), backend_, variant_, out_);
+               matrix.entries(), name_of(options.backend), variant_, out_);
     return exit_code::done;
   }
 
  private:
   Options read_options() const {
-    Options options{.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"}),
+    Options options{.backend = backend_.given(),
                     .method = parse_enum<Method>("variant", variant_, method_names),
                     .stem = !no_stem_,
                     .weighting = parse_enum<Weighting>("weighting", weighting_, Names{"paper", "sklearn"})};
@@ -75,8 +76,9 @@ class TfidfTool final : public Command {
       throw InputError("--max-df takes a share of the documents, above 0 and at most 1, not '" + max_df_ + "'");
     }
     if (!stop_words_.empty()) options.stop_words = read_stop_words();
-    const int device = parse_device(device_);
-    if (options.backend == Backend::cuda) use_gpu(device);
+    const bool is_free = options.method == Method::tuned && threads_.empty();
+    options.backend =
+        backend_.choose(parse_device(device_), [&] { return is_free ? datasets::size_on_disk(corpus_.paths()) : 0; });
     return options;
   }
 
@@ -143,8 +145,7 @@ class TfidfTool final : public Command {
   std::string max_df_;
   std::string max_features_;
   std::string matrix_format_ = "mtx";
-  // Never cuda unasked: reading the files is what takes the time, and a context takes more.
-  std::string backend_ = "omp";
+  BackendOption backend_{0x1p30};
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";

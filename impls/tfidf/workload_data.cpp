@@ -8,6 +8,7 @@
 #include "datasets/catalogue.hpp"
 #include "datasets/documents.hpp"
 #include "datasets/folders.hpp"
+#include "datasets/head.hpp"
 #include "datasets/news.hpp"
 #include "datasets/text.hpp"
 #include "harness/measure/command.hpp"
@@ -76,10 +77,15 @@ CorpusData load_real(const Case& c) {
 
 CorpusData load_users(const Case& c, const Context& context) {
   Names documents;
-  const auto keep = [&](const std::string&, std::string_view text) { documents.emplace_back(text); };
+  datasets::TextHead head(c.count(head_axis_name));
+  const auto keep = [&](const std::string&, std::string_view text) {
+    documents.emplace_back(head.take(text));
+    if (head.is_full()) throw datasets::Enough();
+  };
   tell(datasets::read_documents({context.user_input}, format_of(c), usable_threads(), keep));
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
-  if (documents.size() == 1) tell({"it is one document; --set split=lines or field=NAME make it many"});
+  if (documents.size() == 1 && !head.is_full())
+    tell({"it is one document; --set split=lines or field=NAME make it many"});
   CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
   if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {
     throw InputError(context.user_input.string() + ": no terms: it holds no words, or only stop words");
@@ -126,7 +132,7 @@ CorpusData load_corpus(const Case& c, const Context& context) {
 
 double forecast_bytes(const Case& c, const Context& context) {
   const auto repeats = static_cast<double>(c.dataset.repeats);
-  if (c.dataset.is_user_input()) return repeats * datasets::size_on_disk(context.user_input);
+  if (c.dataset.is_user_input()) return repeats * datasets::size_on_disk(context.user_input, c.number(head_axis_name));
   if (c.dataset.base != "generated") return repeats * (c.dataset.base == "wikispeedia" ? 98e6 : 5e6);
   return repeats * (c.count("documents") > 0 ? c.number("documents") * document_bytes(c) : c.number("corpus"));
 }

@@ -35,6 +35,7 @@ std::vector<Axis> axes() {
       automatic_axis("scan_threads", "threads in a block that tokenizes", count, 32, 1024),
       automatic_axis("row_threads", "threads in a block that counts a long document", count, 32, 1024),
       automatic_axis("row_slots", "slots in that block's table", count, 256, 16384),
+      head_axis("this much text", bytes),
   };
   std::ranges::move(format_axes(), std::back_inserter(all));
   return all;

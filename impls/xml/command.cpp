@@ -24,7 +24,7 @@ class XmlTool final : public Command {
              {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
              {"--json", &as_json_, "Print each match as a JSON string"},
              {"--check", &checks_, "Check well-formedness in full"},
-             {"--backend", &backend_, "seq, omp, cuda or mpi", "NAME"},
+             backend_.option(),
              {"--variant", &variant_, "tuned or paper", "NAME"},
              {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
              {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
@@ -36,7 +36,7 @@ class XmlTool final : public Command {
     read_options();
     if (options_.backend != Backend::mpi) {
       if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
-      if (options_.backend == Backend::cuda) use_gpu(parse_device(device_));
+      backend_.choose(parse_device(device_));
       name_faults([&] { report(parse_here()); });
       return exit_code::done;
     }
@@ -47,7 +47,7 @@ class XmlTool final : public Command {
 
  private:
   void read_options() {
-    options_ = {.backend = parse_enum<Backend>("backend", backend_, backend_names),
+    options_ = {.backend = backend_.given(),
                 .method = parse_enum<Method>("variant", variant_, method_names),
                 .threads = parse_threads(threads_),
                 .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36)};
@@ -152,7 +152,7 @@ class XmlTool final : public Command {
   bool as_json_ = false;
   bool checks_ = false;
   // Never cuda unasked: reading is what takes the time.
-  std::string backend_ = "omp";
+  BackendOption backend_{0, true};
   std::string variant_ = "tuned";
   std::string ranks_on_ = "auto";
   std::string piece_;

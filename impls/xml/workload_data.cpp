@@ -13,6 +13,7 @@
 #include "impls/xml/document.hpp"
 #include "impls/xml/expander.hpp"
 #include "impls/xml/prolog.hpp"
+#include "impls/xml/workload_head.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {
@@ -57,8 +58,8 @@ std::string read_real(const RealDocument& document) {
   });
 }
 
-std::string read_user_input(const std::string& path) try {
-  std::string text = read_all(bytes_in(path));
+std::string read_user_input(const std::string& path, std::size_t head) try {
+  std::string text = head > 0 ? head_of(as_utf8(bytes_in(path)), head) : read_all(bytes_in(path));
   if (read_prolog(source_of(text)).needs_expanding) {
     tell({path + ": its DTD changes the tree, so every variant parses the text that expat has expanded"});
     // The DOCTYPE lets references to external entities stand.
@@ -113,7 +114,8 @@ HostBuffer load_document(const Case& c, const Context& context) {
   const RealDocument* real = find_real(c.dataset.base);
   if (real != nullptr || c.dataset.is_user_input())
     return joined(
-        repeated(real != nullptr ? read_real(*real) : read_user_input(context.user_input), c.dataset.repeats));
+        repeated(real != nullptr ? read_real(*real) : read_user_input(context.user_input, c.count(head_axis_name)),
+                 c.dataset.repeats));
   const auto shape = parse_enum<datasets::XmlShape>("data set", c.dataset.base, datasets::xml_shape_names);
   return joined(datasets::generate_xml(shape, c.count("size"), c.count("page"), CounterRandom(context.seed)));
 }
@@ -123,7 +125,7 @@ Forecast forecast(const Case& c, const Context& context) {
   Forecast once =
       real != nullptr ? real->forecast
       : c.dataset.is_user_input()
-          ? Forecast{datasets::size_on_disk(context.user_input), 1}
+          ? Forecast{datasets::size_on_disk(context.user_input, c.number(head_axis_name)), 1}
           : Forecast{c.number("size"), c.dataset.base == "attributes" ? 1.7 : 600 / (600 + c.number("page"))};
   once.text_bytes *= static_cast<double>(c.dataset.repeats);
   return once;

@@ -18,6 +18,7 @@ std::vector<Axis> axes() {
       {"task", "tags in a task", count, {"1024"}, setting, 1, 0x1p24},
       automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 64, 0x1p36),
       automatic_axis("piece", "the text that is read from a file at a time", bytes, 64, 0x1p36),
+      head_axis("this much of the document, and close what is open there", bytes),
   };
   for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
   return all;

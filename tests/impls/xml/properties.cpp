@@ -4,6 +4,7 @@
 #include "impls/xml/careful.hpp"
 #include "impls/xml/workload_instance.hpp"
 #include "tests/support.hpp"
+#include "tests/impls/xml/outcome.hpp"
 
 namespace breakeven::xml::properties {
 
@@ -51,18 +52,6 @@ std::string random_section(Dice& dice, std::size_t most) {
     case 1:
       return "<![CDATA[" + dice.some({"<a", "</a>", "]", " >", "-->", "<!--", "<?", "<![CDATA[", "'"}, most) + "]]>";
     default: return "<?go " + dice.some({"<a/>", "?", " >", "<!--", "]]>", "-->", "<?", "\""}, most) + "?>";
-  }
-}
-
-/// The tree, or the message.
-std::string outcome_of(const Parse& parse, std::string_view text) {
-  try {
-    const Tree& tree = parse(text);
-    return std::to_string(tree.summary.max_depth) +
-           std::string(reinterpret_cast<const char*>(tree.elements.data()), tree.elements.bytes()) +
-           std::string(reinterpret_cast<const char*>(tree.attributes.data()), tree.attributes.bytes());
-  } catch (const SyntaxError& error) {
-    return std::string("error: ") + error.what();
   }
 }
 

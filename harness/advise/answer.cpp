@@ -1,0 +1,135 @@
+#include "harness/advise/answer.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/advise/testbed.hpp"
+#include "harness/measure/machine.hpp"
+#include "harness/store/stored_run.hpp"
+#include "harness/store/table.hpp"
+
+namespace breakeven {
+namespace {
+
+using enum BreakEven::Kind;
+
+/// Those that both sides of the workload offer.
+std::vector<Contest> contests_of(const Description& workload) {
+  std::vector<Contest> offered;
+  for (const Contest contest : contests) {
+    const auto offers = [&](const Variant& variant) {
+      return variant.backend == Backend::cuda && contains(variant.scopes, contest.scope);
+    };
+    if (std::ranges::any_of(workload.variants, offers)) offered.push_back(contest);
+  }
+  return offered;
+}
+
+std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
+  const BreakEven found = find_break_even(races);
+  const auto size = [&](double value) { return format_size(axis, value); };
+  if (found.kind == never) return "never, up to " + size(races.back().size);
+  if (found.kind == always) return "always, from " + size(found.size);
+  if (found.kind == sometimes)
+    return "only at " + size(found.low) + (found.low == found.high ? "" : " to " + size(found.high));
+  return fmt::format("from {} ({} to {})", size(found.size), found.low > 0 ? size(found.low) : "0", size(found.high));
+}
+
+std::string table_text(const Advice& advice) {
+  const Axis& axis = *advice.workload->size_axis();
+  std::vector<Names> rows{{"scope", "the GPU wins", "its speed-up"}};
+  if (advice.whole_size) rows.front().emplace_back("on the whole input");
+  for (const Contest contest : contests_of(*advice.workload)) {
+    const std::vector<Race> races = races_of(advice.trials, contest);
+    if (races.empty()) {
+      rows.push_back({contest.name(), "not measured"});
+      continue;
+    }
+    rows.push_back({contest.name(), verdict_text(races, axis),
+                    fmt::format("{:.3g} at {}", races.back().gpu_speed_up(), format_size(axis, races.back().size))});
+    const auto whole = std::ranges::find(races, advice.whole_size.value_or(0), &Race::size);
+    if (whole != races.end()) rows.back().push_back(fmt::format("{:.3g}", whole->gpu_speed_up()));
+  }
+  const std::size_t columns = rows.front().size();
+  for (Names& row : rows) row.resize(columns + 1);  // no remarks
+  return text_table(rows);
+}
+
+Json timing_json(const Timing& timing) {
+  return {{"case", timing.case_id},
+          {"median_s", timing.seconds.median},
+          {"ci_low_s", timing.seconds.low},
+          {"ci_high_s", timing.seconds.high}};
+}
+
+Json contest_json(const Trials& trials, Contest contest) {
+  Json json = {{"scope", name_of(contest.scope)},
+               {"host_memory", nullptr},
+               {"gpu_wins", "not measured"},
+               {"size", nullptr},
+               {"low", nullptr},
+               {"high", nullptr},
+               {"points", Json::array()}};
+  if (contest.scope == Scope::end_to_end) json["host_memory"] = contest.is_pageable ? "pageable" : "pinned";
+  for (const Trial* trial : trials_of(trials, contest)) {
+    json["points"].push_back({{"size", value_json(trial->size)},
+                              {"repeated", trial->is_repeated},
+                              {"cpu", timing_json(*trial->fastest_cpu(contest))},
+                              {"gpu", timing_json(*trial->fastest(contest, Backend::cuda))}});
+  }
+  if (json["points"].empty()) return json;
+  const BreakEven found = find_break_even(races_of(trials, contest));
+  json["gpu_wins"] = std::array{"never", "from", "always", "sometimes"}.at(static_cast<std::size_t>(found.kind));
+  if (found.kind == from || found.kind == always) json["size"] = value_json(std::round(found.size));
+  if (found.kind == from || found.kind == sometimes)
+    json.update({{"low", value_json(found.low)}, {"high", value_json(found.high)}});
+  return json;
+}
+
+}  // namespace
+
+std::string advice_text(const Advice& advice) {
+  const Axis& axis = *advice.workload->size_axis();
+  std::string text = fmt::format("{}, on the input '{}'{}\n{}\n", advice.workload->title, plain_text(advice.input),
+                                 advice.whole_size ? " (" + format_size(axis, *advice.whole_size) + ")" : "",
+                                 machine_name(advice.machine));
+  if (!advice.reference_machine.is_null()) {
+    text += fmt::format(
+        "\nThis is an estimate: {}.\nThe CPU's times are measured here. The GPU's come from the reference run, on its "
+        "data:\n{}\n",
+        gpu_obstacle(advice.machine), plain_text(machine_name(advice.reference_machine)));
+  }
+  text += "\n" + table_text(advice);
+  if (std::ranges::any_of(advice.trials, &Trial::is_repeated)) text += "Larger sizes than the input's repeat it.\n";
+  text += "\n";
+  for (const Criterion& criterion : advice.criteria) {
+    text += !criterion.is_met
+                ? fmt::format("{} Not measured.\n", criterion.question)
+                : fmt::format("{} {}.\n  At {}, {}.\n", criterion.question, *criterion.is_met ? "Yes" : "No",
+                              format_size(axis, criterion.size), criterion.finding);
+  }
+  return text;
+}
+
+Json advice_json(const Advice& advice) {
+  const Axis& axis = *advice.workload->size_axis();
+  Json json = {{"version", advice_format_version},
+               {"workload", advice.workload->name},
+               {"input", advice.input},
+               {"unit", axis.kind == Axis::Kind::bytes ? "bytes" : axis.name},
+               {"input_size", advice.whole_size ? value_json(*advice.whole_size) : Json()},
+               {"machine", advice.machine},
+               {"estimated", !advice.reference_machine.is_null()},
+               {"reference_machine", advice.reference_machine}};
+  for (const Contest contest : contests_of(*advice.workload))
+    json["scopes"].push_back(contest_json(advice.trials, contest));
+  for (const Criterion& each : advice.criteria) {
+    json["criteria"].push_back({{"name", each.name},
+                                {"met", each.is_met ? Json(*each.is_met) : Json()},
+                                {"value", each.is_met ? Json(each.value) : Json()},
+                                {"size", each.is_met ? value_json(each.size) : Json()},
+                                {"finding", each.finding}});
+  }
+  return json;
+}
+
+}  // namespace breakeven

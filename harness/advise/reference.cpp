@@ -1,0 +1,119 @@
+#include "harness/advise/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "harness/runtime/error.hpp"
+#include "harness/store/stored_run.hpp"
+
+namespace breakeven {
+namespace {
+
+/// Another machine's GPU, on other data: an estimated lead counts only beyond this factor.
+constexpr double doubt = 1.5;
+
+std::optional<Case> tuned_gpu_case(const StoredCase& stored, const Workloads& workloads, const Workload& workload) try {
+  if (!stored.is_timed() || !stored.id.starts_with(workload.description().name + ":cuda:")) return std::nullopt;
+  Case c = parse_case(workloads, stored.id);
+  return c.variant->kind == Variant::Kind::tuned ? std::optional(c) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // of a build with other variants or axes
+}
+
+double median_seconds(const StoredCase& stored) {
+  std::vector<double> all;
+  for (const auto& process : stored.processes) all.insert(all.end(), process.begin(), process.end());
+  return median_of(all);
+}
+
+}  // namespace
+
+ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads& workloads, const Workload& workload) {
+  const std::string& axis = workload.description().size_axis()->name;
+  for (const StoredRun& run : read_stored_runs(folder)) {
+    std::map<std::string, Sweep> by_id;
+    for (const StoredCase& stored : run.cases) {
+      std::optional<Case> c = tuned_gpu_case(stored, workloads, workload);
+      const double size = c ? c->number(axis) : 0;
+      if (size == 0 || stored.bytes == 0) continue;
+      c->values.erase(axis);
+      by_id.try_emplace(c->id(), Sweep{*c}).first->second.points[size] = {stored.id, median_seconds(stored),
+                                                                          stored.items / stored.bytes};
+    }
+    std::erase_if(by_id, [](const auto& entry) { return entry.second.points.size() < 2; });
+    // One machine's sweeps are never mixed with another's.
+    if (by_id.size() <= sweeps_.size()) continue;
+    sweeps_.clear();
+    for (auto& entry : by_id) sweeps_.push_back(std::move(entry.second));
+    machine_ = run.record.at("machine");
+    ceilings_ = run.record.at("ceilings");
+  }
+  if (sweeps_.empty()) {
+    throw InputError(fmt::format("{}: no run there has timed {} on a GPU at two values of '{}'", folder.string(),
+                                 workload.description().name, axis));
+  }
+}
+
+bool ReferenceGpu::covers(Scope scope) const {
+  return std::ranges::any_of(sweeps_, [&](const Sweep& sweep) { return sweep.sizeless.scope == scope; });
+}
+
+/// Straight between the measured sizes and beyond the largest, and level below the smallest.
+double ReferenceGpu::Sweep::seconds_at(double size) const {
+  auto above = points.lower_bound(size);
+  if (above == points.begin()) return above->second.seconds;
+  if (above == points.end()) --above;
+  const auto below = std::prev(above);
+  const double slope = (above->second.seconds - below->second.seconds) / (above->first - below->first);
+  return above->second.seconds + (size > above->first ? std::max(slope, 0.0) : slope) * (size - above->first);
+}
+
+const ReferenceGpu::Point& ReferenceGpu::Sweep::nearest(double size) const {
+  return std::ranges::min_element(points, {}, [&](const auto& point) { return std::abs(std::log(point.first / size)); })
+      ->second;
+}
+
+/// That whose data is as dense in items, to a factor of three; then that with the fewest other values; then the
+/// longest.
+const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Contest contest, const Case& input, const Trial& trial) const {
+  const Work& work = trial.timings.front().work;
+  const double items_a_byte = static_cast<double>(work.items + 1) / static_cast<double>(work.bytes + 1);
+  const auto distance = [&](const Sweep& sweep) {
+    const auto differs = [&](const auto& entry) {
+      const auto own = input.values.find(entry.first);
+      const Value usual = input.workload->description().find_axis(entry.first)->default_value(Scale::quick);
+      return entry.second != (own == input.values.end() ? usual : own->second);
+    };
+    return std::tuple(
+        std::floor(std::abs(std::log(sweep.nearest(trial.size).items_a_byte / items_a_byte)) / std::log(3)),
+        std::ranges::count_if(sweep.sizeless.values, differs) +
+            (sweep.sizeless.dataset.base == input.dataset.base ? 0 : 1),
+        -std::ssize(sweep.points));
+  };
+  const Sweep* best = nullptr;
+  for (const Sweep& sweep : sweeps_) {
+    if (Contest::of(sweep.sizeless) == contest && (best == nullptr || distance(sweep) < distance(*best))) best = &sweep;
+  }
+  return best;
+}
+
+void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
+  for (const Contest contest : contests) {
+    const Timing* cpu = trial.fastest_cpu(contest);
+    const Sweep* sweep = cpu == nullptr ? nullptr : most_alike(contest, input, trial);
+    if (sweep == nullptr) continue;
+    // What the CPU reads and writes once must cross the bus. Training goes over its data many times.
+    Work work = cpu->work;
+    work.traffic = {.to_device = work.traffic.host_read, .from_device = work.traffic.host_write};
+    if (input.workload->estimate(input, {}).trains) work.traffic = {};
+    const double seconds = sweep->seconds_at(trial.size);
+    trial.timings.push_back({sweep->nearest(trial.size).case_id,
+                             Backend::cuda,
+                             contest,
+                             {seconds, seconds / doubt, seconds * doubt},
+                             work});
+  }
+}
+
+}  // namespace breakeven

@@ -1,0 +1,118 @@
+#include "harness/advise/search.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace breakeven {
+namespace {
+
+/// An interval this narrow is left as it is.
+constexpr double narrow_enough = 1.5;
+
+/// Scopes that are measured together, and what their trials have cost.
+struct Ladder {
+  Scopes scopes;
+  /// The first size, as a multiple of the smallest.
+  double start;
+  double step;
+  /// Of the time that is left when it starts.
+  double share;
+  std::map<double, double> seconds_by_size;
+
+  /// A trial costs its processes' start, and the rest grows with its size.
+  double forecast(double size) const {
+    if (seconds_by_size.empty()) return 0;
+    if (const auto above = seconds_by_size.lower_bound(size); above != seconds_by_size.end()) return above->second;
+    double start_up = INFINITY;
+    for (const auto& entry : seconds_by_size) start_up = std::min(start_up, entry.second);
+    const auto [largest, seconds] = *seconds_by_size.rbegin();
+    return start_up + (seconds - start_up) * size / largest;
+  }
+};
+
+class Search {
+ public:
+  Search(Testbed& testbed, double smallest, double deadline, Trials& trials)
+      : testbed_(testbed), smallest_(smallest), deadline_(deadline), trials_(trials) {}
+
+  void climb(Ladder& ladder) {
+    const double end = testbed_.now() + ladder.share * (deadline_ - testbed_.now());
+    for (double size = smallest_ * ladder.start; measure(ladder, size, ladder.scopes);) {
+      double step = ladder.step;
+      while (step >= 2 && testbed_.now() + ladder.forecast(size * step) > end) step /= 2;
+      if (step < 2) break;
+      size *= step;
+    }
+    const std::optional<double> whole = testbed_.whole_size();
+    if (whole && !ladder.seconds_by_size.contains(*whole) && fits(ladder, *whole))
+      measure(ladder, *whole, ladder.scopes);
+  }
+
+  /// One more trial for each contest that needs it. False if none does.
+  bool narrow(Ladder& ladder) {
+    bool has_measured = false;
+    for (const Contest contest : contests) {
+      const std::optional<double> size = contains(ladder.scopes, contest.scope) ? next_size(contest) : std::nullopt;
+      if (!size || !fits(ladder, *size) || !asked_.emplace(contest.scope, *size).second) continue;
+      measure(ladder, *size, {contest.scope});
+      has_measured = true;
+    }
+    return has_measured;
+  }
+
+ private:
+  bool fits(const Ladder& ladder, double size) const { return testbed_.now() + ladder.forecast(size) <= deadline_; }
+
+  bool measure(Ladder& ladder, double size, const Scopes& scopes) {
+    const double start = testbed_.now();
+    std::optional<Trial> trial = testbed_.measure(size, scopes);
+    if (!trial || trial->timings.empty()) return trial.has_value();
+    if (scopes == ladder.scopes) ladder.seconds_by_size[trial->size] = testbed_.now() - start;
+    trials_.push_back(std::move(*trial));
+    return true;
+  }
+
+  /// Halves the widest gap within the interval, or goes below a ladder that started too high.
+  std::optional<double> next_size(Contest contest) const {
+    const std::vector<Race> races = races_of(trials_, contest);
+    if (races.empty()) return std::nullopt;
+    const BreakEven found = find_break_even(races);
+    if (found.kind == BreakEven::Kind::always && found.size > 2 * smallest_)
+      return std::max(smallest_, std::round(found.size / 8));
+    if (found.kind != BreakEven::Kind::from) return std::nullopt;
+    std::optional<double> size;
+    double widest = narrow_enough;
+    for (std::size_t i = 1; i < races.size(); ++i) {
+      const double gap = races[i].size / races[i - 1].size;
+      if (races[i - 1].size < found.low || races[i].size > found.high || gap <= widest) continue;
+      widest = gap;
+      size = std::round(std::sqrt(races[i].size * races[i - 1].size));
+    }
+    return size;
+  }
+
+  Testbed& testbed_;
+  double smallest_;
+  double deadline_;
+  Trials& trials_;
+  std::set<std::pair<Scope, double>> asked_;
+};
+
+}  // namespace
+
+void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, Trials& trials) {
+  // Files must be written, and each cold repetition waits for a CUDA context: these get fewer sizes.
+  std::vector<Ladder> ladders{{{Scope::resident, Scope::end_to_end}, 1, 8, 0.45},
+                              {{Scope::files, Scope::cold}, 256, 32, 0.65}};
+  for (Ladder& ladder : ladders) std::erase_if(ladder.scopes, [&](Scope scope) { return !contains(scopes, scope); });
+  std::erase_if(ladders, [](const Ladder& ladder) { return ladder.scopes.empty(); });
+  if (ladders.size() == 1) ladders.front().share = 0.75;
+
+  Search search(testbed, smallest, deadline, trials);
+  for (Ladder& ladder : ladders) search.climb(ladder);
+  for (Ladder& ladder : ladders) {
+    for (bool goes_on = true; goes_on;) goes_on = search.narrow(ladder);
+  }
+}
+
+}  // namespace breakeven

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "harness/advise/trial.hpp"
+
+namespace breakeven {
+
+using Scopes = std::vector<Scope>;
+
+/// What a search tries sizes on.
+class Testbed {
+ public:
+  virtual ~Testbed() = default;
+
+  /// The trial's size may differ from the one asked for. One without timings says that this size is of no use, and
+  /// none at all, that no larger one can be had either.
+  virtual std::optional<Trial> measure(double size, const Scopes& scopes) = 0;
+
+  /// The size of a real input, once a trial has met its end.
+  virtual std::optional<double> whole_size() const = 0;
+  virtual double now() const = 0;
+};
+
+/// Climbs from `smallest` as far as time allows, then narrows each break-even down. It adds to `trials` as it goes,
+/// so an interruption loses only the trial in hand.
+void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, Trials& trials);
+
+}  // namespace breakeven

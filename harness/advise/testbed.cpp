@@ -1,0 +1,189 @@
+#include "harness/advise/testbed.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/measure/command.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/sweep/supervisor.hpp"
+
+namespace breakeven {
+namespace {
+
+bool is_gpu(const Case& c) { return c.backend() == Backend::cuda; }
+bool is_generated(const Case& c) {
+  return !c.dataset.is_user_input() && c.workload->description().find_dataset(c.dataset.base)->generated;
+}
+
+/// Generated and repeated data grow no further. A user's own input does.
+double largest_size(const Axis& axis) {
+  return std::min(axis.maximum, axis.kind == Axis::Kind::bytes ? 0x1p30 : 0x1p26);
+}
+
+Selection selection_for(const Description& description, const Names& settings, const Context& context) {
+  Selection selection = parse_settings(description, settings);
+  for (const std::string& key : {description.size_axis()->name, std::string(head_axis_name)}) {
+    if (selection.contains(key)) throw InputError(fmt::format("--set {}: advise chooses the sizes itself", key));
+  }
+  if (!context.user_input.empty()) {
+    require_user_input(description, context);
+    if (selection.contains("dataset")) throw InputError("give --input or --set dataset, not both");
+    selection["dataset"] = {{"input"}};
+  }
+  Names defaults = description.advice_settings;
+  defaults.insert(defaults.end(), {"scope=resident,end-to-end,files,cold", "host_memory=pinned,pageable"});
+  selection.merge(parse_settings(description, defaults));
+  return selection;
+}
+
+/// Each side's tuned variants. A side that has none, or whose variants the user names, keeps all that do the whole
+/// work.
+std::vector<Case> rivals_of(const Workload& workload, const Selection& selection) {
+  std::vector<Case> cases = expand(workload, selection, Scale::quick);
+  std::erase_if(cases,
+                [](const Case& c) { return c.backend() == Backend::mpi || c.variant->kind == Variant::Kind::partial; });
+  for (const bool gpu : {false, true}) {
+    const auto is_on_side = [&](const Case& c) { return is_gpu(c) == gpu; };
+    const auto is_tuned = [&](const Case& c) { return is_on_side(c) && c.variant->kind == Variant::Kind::tuned; };
+    if (std::ranges::none_of(cases, is_on_side)) {
+      throw InputError(fmt::format("advise sets the CPU against the GPU, and no {} case of {} is selected",
+                                   gpu ? "cuda" : "seq or omp", workload.description().name));
+    }
+    if (!selection.contains("variant") && std::ranges::any_of(cases, is_tuned))
+      std::erase_if(cases, [&](const Case& c) { return is_on_side(c) && !is_tuned(c); });
+  }
+  const auto has_other_input = [&](const Case& c) { return c.input_id() != cases.front().input_id(); };
+  if (std::ranges::any_of(cases, has_other_input)) throw InputError("--set: advise takes one input at a time");
+  if (cases.front().dataset.repeats > 1) throw InputError("--set dataset: advise repeats the set itself");
+  return cases;
+}
+
+double size_of(const Case& c, const Work& work, const Axis& axis) {
+  if (c.values.contains(axis.name)) return c.number(axis.name);
+  const auto counted = static_cast<double>(axis.kind == Axis::Kind::bytes ? work.bytes : work.items);
+  return work.input_size > 0 ? work.input_size : counted / work.input_share;
+}
+
+}  // namespace
+
+std::string format_size(const Axis& axis, double size) {
+  return axis.kind == Axis::Kind::bytes ? format_bytes(size) : fmt::format("{:.0f} {}", size, axis.name);
+}
+
+WorkloadTestbed::WorkloadTestbed(const Workload& workload, const Names& settings, Context context, const Json& machine,
+                                 const ReferenceGpu* reference)
+    : size_axis_(*workload.description().size_axis()),
+      context_(std::move(context)),
+      admission_(machine, context_),
+      reference_(reference),
+      cases_(rivals_of(workload, selection_for(workload.description(), settings, context_))) {
+  if (cases_.front().dataset.is_user_input() && context_.user_input.empty())
+    throw InputError("the data set 'input' needs --input PATH");
+}
+
+double WorkloadTestbed::now() const { return now_seconds(); }
+
+double WorkloadTestbed::smallest_size() const {
+  return std::max(size_axis_.minimum, size_axis_.kind == Axis::Kind::bytes ? 4096.0 : 256.0);
+}
+
+Scopes WorkloadTestbed::scopes() const {
+  Scopes shared;
+  for (const Case& c : cases_) {
+    const auto is_rival = [&](const Case& other) { return !is_gpu(other) && other.scope == c.scope; };
+    if (is_gpu(c) && std::ranges::any_of(cases_, is_rival) && (reference_ == nullptr || reference_->covers(c.scope)))
+      add_once(shared, c.scope);
+  }
+  return shared;
+}
+
+std::vector<Case> WorkloadTestbed::cases_at(double size, const Scopes& scopes) const {
+  std::vector<Case> cases;
+  for (Case c : cases_) {
+    const bool is_dropped = is_gpu(c) ? reference_ != nullptr : c.backend() == Backend::seq && size > sequential_limit_;
+    if (is_dropped || !contains(scopes, c.scope)) continue;
+    const bool takes_a_head = c.values.contains(head_axis_name);
+    if (is_generated(c) || (c.values.contains(size_axis_.name) && !takes_a_head)) {
+      if (size > largest_size(size_axis_)) return {};
+      c.values[size_axis_.name] = size;
+    } else if (takes_a_head && (!whole_ || size < *whole_)) {
+      if (size > c.workload->description().find_axis(head_axis_name)->maximum) return {};
+      c.values[head_axis_name] = size;
+    } else if (whole_) {
+      if (size > std::max(*whole_, largest_size(size_axis_))) return {};
+      c.dataset.repeats = static_cast<std::size_t>(std::max(1.0, std::round(size / *whole_)));
+    }
+    cases.push_back(std::move(c));
+  }
+  return cases;
+}
+
+Trial WorkloadTestbed::run(const std::vector<Case>& cases) {
+  constexpr double no_timeout = 1e6;  // the deadline interrupts first
+  const bool trains = cases.front().workload->estimate(cases.front(), context_).trains;
+  const Policy policy{trains ? 1U : 3U, 30, 0.05, 0.02, no_timeout};
+  Trial trial{.is_repeated = cases.front().dataset.repeats > 1};
+  const auto finish = [&](const Case& c, const Result& result) {
+    if (result.status != Status::ok)
+      failures_.push_back(fmt::format("{}: {}: {}", c.id(), name_of(result.status), result.note));
+    if (result.samples.empty()) {
+      obstacle_ = result.note;
+      return;
+    }
+    std::vector<double> seconds = result.seconds();
+    for (double& each : seconds) each /= result.work.input_share;
+    trial.size = size_of(c, result.work, size_axis_);
+    trial.timings.push_back({c.id(), c.backend(), Contest::of(c), estimate_median(seconds), result.work, c.threads()});
+  };
+  for (const std::vector<Case>& batch : admission_.batches(cases)) {
+    run_group(batch, context_, policy, no_timeout,
+              {.loaded = [](const std::string&) { mute_notes_of_children(); },
+               .turn = [&](const Case& c) { status_.update(c.id()); },
+               .finished = finish});
+  }
+  return trial;
+}
+
+std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes) {
+  std::vector<Case> cases = cases_at(size, scopes);
+  if (cases.empty() || !failures_.empty()) return std::nullopt;
+  // Without one of its CPU cases, a contest would flatter the GPU.
+  for (const Case& c : cases) {
+    if (const std::string reason = admission_.obstacle(c);
+        !reason.empty() && c.backend() != Backend::cuda && c.variant->kind != Variant::Kind::peer) {
+      obstacle_ = reason;
+      return std::nullopt;
+    }
+  }
+  std::erase_if(cases, [&](const Case& c) { return !admission_.obstacle(c).empty(); });
+  if (cases.empty()) return std::nullopt;
+
+  const Case& input = cases.front();
+  const bool is_head = input.number(head_axis_name) > 0;
+  Trial trial;
+  try {
+    trial = run(cases);
+  } catch (const InputError& error) {
+    // Some inputs cannot be repeated, and a head can be too short to use.
+    if (input.dataset.repeats > 1) return std::nullopt;
+    if (!is_head || size > least_readable_) throw;
+    obstacle_ = error.what();
+    return Trial{};
+  }
+  least_readable_ = std::min(least_readable_, size);
+  if (trial.timings.empty())
+    return is_head || input.values.contains(size_axis_.name) ? std::optional(trial) : std::nullopt;
+  if (!trial.is_repeated && !input.values.contains(size_axis_.name) && (!is_head || trial.size < size))
+    whole_ = trial.size;
+
+  constexpr double long_wait = 0.2;
+  const Timing* one = trial.fastest({scopes.front()}, Backend::seq);
+  const Timing* all = trial.fastest({scopes.front()}, Backend::omp);
+  if (one != nullptr && all != nullptr && one->seconds.median > std::max(long_wait, 1.2 * all->seconds.median))
+    sequential_limit_ = std::min(sequential_limit_, size);
+  if (reference_ != nullptr) reference_->estimate(input, trial);
+  return trial;
+}
+
+}  // namespace breakeven

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "harness/advise/answer.hpp"
+#include "harness/advise/testbed.hpp"
+#include "harness/cli/case_options.hpp"
+#include "harness/measure/machine.hpp"
+#include "harness/measure/resources.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/sweep/supervisor.hpp"
+
+namespace breakeven {
+namespace {
+
+class AdviseCommand final : public Command {
+ public:
+  explicit AdviseCommand(const Invocation& invocation) : workloads_(invocation.workloads) {}
+
+  Usage usage() override {
+    std::vector<Option> options{{"workload", &workload_, "What to do with the data", "WORKLOAD", true}};
+    for (const auto& more : {cases_.selecting(), cases_.common()})
+      options.insert(options.end(), more.begin(), more.end());
+    std::erase_if(options, [](const Option& option) { return option.name == "--scale"; });
+    options.insert(
+        options.end(),
+        {{"--budget", &budget_, "Answer within this time; more of it reaches larger sizes", "SECONDS"},
+         {"--reference", &reference_, "Without a GPU, take its times from this run (default: the shipped one)", "DIR"},
+         {"--json", &json_, "Print JSON, with every measured point"}});
+    return {"advise", "Say from what size the GPU pays for your data on this machine, and why",
+            "breakeven advise tfidf --input articles/", options};
+  }
+
+  int run() override try {
+    const double deadline = now_seconds() + parse_real("--budget", budget_, 3, 1e5);
+    const Workload& workload = find_workload(workloads_, workload_);
+    if (workload.description().size_axis() == nullptr)
+      throw InputError(workload_ + " has no numeric axis that shapes its input");
+    catch_interrupts();
+    Advice advice{.workload = &workload.description(), .machine = probe_machine(cases_.context().device)};
+    if (!cases_.requirement_met(advice.machine)) return exit_code::case_failed;
+    const Names failures = measure(workload, deadline, advice);
+    for (const std::string& failure : failures) fmt::print(stderr, "breakeven: {}\n", failure);
+    if (!failures.empty()) return exit_code::case_failed;
+    fmt::print("{}", json_ ? json_text(advice_json(advice), 2) + "\n" : advice_text(advice));
+    return exit_code::done;
+  } catch (const Interrupted& interrupt) {
+    return exit_code::signal_base + interrupt.signal;
+  }
+
+ private:
+  std::optional<ReferenceGpu> reference_for(const Workload& workload, const Json& machine) const try {
+    if (gpu_obstacle(machine).empty()) return std::nullopt;
+    return ReferenceGpu(reference_.empty() ? resource("results") : std::filesystem::path(reference_), workloads_,
+                        workload);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}, and there is nothing to estimate from: {}", gpu_obstacle(machine), error.what()));
+  }
+
+  /// Returns the cases that were wrong or failed.
+  Names measure(const Workload& workload, double deadline, Advice& advice) const {
+    Context context = cases_.context();
+    context.scratch = std::filesystem::temp_directory_path();
+    const std::optional<ReferenceGpu> reference = reference_for(workload, advice.machine);
+    WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr);
+    const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
+
+    // A worker is given up within a second, and its files take a moment to remove.
+    interrupt_at(deadline - 2);
+    try {
+      search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline - 2, advice.trials);
+    } catch (const Interrupted& interrupt) {
+      if (interrupt.signal != SIGALRM) throw;
+    }
+    const auto is_decided = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
+    if (testbed.failures().empty() && std::ranges::none_of(contests, is_decided)) {
+      throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()
+                       : testbed.scopes().empty()
+                           ? "none of the selected scopes has a time for both the CPU and the GPU"
+                           : "no size was measured in time; raise --budget");
+    }
+
+    if (reference) advice.reference_machine = reference->machine();
+    advice.input = context.user_input.empty() ? testbed.dataset() : context.user_input.string();
+    advice.whole_size = testbed.whole_size();
+    const Json& gpu = (reference ? reference->machine() : advice.machine).at("gpu");
+    advice.criteria = judge_criteria(advice.trials, {gpu.at("free_bytes"), ceilings.get<Ceilings>()});
+    return testbed.failures();
+  }
+
+  const Workloads& workloads_;
+  CaseOptions cases_;
+  std::string workload_;
+  std::string budget_ = "60";
+  std::string reference_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_advise_command(const Invocation& invocation) {
+  return std::make_unique<AdviseCommand>(invocation);
+}
+
+}  // namespace breakeven

@@ -1,0 +1,42 @@
+#include "harness/stats/break_even.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace breakeven {
+namespace {
+
+constexpr double least_lead = 1.05;
+
+bool leads(const MedianEstimate& one, const MedianEstimate& other) {
+  return one.high < other.low && one.median * least_lead < other.median;
+}
+
+/// Each side's time is close to a fixed cost plus a rate, so their difference is taken as straight in between.
+double crossing(const Race& lost, const Race& won) {
+  const double behind = lost.gpu.median - lost.cpu.median;
+  const double ahead = won.cpu.median - won.gpu.median;
+  return lost.size + (won.size - lost.size) * behind / (behind + ahead);
+}
+
+}  // namespace
+
+bool Race::gpu_leads() const { return leads(gpu, cpu); }
+bool Race::cpu_leads() const { return leads(cpu, gpu); }
+
+BreakEven find_break_even(const std::vector<Race>& races) {
+  using enum BreakEven::Kind;
+  const auto last_where = [&](auto predicate) { return std::find_if(races.rbegin(), races.rend(), predicate); };
+  const auto last_lead = last_where([](const Race& race) { return race.gpu_leads(); });
+  if (last_lead == races.rend()) return {never};
+  if (last_lead != races.rbegin()) {
+    return {.kind = sometimes, .low = std::ranges::find_if(races, &Race::gpu_leads)->size, .high = last_lead->size};
+  }
+  const auto lost = last_where([](const Race& race) { return race.gpu_speed_up() <= 1; });
+  if (lost == races.rend()) return {always, races.front().size};
+  const auto clearly_lost = last_where([](const Race& race) { return race.cpu_leads(); });
+  return {from, crossing(*lost, *std::prev(lost)), clearly_lost == races.rend() ? 0 : clearly_lost->size,
+          std::prev(last_where([](const Race& race) { return !race.gpu_leads(); }))->size};
+}
+
+}  // namespace breakeven

@@ -1,0 +1,15 @@
+add_custom_target(fuzzers)
+
+function(breakeven_fuzzer name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE ${ARGN})
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+breakeven_fuzzer(dictionary breakeven::segment_plugin breakeven::datasets)
+breakeven_fuzzer(model breakeven::ssi_plugin breakeven::datasets)
+breakeven_fuzzer(results breakeven::harness)
+breakeven_fuzzer(table breakeven::datasets)
+breakeven_fuzzer(tokenizer breakeven::tfidf)
+breakeven_fuzzer(xml breakeven::xml_plugin)

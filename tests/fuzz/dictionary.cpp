@@ -1,0 +1,24 @@
+// A word list and a text, in any encoding. The tuned engines must cut and count as the paper's does.
+#include "impls/segment/command_word_list.hpp"
+#include "impls/segment/segment.hpp"
+#include "tests/fuzz/fuzz.hpp"
+
+void breakeven::fuzz::try_input(std::string_view input) {
+  using namespace segment;
+  const Names parts = parts_of(input, 2);
+  const Dictionary dictionary = parse_word_lists(read_word_lists({scratch_file("words", parts[0])}, {}));
+  std::string text;
+  datasets::stream_texts({scratch_file("text", parts[1])}, {},
+                         {.open = [](const std::string&) {}, .take = [&](std::string_view more) { text += more; }});
+
+  const Rules rules{static_cast<Algorithm>(input.size() % 3), input.size() % 2 == 0};
+  const auto reference = make_engine(dictionary, {.method = Method::paper, .rules = rules});
+  const std::vector<Span> spans = spans_of(reference->segment({text}), text);
+  const std::vector<WordCount> counts = reference->count({text}).sorted();
+  for (const Backend backend : {Backend::seq, Backend::omp}) {
+    const auto engine =
+        make_engine(dictionary, {.backend = backend, .threads = 2, .rules = rules, .tuned = {.chunk_bytes = 64}});
+    require(spans_of(engine->segment({text}), text) == spans, "the words agree");
+    require(engine->count({text}).sorted() == counts, "the counts agree");
+  }
+}
