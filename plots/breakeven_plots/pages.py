@@ -1,11 +1,16 @@
-"""Where pages get their templates."""
+"""Fills the templates of pages."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
+
+from . import summary, units
+from .chart import CEILING_LABELS
 
 
 def templates(**options: Any) -> jinja2.Environment:
@@ -17,3 +22,16 @@ def templates(**options: Any) -> jinja2.Environment:
         keep_trailing_newline=True,
         **options,
     )
+
+
+def markdown_text(value: object) -> str:
+    """Keeps users' text from becoming markup or breaking a table."""
+    text = " ".join(str(value).split())
+    return re.sub(r"([\\`*\[\]|#]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
+
+
+def render(name: str, **values: Any) -> bytes:
+    is_html = name.endswith(".html")
+    environment = templates(autoescape=is_html, finalize=None if is_html else markdown_text)
+    environment.globals |= {"units": units, "quote": quote, "ceiling_labels": CEILING_LABELS, "columns": summary.COLUMNS}
+    return environment.get_template(f"{name}.j2").render(values).encode(errors="replace")

@@ -18,6 +18,7 @@ class Payoff:
     host_memory: str
     fixed: str  # the input's other sizes, in words
     speed_ups: list[tuple[float, Estimate]]  # by rising x
+    largest: Row  # the best GPU case at the last x
 
     @property
     def setting(self) -> str:
@@ -42,22 +43,42 @@ class Payoff:
             return f"yes, from {self.named(self.size(first))} (not yet at {self.size(first - 1)})"
         return f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
 
+    @property
+    def short_answer(self) -> str:
+        wins = self.wins
+        if not any(wins):
+            return "never"
+        first, last = wins.index(True), len(wins) - 1 - wins[::-1].index(True)
+        if all(wins[first:]):
+            return f"from {self.counted(first)}" + (" or less" if first == 0 else "")
+        if first == last:
+            return f"only at {self.counted(first)}"
+        return f"{'only' if all(wins[first : last + 1]) else 'at times, from'} {self.size(first)} to {self.counted(last)}"
+
+    def counted(self, index: int) -> str:
+        """A count needs its noun, where bytes have their unit."""
+        is_count = self.experiment.axis_kind(self.experiment.x or "") == "count"
+        return self.named(self.size(index)) if is_count else self.size(index)
+
     def named(self, sizes: str) -> str:
         x = self.experiment.x or ""
         return f"{sizes} {x}" if self.experiment.axis_kind(x) == "count" else f"a {x} of {sizes}"
 
     @property
     def extent(self) -> str:
-        values = [speed_up.value for _, speed_up in self.speed_ups]
-        return " to ".join(dict.fromkeys(units.quantity(value, "ratio") for value in (min(values), max(values))))
+        return units.extent([speed_up.value for _, speed_up in self.speed_ups], "ratio")
+
+    @property
+    def ceiling_share(self) -> float | None:
+        return self.largest.number("ceiling_share")
 
 
-def best_by_x(rows: list[Row], x: str) -> dict[float, Estimate]:
-    best: dict[float, Estimate] = {}
+def best_by_x(rows: list[Row], x: str) -> dict[float, tuple[Estimate, Row]]:
+    best: dict[float, tuple[Estimate, Row]] = {}
     for row in rows:
         size, seconds = row.number(x), row.measure("seconds")
-        if size is not None and seconds and (size not in best or seconds.value < best[size].value):
-            best[size] = seconds
+        if size is not None and seconds and (size not in best or seconds.value < best[size][0].value):
+            best[size] = seconds, row
     return best
 
 
@@ -88,10 +109,10 @@ def find_payoffs(experiment: Experiment) -> list[Payoff]:
         on_gpu = [row for row in rows if row["backend"] == "cuda"]
         for memory in sorted({row.text("host_memory") for row in on_gpu}, reverse=True):
             gpu = best_by_x([row for row in on_gpu if row.text("host_memory") == memory], x)
-            speed_ups = [(size, cpu[size].over(gpu[size])) for size in sorted(cpu.keys() & gpu.keys())]
+            speed_ups = [(size, cpu[size][0].over(gpu[size][0])) for size in sorted(cpu.keys() & gpu.keys())]
             if speed_ups:
-                fixed = describe_input(experiment, rows[0])
-                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups))
+                fixed, largest = describe_input(experiment, rows[0]), gpu[speed_ups[-1][0]][1]
+                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups, largest))
     return sorted(payoffs, key=lambda payoff: SCOPE_ORDER.index(payoff.scope))
 
 

@@ -1,21 +1,20 @@
-"""Writes a run's figures, claims.csv, targets.csv, report.html and report.md."""
+"""Writes a run's figures, claims.csv, targets.csv, summary.md, report.html and report.md."""
 
 from __future__ import annotations
 
 import base64
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
-from . import drawing, gantt, units
-from .chart import CEILING_LABELS, POINT_COLUMNS, make_chart, plotted_points
+from . import drawing, gantt, overview
+from .chart import POINT_COLUMNS, make_chart, plotted_points
 from .files import write_bytes, write_csv
-from .pages import templates
+from .pages import render
 from .payoff import Payoff, find_payoffs, headline
 from .results import Cell, Experiment, Json, Run
 from .statements import Judgement, judge_claim, judge_target
+from .summary import Summary, summarise
 
 COMMON_COLUMNS = ("unit", "ours", "ours_low", "ours_high", "scale", "rule", "verdict")
 CLAIM_COLUMNS = ("workload", "experiment", "id", "claim", "where", "paper_hardware", "paper_value", *COMMON_COLUMNS)
@@ -57,11 +56,31 @@ class Study:
     claims: list[Judgement]
     targets: list[Judgement]
     sections: list[Section]
+    summary: Summary
 
     @property
     def tally(self) -> str:
         counts = Counter(claim.verdict for claim in self.claims)
         return "; ".join(f"{verdict}: {count}" for verdict, count in counts.most_common())
+
+
+@dataclass(frozen=True)
+class Report:
+    run: Run
+    studies: list[Study]
+    cautions: list[str]
+    overview: Image | None
+
+    @property
+    def summaries(self) -> list[Summary]:
+        """Of the workloads that have anything to put in the table."""
+        summaries = (study.summary for study in self.studies)
+        return [each for each in summaries if each.claim or each.sweeps or each.lead]
+
+    @property
+    def machine(self) -> str:
+        machine = self.run.record["machine"]
+        return f"{machine['gpu']['name'] if machine['gpu'] else 'No GPU'}; {machine['threads']} threads of {machine['cpu']}"
 
 
 def write_image(name: str, images: dict[str, bytes], folder: Path) -> Image:
@@ -86,14 +105,16 @@ def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Sectio
 def make_study(run: Run, workload: Json, out: Path) -> Study:
     experiments = [each for each in run.experiments if each.workload is workload]
     payoffs = [payoff for each in experiments for payoff in find_payoffs(each)]
+    claims = [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]]
     has_gpu_code = any(variant["backend"] == "cuda" for variant in workload["variants"])
     return Study(
         workload,
         headline(payoffs, run.record["machine"]["gpu_obstacle"] if has_gpu_code else "it has no GPU variant"),
         payoffs,
-        [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]],
+        claims,
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
         [write_figure(each, run.record["ceilings"], out / "figures") for each in experiments],
+        summarise(workload, experiments, payoffs, claims),
     )
 
 
@@ -129,25 +150,13 @@ def cautions(run: Run) -> list[str]:
     return [text for applies, text in found if applies]
 
 
-def markdown_text(value: object) -> str:
-    """Keeps users' text from becoming markup or breaking a table."""
-    text = " ".join(str(value).split())
-    return re.sub(r"([\\`*\[\]|#]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
-
-
-def render(template: str, run: Run, studies: list[Study]) -> bytes:
-    is_html = template.endswith(".html")
-    environment = templates(autoescape=is_html, finalize=None if is_html else markdown_text)
-    page = environment.get_template(f"{template}.j2").render(
-        run=run.record, studies=studies, cautions=cautions(run), ceiling_labels=CEILING_LABELS, units=units, quote=quote
-    )
-    return page.encode(errors="replace")
-
-
-def write_report(run: Run, out: Path) -> None:
+def write_report(run: Run, out: Path) -> Report:
     studies = [make_study(run, workload, out) for workload in run.record["workloads"].values()]
     claims = [judgement_row(each, ("where", "hardware", "paper")) for study in studies for each in study.claims]
     write_csv(out / "claims.csv", CLAIM_COLUMNS, claims)
     write_csv(out / "targets.csv", TARGET_COLUMNS, [judgement_row(each, ()) for s in studies for each in s.targets])
-    for name in ("report.md", "report.html"):
-        write_bytes(out / name, render(name, run, studies))
+    images = overview.render([study.summary for study in studies])
+    report = Report(run, studies, cautions(run), write_image("overview", images, out) if images else None)
+    for name in ("summary.md", "report.md", "report.html"):
+        write_bytes(out / name, render(name, report=report, run=run.record, studies=studies))
+    return report

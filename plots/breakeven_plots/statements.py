@@ -22,11 +22,15 @@ class Judgement:
 
     @property
     def unit(self) -> str:
+        if "unmeasured" in self.statement:
+            return ""
         is_ratio = self.statement["over"] is not None or self.statement["reduce"] == "spread"
         return "ratio" if is_ratio else units.unit_of(self.statement["measure"])
 
     @property
     def rule(self) -> str:
+        if "unmeasured" in self.statement:
+            return str(self.statement["unmeasured"])
         direction = self.statement.get("direction")
         holds = describe_bounds(self.statement["holds"], self.unit)
         return f"{holds}; in direction: {describe_bounds(direction, self.unit)}" if direction else holds
@@ -131,7 +135,7 @@ def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
 
 
 def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
-    ours = evaluate(experiment, claim)
+    ours = None if "unmeasured" in claim else evaluate(experiment, claim)
     if ours is None:
         verdict = NOT_MEASURED
     elif within(ours.value, claim["holds"]):

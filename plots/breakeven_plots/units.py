@@ -55,5 +55,9 @@ def quantity(value: float, unit: str) -> str:
     return digits(value * factor) + suffix
 
 
+def extent(values: list[float], unit: str) -> str:
+    return " to ".join(dict.fromkeys(quantity(value, unit) for value in (min(values), max(values))))
+
+
 def interval(estimate: Estimate, unit: str) -> str:
     return "" if estimate.low == estimate.high else f"{quantity(estimate.low, unit)} to {quantity(estimate.high, unit)}"

@@ -1,0 +1,19 @@
+"""How the package's commands end."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from .results import ResultError
+
+
+def exit_code_of(command: Callable[[], None]) -> int:
+    try:
+        command()
+    except (ResultError, OSError) as error:
+        print(f"breakeven: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,66 @@
+"""Draws the GPU's speed-up against the input's size, for all workloads in one picture."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from typing import Any
+
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import units
+from .drawing import COLOURS, images_of
+from .summary import SizeSweep, Summary
+
+MOST_ACROSS = 4
+PANEL_INCHES = (2.1, 1.75)
+LOOKS: dict[str, dict[str, Any]] = {
+    "resident": {"label": "Input on the GPU", "color": COLOURS["omp"], "marker": "^", "linestyle": "--"},
+    "end-to-end, pinned": {"label": "From pinned memory", "color": COLOURS["cuda"], "marker": "o"},
+    "end-to-end, pageable": {"label": "From pageable memory", "color": COLOURS["seq"], "marker": "s", "linestyle": ":"},
+}
+
+
+def draw_sweep(axes: Axes, title: str, sweep: SizeSweep) -> None:
+    for payoff in (sweep.pinned, *sweep.others):
+        if look := LOOKS.get(payoff.setting):
+            sizes, leads = zip(*payoff.speed_ups, strict=True)
+            axes.plot(sizes, [lead.value for lead in leads], markersize=3, linewidth=1.2, **look)
+            lows, highs = [lead.low for lead in leads], [lead.high for lead in leads]
+            axes.fill_between(sizes, lows, highs, color=look["color"], alpha=0.15, linewidth=0)
+    axes.axhline(1, color="#555", linewidth=0.8, zorder=1)
+    axes.set(xscale="log", yscale="log", title=textwrap.fill(title, 30))
+    last = len(sweep.pinned.speed_ups) - 1
+    marks = sorted({0, last // 2, last})
+    axes.set_xticks([sweep.pinned.speed_ups[i][0] for i in marks], [sweep.pinned.size(i) for i in marks])
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
+    axes.set_xlabel(str(sweep.pinned.experiment.x).replace("_", " ").capitalize())
+    axes.yaxis.set_major_formatter(ticker.FuncFormatter(lambda value, _: units.quantity(value, "ratio")))
+    axes.yaxis.set_minor_formatter(ticker.NullFormatter())
+    axes.yaxis.grid(True)
+
+
+def draw_overview(sweeps: list[tuple[str, SizeSweep]]) -> Figure:
+    across = min(MOST_ACROSS, len(sweeps) + 1)
+    down = math.ceil((len(sweeps) + 1) / across)
+    figure = Figure((PANEL_INCHES[0] * across, PANEL_INCHES[1] * down + 0.1), layout="constrained")
+    grid: Any = figure.subplots(down, across, sharey=True, squeeze=False)
+    panels = list(grid.flat)
+    lines = {}
+    for axes, (title, sweep) in zip(panels, sweeps, strict=False):
+        draw_sweep(axes, title, sweep)
+        lines |= {label: line for line, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    for axes in grid[:, 0]:
+        axes.set_ylabel("GPU over best CPU")
+    for axes in panels[len(sweeps) :]:
+        axes.set_axis_off()
+    labels = [look["label"] for look in LOOKS.values() if look["label"] in lines]
+    panels[len(sweeps)].legend([lines[label] for label in labels], labels, loc="center", title="Above 1x, the GPU pays")
+    return figure
+
+
+def render(summaries: list[Summary]) -> dict[str, bytes] | None:
+    sweeps = [(summary.title_of(sweep), sweep) for summary in summaries for sweep in summary.sweeps]
+    return images_of(lambda: draw_overview(sweeps)) if sweeps else None
