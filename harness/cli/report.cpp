@@ -66,15 +66,15 @@ bool run_plots(const std::string& module, const Names& arguments, const std::str
   const char* start = "import runpy, sys; sys.path.pop(0); runpy.run_module(sys.argv.pop(1), run_name='__main__')";
   Names command{*python, "-c", start, module, "--"};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  return Process({.command = command,
-                  .environment = {python_path_with(package.parent_path()), "PYTHONSAFEPATH"}})
+  return Process({.command = command, .environment = {python_path_with(package.parent_path()), "PYTHONSAFEPATH"}})
       .wait()
       .clean();
 }
 
 void draw_report(const fs::path& run, const fs::path& out) {
   require_run(run);
-  if (!run_plots("breakeven_plots", {run.string(), out.string()}, "the report", fmt::format("'breakeven report {}'", run.string()))) {
+  if (!run_plots("breakeven_plots", {run.string(), out.string()}, "the report",
+                 fmt::format("'breakeven report {}'", run.string()))) {
     throw InputError(run.string() + ": no report was drawn");
   }
   fmt::print("Report: {}\n", (out / "report.html").string());

@@ -43,7 +43,8 @@ void use_gpu(int device) {
 }
 
 Option BackendOption::option(const std::string& condition) {
-  const std::string threshold = gpu_from_ > 0 ? ", and cuda from " + format_exact_bytes(gpu_from_) + " of input" + condition : "";
+  const std::string threshold =
+      gpu_from_ > 0 ? ", and cuda from " + format_exact_bytes(gpu_from_) + " of input" + condition : "";
   return {"--backend", &name_,
           fmt::format("seq, omp{} (default: omp{})", offers_mpi_ ? ", cuda or mpi" : " or cuda", threshold), "NAME"};
 }

@@ -48,7 +48,7 @@ def draw_overview(sweeps: list[tuple[str, SizeSweep]]) -> Figure:
     figure = Figure((PANEL_INCHES[0] * across, PANEL_INCHES[1] * down + 0.1), layout="constrained")
     grid: Any = figure.subplots(down, across, sharey=True, squeeze=False)
     panels = list(grid.flat)
-    lines = {}
+    lines: dict[str, Any] = {}
     for axes, (title, sweep) in zip(panels, sweeps, strict=False):
         draw_sweep(axes, title, sweep)
         lines |= {label: line for line, label in zip(*axes.get_legend_handles_labels(), strict=True)}

@@ -33,5 +33,10 @@ def markdown_text(value: object) -> str:
 def render(name: str, **values: Any) -> bytes:
     is_html = name.endswith(".html")
     environment = templates(autoescape=is_html, finalize=None if is_html else markdown_text)
-    environment.globals |= {"units": units, "quote": quote, "ceiling_labels": CEILING_LABELS, "columns": summary.COLUMNS}
+    environment.globals |= {
+        "units": units,
+        "quote": quote,
+        "ceiling_labels": CEILING_LABELS,
+        "columns": summary.COLUMNS,
+    }
     return environment.get_template(f"{name}.j2").render(values).encode(errors="replace")

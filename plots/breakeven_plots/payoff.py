@@ -53,7 +53,9 @@ class Payoff:
             return f"from {self.counted(first)}" + (" or less" if first == 0 else "")
         if first == last:
             return f"only at {self.counted(first)}"
-        return f"{'only' if all(wins[first : last + 1]) else 'at times, from'} {self.size(first)} to {self.counted(last)}"
+        return (
+            f"{'only' if all(wins[first : last + 1]) else 'at times, from'} {self.size(first)} to {self.counted(last)}"
+        )
 
     def counted(self, index: int) -> str:
         """A count needs its noun, where bytes have their unit."""

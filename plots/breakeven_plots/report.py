@@ -80,7 +80,8 @@ class Report:
     @property
     def machine(self) -> str:
         machine = self.run.record["machine"]
-        return f"{machine['gpu']['name'] if machine['gpu'] else 'No GPU'}; {machine['threads']} threads of {machine['cpu']}"
+        gpu = machine["gpu"]["name"] if machine["gpu"] else "No GPU"
+        return f"{gpu}; {machine['threads']} threads of {machine['cpu']}"
 
 
 def write_image(name: str, images: dict[str, bytes], folder: Path) -> Image:

@@ -49,7 +49,9 @@ class Summary:
         """Under COLUMNS, one for each input. What is true of the whole workload stands in the first."""
         paper = today = NOTHING
         if claim := self.claim:
-            paper = NOTHING if claim.statement["paper"] is None else units.quantity(claim.statement["paper"], claim.unit)
+            paper = (
+                NOTHING if claim.statement["paper"] is None else units.quantity(claim.statement["paper"], claim.unit)
+            )
             today = units.quantity(claim.ours.value, claim.unit) if claim.ours else NOTHING
         peer = self.lead.text if self.lead else NOTHING
         inputs = [(self.title_of(sweep), *sweep.cells) for sweep in self.sweeps]

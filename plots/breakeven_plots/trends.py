@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from .command import exit_code_of
 from .files import write_bytes
 from .pages import templates
 from .results import Json
@@ -89,18 +90,13 @@ def render(history: Json) -> str:
     )
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(prog="breakeven_plots.trends", description=__doc__)
     parser.add_argument("trends", type=Path)
     parser.add_argument("page", type=Path)
     arguments = parser.parse_args()
-    try:
-        write_bytes(arguments.page, render(json.loads(arguments.trends.read_text(encoding="utf-8"))).encode())
-    except OSError as error:
-        print(f"breakeven: {error}", file=sys.stderr)
-        return 2
-    return 0
+    write_bytes(arguments.page, render(json.loads(arguments.trends.read_text(encoding="utf-8"))).encode())
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_code_of(main))

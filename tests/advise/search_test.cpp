@@ -18,7 +18,9 @@ constexpr Contest pinned{Scope::end_to_end};
 constexpr Contest pageable{Scope::end_to_end, true};
 constexpr Contest cold{Scope::cold};
 
-MedianEstimate about(double seconds, double doubt = 0.03) { return {seconds, seconds * (1 - doubt), seconds * (1 + doubt)}; }
+MedianEstimate about(double seconds, double doubt = 0.03) {
+  return {seconds, seconds * (1 - doubt), seconds * (1 + doubt)};
+}
 
 /// The GPU takes a second at each of the sizes 10, 20, 30 and so on.
 BreakEven against(const std::vector<double>& cpu_seconds) {
@@ -141,8 +143,11 @@ BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {
                                 {"", Backend::cuda, pinned, about(0.44), work}}};
   // Up takes 0.4 s and down 0.2 s.
   const Hardware hardware{5e9, {{"host_to_device", 10e9}, {"device_to_host", 10e9}, {"both_ways", 8e9}}};
-  const std::vector<std::tuple<std::string, bool, double>> expected{
-      {"parallel", false, 3}, {"simd", true, 5}, {"transfer", true, 2.5}, {"memory", false, 1.2}, {"overlap", true, 0.55}};
+  const std::vector<std::tuple<std::string, bool, double>> expected{{"parallel", false, 3},
+                                                                    {"simd", true, 5},
+                                                                    {"transfer", true, 2.5},
+                                                                    {"memory", false, 1.2},
+                                                                    {"overlap", true, 0.55}};
   const std::vector<Criterion> criteria = judge_criteria({trial}, hardware);
   BOOST_REQUIRE_EQUAL(criteria.size(), expected.size());
   for (std::size_t i = 0; const auto& [name, is_met, value] : expected) {

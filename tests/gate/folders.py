@@ -17,7 +17,7 @@ def times(seconds, processes=1, repetitions=9, noise=0.002, seed=0):
     return [[seconds * (1 + noise * draw.uniform(-1, 1)) for _ in range(repetitions)] for _ in range(processes)]
 
 
-def write_run(folder, cases, phases=None, note="", share=1, **record):
+def write_run(folder, cases, phases=None, note="", share=1, case=case, **record):
     """`cases` gives each tag its seconds by process, a status, or None for a case that was planned and has no row."""
     tables = {
         "results": [["case", "status", "repetitions", "bytes", "items", "input_share", "note"]],

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support import sets
+from support import read_csv, sets
 
 GOOD = """\
 workload = "recode"
@@ -65,12 +65,21 @@ def test_settings_replace_sweeps_and_pick_series(breakeven, tmp_path):
 
 
 def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
-    (tmp_path / "mine.toml").write_text(GOOD)
+    unmeasured = '[[claims]]\nid = "far"\nwhere = "Table 2"\ntext = "It is cool"\nunmeasured = "no thermometer"\n'
+    (tmp_path / "mine.toml").write_text(GOOD + "headline = true\n" + unmeasured)
     assert "Report: out/report.html" in breakeven.ok("run", "mine.toml", "--scale", "smoke", "--out", "out").stdout
     [entry] = json.loads((tmp_path / "out/run.json").read_text())["experiments"]
     assert entry["claims"][0]["of"] == {"series": ["Fast"], "map": {"to": 8192}}
     assert sorted(path.suffix for path in tmp_path.glob("out/figures/mine.*")) == [".csv", ".pdf", ".png", ".svg"]
-    assert "not measured" not in (tmp_path / "out/claims.csv").read_text()
+    gain, far = read_csv(tmp_path / "out/claims.csv")
+    assert gain["verdict"] != "not measured"
+    assert (far["rule"], far["verdict"]) == ("no thermometer", "not measured")
+    assert entry["claims"][0]["headline"]
+
+    assert "whose own report would be lost" in breakeven.refusal("report", "out", "out", "--out", "out")
+    assert "Side by side: both/report.html" in breakeven.ok("report", "out", "out", "--out", "both").stdout
+    assert (tmp_path / "both/2/claims.csv").read_text() == (tmp_path / "out/claims.csv").read_text()
+    assert (tmp_path / "both/report.html").read_text().count("It is faster") == 1
 
 
 @pytest.mark.parametrize(
@@ -102,6 +111,8 @@ def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
         ('series = "Plain"', 'series = "Plain", variant = "tuned"', 29, "selects none"),
         ("[1, inf]", "[2, 1]", 30, "must be [low, high]"),
         ('where = "Table 1"\n', "", 24, "needs the key 'where'"),
+        ("holds = [1, inf]", 'holds = [1, inf]\nheadline = "yes"', 31, "true or false"),
+        ('of = { series = "Fast", map = { to = "8KiB" } }', 'unmeasured = "no counter"', 30, "holds"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(breakeven, tmp_path, old, new, line, message):

@@ -45,13 +45,19 @@ bool segments() {
   return segment::spans_of(engine->segment({text}), text) == std::vector<segment::Span>{{0, 9}, {9, 3}, {12, 6}};
 }
 
-bool parses() { return xml::Parser({.backend = Backend::omp}).parse("<a><b id='1'/></a>").summary == xml::Summary{2, 1, 2}; }
+bool parses() {
+  return xml::Parser({.backend = Backend::omp}).parse("<a><b id='1'/></a>").summary == xml::Summary{2, 1, 2};
+}
 
 }  // namespace
 
 int main() {
   int code = 0;
-  for (const auto& [name, works] : {std::pair("recode", &recodes), {"tfidf", &vectorises}, {"ssi", &trains}, {"segment", &segments}, {"xml", &parses}}) {
+  for (const auto& [name, works] : {std::pair("recode", &recodes),
+                                    {"tfidf", &vectorises},
+                                    {"ssi", &trains},
+                                    {"segment", &segments},
+                                    {"xml", &parses}}) {
     if (works()) continue;
     std::fprintf(stderr, "%s gave a wrong result\n", name);
     code = 1;

@@ -3,8 +3,8 @@
 #include "harness/runtime/random.hpp"
 #include "impls/xml/careful.hpp"
 #include "impls/xml/workload_instance.hpp"
-#include "tests/support.hpp"
 #include "tests/impls/xml/outcome.hpp"
+#include "tests/support.hpp"
 
 namespace breakeven::xml::properties {
 

@@ -1,0 +1,126 @@
+"""The command, on this machine's CPU against a made-up GPU that is either absurdly fast or absurdly slow."""
+
+import json
+import random
+
+import pytest
+
+from gate.folders import write_run
+from support import NO_GPU, ROOT, read_csv, rows_of, sets
+
+FAST, SLOW = 1e-12, 1e3
+GPU = {"name": "Some GPU", "free_bytes": 2**30}
+BUS = {"host_to_device": 1e3, "device_to_host": 1e3, "both_ways": 1e3}
+BRIEF = ["--budget", "12"]
+
+
+def write_reference(folder, workload, seconds_by_case):
+    cases = {name: [[seconds]] for name, seconds in seconds_by_case.items()}
+    machine = {"cpu": "Some CPU", "threads": 2, "gpu": GPU}
+    write_run(folder, cases, case=lambda name: f"{workload}:cuda:tuned:{name}", machine=machine, ceilings=BUS)
+
+
+def by_contest(advice):
+    return {(each["scope"], each["host_memory"]): each for each in advice["scopes"]}
+
+
+@pytest.fixture
+def reference(tmp_path):
+    seconds = {}
+    for size, pageable in (("4KiB", SLOW), ("16KiB", SLOW), ("17KiB", FAST), ("1GiB", FAST)):
+        seconds[f"resident:generated:column={size}"] = FAST
+        seconds[f"end-to-end:generated:column={size}"] = SLOW
+        seconds[f"end-to-end:generated:column={size}:host_memory=pageable"] = pageable
+    write_reference(tmp_path / "theirs", "recode", seconds)
+    return ["--reference", "theirs"]
+
+
+@pytest.fixture
+def column(tmp_path):
+    draw = random.Random(1)
+    (tmp_path / "my; orders.csv").write_text("city\n" + "".join(f"c{draw.randrange(99)}\n" for _ in range(40_000)))
+    return ["--input", "my; orders.csv"]
+
+
+def test_each_scope_gets_its_own_answer(breakeven, reference, column):
+    advice = json.loads(breakeven.ok("advise", "recode", *column, *reference, *BRIEF, "--json", env=NO_GPU).stdout)
+    assert (advice["version"], advice["estimated"], advice["input"]) == (1, True, "my; orders.csv")
+    assert advice["reference_machine"]["gpu"] == GPU
+    scopes = by_contest(advice)
+    assert [each["gpu_wins"] for each in scopes.values()] == ["always", "never", "from", "not measured", "not measured"]
+    pageable = scopes["end-to-end", "pageable"]
+    assert pageable["low"] < 17 * 1024
+    assert 16 * 1024 < pageable["high"] <= 32 * 1024
+    assert pageable["low"] <= pageable["size"] <= pageable["high"]
+    assert scopes["resident", None]["points"][0]["size"] == 4096
+
+    criteria = {each["name"]: each for each in advice["criteria"]}
+    assert [criteria[name]["met"] for name in ("simd", "transfer", "memory")] == [True, False, True]
+    assert criteria["memory"]["value"] == pytest.approx(2 * criteria["memory"]["size"] / GPU["free_bytes"], rel=0.2)
+
+
+def test_an_estimate_says_that_it_is_one(breakeven, reference):
+    text = breakeven.ok("advise", "recode", *reference, "--budget", "5", *sets(scope="resident"), env=NO_GPU).stdout
+    assert "This is an estimate" in text
+    assert "Some GPU" in text
+    assert "always, from 4 KiB" in text
+    assert text.count("?") == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["recode", *sets(column="1MiB")], "advise chooses the sizes itself"),
+        (["recode", *sets(map="1KiB,1MiB")], "one input at a time"),
+        (["recode", *sets(backend="seq")], "no cuda case of recode is selected"),
+        (["recode", *sets(scope="cold")], "none of the selected scopes"),
+        (["recode", "--input", "absent.csv"], "absent.csv"),
+        (["recode", "--budget", "0"], "--budget"),
+        (["xml"], "nothing to estimate from"),
+        (["recod"], "did you mean 'recode'"),
+    ],
+)
+def test_refusals(breakeven, reference, arguments, message):
+    assert message in breakeven.refusal("advise", *arguments, *reference, env=NO_GPU)
+
+
+def test_a_gpu_can_be_required(breakeven, reference):
+    assert breakeven.exits(3, "advise", "recode", *reference, "--require", "cuda", env=NO_GPU).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("workload", "name", "text", "head", "bytes_"),
+    [
+        ("recode", "c.csv", "city\n" + "a\nb\n" * 9000, "4KiB", 4096),
+        ("tfidf", "t.txt", "one two\n" * 9000, "700", 700),
+        ("xml", "d.xml", "<a>" + "<b>text</b>" * 9000 + "</a>", "1103", 1107),
+    ],
+    ids=["recode", "tfidf", "xml"],
+)
+def test_a_head_is_the_start_of_the_input(breakeven, tmp_path, workload, name, text, head, bytes_):
+    (tmp_path / name).write_text(text)
+    chosen = sets(head=head, backend="seq", variant="tuned", scope="resident")
+    breakeven.ok("run", workload, "--input", name, "--scale", "smoke", "--out", "out", *chosen)
+    [row] = rows_of(tmp_path)
+    assert row["status"] == "ok"
+    assert int(row["bytes"]) == pytest.approx(bytes_, rel=0.15)
+
+
+@pytest.mark.parametrize("workload", ["recode", "tfidf", "ssi", "segment", "xml"])
+def test_the_shipped_run_serves_every_workload(breakeven, workload):
+    advice = json.loads(breakeven.ok("advise", workload, "--budget", "6", "--json", env=NO_GPU).stdout)
+    stored = {row["case"] for path in ROOT.glob("results/*/*/results.csv") for row in read_csv(path)}
+    taken = {point["gpu"]["case"] for scope in advice["scopes"] for point in scope["points"]}
+    assert taken
+    assert taken <= stored
+
+
+@pytest.mark.gpu
+def test_with_a_gpu_both_sides_are_measured(breakeven, column):
+    advice = json.loads(breakeven.ok("advise", "recode", *column, "--budget", "30", "--json").stdout)
+    assert not advice["estimated"]
+    points = by_contest(advice)["end-to-end", "pageable"]["points"]
+    assert points
+    assert all(":cuda:tuned:end-to-end:input" in point["gpu"]["case"] for point in points)
+    assert all("host_memory=pageable" in point["gpu"]["case"] for point in points)
+    assert None not in [each["met"] for each in advice["criteria"][1:]]

@@ -1,0 +1,183 @@
+import bz2
+import hashlib
+import http.server
+import io
+import json
+import random
+import tarfile
+import threading
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import wait_until
+
+DUMP = "enwiki-20260101-pages-articles1.xml-p1p41242.bz2"
+INDEX = "/dumps.wikimedia.org/enwiki/latest/enwiki-latest-sha1sums.txt"
+DUMP_PATH = f"/dumps.wikimedia.org/enwiki/20260101/{DUMP}"
+NEWS_PATH = "/mlg.ucd.ie/files/datasets/bbc-fulltext.zip"
+PAGES = bz2.compress(
+    f"<mediawiki><page><title>A</title><text>{random.Random(1).randbytes(200_000).hex()}</text></page></mediawiki>".encode()
+)
+NO_DATA = {"BREAKEVEN_DATA": ""}
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        mirror = self.server
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
+        mirror.requests.append((self.path, start))
+        body = mirror.files.get(self.path)
+        if body is None:
+            self.send_error(404)
+            return
+        start = start if mirror.takes_ranges else 0
+        self.send_response(206 if start else 200)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        self.send_header("Content-Length", str(len(body) - start))
+        self.end_headers()
+        cut = mirror.cuts.pop(0) if mirror.cuts and self.path != INDEX else len(body)
+        try:
+            self.wfile.write(body[start : start + cut])
+        except ConnectionError:
+            return  # a client that asked for a range hangs up on the whole
+        if cut < len(body):
+            mirror.goes_on.wait(60)
+
+    def log_message(self, *_):
+        pass
+
+
+class Mirror(http.server.ThreadingHTTPServer):
+    """Serves `files` on loopback. Each of `cuts` ends one answer after so many bytes, once `goes_on` is set."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        sums = f"{'0' * 40}  enwiki-20260101-site_stats.sql.gz\n{hashlib.sha1(PAGES).hexdigest()}  {DUMP}\n"
+        self.files = {INDEX: sums.encode(), DUMP_PATH: PAGES}
+        self.requests = []
+        self.cuts = []
+        self.takes_ranges = True
+        self.goes_on = threading.Event()
+        self.goes_on.set()
+
+    def fetch(self, *names):
+        return ["data", "fetch", *names, "--to", "sets", "--mirror", f"http://127.0.0.1:{self.server_port}/"]
+
+    def starts(self):
+        return [start for path, start in self.requests if path == DUMP_PATH]
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Mirror() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.goes_on.set()
+        server.shutdown()
+
+
+def zipped(files):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as writer:
+        for name, contents in files.items():
+            writer.writestr(name, contents)
+    return archive.getvalue()
+
+
+def paths_listed(breakeven, **options):
+    return {
+        each["name"]: each["path"]
+        for each in json.loads(breakeven.ok("data", "list", "--json", **options).stdout)["sets"]
+    }
+
+
+def test_a_dump_is_fetched_listed_verified_and_parsed(breakeven, mirror, tmp_path):
+    assert set(paths_listed(breakeven, env=NO_DATA).values()) == {None}
+    assert "no data set is here" in breakeven.refusal("data", "verify", env=NO_DATA)
+
+    fetched = breakeven.ok(*mirror.fetch("enwiki"))
+    assert fetched.stdout == f"enwiki: ok, in sets/enwiki/{DUMP}\n"
+    assert "CC BY-SA" in fetched.stderr
+    assert (tmp_path / "sets/enwiki" / DUMP).read_bytes() == PAGES
+    here = {"BREAKEVEN_DATA": "sets"}
+    assert paths_listed(breakeven, env=here)["enwiki"] == "sets/enwiki"
+    assert breakeven.ok("data", "verify", env=here).stdout == fetched.stdout
+    assert breakeven.ok("xml", f"sets/enwiki/{DUMP}", "--select", "/mediawiki/page/title").stdout == "A\n"
+
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0]
+
+
+def test_a_broken_connection_is_taken_up_where_it_broke(breakeven, mirror):
+    mirror.cuts = [1000, 50_000]
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0, 1000, 51_000]
+
+
+def test_a_server_without_ranges_is_asked_for_the_whole(breakeven, mirror):
+    mirror.cuts = [1000]
+    mirror.takes_ranges = False
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0, 1000, 0]
+
+
+def test_a_killed_fetch_resumes_and_a_second_one_keeps_out(breakeven, mirror, tmp_path):
+    mirror.cuts = [70_000]
+    mirror.goes_on.clear()
+    with breakeven.start(*mirror.fetch("enwiki")) as first:
+        wait_until(lambda: mirror.starts() and [part.stat().st_size for part in tmp_path.rglob("*.part")] == [70_000])
+        assert "another process is fetching enwiki" in breakeven.refusal(*mirror.fetch("enwiki"))
+        first.kill()
+    assert not (tmp_path / "sets/enwiki").exists()
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0, 70_000]
+
+
+def test_a_wrong_download_is_not_kept(breakeven, mirror, tmp_path):
+    mirror.files[DUMP_PATH] = PAGES[:-1] + b"?"
+    assert "its SHA-1 is" in breakeven.refusal(*mirror.fetch("enwiki"))
+    assert not (tmp_path / "sets/enwiki").exists()
+    mirror.files[DUMP_PATH] = PAGES
+    breakeven.ok(*mirror.fetch("enwiki"))
+
+
+def test_a_damaged_copy_is_found_and_set_aside(breakeven, mirror, tmp_path):
+    breakeven.ok(*mirror.fetch("enwiki"))
+    (tmp_path / "sets/enwiki" / DUMP).write_bytes(b"mine")
+    assert "its SHA-1 is" in breakeven.refusal("data", "verify", "enwiki", env={"BREAKEVEN_DATA": "sets"})
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert (tmp_path / "sets/enwiki" / DUMP).read_bytes() == PAGES
+    assert (tmp_path / "sets/enwiki.old" / DUMP).read_bytes() == b"mine"
+
+
+def test_one_failure_does_not_stop_the_other_sets(breakeven, mirror):
+    printed = breakeven.exits(2, *mirror.fetch("bbc-news", "enwiki", "enwiki-all"))
+    assert printed.stdout.startswith("enwiki: ok")
+    assert "404" in printed.stderr
+    assert "names no such file" in printed.stderr
+    assert "wikispeedia" in breakeven.refusal(*mirror.fetch("wikispedia"))
+
+
+def test_nothing_of_a_foreign_archive_is_written(breakeven, mirror, tmp_path):
+    mirror.files[NEWS_PATH] = zipped({"bbc/sport/001.txt": "x", "bbc/../../out": "x", str(tmp_path / "out"): "x"})
+    assert "this is not the catalogue's bbc-news" in breakeven.refusal(*mirror.fetch("bbc-news"))
+    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["bbc-news.lock"]
+
+
+@pytest.mark.real_data
+def test_a_publishers_archive_becomes_the_catalogues_set(breakeven, mirror, tmp_path):
+    copy = Path(paths_listed(breakeven)["bbc-news"])
+    if copy.is_dir():
+        files = {str(path.relative_to(copy)): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
+    else:
+        with tarfile.open(copy) as archive:
+            files = {each.name.split("/", 1)[1]: archive.extractfile(each).read() for each in archive if each.isfile()}
+    strays = {"bbc/../../out": "x", "bbc/.DS_Store": "x", "other/file": "x"}
+    mirror.files[NEWS_PATH] = zipped({f"bbc/{name}": contents for name, contents in files.items()} | strays)
+    breakeven.ok(*mirror.fetch("bbc-news"))
+    written = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
+    assert written == {f"sets/bbc-news/{name}" for name in files} | {"sets/.downloads/bbc-news.lock"}
