@@ -13,7 +13,7 @@ struct Contest {
   Scope scope;
   bool is_pageable = false;
 
-  static Contest of(const Case& c) { return {c.scope, c.word("host_memory") == "pageable"}; }
+  static Contest of(const Case& c) { return {c.scope, c.is_pageable()}; }
   std::string name() const;
   bool operator==(const Contest&) const = default;
 };

@@ -36,6 +36,7 @@ struct Case {
   bool applies(const Axis& axis) const;
   /// False if another axis's value makes this one moot.
   bool needs(const Axis& axis) const;
+  bool is_pageable() const { return word("host_memory") == "pageable"; }
   bool runs_outside() const { return scope == Scope::cold || variant->command; }
 
   /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply.

@@ -61,6 +61,10 @@ Backend BackendOption::choose(int device, const std::function<double()>& input_b
   return pays && gpu::select(device).empty() && has_room() ? Backend::cuda : given();
 }
 
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) throw_file_error("standard output", "write");
+}
+
 void mute_notes_of_children() { setenv(muting_variable, "1", 1); }
 
 void tell(const Names& notes) {

@@ -90,6 +90,9 @@ class BackendOption {
   std::string name_;
 };
 
+/// To standard output. Throws an InputError if that fails, as on a full disk.
+void print(std::string_view text);
+
 /// Prints the first few to standard error.
 void tell(const Names& notes);
 /// For a command whose workers read one input again and again.

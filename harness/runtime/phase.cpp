@@ -28,6 +28,12 @@ void PhaseLabel::pop() const {
   nvtx::pop(registered_);
 }
 
+std::vector<std::string> names_of(std::initializer_list<const PhaseLabel*> labels) {
+  std::vector<std::string> names;
+  for (const PhaseLabel* label : labels) names.emplace_back(label->name());
+  return names;
+}
+
 PhaseRecorder::PhaseRecorder() { active_recorder = this; }
 
 PhaseRecorder::~PhaseRecorder() { active_recorder = nullptr; }

@@ -25,6 +25,8 @@ class PhaseLabel {
   nvtx::Name registered_;
 };
 
+std::vector<std::string> names_of(std::initializer_list<const PhaseLabel*> labels);
+
 /// The summed time of a phase's calls. `clock` is "host" or "device".
 struct PhaseTime {
   std::string phase;

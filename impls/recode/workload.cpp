@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_pageable(const Case& c) { return c.word("host_memory") == "pageable"; }
-
 /// The references that a case works on. A prefix is whole groups, so that it ends on a word at any width.
 std::size_t size_for(const Case& c, std::size_t whole_size) {
   // On a prefix that is not far longer than the map, sending the map would weigh more than it does on the whole.
@@ -73,7 +71,7 @@ class ColumnInput final : public Input {
 
   /// CPU cases cannot tell whether memory is pinned, so they share it with the cuda cases that want it so.
   const Buffers& buffers_for(const Case& c) {
-    if (is_pageable(c)) {
+    if (c.is_pageable()) {
       if (!pageable_)
         pageable_ = {copy_of(shared_.map.bytes()), copy_of(shared_.source.bytes()), HostBuffer(expected_.size())};
       return *pageable_;
@@ -120,7 +118,7 @@ class RecodeWorkload final : public Workload {
     const double buffers = column.map_bytes + column.references * bits_of(c) / 8 + output;
     const double used = static_cast<double>(size_for(c, static_cast<std::size_t>(column.references)));
     Estimate estimate{
-        .input_bytes = column.parse_bytes + output + buffers * (is_pageable(c) ? 2 : 1),
+        .input_bytes = column.parse_bytes + output + buffers * (c.is_pageable() ? 2 : 1),
         // Files may lie in memory too, and an outside process has its own copy.
         .host_bytes = c.runs_outside()          ? 2 * buffers
                       : c.scope == Scope::files ? buffers

@@ -17,10 +17,6 @@ namespace {
 constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
 constexpr std::size_t paper_text_bytes = std::size_t{16} << 10;
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) throw_file_error("standard output", "write");
-}
-
 /// Groups lines into texts, which the paper's variants share out.
 Texts as_texts(std::string_view chunk, std::vector<std::uint64_t>& ends) {
   ends.clear();

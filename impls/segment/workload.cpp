@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/measure/ceilings.hpp"
+#include "harness/measure/host_placement.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/segment/phases.hpp"
@@ -19,8 +20,6 @@ constexpr const char* ends_file = "ends.u64";
 constexpr const char* words_file = "words.txt";
 /// About what fits into the shared memory of an H100.
 constexpr std::size_t most_words_in_shared_memory = 8000;
-
-bool is_pageable(const Case& c) { return c.word("host_memory") == "pageable"; }
 
 /// The number of texts that start within the case's prefix.
 std::size_t texts_used(const Case& c, std::span<const std::uint64_t> ends) {
@@ -41,11 +40,8 @@ class TextInput final : public Input {
     Job job = job_for(c);
     if (c.scope == Scope::files) {
       write_files(c, folder_);
-    } else if (is_pageable(c)) {
-      if (pageable_.size() == 0) pageable_ = copy_of(data_.text.bytes());
-      job.texts.bytes = {pageable_.as<const char>().data(), job.texts.bytes.size()};
-    } else if (c.backend() == Backend::cuda) {
-      data_.text.pin();
+    } else {
+      job.texts.bytes = {placement_.place(c, data_.text).as<const char>().data(), job.texts.bytes.size()};
     }
     return stream != nullptr ? make_resident_instance(job, stream)
                              : make_host_instance(c, job, c.scope == Scope::files ? folder_ / text_file : "");
@@ -93,7 +89,7 @@ class TextInput final : public Input {
   }
 
   TextData data_;
-  HostBuffer pageable_;
+  HostPlacement placement_;
   fs::path folder_;
   std::map<std::tuple<std::size_t, Algorithm, bool>, Reference> references_;
 };
@@ -116,7 +112,7 @@ class SegmentWorkload final : public Workload {
     const double used = c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole;
     const double output = (c.word("match") == "full" ? 4 : 0.25) * used;
     const double held = c.variant->kind == Variant::Kind::partial ? 10 * used : c.variant->command ? 25 * used : 0;
-    Estimate estimate{.input_bytes = whole * (is_pageable(c) ? 3 : 2) + output + 1e8,
+    Estimate estimate{.input_bytes = whole * (c.is_pageable() ? 3 : 2) + output + 1e8,
                       .host_bytes = output + held + 1e8,
                       .load_seconds = 0.5 + whole / 5e7 / std::pow(usable_threads(), 0.8),
                       .repetition_seconds = used / typical_rate(c) + (c.runs_outside() ? 0.4 : 0)};

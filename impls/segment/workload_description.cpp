@@ -84,11 +84,6 @@ std::vector<Variant> variants() {
 
 Description describe_study() {
   using namespace phases;
-  Names phase_names;
-  for (const PhaseLabel* label :
-       {&filter, &stage, &transfer, &seams, &segmentation, &statistics, &combined, &strays, &collect}) {
-    phase_names.emplace_back(label->name());
-  }
   return {
       .name = "segment",
       .title = "Chinese word segmentation",
@@ -102,7 +97,8 @@ Description describe_study() {
                    {"chinese-laws", "1,042 laws and regulations, 19 MB", datasets::real_set("chinese-laws").obstacle()},
                    {"icwb2-pku", "a bakeoff's test text, 0.5 MB", datasets::real_set("icwb2-pku").obstacle()}},
       .counters = {"dictionary_words", "dictionary_bytes", "dictionary_fill", "load_seconds", "io_seconds"},
-      .phases = phase_names,
+      .phases =
+          names_of({&filter, &stage, &transfer, &seams, &segmentation, &statistics, &combined, &strays, &collect}),
       .takes_user_input = true};
 }
 

@@ -29,16 +29,15 @@ std::size_t fixed_triples(const Case& c) {
 }
 
 Options options_of(const Case& c, const Documents& documents, std::uint64_t seed) {
-  Options options{.backend = c.backend(),
-                  .threads = c.threads(),
-                  .seed = seed + (c.count("draw") << 32),
-                  .rate = static_cast<float>(c.number("rate")),
-                  .bias = c.word("bias") == "on",
-                  .drop = c.number("drop"),
-                  .relaxation = c.count("relaxation"),
-                  .cuda = {.pinned = c.word("host_memory") != "pageable",
-                           .pack = c.word("pack") == "on",
-                           .half = c.word("precision") == "half"}};
+  Options options{
+      .backend = c.backend(),
+      .threads = c.threads(),
+      .seed = seed + (c.count("draw") << 32),
+      .rate = static_cast<float>(c.number("rate")),
+      .bias = c.word("bias") == "on",
+      .drop = c.number("drop"),
+      .relaxation = c.count("relaxation"),
+      .cuda = {.pinned = !c.is_pageable(), .pack = c.word("pack") == "on", .half = c.word("precision") == "half"}};
   if (!c.runs_outside()) options.method = parse_enum<Method>("variant", c.variant->name, method_names);
   if (c.values.contains("update")) options.cuda.update = parse_enum<Update>("update", c.word("update"), update_names);
   options.relaxation = relaxation_of(documents, options);

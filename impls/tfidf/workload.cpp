@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "harness/measure/ceilings.hpp"
+#include "harness/measure/host_placement.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/tfidf/phases.hpp"
@@ -16,8 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* documents_folder = "documents";
-
-bool is_pageable(const Case& c) { return c.word("host_memory") == "pageable"; }
 
 /// Tells a cold process how many documents to read, and how many terms to expect.
 fs::path sizes_file(const Case& c, const fs::path& folder) { return folder / (checksum(c.id()) + ".sizes"); }
@@ -35,11 +34,8 @@ class CorpusInput final : public Input {
     Job job = job_for(c);
     if (c.scope == Scope::files) {
       write_documents_once(folder_);
-    } else if (is_pageable(c)) {
-      if (pageable_.size() == 0) pageable_ = copy_of(data_.text.bytes());
-      job.corpus.text = pageable_.as<const char>().data();
-    } else if (c.backend() == Backend::cuda) {
-      data_.text.pin();
+    } else {
+      job.corpus.text = placement_.place(c, data_.text).as<const char>().data();
     }
     return stream != nullptr ? make_resident_instance(job, stream)
                              : make_host_instance(c, job, folder_ / documents_folder);
@@ -121,7 +117,7 @@ class CorpusInput final : public Input {
   }
 
   CorpusData data_;
-  HostBuffer pageable_;
+  HostPlacement placement_;
   fs::path folder_;
   std::map<Task, Matrix> matrices_;
   std::map<std::pair<Task, std::size_t>, Neighbours> neighbours_;
@@ -147,7 +143,7 @@ class TfidfWorkload final : public Workload {
     const double copies = c.variant->kind == Variant::Kind::peer ? 12 : c.scope >= Scope::files ? 2.5 : 1.5;
     const double pairs = c.count("similar") > 0 ? used * used / 3e6 : 0;
     Estimate estimate{
-        .input_bytes = whole * (is_pageable(c) ? 2 : 1) + 2 * once,
+        .input_bytes = whole * (c.is_pageable() ? 2 : 1) + 2 * once,
         .host_bytes = copies * used + 50e6,
         .load_seconds = once / 3e7 / std::pow(usable_threads(), 0.8),
         .repetition_seconds = used / typical_rate(c) + pairs / 1e9 / c.threads() + (c.runs_outside() ? 0.3 : 0)};

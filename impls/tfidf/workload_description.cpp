@@ -77,11 +77,6 @@ Dataset real(const char* name, const char* help) { return {name, help, datasets:
 
 Description describe_study() {
   using namespace phases;
-  Names phase_names;
-  for (const PhaseLabel* label : {&phases::read, &dma, &tokenize, &strip_affixes, &document_hash, &occurrence_table,
-                                  &fused, &weigh, &order, &similarity}) {
-    phase_names.emplace_back(label->name());
-  }
   return {.name = "tfidf",
           .title = "TF-IDF",
           .study = "Zhang and others' paper of 2009 on text mining with GPUs",
@@ -93,7 +88,8 @@ Description describe_study() {
                        real("bbc-news", "2,225 news articles, 5 MB"),
                        real("wikispeedia", "4,604 Wikipedia articles, 98 MB")},
           .counters = {"terms", "entries", "matrix_bytes", "host_memory_factor"},
-          .phases = phase_names,
+          .phases = names_of({&phases::read, &dma, &tokenize, &strip_affixes, &document_hash, &occurrence_table, &fused,
+                              &weigh, &order, &similarity}),
           .takes_user_input = true};
 }
 

@@ -4,10 +4,6 @@
 
 namespace breakeven::xml {
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size()) throw_file_error("standard output", "write");
-}
-
 void append_escaped(std::string_view text, std::string& json) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t plain = at;

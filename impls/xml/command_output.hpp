@@ -1,11 +1,10 @@
 #pragma once
 
+#include "harness/measure/command.hpp"
 #include "impls/xml/decode.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {
-
-void print(std::string_view text);
 
 /// As the inside of a JSON string.
 void append_escaped(std::string_view text, std::string& json);

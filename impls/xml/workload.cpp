@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/measure/ceilings.hpp"
+#include "harness/measure/host_placement.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/xml/careful.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_pageable(const Case& c) { return c.word("host_memory") == "pageable"; }
 std::string_view view_of(const HostBuffer& text) { return {text.as<const char>().data(), text.size()}; }
 
 class DocumentInput final : public Input {
@@ -31,11 +31,8 @@ class DocumentInput final : public Input {
     if (c.scope == Scope::files) {
       write_files(c, folder_);
       job.file = folder_ / document_file;
-    } else if (is_pageable(c)) {
-      if (pageable_.size() == 0) pageable_ = copy_of(text_.bytes());
-      job.text = view_of(pageable_);
-    } else if (c.backend() == Backend::cuda) {
-      text_.pin();
+    } else {
+      job.text = view_of(placement_.place(c, text_));
     }
     return stream != nullptr ? make_resident_instance(job, stream) : make_host_instance(c, job);
   }
@@ -61,7 +58,7 @@ class DocumentInput final : public Input {
   }
 
   HostBuffer text_;
-  HostBuffer pageable_;
+  HostPlacement placement_;
   fs::path folder_;
   Tree reference_;
 };
@@ -84,7 +81,7 @@ class XmlWorkload final : public Workload {
     const double own = c.variant->name == "pugixml"                                  ? text + 4 * tree
                        : c.variant->kind == Variant::Kind::paper || c.runs_outside() ? 2 * tree
                                                                                      : 0;
-    Estimate estimate{.input_bytes = text * (is_pageable(c) ? 3 : 2) + tree,
+    Estimate estimate{.input_bytes = text * (c.is_pageable() ? 3 : 2) + tree,
                       .host_bytes = tree + own + 1e8,
                       .load_seconds = 0.1 + text / 1e8 / std::pow(usable_threads(), 0.8) + tree / 5e8,
                       .repetition_seconds = text / typical_rate(c, density) + (c.runs_outside() ? 0.3 : 0)};

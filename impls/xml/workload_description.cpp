@@ -78,10 +78,6 @@ std::vector<Variant> variants() {
 
 Description describe_study() {
   using namespace phases;
-  Names phase_names;
-  for (const PhaseLabel* label : {&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
-                                  &stage, &upload, &parse, &sections, &fill, &phases::download})
-    phase_names.emplace_back(label->name());
   return {.name = "xml",
           .title = "XML parsing",
           .study = "Liu's paper of 2015 on processing large XML files on a GPU cluster",
@@ -91,7 +87,8 @@ Description describe_study() {
           .variants = variants(),
           .datasets = data_sets(),
           .counters = {"attributes", "hosts", "gpus"},
-          .phases = phase_names,
+          .phases = names_of({&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
+                              &stage, &upload, &parse, &sections, &fill, &phases::download}),
           .takes_user_input = true};
 }
 
