@@ -6,6 +6,7 @@
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/runtime/nesting.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -54,7 +55,8 @@ Tensors read_safetensors(std::span<const std::byte> bytes, const std::string& na
   if (bytes.size() >= sizeof(size)) std::memcpy(&size, bytes.data(), sizeof(size));
   require(bytes.size() >= sizeof(size) && size <= bytes.size() - sizeof(size),
           "it is no safetensors file, or is cut short");
-  const Json header = Json::parse(std::string_view(reinterpret_cast<const char*>(bytes.data()) + sizeof(size), size));
+  const std::string_view header_text(reinterpret_cast<const char*>(bytes.data()) + sizeof(size), size);
+  const Json header = Json::parse(shallow_json(header_text, name));
   const std::span data = bytes.subspan(sizeof(size) + size);
 
   Tensors contents{header.value(metadata_key, Json::object())};

@@ -7,6 +7,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/runtime/nesting.hpp"
 #include "harness/store/run_folder.hpp"
 
 namespace breakeven {
@@ -22,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view entry_suffix = ".run.json";
 
 HistoryEntry read_entry(const fs::path& file) try {
-  const Json json = Json::parse(read_file(file));
+  const Json json = Json::parse(shallow_json(read_file(file), file.string()));
   if (json.at("format_version") != history_format_version) {
     throw InputError(fmt::format("{}: it has format version {}, and this build reads {}", file.string(),
                                  json["format_version"].dump(), history_format_version));

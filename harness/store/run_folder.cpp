@@ -10,6 +10,7 @@
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/nesting.hpp"
 #include "harness/store/privacy.hpp"
 
 namespace breakeven {
@@ -32,7 +33,7 @@ std::string machine_identity(const Json& machine) {
 }  // namespace
 
 Json read_run_record(const fs::path& file) {
-  Json record = Json::parse(read_file(file), nullptr, false);
+  Json record = Json::parse(shallow_json(read_file(file), file.string()), nullptr, false);
   const auto has = [&](const char* key) { return record.is_object() && record.contains(key); };
   if (has("format_version") && record["format_version"] != result_format_version) {
     throw InputError(fmt::format("{}: it has format version {}, and this build writes {}", file.string(),

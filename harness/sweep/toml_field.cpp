@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "harness/runtime/files.hpp"
+#include "harness/runtime/nesting.hpp"
 #include "harness/runtime/quantity.hpp"
 
 namespace breakeven {
@@ -105,7 +106,7 @@ toml::table parse_toml(const std::string& text, const std::string& name) {
     throw InputError(name + ":1: the file is UTF-16, and TOML must be UTF-8; save it as that");
   }
   try {
-    return toml::parse(text, name);
+    return toml::parse(shallow_toml(text, name), name);
   } catch (const toml::parse_error& error) {
     throw InputError(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
   }

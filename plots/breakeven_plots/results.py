@@ -159,7 +159,7 @@ def read_run(folder: Path) -> Run:
             rows = read_rows(own / "results.csv", workload)
             details = read_phases(own / "phases.csv"), read_curves(own / "quality.csv")
             experiments.append(Experiment(entry, workload, rows, *details, timelines))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
         raise ResultError(f"{path}: it is damaged: the key {error} is missing") from error

@@ -80,7 +80,7 @@ def read_timeline(path: Path) -> Timeline:
             raise ResultError(f"{path}: format version {about['format_version']}; this build reads {FORMAT_VERSION}")
         seconds = max(event["ts"] + event["dur"] for event in events if event["ph"] == "X") * 1e-6
         return Timeline(seconds, stages_of(events), about["cautions"])
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
         raise ResultError(f"{path}: it is damaged: the key {error} is missing") from error
