@@ -7,7 +7,7 @@ namespace breakeven::segment {
 namespace {
 
 template <std::size_t size>
-Names names_of(const std::array<std::string_view, size>& names) {
+Names choices_of(const std::array<std::string_view, size>& names) {
   return {names.begin(), names.end()};
 }
 
@@ -36,11 +36,12 @@ std::vector<Axis> axes() {
       {"encoding", "with --input: the files' encoding, if it cannot be detected", text, {""}, user_input},
       head_axis("this much text", bytes),
       {"prefix", "run on the texts that start within this many bytes", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
-      word_axis("match", "the algorithm", names_of(algorithm_names)),
+      word_axis("match", "the algorithm", choices_of(algorithm_names)),
       word_axis("dictionary_only", "whether runs of letters and digits fall apart", {"off", "on"}),
-      word_axis("count", "whether words are counted, and how; separate is the paper's alone", names_of(counting_names)),
+      word_axis("count", "whether words are counted, and how; separate is the paper's alone",
+                choices_of(counting_names)),
       {"batch", "texts at a time", count, {"64"}, setting, 1, 1e9},
-      word_axis("cache", "where the kernel reads the dictionary; shared takes a tiny one", names_of(cache_names)),
+      word_axis("cache", "where the kernel reads the dictionary; shared takes a tiny one", choices_of(cache_names)),
       word_axis("pipeline", "whether transfers overlap the kernels", {"async", "sync"}),
       automatic_axis("block_threads", "threads in a block", count, 32, 1024),
       automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 1, 0x1p36),
