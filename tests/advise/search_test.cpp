@@ -2,6 +2,7 @@
 #include "harness/advise/search.hpp"
 
 #include <cmath>
+#include <span>
 
 #include "harness/advise/criteria.hpp"
 #include "harness/runtime/random.hpp"
