@@ -27,7 +27,8 @@ std::vector<Contest> contests_of(const Description& workload) {
 std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
   const BreakEven found = find_break_even(races);
   const auto size = [&](double value) { return format_size(axis, value); };
-  if (found.kind == never) return "never, up to " + size(races.back().size);
+  if (found.kind == never)
+    return (races.back().gpu_speed_up() > 1 ? "not clearly, up to " : "never, up to ") + size(races.back().size);
   if (found.kind == always) return "always, from " + size(found.size);
   if (found.kind == sometimes)
     return "only at " + size(found.low) + (found.low == found.high ? "" : " to " + size(found.high));

@@ -74,8 +74,8 @@ const ReferenceGpu::Point& ReferenceGpu::Sweep::nearest(double size) const {
       ->second;
 }
 
-/// That whose data is as dense in items, to a factor of three; then that with the fewest other values; then the
-/// longest.
+/// That whose data is as dense in items, to a factor of three; then that which reaches the size, or comes nearest to a
+/// factor of four; then that with the fewest other values; then the longest.
 const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Contest contest, const Case& input, const Trial& trial) const {
   const Work& work = trial.timings.front().work;
   const double items_a_byte = static_cast<double>(work.items + 1) / static_cast<double>(work.bytes + 1);
@@ -85,8 +85,10 @@ const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Contest contest, const Case&
       const Value usual = input.workload->description().find_axis(entry.first)->default_value(Scale::quick);
       return entry.second != (own == input.values.end() ? usual : own->second);
     };
+    const double reached = std::clamp(trial.size, sweep.points.begin()->first, sweep.points.rbegin()->first);
     return std::tuple(
         std::floor(std::abs(std::log(sweep.nearest(trial.size).items_a_byte / items_a_byte)) / std::log(3)),
+        std::ceil(std::abs(std::log2(reached / trial.size)) / 2),
         std::ranges::count_if(sweep.sizeless.values, differs) +
             (sweep.sizeless.dataset.base == input.dataset.base ? 0 : 1),
         -std::ssize(sweep.points));

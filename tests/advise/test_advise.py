@@ -63,8 +63,16 @@ def test_an_estimate_says_that_it_is_one(breakeven, reference):
     text = breakeven.ok("advise", "recode", *reference, "--budget", "5", *sets(scope="resident"), env=NO_GPU).stdout
     assert "This is an estimate" in text
     assert "Some GPU" in text
-    assert "always, from 4 KiB" in text
+    assert "always, from 4.00 KiB" in text
     assert text.count("?") == 5
+
+
+def test_an_estimate_takes_the_sweep_that_reaches_the_size(breakeven, tmp_path):
+    seconds = {f"resident:generated:column={size}": SLOW for size in ("64GiB", "128GiB")}
+    seconds |= {f"resident:generated:column={size}:map=8MiB": FAST for size in ("4KiB", "1GiB")}
+    write_reference(tmp_path / "theirs", "recode", seconds)
+    command = ["advise", "recode", "--reference", "theirs", "--budget", "4", *sets(scope="resident")]
+    assert "always, from" in breakeven.ok(*command, env=NO_GPU).stdout
 
 
 @pytest.mark.parametrize(

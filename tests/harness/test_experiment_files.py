@@ -79,7 +79,7 @@ def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
     assert "whose own report would be lost" in breakeven.refusal("report", "out", "out", "--out", "out")
     assert "Side by side: both/report.html" in breakeven.ok("report", "out", "out", "--out", "both").stdout
     assert (tmp_path / "both/2/claims.csv").read_text() == (tmp_path / "out/claims.csv").read_text()
-    assert (tmp_path / "both/report.html").read_text().count("It is faster") == 1
+    assert (tmp_path / "both/report.html").read_text().count("<td>It is faster<") == 1
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
         ("[1, inf]", "[2, 1]", 30, "must be [low, high]"),
         ('where = "Table 1"\n', "", 24, "needs the key 'where'"),
         ("holds = [1, inf]", 'holds = [1, inf]\nheadline = "yes"', 31, "true or false"),
-        ('of = { series = "Fast", map = { to = "8KiB" } }', 'unmeasured = "no counter"', 30, "holds"),
+        ('of = { series = "Fast", map = { to = "8KiB" } }', 'unmeasured = "no counter"', 29, "unknown key 'over'"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(breakeven, tmp_path, old, new, line, message):

@@ -76,7 +76,7 @@ def test_brackets_in_strings_and_dots_in_comments_are_no_nesting(faulty, tmp_pat
 def test_a_documents_other_fields_may_nest_without_end(breakeven, tmp_path):
     (tmp_path / "d.jsonl").write_text(f'{{"other": {DEEP}, "text": "volcano"}}\n{{"text": "island"}}\n')
     breakeven.ok("tfidf", "d.jsonl", "--column", "text", "--out", "out", **CAPPED)
-    assert (tmp_path / "out/vocabulary.txt").read_text().split() == ["island", "volcano"]
+    assert (tmp_path / "out/terms.txt").read_text().split() == ["island", "volcano"]
 
 
 @pytest.mark.skipif("sanitize" in BUILD.name, reason="the sanitizers cannot run under a cap on memory")

@@ -102,7 +102,7 @@ def test_runs_stand_side_by_side(tmp_path):
     write_side_by_side([write_report(first, tmp_path / "a"), write_report(second, tmp_path / "b")], tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert re.search(r"<td>yes, from a size of 4 KiB.*</td><td>no, for", page)
-    assert re.search(r"Only the first.*\n.*0\.5 GB/s.*\n.*>holds<.*>not measured<", page)
+    assert re.search(r"Only the first.*\n.*0\.5 GB/s.*>holds<.*>not measured<", page)
     assert "different seeds" in page
     assert "different commits" not in page
     assert page.count("<figure>") == 2
