@@ -1,9 +1,11 @@
 #include "datasets/links.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <array>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -21,21 +23,28 @@ std::string trimmed(std::string text) {
   return text.erase(0, text.find_first_not_of(' '));
 }
 
+/// macOS names files with their accents apart, and editors join them.
+std::string composed(const std::string& name) {
+  if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) return name;
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> normal(
+      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
+  return normal ? reinterpret_cast<const char*>(normal.get()) : name;
+}
+
 class Directory {
  public:
   explicit Directory(const Names& documents) {
     for (std::uint32_t d = 0; d < documents.size(); ++d) {
-      const std::filesystem::path path(documents[d]);
-      enter(exact_, path, d);
-      for (const auto& name : {path.filename(), path.parent_path() / path.stem(), path.stem()})
+      enter(exact_, documents[d], d);
+      const std::filesystem::path path(composed(documents[d]));
+      for (const auto& name : {path, path.filename(), path.parent_path() / path.stem(), path.stem()})
         enter(shortened_, name, d);
     }
   }
 
   std::optional<std::uint32_t> find(const std::string& name) const {
-    for (const Table* table : {&exact_, &shortened_}) {
-      if (const auto found = table->find(name); found != table->end()) return found->second;
-    }
+    if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
+    if (const auto found = shortened_.find(composed(name)); found != shortened_.end()) return found->second;
     return std::nullopt;
   }
 
@@ -63,29 +72,62 @@ std::string without_comment_lines(const std::string& text) {
   return kept;
 }
 
+/// A row's cells, up to a comment.
+Names names_in(const Record& row, const Directory& directory) {
+  Names names;
+  for (std::size_t i = 0; i < row.filled_width(); ++i) {
+    const std::string name = trimmed(row.cells[i].text());
+    const std::size_t comment = i > 1 && name.starts_with('#') ? 0
+                                : directory.find(name)         ? std::string::npos
+                                                               : name.find(" #");
+    if (comment != 0) names.push_back(trimmed(name.substr(0, comment)));
+    if (comment != std::string::npos) break;
+  }
+  return names;
+}
+
+std::ptrdiff_t count_known(const Names& names, const Directory& directory) {
+  return std::ranges::count_if(names, [&](const std::string& name) { return directory.find(name).has_value(); });
+}
+
+/// The one under which the first rows name the most documents, and failing that, have the most cells.
+char separator_of(std::string_view text, const Directory& directory) {
+  constexpr int sample_rows = 100;
+  return std::ranges::max({'\t', ',', ';'}, {}, [&](char separator) {
+    std::pair<std::ptrdiff_t, std::size_t> known_and_cells;
+    RecordReader reader(text, separator);
+    Record row;
+    for (int i = 0; i < sample_rows && reader.next(row); ++i) {
+      known_and_cells.first += count_known(names_in(row, directory), directory);
+      known_and_cells.second += row.filled_width();
+    }
+    return known_and_cells;
+  });
+}
+
 }  // namespace
 
 NamedLinks read_links(std::string bytes, const std::string& file, const Names& documents) {
+  constexpr std::size_t most_title_rows = 10;
   NamedLinks links;
   const std::string text = without_comment_lines(decode_text(std::move(bytes), file, "", links.notes));
   const Directory directory(documents);
   std::size_t unknown = 0;
+  std::size_t title_rows = 0;
   std::string example;
-  RecordReader reader(text, text.find('\t') == std::string::npos ? ',' : '\t');
+  RecordReader reader(text, separator_of(text, directory));
   for (Record row; reader.next(row);) {
     if (row.filled_width() == 0) continue;
-    Names names;
-    for (std::size_t i = 0; i < row.filled_width(); ++i) {
-      const std::string name = trimmed(row.cells[i].text());
-      const std::size_t comment = i > 1 && name.starts_with('#') ? 0
-                                  : directory.find(name)         ? std::string::npos
-                                                                 : name.find(" #");
-      if (comment != 0) names.push_back(trimmed(name.substr(0, comment)));
-      if (comment != std::string::npos) break;
+    const Names names = names_in(row, directory);
+    if (names.size() == 1 && links.pairs.empty() && count_known(names, directory) == 0 &&
+        ++title_rows <= most_title_rows) {
+      links.notes.push_back(fmt::format("{}:{}: skipped as a title", file, row.line));
+      continue;
     }
     if (names.size() != 2) {
-      throw InputError(fmt::format("{}:{}: a link is two names, separated by a tab or a comma, and this has {}", file,
-                                   row.line, names.size()));
+      throw InputError(
+          fmt::format("{}:{}: a link is two names, separated by a tab, a comma or a semicolon, and this has {}", file,
+                      row.line, names.size()));
     }
     const std::array ends{directory.find(names[0]), directory.find(names[1])};
     if (contains(ends, ambiguous)) {

@@ -16,8 +16,8 @@ struct NamedLinks {
   Names notes;
 };
 
-/// Reads pairs of names, separated by a tab or a comma; `#` starts a comment. A document answers to its name, and
-/// unless that is ambiguous, to its name without its folder, its extension or both. `file` is for messages.
+/// Reads pairs of names, separated by a tab, a comma or a semicolon; `#` starts a comment. A document answers to its
+/// name, and unless that is ambiguous, to its name without its folder, its extension or both. `file` is for messages.
 NamedLinks read_links(std::string bytes, const std::string& file, const Names& documents);
 
 }  // namespace breakeven::datasets

@@ -46,7 +46,7 @@ std::string unknown_name(std::string_view what, std::string_view name, const Nam
   name = name.substr(0, longest_name);
   if (valid.empty()) return fmt::format("unknown {} '{}': there is none", what, name);
   const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const auto& a, const auto& b) {
-    return edit_distance(name, a) < edit_distance(name, b);
+    return std::pair(a.empty(), edit_distance(name, a)) < std::pair(b.empty(), edit_distance(name, b));
   });
   const std::string list = valid.size() <= longest_list ? fmt::format(" (valid: {})", join(valid)) : "";
   return fmt::format("unknown {} '{}'; did you mean '{}'?{}", what, name, *nearest, list);

@@ -31,8 +31,8 @@ std::string_view first_cell(std::string_view field) {
   if (const std::size_t quote = field.find('"', 2); field.starts_with('"') && quote != std::string::npos)
     return field.substr(1, quote - 1);
   const std::size_t mark = field.find_first_of(",;", 1);
-  const bool ends_cell =
-      mark != std::string::npos && !is_ascii(field[mark - 1]) && is_number(field.substr(mark + 1, 1));
+  const bool ends_cell = mark != std::string::npos && !is_ascii(field[mark - 1]) &&
+                         (mark + 1 == field.size() || is_number(field.substr(mark + 1, 1)));
   return ends_cell ? field.substr(0, mark) : field;
 }
 

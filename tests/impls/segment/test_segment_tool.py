@@ -77,7 +77,7 @@ def test_word_lists_of_every_shape(segment, tmp_path):
 
 
 def test_a_spreadsheets_list_loads_and_other_formats_get_a_note(breakeven, segment, tmp_path):
-    (tmp_path / "a.csv").write_text('起源,12\n"研究生",3,n\n生命;7\n', encoding="utf-8")
+    (tmp_path / "a.csv").write_text('起源, 12\n"研究生",3,n\n生命;7\n', encoding="utf-8")
     assert segment("研究生起源生命", "--dict", "a.csv") == "研究生 起源 生命\n"
     for other in ['{"研究":1}', "12 研究\n3 生命"]:
         (tmp_path / "b.txt").write_text(other, encoding="utf-8")

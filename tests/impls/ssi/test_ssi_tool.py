@@ -163,6 +163,25 @@ def test_links_may_have_commas_comments_and_unknown_names(trained, breakeven, tm
 
 
 @pytest.mark.parametrize(
+    ("top", "separator"), [("sep=;\n", ";"), ("Links of May\n\nfrom\tto\n", "\t"), ("odd\tname,d1\n", ",")]
+)
+def test_links_may_come_from_a_spreadsheet(trained, breakeven, tmp_path, top, separator):
+    write_corpus(tmp_path)
+    (tmp_path / "links.tsv").write_text(top + (tmp_path / "links.tsv").read_text().replace("\t", separator))
+    assert "skipped" in breakeven.ok(*TRAIN, "--epochs", 1).stderr
+    assert numpy.array_equal(read_tensors(tmp_path / "m.st")["links.known"], trained[1]["links.known"])
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("e\u0301", "\xe9"), ("\xe9", "e\u0301")])
+def test_a_names_accents_may_be_composed_or_not(breakeven, tmp_path, on_disk, typed):
+    write_corpus(tmp_path)
+    (tmp_path / TRAIN[2] / f"caf{on_disk}.txt").write_text("c1")
+    with (tmp_path / "links.tsv").open("a", encoding="utf-8") as links:
+        links.write(f"\nd1\tcaf{typed}\n")
+    assert "unknown" not in breakeven.ok(*TRAIN, "--epochs", 1).stderr
+
+
+@pytest.mark.parametrize(
     ("links", "arguments", "message"),
     [
         ("d1\td2\nd3\n", TRAIN, "links.tsv:2: a link is two names"),
