@@ -120,6 +120,8 @@ class TrendCommand final : public Command {
 
   int run() override {
     const SummaryFormat format = gate_.format();
+    if (fs::is_regular_file(page_) && fs::file_size(page_) > 0 && !read_file(page_).starts_with('<'))
+      throw InputError(page_ + ": it is no page, and would be lost; give --html another name");
     const std::vector<HistoryEntry> entries = chosen_entries();
     const Trends trends = find_trends(entries, gate_.policy(), cases_);
     if (!cases_.empty() && trends.trends.empty() && trends.broken.empty())

@@ -176,6 +176,9 @@ def test_the_page_marks_commits_and_drivers(faulty, tmp_path):
     for first, driver, level in ((0, "550.1", 1), (8, "<b>560.2", 1.3)):
         add(faulty, [level] * 8, first=first, machine=MACHINE | {"gpu": {"name": "H200", "driver": driver}})
     assert "the driver went from 550.1 to <b>560.2" in faulty.exits(1, "history", "check", "--store", "store").stdout
+    entry = next(tmp_path.glob("store/*/*.run.json"))
+    assert "would be lost" in faulty.refusal("history", "show", "--store", "store", "--html", entry)
+    (tmp_path / "page.html").write_text("<p>An older page")
     faulty.ok("history", "show", "--store", "store", "--html", "page.html")
 
     elements, texts = [], []
