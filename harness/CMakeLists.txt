@@ -1,8 +1,8 @@
 file(GLOB runtime_headers CONFIGURE_DEPENDS runtime/*.hpp runtime/*.cuh)
 breakeven_library(runtime PART harness
   SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_array.cpp runtime/host_buffer.cpp runtime/names.cpp
-          runtime/nesting.cpp runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp runtime/quantity.cpp
-          runtime/range_log.cpp runtime/streaming.cpp runtime/system.cpp
+          runtime/nesting.cpp runtime/overwriting.cpp runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp
+          runtime/quantity.cpp runtime/range_log.cpp runtime/streaming.cpp runtime/system.cpp
   WITH_CUDA runtime/cuda.cpp runtime/gpu.cu runtime/nvtx.cpp runtime/pipeline.cpp
   WITHOUT_CUDA runtime/cuda_absent.cpp
   HEADERS ${runtime_headers}

@@ -2,6 +2,7 @@
 
 #include "datasets/text_column.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "harness/runtime/overwriting.hpp"
 #include "impls/recode/merge.hpp"
 #include "impls/recode/raw_words.hpp"
 #include "impls/recode/recode.hpp"
@@ -16,14 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t least_for_threads = std::size_t{1} << 20;
 // A raw column is recoded and written this many references at a time, whatever its size.
 constexpr std::size_t raw_chunk = std::size_t{1} << 24;
-
-void refuse_overwriting(const fs::path& output, const Names& inputs) {
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (fs::equivalent(output, input, absent))
-      throw InputError(output.string() + ": the output would overwrite an input");
-  }
-}
 
 template <class Values>
 void write_lines(AtomicFile& file, const Values& values) {

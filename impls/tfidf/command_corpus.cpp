@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/runtime/overwriting.hpp"
+
 namespace breakeven::tfidf {
 namespace {
 
@@ -15,13 +17,6 @@ std::string on_one_line(const std::string& name) {
   std::string line;
   for (const char byte : name) line += byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : std::string(1, byte);
   return line;
-}
-
-bool lies_within(const fs::path& path, const fs::path& root) {
-  if (path.empty() || root.empty()) return false;
-  std::error_code absent;
-  const fs::path relative = fs::relative(fs::absolute(path), fs::absolute(root), absent);
-  return !absent && !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace
@@ -39,10 +34,7 @@ std::vector<Option> CorpusArguments::options() {
 
 void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
   other_inputs.insert(other_inputs.end(), paths_.begin(), paths_.end());
-  for (const std::string& input : other_inputs) {
-    if (!lies_within(output, input)) continue;
-    throw InputError(fmt::format("{}: the output would overwrite or join the input {}", output.string(), input));
-  }
+  refuse_overwriting(output, other_inputs);
 }
 
 void CorpusArguments::note_repeated_paths() const {

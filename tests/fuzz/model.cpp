@@ -25,6 +25,7 @@ const std::string& small_model() {
 std::filesystem::path resealed(std::string_view edits) {
   datasets::Tensors contents = datasets::read_safetensors(bytes_of(small_model()), "small");
   std::vector<std::vector<std::byte>> arrays;
+  arrays.reserve(contents.tensors.size());
   for (const auto& entry : contents.tensors) arrays.emplace_back(entry.second.bytes.begin(), entry.second.bytes.end());
   for (std::span edit = bytes_of(edits); edit.size() >= 3; edit = edit.subspan(3)) {
     std::vector<std::byte>& array = arrays[std::to_integer<std::size_t>(edit[0]) % arrays.size()];

@@ -85,7 +85,7 @@ def test_a_failed_merge_leaves_earlier_output_alone(breakeven, tmp_path):
     merge = ["--column", "b", "--out", "out"]
     breakeven.ok("recode", "good.csv", "good.csv", *merge)
     assert "short.csv:3: short row" in breakeven.refusal("recode", "good.csv", "short.csv", *merge)
-    assert "overwrite an input" in breakeven.refusal("recode", "out/dictionary.txt", "good.csv", "--out", "out")
+    assert "would overwrite" in breakeven.refusal("recode", "out/dictionary.txt", "good.csv", "--out", "out")
     assert "references.txt: cannot write" in breakeven.refusal(
         "recode", "good.csv", "long.csv", *merge, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))
     )
@@ -129,7 +129,7 @@ def test_packed_columns(breakeven, tmp_path, engine, bits, out_bits):
         ([*RAW, "--backend", "cuda"], "--backend cuda: "),
         ([*RAW, "--backend", "opm"], "did you mean 'omp'?"),
         ([*RAW, "--column", "a"], "are for text"),
-        ([*RAW[:-1], "column.u32"], "overwrite an input"),
+        ([*RAW[:-1], "column.u32"], "would overwrite"),
         (["recode", "--map", "odd", "column.u32", "--out", "x"], "odd: its 5 bytes"),
         (["recode", "--map", ".", "column.u32", "--out", "x"], "not a regular file"),
         (["recode", "odd", "--out", "x"], "give two files"),
