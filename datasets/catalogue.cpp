@@ -1,6 +1,6 @@
 #include "datasets/catalogue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/archive.hpp"
 #include "harness/runtime/cache_root.hpp"

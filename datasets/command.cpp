@@ -1,6 +1,6 @@
 #include "datasets/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/wikipedia.hpp"
 #include "harness/measure/json.hpp"

@@ -1,6 +1,6 @@
 #include "datasets/folders.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "datasets/recipes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

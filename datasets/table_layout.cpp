@@ -1,6 +1,6 @@
 #include "datasets/table_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "datasets/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/encoding.hpp"
 #include "harness/runtime/error.hpp"

@@ -1,6 +1,6 @@
 #include "datasets/text_column.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "datasets/archive.hpp"
 #include "datasets/records.hpp"

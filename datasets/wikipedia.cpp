@@ -1,6 +1,6 @@
 #include "datasets/wikipedia.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <regex>

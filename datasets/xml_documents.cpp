@@ -1,6 +1,6 @@
 #include "datasets/xml_documents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <span>

@@ -1,6 +1,6 @@
 #include "harness/advise/answer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/advise/testbed.hpp"
 #include "harness/measure/machine.hpp"

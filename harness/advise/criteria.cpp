@@ -1,6 +1,6 @@
 #include "harness/advise/criteria.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/quantity.hpp"
 

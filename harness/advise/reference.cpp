@@ -1,6 +1,6 @@
 #include "harness/advise/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

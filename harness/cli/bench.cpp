@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/cli/case_options.hpp"
 #include "harness/measure/google_benchmark.hpp"

@@ -1,6 +1,6 @@
 #include "harness/cli/case_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/machine.hpp"
 #include "harness/runtime/error.hpp"

@@ -1,6 +1,6 @@
 #include "harness/cli/gate_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace breakeven {
 

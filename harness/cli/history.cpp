@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/cli/gate_options.hpp"
 #include "harness/gate/git.hpp"

@@ -1,6 +1,6 @@
 #include "harness/measure/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/cli/case_options.hpp"
 #include "harness/measure/ceilings.hpp"

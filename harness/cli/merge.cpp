@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/cli/sweep_command.hpp"
 #include "harness/store/run_folder.hpp"

@@ -1,6 +1,6 @@
 #include "harness/cli/sweep_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "harness/gate/duel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "harness/gate/findings.hpp"

@@ -1,6 +1,6 @@
 #include "harness/gate/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"

@@ -1,6 +1,6 @@
 #include "harness/gate/heat.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include "harness/runtime/error.hpp"

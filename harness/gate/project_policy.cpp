@@ -1,6 +1,6 @@
 #include "harness/gate/project_policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "harness/gate/git.hpp"

@@ -84,7 +84,10 @@ class SideServer {
     std::optional<Result> latest;
     PooledResult kept;
 
-    void keep() { kept.add(std::exchange(latest, {}).value()); }
+    void keep() {
+      kept.add(latest.value());
+      latest.reset();
+    }
   };
 
   void begin(const Json& request) {

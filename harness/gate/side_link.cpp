@@ -1,6 +1,6 @@
 #include "harness/gate/side_link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/gate/side.hpp"
 #include "harness/measure/command.hpp"

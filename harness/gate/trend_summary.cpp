@@ -1,6 +1,6 @@
 #include "harness/gate/trend_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/command.hpp"
 #include "harness/runtime/quantity.hpp"

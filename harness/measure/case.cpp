@@ -1,6 +1,6 @@
 #include "harness/measure/case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/workload.hpp"
 #include "harness/runtime/error.hpp"

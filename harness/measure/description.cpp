@@ -1,6 +1,6 @@
 #include "harness/measure/description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

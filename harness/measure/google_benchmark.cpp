@@ -1,7 +1,7 @@
 #include "harness/measure/google_benchmark.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/runner.hpp"
 #include "harness/runtime/error.hpp"

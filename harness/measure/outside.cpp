@@ -1,6 +1,6 @@
 #include "harness/measure/outside.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "harness/measure/request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/json.hpp"
 #include "harness/runtime/files.hpp"

@@ -1,6 +1,6 @@
 #include "harness/measure/runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/clock.hpp"
 #include "harness/measure/outside.hpp"

@@ -1,6 +1,6 @@
 #include "harness/profile/diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "harness/profile/kernel_limits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>

@@ -1,5 +1,5 @@
 // Nsight Compute's command line.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/profile/kernel_limits.hpp"
 #include "harness/profile/nsight.hpp"

@@ -1,6 +1,6 @@
 #include "harness/profile/nsight.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 
 #include <array>

@@ -1,5 +1,5 @@
 // Nsight Systems: its command line, and its report as a timeline.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <functional>

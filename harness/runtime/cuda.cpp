@@ -1,6 +1,6 @@
 #include "harness/runtime/cuda.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nvtx3/nvToolsExtCudaRt.h>
 
 #include <cstdio>

@@ -1,6 +1,7 @@
 #include "harness/runtime/names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <charconv>

@@ -1,7 +1,7 @@
 #include "harness/runtime/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>

@@ -1,6 +1,6 @@
 #include "harness/runtime/quantity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "harness/runtime/range_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

@@ -1,7 +1,7 @@
 #include "harness/store/csv.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "harness/runtime/error.hpp"

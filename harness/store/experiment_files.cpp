@@ -1,6 +1,6 @@
 #include "harness/store/experiment_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

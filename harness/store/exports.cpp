@@ -1,6 +1,6 @@
 #include "harness/store/exports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/stats/median.hpp"
 

@@ -1,6 +1,6 @@
 #include "harness/store/history_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "harness/store/shards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/error.hpp"
 #include "harness/stats/median.hpp"

@@ -1,6 +1,6 @@
 #include "harness/store/stored_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -1,6 +1,6 @@
 #include "harness/store/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/json.hpp"
 

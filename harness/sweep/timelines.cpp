@@ -1,6 +1,6 @@
 #include "harness/sweep/timelines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

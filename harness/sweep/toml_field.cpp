@@ -1,6 +1,6 @@
 #include "harness/sweep/toml_field.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

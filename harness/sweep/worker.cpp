@@ -1,6 +1,6 @@
 #include "harness/sweep/worker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // CUPTI is bound at run time: it is large, few runs need it, and the binary must start where it is missing.
 #include <cupti.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

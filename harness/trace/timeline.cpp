@@ -1,7 +1,7 @@
 #include "harness/trace/timeline.hpp"
 
 #include <cxxabi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "impls/recode/recode.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/system.hpp"
 #include "impls/recode/backends.hpp"

@@ -1,6 +1,6 @@
 #include "impls/recode/workload_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "impls/recode/workload_instance.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -13,14 +13,20 @@ if(NOT BREAKEVEN_PROGRAM)
 endif()
 
 find_path(DARTS_INCLUDE_DIR darts.h)
+if(DARTS_INCLUDE_DIR)
+  # A compiler with a system root of its own, such as conda's, cannot use what lies in /usr/include.
+  include(CheckIncludeFileCXX)
+  set(CMAKE_REQUIRED_INCLUDES "${DARTS_INCLUDE_DIR}")
+  check_include_file_cxx(darts.h BREAKEVEN_HAS_DARTS)
+endif()
 breakeven_library(segment_plugin
   SOURCES command.cpp command_lines.cpp command_score.cpp command_word_list.cpp workload.cpp workload_check.cpp
           workload_data.cpp workload_description.cpp workload_instance.cpp
-          $<IF:$<BOOL:${DARTS_INCLUDE_DIR}>,peer_darts.cpp,peer_darts_absent.cpp>
+          $<IF:$<BOOL:${BREAKEVEN_HAS_DARTS}>,peer_darts.cpp,peer_darts_absent.cpp>
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::segment
   PRIVATE breakeven::datasets fmt::fmt PkgConfig::utf8proc)
-if(DARTS_INCLUDE_DIR)
+if(BREAKEVEN_HAS_DARTS)
   target_include_directories(breakeven_segment_plugin SYSTEM PRIVATE "${DARTS_INCLUDE_DIR}")
 endif()

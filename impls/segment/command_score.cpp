@@ -1,6 +1,6 @@
 #include "impls/segment/command_score.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/error.hpp"
 

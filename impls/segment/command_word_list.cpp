@@ -1,6 +1,6 @@
 #include "impls/segment/command_word_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"

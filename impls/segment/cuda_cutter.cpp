@@ -1,6 +1,6 @@
 #include "impls/segment/cuda_cutter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 // The paper's texts buffer and terms buffer. Uploads, kernels and downloads each have a stream, so two batches overlap,
 // but never their kernels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/error.hpp"

@@ -1,6 +1,6 @@
 #include "impls/segment/dictionary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "impls/segment/paper_trie.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/error.hpp"
 #include "impls/segment/double_array.hpp"

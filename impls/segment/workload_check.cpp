@@ -1,6 +1,6 @@
 #include "impls/segment/workload_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "impls/ssi/ssi.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

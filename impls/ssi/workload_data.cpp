@@ -1,6 +1,6 @@
 #include "impls/ssi/workload_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

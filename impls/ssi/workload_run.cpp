@@ -1,6 +1,6 @@
 #include "impls/ssi/workload_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "impls/tfidf/command_corpus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/overwriting.hpp"
 

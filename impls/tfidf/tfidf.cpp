@@ -1,6 +1,6 @@
 #include "impls/tfidf/tfidf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

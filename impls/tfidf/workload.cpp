@@ -180,7 +180,8 @@ class TfidfWorkload final : public Workload {
       return make_engine(options);
     }();
     CorpusBuffer buffer;
-    const Matrix& matrix = vectorise_files(*engine, options, folder / documents_folder, documents, buffer);
+    const fs::path texts = folder / documents_folder;
+    const Matrix& matrix = vectorise_files(*engine, options, texts, documents, buffer);
     stop_clock();
     write_matrix(matrix, output);
   }

@@ -1,7 +1,7 @@
 #include "impls/tfidf/workload_check.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "impls/xml/careful.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "impls/xml/errors.hpp"
 

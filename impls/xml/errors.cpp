@@ -1,6 +1,6 @@
 #include "impls/xml/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "impls/xml/path.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 // One rank of an mpi case.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/system.hpp"
