@@ -21,7 +21,10 @@ constexpr int protocol_version = 1;
 
 std::string last_line(const fs::path& log) {
   std::string text = read_file(log);
-  text.erase(text.find_last_not_of(" \r\n") + 1);
+  // Open MPI 5 follows a rank's own message with a notice between two rules.
+  if (const std::size_t own = text.rfind("breakeven: "); own != std::string::npos)
+    return text.substr(own, text.find('\n', own) - own);
+  text.erase(text.find_last_not_of(" -\r\n") + 1);
   return text.substr(text.rfind('\n') + 1);
 }
 

@@ -13,13 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By default all ranks run on this host, free to use any core.
+/// By default all ranks run on this host, free to use any core. Open MPI 5 has no --quiet.
 Names launcher() {
   Names words = split(environment("BREAKEVEN_MPIRUN").value_or(""), ' ');
   std::erase(words, "");
   if (!words.empty()) return words;
-  words =
-      split("mpirun --quiet --oversubscribe --bind-to none --host localhost --mca pml ob1 --mca btl self,vader", ' ');
+  words = split(
+      "mpirun --mca orte_execute_quiet 1 --oversubscribe --bind-to none --host localhost --mca pml ob1 --mca btl "
+      "self,vader",
+      ' ');
   if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
   return words;
 }
