@@ -16,7 +16,15 @@ bool lies_within(const fs::path& path, const fs::path& root) {
 void refuse_overwriting(const fs::path& output, const Names& inputs) {
   for (const std::string& input : inputs) {
     std::error_code absent;
-    if (fs::equivalent(output, input, absent) || lies_within(output, input))
+    if (fs::equivalent(output, input, absent))
+      throw InputError(output.string() + ": the output would overwrite the input " + input);
+  }
+}
+
+void refuse_joining(const fs::path& output, const Names& inputs) {
+  refuse_overwriting(output, inputs);
+  for (const std::string& input : inputs) {
+    if (lies_within(output, input))
       throw InputError(output.string() + ": the output would overwrite or join the input " + input);
   }
 }

@@ -9,7 +9,10 @@ namespace breakeven {
 /// Whether `path` is `root`, or lies below it, once symbolic links are followed.
 bool lies_within(const std::filesystem::path& path, const std::filesystem::path& root);
 
-/// Throws an InputError if `output` is one of the inputs, under any name, or lies in one that is a folder.
+/// Throws an InputError if `output` is one of the inputs, under any name.
 void refuse_overwriting(const std::filesystem::path& output, const Names& inputs);
+
+/// The same where inputs may be folders, in which `output` must not lie.
+void refuse_joining(const std::filesystem::path& output, const Names& inputs);
 
 }  // namespace breakeven

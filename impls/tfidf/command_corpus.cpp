@@ -34,7 +34,7 @@ std::vector<Option> CorpusArguments::options() {
 
 void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
   other_inputs.insert(other_inputs.end(), paths_.begin(), paths_.end());
-  refuse_overwriting(output, other_inputs);
+  refuse_joining(output, other_inputs);
 }
 
 void CorpusArguments::note_repeated_paths() const {
