@@ -3,7 +3,14 @@
 #include <fmt/format.h>
 
 #include <array>
+
+// With AddressSanitizer, GCC warns falsely inside std::regex.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <regex>
+#pragma GCC diagnostic pop
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/process.hpp"
