@@ -73,23 +73,23 @@ std::vector<Heat> make_heats(const BothSides<SideLink*>& sides, const std::vecto
   std::map<BothSides<Json>, std::size_t> place_of;
   for (const Match& match : matches) {
     BothSides<Json> groups;
-    Contest contest;
+    Bout bout;
     for (const std::size_t side : {0, 1}) {
       if (!match[side].is_null()) groups[side] = match[side].at("group");
-      if (!groups[side].is_null()) contest.ids[side] = match[side].at("id");
+      if (!groups[side].is_null()) bout.ids[side] = match[side].at("id");
     }
-    if (!contest.is_open()) continue;
+    if (!bout.is_open()) continue;
     const auto [place, is_new] = place_of.emplace(groups, heats.size());
     if (is_new) heats.emplace_back(sides, options.takes_turns, options.repetitions);
-    heats[place->second].contests.push_back(contest);
+    heats[place->second].bouts.push_back(bout);
   }
   return heats;
 }
 
-bool is_decided(const Contest& contest, const ProjectPolicy& policy, std::size_t cases) {
-  if (!contest.has_both_sides() || contest.processes[0].empty()) return false;
-  const std::string& id = contest.ids[1];
-  const Comparison found = compare_pairs(contest.processes[0], contest.processes[1], policy.threshold_for(id), cases);
+bool is_decided(const Bout& bout, const ProjectPolicy& policy, std::size_t cases) {
+  if (!bout.has_both_sides() || bout.processes[0].empty()) return false;
+  const std::string& id = bout.ids[1];
+  const Comparison found = compare_pairs(bout.processes[0], bout.processes[1], policy.threshold_for(id), cases);
   // A gross change is trusted without the test only if the budget ends first.
   return (found.speed != Speed::undecided && !found.gross) || !accepted_reason(id, found, policy).empty() ||
          found.base_units >= most_pairs;
@@ -109,7 +109,7 @@ void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const Due
   std::vector<Heat> heats = make_heats(sides, matches, options);
   const auto count_open = [&] {
     std::ptrdiff_t open = 0;
-    for (const Heat& heat : heats) open += std::ranges::count_if(heat.contests, &Contest::is_open);
+    for (const Heat& heat : heats) open += std::ranges::count_if(heat.bouts, &Bout::is_open);
     return open;
   };
   const std::ptrdiff_t all = count_open();
@@ -118,17 +118,17 @@ void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const Due
   StatusLine status;
   for (std::size_t round = 1; count_open() > 0; ++round) {
     for (Heat& heat : heats) {
-      for (Contest& contest : heat.contests) {
+      for (Bout& bout : heat.bouts) {
         const bool has_had_one = std::ranges::all_of(
-            std::array{0, 1}, [&](int side) { return contest.ids[side].empty() || !contest.processes[side].empty(); });
-        if (has_had_one && now_seconds() + heat.last_round_seconds() > deadline) heat.close(contest);
+            std::array{0, 1}, [&](int side) { return bout.ids[side].empty() || !bout.processes[side].empty(); });
+        if (has_had_one && now_seconds() + heat.last_round_seconds() > deadline) heat.close(bout);
       }
-      if (std::ranges::none_of(heat.contests, &Contest::is_open)) continue;
+      if (std::ranges::none_of(heat.bouts, &Bout::is_open)) continue;
       status.update(fmt::format("[{}/{} decided, at most {} left] round {}", all - count_open(), all,
                                 format_seconds(std::max(1.0, std::ceil(deadline - now_seconds()))), round));
       heat.run_round();
-      for (Contest& contest : heat.contests) {
-        if (is_decided(contest, policy, compared)) heat.close(contest);
+      for (Bout& bout : heat.bouts) {
+        if (is_decided(bout, policy, compared)) heat.close(bout);
       }
     }
   }

@@ -10,7 +10,7 @@ template <class T>
 using BothSides = std::array<T, 2>;
 
 /// A case on both sides.
-struct Contest {
+struct Bout {
   /// Empty for a side that cannot run it, or has written its row.
   BothSides<std::string> ids;
   /// Of the pairs so far.
@@ -29,26 +29,26 @@ class Heat {
   Heat(BothSides<SideLink*> sides, bool takes_turns, std::size_t repetitions)
       : sides_(sides), takes_turns_(takes_turns), repetitions_(repetitions) {}
 
-  /// Gives each open contest one more pair, unless a worker breaks. Closes those that cannot be compared.
+  /// Gives each open bout one more pair, unless a worker breaks. Closes those that cannot be compared.
   void run_round();
 
   /// Has both sides write the case's row.
-  void close(Contest& contest);
+  void close(Bout& bout);
 
   double last_round_seconds() const { return last_round_seconds_; }
 
-  std::vector<Contest> contests;
+  std::vector<Bout> bouts;
 
  private:
   using SideNumbers = std::vector<std::size_t>;
 
-  std::size_t repetitions_for(const Contest& contest) const;
+  std::size_t repetitions_for(const Bout& bout) const;
   void start(const SideNumbers& sides);
-  void take_turns(const SideNumbers& sides, std::size_t contest);
+  void take_turns(const SideNumbers& sides, std::size_t bout);
   void stop(const SideNumbers& sides);
-  void record(std::size_t side, std::size_t contest, const Json& answer);
+  void record(std::size_t side, std::size_t bout, const Json& answer);
   void keep_results();
-  void close_on(std::size_t side, Contest& contest);
+  void close_on(std::size_t side, Bout& bout);
 
   BothSides<SideLink*> sides_;
   bool takes_turns_;
