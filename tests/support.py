@@ -26,14 +26,18 @@ class Program:
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options},
         )
 
-    def exits(self, code, *arguments, **options):
+    def run(self, *arguments, **options):
         with self.start(*arguments, **options) as process:
             try:
                 stdout, stderr = process.communicate(timeout=300)
             finally:
                 process.kill()
-        assert process.returncode == code, f"{stdout}\n{stderr}"
-        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+    def exits(self, code, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode == code, f"{done.stdout}\n{done.stderr}"
+        return done
 
     def ok(self, *arguments, **options):
         return self.exits(0, *arguments, **options)

@@ -116,7 +116,12 @@ def test_a_head_is_the_start_of_the_input(breakeven, tmp_path, workload, name, t
 
 @pytest.mark.parametrize("workload", ["recode", "tfidf", "ssi", "segment", "xml"])
 def test_the_shipped_run_serves_every_workload(breakeven, workload):
-    advice = json.loads(breakeven.ok("advise", workload, "--budget", "6", "--json", env=NO_GPU).stdout)
+    for budget in (6, 24, 96):  # a busy machine or a sanitizer needs more
+        done = breakeven.run("advise", workload, "--budget", budget, "--json", env=NO_GPU)
+        if "raise --budget" not in done.stderr:
+            break
+    assert done.returncode == 0, done.stderr
+    advice = json.loads(done.stdout)
     stored = {row["case"] for path in ROOT.glob("results/*/*/results.csv") for row in read_csv(path)}
     taken = {point["gpu"]["case"] for scope in advice["scopes"] for point in scope["points"]}
     assert taken
