@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "harness/measure/gpu_monitor.hpp"
 #include "harness/measure/machine.hpp"
@@ -50,7 +51,7 @@ class GroupJob {
   /// Gives a turn to each case that the supervisor names, until that ends the process.
   void serve(Channel& channel) {
     try {
-      input_ = entries_.front().c.workload->load(entries_.front().c, context_);
+      load_input();
     } catch (const InputError& error) {
       tell(channel, {{"event", "bad input"}, {"message", error.what()}});
       return;
@@ -77,6 +78,14 @@ class GroupJob {
     std::optional<Measurement> measurement;
     double throttled_turns = 0;
   };
+
+  /// The CUDA context takes as long as many an input, so it is created meanwhile. select_gpu() reports its faults.
+  void load_input() {
+    std::jthread context;
+    if (std::ranges::any_of(entries_, [](const Entry& entry) { return entry.c.backend() == Backend::cuda; }))
+      context = std::jthread([this] { gpu::select(context_.device); });
+    input_ = entries_.front().c.workload->load(entries_.front().c, context_);
+  }
 
   void select_gpu() {
     if (monitor_) return;
