@@ -80,8 +80,14 @@ Json measure_ceilings(const Json& machine, Scale scale) {
   const bool has_gpu = gpu_obstacle(machine).empty();
   if (has_gpu) bytes = fitted(bytes, machine.at("gpu").at("free_bytes"));
 
+  // The bus is shared, and its speed depends on where the buffers lie: a long run can afford a second try.
+  const Ceilings earlier = has_gpu && scale == Scale::paper ? measure_device_ceilings(bytes) : Ceilings();
   Json ceilings = measure_host_ceilings(bytes);
   if (has_gpu) ceilings.update(measure_device_ceilings(bytes));
+  for (const auto& [name, value] : earlier) {
+    const double later = ceilings.at(name);
+    ceilings[name] = name == "launch_latency" ? std::min(value, later) : std::max(value, later);
+  }
   ceilings["buffer_bytes"] = bytes;
   return ceilings;
 }
