@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "harness/cli/sweep_command.hpp"
 #include "harness/measure/machine.hpp"
@@ -20,15 +21,34 @@ constexpr std::array<std::string_view, 4> tool_names{"timeline", "nsys", "ncu", 
 // Names a file for the outcome of the case that runs under a tool, whose exit code need not be the case's.
 constexpr const char* outcome_variable = "BREAKEVEN_OUTCOME";
 
-/// A profile never replaces an earlier one.
-fs::path unused_stem(const fs::path& folder, const std::string& name) {
-  make_folder(folder);
-  for (int copy = 1;; ++copy) {
-    std::string stem = folder / (copy == 1 ? name : fmt::format("{}-{}", name, copy));
-    const auto exists = [&](const char* extension) { return fs::exists(stem + extension); };
-    if (std::ranges::none_of(std::array{".json", ".log", ".nsys-rep", ".ncu-rep"}, exists)) return stem;
+/// Goes again if it was made for a profile that came to nothing.
+class ProfileFolder {
+ public:
+  explicit ProfileFolder(const fs::path& given)
+      : is_new_(given.empty() || access(given.c_str(), F_OK) != 0),
+        path_(given.empty() ? RunFolder::fresh_path("runs") : given) {
+    make_folder(path_);
   }
-}
+  ProfileFolder(const ProfileFolder&) = delete;
+  ProfileFolder& operator=(const ProfileFolder&) = delete;
+  ~ProfileFolder() {
+    std::error_code holds_files;
+    if (is_new_) fs::remove(path_, holds_files);
+  }
+
+  /// A profile never replaces an earlier one.
+  fs::path unused_stem(const std::string& name) const {
+    for (int copy = 1;; ++copy) {
+      std::string stem = path_ / (copy == 1 ? name : fmt::format("{}-{}", name, copy));
+      const auto exists = [&](const char* extension) { return fs::exists(stem + extension); };
+      if (std::ranges::none_of(std::array{".json", ".log", ".nsys-rep", ".ncu-rep"}, exists)) return stem;
+    }
+  }
+
+ private:
+  bool is_new_;
+  fs::path path_;
+};
 
 class ProfileCommand final : public Command {
  public:
@@ -73,8 +93,8 @@ class ProfileCommand final : public Command {
     if (tool == Tool::none) return conclude(c, record(c, ""), {});
     if (!is_in_process()) catch_interrupts();
     try {
-      const fs::path stem = unused_stem(out_.empty() ? RunFolder::fresh_path("runs") : fs::path(out_),
-                                        profile_name(c) + (no_verify_ ? "-unverified" : ""));
+      const ProfileFolder folder(out_);
+      const fs::path stem = folder.unused_stem(profile_name(c) + (no_verify_ ? "-unverified" : ""));
       return nsight ? run_nsight(*nsight, c, stem) : run_timeline(c, stem);
     } catch (const Interrupted& interrupt) {
       fmt::print(stderr, "\nbreakeven: interrupted\n");

@@ -47,7 +47,7 @@ def test_a_wrong_case_leaves_no_profile(faulty, tmp_path, fault, where):
     ended = faulty.exits(3, *profile(f"{CASE}:fault={fault}"), *where)
     assert "is wrong: element" in ended.stderr
     assert not ended.stdout
-    assert not list(tmp_path.glob("out/*"))
+    assert not (tmp_path / "out").exists()
 
 
 def test_an_unverified_profile_says_so_everywhere(faulty, tmp_path):
