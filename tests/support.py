@@ -26,10 +26,10 @@ class Program:
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", **options},
         )
 
-    def run(self, *arguments, **options):
+    def run(self, *arguments, timeout=300, **options):
         with self.start(*arguments, **options) as process:
             try:
-                stdout, stderr = process.communicate(timeout=300)
+                stdout, stderr = process.communicate(timeout=timeout)
             finally:
                 process.kill()
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)

@@ -10,8 +10,7 @@ from folders import by_tag, write_pair, write_run
 
 
 def judged(faulty):
-    with faulty.start("compare", "base", "new", "--format", "json") as process:
-        return json.loads(process.communicate()[0])["cases"][0]
+    return json.loads(faulty.run("compare", "base", "new", "--format", "json").stdout)["cases"][0]
 
 
 def paired(faulty, tmp_path, ratios):

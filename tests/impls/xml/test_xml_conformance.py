@@ -47,10 +47,9 @@ def cases(tmp_path_factory):
 
 def run_each(paths, *arguments, at_once=2, **options):
     def run(path):
-        with Program(BUILD / "breakeven", path.parent).start(
-            "xml", path, *arguments, stdin=subprocess.DEVNULL, **options
-        ) as process:
-            return *process.communicate(timeout=120), process.returncode
+        program = Program(BUILD / "breakeven", path.parent)
+        done = program.run("xml", path, *arguments, stdin=subprocess.DEVNULL, timeout=120, **options)
+        return done.stdout, done.stderr, done.returncode
 
     with ThreadPoolExecutor(at_once) as pool:
         return zip(paths, pool.map(run, paths), strict=True)
