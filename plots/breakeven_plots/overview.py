@@ -54,6 +54,9 @@ def draw_overview(sweeps: list[tuple[str, SizeSweep]]) -> Figure:
         lines |= {label: line for line, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     for axes in grid[:, 0]:
         axes.set_ylabel("GPU over best CPU")
+    low, high = panels[0].get_ylim()
+    if high < 100 * low:  # or a single power of ten would be the only label
+        panels[0].yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
     for axes in panels[len(sweeps) :]:
         axes.set_axis_off()
     labels = [look["label"] for look in LOOKS.values() if look["label"] in lines]
