@@ -15,7 +15,7 @@ foreach(resource IN LISTS resources)
   install(FILES "${resource}" DESTINATION "${BREAKEVEN_SHARE_FOLDER}/${folder}")
 endforeach()
 install(DIRECTORY results DESTINATION "${BREAKEVEN_SHARE_FOLDER}"
-        FILES_MATCHING PATTERN *.csv PATTERN *.json PATTERN figures EXCLUDE)
+        FILES_MATCHING PATTERN *.csv PATTERN *.json PATTERN *.gz PATTERN figures EXCLUDE)
 install(FILES README.md LICENSE CITATION.cff TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 

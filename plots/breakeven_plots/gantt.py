@@ -19,6 +19,7 @@ MOST_PANELS = 12
 MOST_STAGES = 60
 BATCH_COLOURS = ("#15337f", "#e69f00", "#1a9c62", "#b8478f")
 LEAST_SHARE = 1 / 2000  # of the width, or the bar would vanish
+MOST_VECTOR_BARS = 500  # a row with more is drawn as pixels, which keeps the file small
 SHARED_SCALE_FACTOR = 8  # lengths that differ by more get a scale each
 
 
@@ -55,7 +56,8 @@ def draw_timeline(axes: Axes, title: str, timeline: Timeline, seconds: float) ->
             for outline in [((bar.start, 0), (bar.end, 0), (bar.end, 1), (bar.start, 1))]
         ]
         colours = [BATCH_COLOURS[bar.turn % len(BATCH_COLOURS)] for bar in bars]
-        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0, snap=False))
+        is_dense = len(bars) > MOST_VECTOR_BARS
+        axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0, snap=False, rasterized=is_dense))
     axes.set_yticks(range(len(stages)), [stage.label for stage in stages])
     axes.set(xlim=(0, seconds * 1e3), ylim=(len(stages) - 0.5, -0.5), xlabel="Time (ms)")
     axes.xaxis.grid(True)

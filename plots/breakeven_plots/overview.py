@@ -23,7 +23,7 @@ LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
-def draw_sweep(axes: Axes, title: str, sweep: SizeSweep) -> None:
+def draw_sweep(axes: Axes, title: list[str], sweep: SizeSweep) -> None:
     for payoff in (sweep.pinned, *sweep.others):
         if look := LOOKS.get(payoff.setting):
             sizes, leads = zip(*payoff.speed_ups, strict=True)
@@ -31,9 +31,9 @@ def draw_sweep(axes: Axes, title: str, sweep: SizeSweep) -> None:
             lows, highs = [lead.low for lead in leads], [lead.high for lead in leads]
             axes.fill_between(sizes, lows, highs, color=look["color"], alpha=0.15, linewidth=0)
     axes.axhline(1, color="#555", linewidth=0.8, zorder=1)
-    axes.set(xscale="log", yscale="log", title=textwrap.fill(title, 30))
+    axes.set(xscale="log", yscale="log", title="\n".join(textwrap.fill(line, 30) for line in title))
     last = len(sweep.pinned.speed_ups) - 1
-    marks = sorted({0, last // 2, last})
+    marks = sorted({0, math.ceil(last / 2), last})
     axes.set_xticks([sweep.pinned.speed_ups[i][0] for i in marks], [sweep.pinned.size(i) for i in marks])
     axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.set_xlabel(str(sweep.pinned.experiment.x).replace("_", " ").capitalize())
@@ -42,7 +42,7 @@ def draw_sweep(axes: Axes, title: str, sweep: SizeSweep) -> None:
     axes.yaxis.grid(True)
 
 
-def draw_overview(sweeps: list[tuple[str, SizeSweep]]) -> Figure:
+def draw_overview(sweeps: list[tuple[list[str], SizeSweep]]) -> Figure:
     across = min(MOST_ACROSS, len(sweeps) + 1)
     down = math.ceil((len(sweeps) + 1) / across)
     figure = Figure((PANEL_INCHES[0] * across, PANEL_INCHES[1] * down + 0.1), layout="constrained")

@@ -16,9 +16,13 @@ class Payoff:
     experiment: Experiment
     scope: str
     host_memory: str
-    fixed: str  # the input's other sizes, in words
+    input: list[str]  # its data set and its other sizes, in words
     speed_ups: list[tuple[float, Estimate]]  # by rising x
     largest: Row  # the best GPU case at the last x
+
+    @property
+    def fixed(self) -> str:
+        return ", ".join(self.input)
 
     @property
     def setting(self) -> str:
@@ -39,8 +43,11 @@ class Payoff:
         if all(wins) or not any(wins):
             return f"{'yes' if wins[0] else 'no'}, for {tried}"
         first = wins.index(True)
-        if all(wins[first:]):
-            return f"yes, from {self.named(self.size(first))} (not yet at {self.size(first - 1)})"
+        if all(speed_up.value > 1 for _, speed_up in self.speed_ups[first:]):
+            doubts = [f"not yet at {self.size(first - 1)}"] if first > 0 else []
+            if unclear := [self.size(i) for i in range(first, len(wins)) if not wins[i]]:
+                doubts.append(f"not clearly at {', '.join(unclear)}")
+            return f"yes, from {self.named(self.size(first))} ({'; '.join(doubts)})"
         return f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
 
     @property
@@ -84,7 +91,7 @@ def best_by_x(rows: list[Row], x: str) -> dict[float, tuple[Estimate, Row]]:
     return best
 
 
-def describe_input(experiment: Experiment, row: Row) -> str:
+def describe_input(experiment: Experiment, row: Row) -> list[str]:
     parts = [] if row["dataset"] == "generated" else [row.text("dataset")]
     for axis in experiment.workload["axes"]:
         name = axis["name"]
@@ -92,7 +99,7 @@ def describe_input(experiment: Experiment, row: Row) -> str:
             continue
         if axis["kind"] == "bytes" or len({other[name] for other in experiment.rows}) > 1:
             parts.append(f"{name} {units.setting(row[name], axis['kind'])}")
-    return ", ".join(parts)
+    return parts
 
 
 def find_payoffs(experiment: Experiment) -> list[Payoff]:

@@ -20,7 +20,8 @@ class Lead:
 
     @property
     def text(self) -> str:
-        return f"{units.extent(self.ratios, 'ratio')} {self.peer} ({BACKEND_LABELS[self.backend]})"
+        extent = units.extent(self.ratios, "ratio", units.HEADLINE_DIGITS)
+        return f"{extent} {self.peer} ({BACKEND_LABELS[self.backend]})"
 
 
 def best_times(rows: list[Row], keys: list[str]) -> dict[tuple[Cell, ...], float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gzip
 import re
 import shutil
 import sys
@@ -16,12 +17,15 @@ from .results import ResultError, read_run
 
 REFERENCE = Path("results/reference")
 MOST_BYTES = 10_000_000
-KEPT_SUFFIXES = (".csv", ".json", ".md", ".svg")  # `breakeven report` draws the rest again
+KEPT_SUFFIXES = (".csv", ".gz", ".json", ".md", ".svg")  # `breakeven report` draws the rest again
 SUMMARY_PLACE = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- /summary -->)", re.DOTALL)
 
 
 def stage(run_folder: Path, staged: Path) -> None:
     shutil.copytree(run_folder, staged, ignore=shutil.ignore_patterns(".*", "figures"))
+    for timeline in list(staged.glob("timelines/*.json")):
+        Path(f"{timeline}.gz").write_bytes(gzip.compress(timeline.read_bytes(), mtime=0))
+        timeline.unlink()
     write_report(read_run(staged), staged)
     for file in staged.rglob("*.*"):
         if file.is_file() and file.suffix not in KEPT_SUFFIXES:

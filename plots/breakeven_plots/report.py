@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import drawing, gantt, overview
@@ -55,8 +55,8 @@ class Study:
     payoffs: list[Payoff]
     claims: list[Judgement]
     targets: list[Judgement]
-    sections: list[Section]
     summary: Summary
+    sections: list[Section] = field(default_factory=list)
 
     @property
     def tally(self) -> str:
@@ -103,7 +103,7 @@ def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Sectio
     )
 
 
-def make_study(run: Run, workload: Json, out: Path) -> Study:
+def judge_study(run: Run, workload: Json) -> Study:
     experiments = [each for each in run.experiments if each.workload is workload]
     payoffs = [payoff for each in experiments for payoff in find_payoffs(each)]
     claims = [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]]
@@ -114,9 +114,19 @@ def make_study(run: Run, workload: Json, out: Path) -> Study:
         payoffs,
         claims,
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
-        [write_figure(each, run.record["ceilings"], out / "figures") for each in experiments],
         summarise(workload, experiments, payoffs, claims),
     )
+
+
+def judge_studies(run: Run) -> list[Study]:
+    """In the order of running, and without figures."""
+    names = dict.fromkeys(each.record["workload"] for each in run.experiments)
+    return [judge_study(run, run.record["workloads"][name]) for name in names]
+
+
+def with_figures(study: Study, run: Run, folder: Path) -> Study:
+    own = [each for each in run.experiments if each.workload is study.workload]
+    return replace(study, sections=[write_figure(each, run.record["ceilings"], folder) for each in own])
 
 
 def judgement_row(judged: Judgement, own_keys: tuple[str, ...]) -> list[Cell]:
@@ -152,7 +162,7 @@ def cautions(run: Run) -> list[str]:
 
 
 def write_report(run: Run, out: Path) -> Report:
-    studies = [make_study(run, workload, out) for workload in run.record["workloads"].values()]
+    studies = [with_figures(study, run, out / "figures") for study in judge_studies(run)]
     claims = [judgement_row(each, ("where", "hardware", "paper")) for study in studies for each in study.claims]
     write_csv(out / "claims.csv", CLAIM_COLUMNS, claims)
     write_csv(out / "targets.csv", TARGET_COLUMNS, [judgement_row(each, ()) for s in studies for each in s.targets])

@@ -146,10 +146,12 @@ def read_run(folder: Path) -> Run:
             raise ResultError(f"{path}: format version {record['format_version']}; this build reads {FORMAT_VERSION}")
         for key in ("date", "commit", "dirty", "seed", "build", "machine", "ceilings", "commands"):
             record[key]
-        files = {
-            case: folder / "timelines" / Path(name).name for case, name in dict(record.get("timelines", {})).items()
+        timelines = {
+            case: file
+            for case, name in dict(record.get("timelines", {})).items()
+            for ending in (".gz", "")
+            if (file := folder / "timelines" / (Path(name).name + ending)).is_file()
         }
-        timelines = {case: file for case, file in files.items() if file.is_file()}
         experiments = []
         for entry in record["experiments"]:
             if Path(entry["name"]).name != entry["name"] or entry["name"].startswith("."):

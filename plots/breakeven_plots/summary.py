@@ -14,6 +14,10 @@ COLUMNS = ("Study", "Paper", "Its method today", "Tuned, over best CPU", "Over f
 NOTHING = "-"
 
 
+def rounded(value: float, unit: str) -> str:
+    return units.quantity(value, unit, units.HEADLINE_DIGITS)
+
+
 @dataclass(frozen=True)
 class SizeSweep:
     """The contests on one growing input."""
@@ -24,13 +28,13 @@ class SizeSweep:
     @property
     def shares(self) -> str:
         resident = [each for each in self.others if each.scope == "resident" and each.ceiling_share]
-        parts = [units.quantity(self.pinned.ceiling_share, "share")] if self.pinned.ceiling_share else []
-        parts += [f"{units.quantity(each.ceiling_share or 0, 'share')} resident" for each in resident]
+        parts = [rounded(self.pinned.ceiling_share, "share")] if self.pinned.ceiling_share else []
+        parts += [f"{rounded(each.ceiling_share or 0, 'share')} resident" for each in resident]
         return ", ".join(parts) or NOTHING
 
     @property
     def cells(self) -> tuple[str, str, str]:
-        lead = units.quantity(self.pinned.speed_ups[-1][1].value, "ratio")
+        lead = rounded(self.pinned.speed_ups[-1][1].value, "ratio")
         return f"{lead} at {self.pinned.counted(-1)}", self.shares, self.pinned.short_answer
 
 
@@ -41,8 +45,10 @@ class Summary:
     sweeps: list[SizeSweep]
     lead: Lead | None
 
-    def title_of(self, sweep: SizeSweep) -> str:
-        return f"{self.workload['title']}, {sweep.pinned.fixed}" if len(self.sweeps) > 1 else self.workload["title"]
+    def title_of(self, sweep: SizeSweep) -> list[str]:
+        """The workload, and what sets this input apart from its others."""
+        apart = [part for part in sweep.pinned.input if any(part not in each.pinned.input for each in self.sweeps)]
+        return [self.workload["title"], *apart]
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -52,9 +58,9 @@ class Summary:
             paper = (
                 NOTHING if claim.statement["paper"] is None else units.quantity(claim.statement["paper"], claim.unit)
             )
-            today = units.quantity(claim.ours.value, claim.unit) if claim.ours else NOTHING
+            today = rounded(claim.ours.value, claim.unit) if claim.ours else NOTHING
         peer = self.lead.text if self.lead else NOTHING
-        inputs = [(self.title_of(sweep), *sweep.cells) for sweep in self.sweeps]
+        inputs = [(", ".join(self.title_of(sweep)), *sweep.cells) for sweep in self.sweeps]
         rows: list[tuple[str, ...]] = []
         for title, tuned, shares, answer in inputs or [(self.workload["title"], NOTHING, NOTHING, NOTHING)]:
             rows.append((title, paper, today, tuned, peer, shares, answer))

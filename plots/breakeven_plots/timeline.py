@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gzip
 import json
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,7 @@ from pathlib import Path
 from .results import Json, ResultError
 
 FORMAT_VERSION = 1
+MOST_UNPACKED_BYTES = 2**30
 REPETITION = "repetition"
 HOST = "CPU"
 COPY_PLACES = {"host to device": "upload", "device to host": "download"}
@@ -72,15 +75,25 @@ def stages_of(events: list[Json]) -> list[Stage]:
     return stages
 
 
+def text_of(path: Path) -> str:
+    if path.suffix != ".gz":
+        return path.read_text(encoding="utf-8-sig")
+    with gzip.open(path) as file:
+        unpacked = file.read(MOST_UNPACKED_BYTES + 1)
+    if len(unpacked) > MOST_UNPACKED_BYTES:
+        raise ResultError(f"{path}: it unpacks to more than {MOST_UNPACKED_BYTES:,} bytes")
+    return unpacked.decode("utf-8-sig")
+
+
 def read_timeline(path: Path) -> Timeline:
     try:
-        trace = json.loads(path.read_text(encoding="utf-8-sig"))
+        trace = json.loads(text_of(path))
         about, events = trace["otherData"], trace["traceEvents"]
         if about["format_version"] != FORMAT_VERSION:
             raise ResultError(f"{path}: format version {about['format_version']}; this build reads {FORMAT_VERSION}")
         seconds = max(event["ts"] + event["dur"] for event in events if event["ph"] == "X") * 1e-6
         return Timeline(seconds, stages_of(events), about["cautions"])
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
         raise ResultError(f"{path}: it is damaged: the key {error} is missing") from error

@@ -6,12 +6,14 @@ import math
 
 from .results import Cell, Estimate
 
+HEADLINE_DIGITS = 2  # another run does not repeat the third
 
-def digits(value: float) -> str:
-    """About three significant digits, with no exponent."""
+
+def digits(value: float, significant: int = 3) -> str:
+    """With no exponent, so a large number keeps all its digits."""
     if value == 0:
         return "0"
-    text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+    text = f"{value:,.{max(0, significant - 1 - math.floor(math.log10(abs(value))))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -44,7 +46,7 @@ def unit_of(measure: str) -> str:
     return known.get(measure, by_ending.get(measure.rpartition("_")[2], ""))
 
 
-def quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str, significant: int = 3) -> str:
     if unit == "s":
         return duration(value)
     if unit == "B":
@@ -52,11 +54,11 @@ def quantity(value: float, unit: str) -> str:
     factor, suffix = {"B/s": (1e-9, " GB/s"), "1/s": (1e-6, " M/s"), "share": (100, "%"), "ratio": (1, "x")}.get(
         unit, (1, "")
     )
-    return digits(value * factor) + suffix
+    return digits(value * factor, significant) + suffix
 
 
-def extent(values: list[float], unit: str) -> str:
-    return " to ".join(dict.fromkeys(quantity(value, unit) for value in (min(values), max(values))))
+def extent(values: list[float], unit: str, significant: int = 3) -> str:
+    return " to ".join(dict.fromkeys(quantity(value, unit, significant) for value in (min(values), max(values))))
 
 
 def interval(estimate: Estimate, unit: str) -> str:

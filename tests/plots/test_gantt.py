@@ -1,9 +1,11 @@
 """Timelines as stages, on made-up events."""
 
+import gzip
 import json
 
 import pytest
 
+from breakeven_plots import timeline as timeline_module
 from breakeven_plots.gantt import visible_bars
 from breakeven_plots.results import ResultError
 from breakeven_plots.timeline import Bar, read_timeline
@@ -55,3 +57,16 @@ def test_only_bars_too_short_to_see_are_merged():
 def test_a_bad_timeline_is_named(tmp_path, events, version, message):
     with pytest.raises(ResultError, match=f"trace.json: .*{message}"):
         read_timeline(written(tmp_path, events, version))
+
+
+def test_a_gzipped_timeline_is_the_same_unless_it_is_cut_or_huge(tmp_path, monkeypatch):
+    plain = written(tmp_path, [event("kernel", "cut", 32, 20)])
+    packed = tmp_path / "trace.json.gz"
+    packed.write_bytes(gzip.compress(plain.read_bytes()))
+    assert read_timeline(packed) == read_timeline(plain)
+    packed.write_bytes(packed.read_bytes()[:-20])
+    with pytest.raises(ResultError, match="damaged"):
+        read_timeline(packed)
+    monkeypatch.setattr(timeline_module, "MOST_UNPACKED_BYTES", 10)
+    with pytest.raises(ResultError, match="more than 10 bytes"):
+        read_timeline(packed)

@@ -8,11 +8,12 @@ from test_report import HOSTILE, make_run, statement
 
 from breakeven_plots import publish
 from breakeven_plots.machines import write_side_by_side
+from breakeven_plots.pages import render
 from breakeven_plots.payoff import find_payoffs
 from breakeven_plots.peers import lead_over_fastest_peer
-from breakeven_plots.report import write_report
+from breakeven_plots.report import Report, judge_studies, write_report
 from breakeven_plots.results import Experiment, ResultError, Row, read_run
-from support import read_csv
+from support import ROOT, read_csv
 
 README = "before\n<!-- summary -->\nold\n<!-- /summary -->\nafter\n"
 
@@ -61,6 +62,15 @@ def test_the_summary_takes_the_headline_claim_and_the_largest_size(tmp_path):
 def test_where_the_gpu_wins(tmp_path, times, answer):
     [payoff] = find_payoffs(make_run(tmp_path, gpu_takes(*times)).experiments[0])
     assert payoff.short_answer == answer
+
+
+def test_a_noisy_size_is_unclear_and_no_loss(tmp_path):
+    def change(rows):
+        gpu_takes(0.1, 0.1, 0.1)(rows)
+        rows[7]["ci_high_s"] = 99
+
+    [payoff] = find_payoffs(make_run(tmp_path, change).experiments[0])
+    assert payoff.answer == "yes, from a size of 1 KiB (not clearly at 2 KiB)"
 
 
 def test_a_claim_that_cannot_be_measured_keeps_its_row_and_says_why(tmp_path):
@@ -139,3 +149,19 @@ def test_a_refused_run_changes_nothing(tmp_path, monkeypatch, change, most_bytes
     assert [path.name for path in (tmp_path / "results/reference").iterdir()] == ["kept"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["README.md", "results", "run"]
     assert (tmp_path / "README.md").read_text() == readme
+
+
+def test_the_readmes_table_is_what_the_reference_run_gives():
+    run = read_run(ROOT / publish.REFERENCE)
+    table = render("summary.md", report=Report(run, judge_studies(run), [], None))
+    assert publish.SUMMARY_PLACE.search((ROOT / "README.md").read_text())[0] == table.decode()
+
+
+def test_the_reference_run_is_whole():
+    run = read_run(ROOT / publish.REFERENCE)
+    verdicts = [claim.verdict for study in judge_studies(run) for claim in study.claims]
+    assert len(verdicts) >= 35
+    assert verdicts.count("not measured") <= len(verdicts) / 10
+    assert {row["status"] for experiment in run.experiments for row in experiment.rows} == {"ok"}
+    assert not any(experiment.missing for experiment in run.experiments)
+    assert run.experiments[0].timelines.keys() == run.record["timelines"].keys()
