@@ -177,7 +177,8 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   if (!trial.is_repeated && !input.values.contains(size_axis_.name) && (!is_head || trial.size < size))
     whole_ = trial.size;
 
-  constexpr double long_wait = 0.2;
+  // A training run is timed once, and others five times with their checks.
+  const double long_wait = input.workload->estimate(input, context_).trains ? 1 : 0.2;
   const Timing* one = trial.fastest({scopes.front()}, Backend::seq);
   const Timing* all = trial.fastest({scopes.front()}, Backend::omp);
   if (one != nullptr && all != nullptr && one->seconds.median > std::max(long_wait, 1.2 * all->seconds.median))

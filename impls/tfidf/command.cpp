@@ -145,7 +145,7 @@ class TfidfTool final : public Command {
   std::string max_df_;
   std::string max_features_;
   std::string matrix_format_ = "mtx";
-  BackendOption backend_{0x1p30};
+  BackendOption backend_{0x1p31};
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";

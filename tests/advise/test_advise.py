@@ -1,7 +1,9 @@
 """The command, on this machine's CPU against a made-up GPU that is either absurdly fast or absurdly slow."""
 
 import json
+import math
 import random
+import re
 
 import pytest
 
@@ -137,3 +139,20 @@ def test_with_a_gpu_both_sides_are_measured(breakeven, column):
     assert all(":cuda:tuned:end-to-end:input" in point["gpu"]["case"] for point in points)
     assert all("host_memory=pageable" in point["gpu"]["case"] for point in points)
     assert None not in [each["met"] for each in advice["criteria"][1:]]
+
+
+@pytest.mark.parametrize("workload", ["recode", "tfidf", "segment", "xml"])
+def test_a_tool_takes_the_gpu_only_where_it_wins_in_a_fresh_process(breakeven, workload):
+    help_text = " ".join(breakeven.ok(workload, "--help").stdout.split())
+    stated = re.search(r"default: omp(?:, and cuda from (\d+) ?GiB)?", help_text)[1]
+    threshold = int(stated) * 2**30 if stated else math.inf
+    cold = {
+        (row["backend"], int(row["bytes"])): float(row["median_s"])
+        for path in ROOT.glob(f"results/reference/{workload}-*/results.csv")
+        for row in read_csv(path)
+        if row["scope"] == "cold"
+    }
+    sizes = {size for _, size in cold}
+    assert len(sizes) > 1
+    for size in sizes:  # generated text misses its size by a little
+        assert (cold["cuda", size] < cold["omp", size]) == (size >= 0.99 * threshold), size
