@@ -96,8 +96,10 @@ def scale_values(axes: Axes, which: str, values: list[float], from_zero: bool) -
     axis = axes.xaxis if which == "x" else axes.yaxis
     if not from_zero and spans_widely(values):
         axes.set(**{f"{which}scale": "log"})
-        decades_only = max(values) > (30 if which == "x" else 150) * min(values)  # labels in a row need more room
-        axis.set_major_locator(ticker.LogLocator(subs=(1,) if decades_only else (1, 2, 5)))
+        is_crowded = max(values) > (30 if which == "x" else 150) * min(values)  # labels in a row need more room
+        has_two_decades = math.floor(math.log10(max(values))) > math.ceil(math.log10(min(values)))
+        marks = (1, 2, 5) if not is_crowded else (1,) if has_two_decades else (1, 3)
+        axis.set_major_locator(ticker.LogLocator(subs=marks))
         axis.set_minor_formatter(ticker.NullFormatter())
     else:
         axes.set(**{f"{which}lim": (min(0.0, *values), max(values) * 1.1 or 1)})
@@ -183,7 +185,7 @@ def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
     """Columns and rows."""
     labels = [*(line.label for line in panel.lines if with_lines), *panel.ceilings]
     labels += [PREFIX_LABEL] if with_lines and has_prefixes(panel) else []
-    columns = 2 if max(map(len, labels), default=0) <= 31 else 1
+    columns = 2 if sum(sorted(map(len, labels))[-2:]) <= 54 else 1
     return columns, math.ceil(len(labels) / columns)
 
 
