@@ -32,7 +32,8 @@ std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
   if (found.kind == always) return "always, from " + size(found.size);
   if (found.kind == sometimes)
     return "only at " + size(found.low) + (found.low == found.high ? "" : " to " + size(found.high));
-  return fmt::format("from {} ({} to {})", size(found.size), found.low > 0 ? size(found.low) : "0", size(found.high));
+  if (found.low == 0) return fmt::format("from {} (clearly from {})", size(found.size), size(found.high));
+  return fmt::format("from {} ({} to {})", size(found.size), size(found.low), size(found.high));
 }
 
 std::string table_text(const Advice& advice) {
@@ -104,7 +105,7 @@ std::string advice_text(const Advice& advice) {
   text += "\n";
   for (const Criterion& criterion : advice.criteria) {
     text += !criterion.is_met
-                ? fmt::format("{} Not measured.\n", criterion.question)
+                ? fmt::format("{} Not measured: no size had the times that it needs.\n", criterion.question)
                 : fmt::format("{} {}.\n  At {}, {}.\n", criterion.question, *criterion.is_met ? "Yes" : "No",
                               format_size(axis, criterion.size), criterion.finding);
   }

@@ -80,9 +80,10 @@ std::optional<Finding> overlaps(const Trial& trial, const Hardware& hardware) {
   const double in_turn = transfers->one_after_the_other + kernels->seconds.median;
   // Where one part dwarfs the others, there is little to hide: coming close to that part is enough.
   const double slowest = std::max(transfers->side_by_side, kernels->seconds.median);
-  return Finding{whole <= std::max(0.9 * in_turn, 1.15 * slowest), whole / in_turn,
-                 fmt::format("end to end takes {}; upload, kernels and download in turn would take {}",
-                             format_seconds(whole), format_seconds(in_turn))};
+  return Finding{
+      whole <= std::max(0.9 * in_turn, 1.15 * slowest), whole / in_turn,
+      fmt::format("end to end takes {}; upload, kernels and download in turn would take {}, and the slowest alone {}",
+                  format_seconds(whole), format_seconds(in_turn), format_seconds(slowest))};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/measure/ceilings.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/store/stored_run.hpp"
 
@@ -109,7 +110,10 @@ void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
     Work work = cpu->work;
     work.traffic = {.to_device = work.traffic.host_read, .from_device = work.traffic.host_write};
     if (input.workload->estimate(input, {}).trains) work.traffic = {};
-    const double seconds = sweep->seconds_at(trial.size);
+    double seconds = sweep->seconds_at(trial.size);
+    // The user's output may be larger than that of the sweep's data.
+    const std::optional<Floor> bus = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
+    if (bus && contest.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);
     trial.timings.push_back({sweep->nearest(trial.size).case_id,
                              Backend::cuda,
                              contest,

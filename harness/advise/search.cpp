@@ -37,15 +37,14 @@ class Search {
 
   void climb(Ladder& ladder) {
     const double end = testbed_.now() + ladder.share * (deadline_ - testbed_.now());
-    for (double size = smallest_ * ladder.start; measure(ladder, size, ladder.scopes);) {
+    measure_whole(ladder, smallest_ * ladder.start);
+    for (double size = smallest_ * ladder.start; fits(ladder, size) && measure(ladder, size, ladder.scopes);) {
       double step = ladder.step;
       while (step >= 2 && testbed_.now() + ladder.forecast(size * step) > end) step /= 2;
       if (step < 2) break;
       size *= step;
     }
-    const std::optional<double> whole = testbed_.whole_size();
-    if (whole && !ladder.seconds_by_size.contains(*whole) && fits(ladder, *whole))
-      measure(ladder, *whole, ladder.scopes);
+    measure_whole(ladder, INFINITY);
   }
 
   /// One more trial for each contest that needs it. False if none does.
@@ -63,6 +62,13 @@ class Search {
  private:
   bool fits(const Ladder& ladder, double size) const { return testbed_.now() + ladder.forecast(size) <= deadline_; }
 
+  /// The user's input as it is, if it is smaller than `limit`.
+  void measure_whole(Ladder& ladder, double limit) {
+    const std::optional<double> whole = testbed_.whole_size();
+    if (whole && *whole < limit && !ladder.seconds_by_size.contains(*whole) && fits(ladder, *whole))
+      measure(ladder, *whole, ladder.scopes);
+  }
+
   bool measure(Ladder& ladder, double size, const Scopes& scopes) {
     const double start = testbed_.now();
     std::optional<Trial> trial = testbed_.measure(size, scopes);
@@ -77,7 +83,7 @@ class Search {
     const std::vector<Race> races = races_of(trials_, contest);
     if (races.empty()) return std::nullopt;
     const BreakEven found = find_break_even(races);
-    if (found.kind == BreakEven::Kind::always && found.size > 2 * smallest_)
+    if (found.size == races.front().size && found.size > 2 * smallest_)
       return std::max(smallest_, std::round(found.size / 8));
     if (found.kind != BreakEven::Kind::from) return std::nullopt;
     std::optional<double> size;

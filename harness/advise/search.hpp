@@ -20,8 +20,7 @@ class Testbed {
   virtual double now() const = 0;
 };
 
-/// Climbs from `smallest` as far as time allows, then narrows each break-even down. It adds to `trials` as it goes,
-/// so an interruption loses only the trial in hand.
+/// Climbs from `smallest` as far as time allows, then narrows each break-even down.
 void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, Trials& trials);
 
 }  // namespace breakeven

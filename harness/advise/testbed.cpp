@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+#include <numeric>
+
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
@@ -72,11 +75,12 @@ std::string format_size(const Axis& axis, double size) {
 }
 
 WorkloadTestbed::WorkloadTestbed(const Workload& workload, const Names& settings, Context context, const Json& machine,
-                                 const ReferenceGpu* reference)
+                                 const ReferenceGpu* reference, double deadline)
     : size_axis_(*workload.description().size_axis()),
       context_(std::move(context)),
       admission_(machine, context_),
       reference_(reference),
+      deadline_(deadline),
       cases_(rivals_of(workload, selection_for(workload.description(), settings, context_))) {
   if (cases_.front().dataset.is_user_input() && context_.user_input.empty())
     throw InputError("the data set 'input' needs --input PATH");
@@ -139,7 +143,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases) {
   for (const std::vector<Case>& batch : admission_.batches(cases)) {
     run_group(batch, context_, policy, no_timeout,
               {.loaded = [](const std::string&) { mute_notes_of_children(); },
-               .turn = [&](const Case& c) { status_.update(c.id()); },
+               .turn = [&](const Case& c) { status_.update("Measuring " + c.id()); },
                .finished = finish});
   }
   return trial;
@@ -161,9 +165,15 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
 
   const Case& input = cases.front();
   const bool is_head = input.number(head_axis_name) > 0;
+  // Many small files take as long to remove as to write.
+  const bool writes_files = contains(scopes, Scope::files) || contains(scopes, Scope::cold);
+  interrupt_at(writes_files ? std::midpoint(now(), deadline_) : deadline_);
   Trial trial;
   try {
     trial = run(cases);
+  } catch (const Interrupted& interrupt) {
+    if (interrupt.signal != SIGALRM) throw;
+    return std::nullopt;
   } catch (const InputError& error) {
     // Some inputs cannot be repeated, and a head can be too short to use.
     if (input.dataset.repeats > 1) return std::nullopt;

@@ -13,8 +13,9 @@ namespace breakeven {
 class WorkloadTestbed final : public Testbed {
  public:
   /// `settings` come from --set. With a `reference`, the GPU's times are its estimates.
+  /// A trial that would not be cleared away by `deadline` is given up.
   WorkloadTestbed(const Workload& workload, const Names& settings, Context context, const Json& machine,
-                  const ReferenceGpu* reference);
+                  const ReferenceGpu* reference, double deadline);
 
   std::optional<Trial> measure(double size, const Scopes& scopes) override;
   std::optional<double> whole_size() const override { return whole_; }
@@ -39,6 +40,7 @@ class WorkloadTestbed final : public Testbed {
   Context context_;
   Admission admission_;
   const ReferenceGpu* reference_;
+  double deadline_;
   std::vector<Case> cases_;
   std::optional<double> whole_;
   /// From here on one thread is too slow to matter, and too slow to wait for.

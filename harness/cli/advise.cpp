@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <csignal>
-
 #include "harness/advise/answer.hpp"
 #include "harness/advise/testbed.hpp"
 #include "harness/cli/case_options.hpp"
@@ -63,16 +61,12 @@ class AdviseCommand final : public Command {
     Context context = cases_.context();
     context.scratch = std::filesystem::temp_directory_path();
     const std::optional<ReferenceGpu> reference = reference_for(workload, advice.machine);
-    WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr);
+    deadline -= 2;  // a worker is given up within a second, and takes a moment to end
+    WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr,
+                            deadline);
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
-    // A worker is given up within a second, and its files take a moment to remove.
-    interrupt_at(deadline - 2);
-    try {
-      search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline - 2, advice.trials);
-    } catch (const Interrupted& interrupt) {
-      if (interrupt.signal != SIGALRM) throw;
-    }
+    search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, advice.trials);
     const auto is_decided = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
     if (testbed.failures().empty() && std::ranges::none_of(contests, is_decided)) {
       throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()

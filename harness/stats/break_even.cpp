@@ -33,9 +33,10 @@ BreakEven find_break_even(const std::vector<Race>& races) {
     return {.kind = sometimes, .low = std::ranges::find_if(races, &Race::gpu_leads)->size, .high = last_lead->size};
   }
   const auto lost = last_where([](const Race& race) { return race.gpu_speed_up() <= 1; });
-  if (lost == races.rend()) return {always, races.front().size};
+  if (lost == races.rend() && races.front().gpu_leads()) return {always, races.front().size};
   const auto clearly_lost = last_where([](const Race& race) { return race.cpu_leads(); });
-  return {from, crossing(*lost, *std::prev(lost)), clearly_lost == races.rend() ? 0 : clearly_lost->size,
+  return {from, lost == races.rend() ? races.front().size : crossing(*lost, *std::prev(lost)),
+          clearly_lost == races.rend() ? 0 : clearly_lost->size,
           std::prev(last_where([](const Race& race) { return !race.gpu_leads(); }))->size};
 }
 

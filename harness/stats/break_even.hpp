@@ -22,7 +22,7 @@ struct BreakEven {
   enum class Kind {
     never,     ///< the GPU leads at no size
     from,      ///< it leads from `size` up to the largest
-    always,    ///< it is the faster at every size, and leads at the largest
+    always,    ///< it is the faster at every size, and leads at the smallest and the largest
     sometimes  ///< it leads from `low` to `high`, and not at the largest size
   };
   Kind kind = Kind::never;

@@ -100,7 +100,10 @@ BOOST_AUTO_TEST_CASE(sizes_too_close_to_call_widen_the_interval) {
 
 BOOST_AUTO_TEST_CASE(a_gpu_may_win_never_always_or_only_in_between) {
   BOOST_TEST((against({0.5, 1.04}).kind == never));
-  BOOST_TEST((against({1.04, 2}).kind == always));
+  BOOST_TEST((against({1.2, 1.04, 2}).kind == always));
+  const BreakEven level_at_first = against({1.04, 2});
+  BOOST_TEST((level_at_first.kind == from && level_at_first.size == 10));
+  BOOST_TEST((level_at_first.low == 0 && level_at_first.high == 20));
   const BreakEven found = against({0.5, 2, 2, 0.9});
   BOOST_TEST((found.kind == sometimes && found.low == 20 && found.high == 30));
 }

@@ -12,14 +12,14 @@ from support import NO_GPU, ROOT, read_csv, rows_of, sets
 
 FAST, SLOW = 1e-12, 1e3
 GPU = {"name": "Some GPU", "free_bytes": 2**30}
-BUS = {"host_to_device": 1e3, "device_to_host": 1e3, "both_ways": 1e3}
 BRIEF = ["--budget", "12"]
 
 
-def write_reference(folder, workload, seconds_by_case):
+def write_reference(folder, workload, seconds_by_case, bus=1e20):
     cases = {name: [[seconds]] for name, seconds in seconds_by_case.items()}
     machine = {"cpu": "Some CPU", "threads": 2, "gpu": GPU}
-    write_run(folder, cases, case=lambda name: f"{workload}:cuda:tuned:{name}", machine=machine, ceilings=BUS)
+    ceilings = dict.fromkeys(("host_to_device", "device_to_host", "both_ways"), bus)
+    write_run(folder, cases, case=lambda name: f"{workload}:cuda:tuned:{name}", machine=machine, ceilings=ceilings)
 
 
 def by_contest(advice):
@@ -57,7 +57,7 @@ def test_each_scope_gets_its_own_answer(breakeven, reference, column):
     assert scopes["resident", None]["points"][0]["size"] == 4096
 
     criteria = {each["name"]: each for each in advice["criteria"]}
-    assert [criteria[name]["met"] for name in ("simd", "transfer", "memory")] == [True, False, True]
+    assert [criteria[name]["met"] for name in ("simd", "transfer", "memory")] == [True, True, True]
     assert criteria["memory"]["value"] == pytest.approx(2 * criteria["memory"]["size"] / GPU["free_bytes"], rel=0.2)
 
 
@@ -67,6 +67,17 @@ def test_an_estimate_says_that_it_is_one(breakeven, reference):
     assert "Some GPU" in text
     assert "always, from 4.00 KiB" in text
     assert text.count("?") == 5
+
+
+def test_an_estimate_never_beats_the_bus(breakeven, tmp_path):
+    seconds = {f"end-to-end:generated:column={size}": FAST for size in ("4KiB", "1GiB")}
+    write_reference(tmp_path / "theirs", "recode", seconds, bus=1e3)
+    command = ["advise", "recode", "--reference", "theirs", "--budget", "4", "--json", *sets(scope="end-to-end")]
+    advice = json.loads(breakeven.ok(*command, env=NO_GPU).stdout)
+    pinned = by_contest(advice)["end-to-end", "pinned"]
+    assert pinned["gpu_wins"] == "never"
+    assert pinned["points"][0]["gpu"]["median_s"] == pytest.approx(4096 / 1e3)
+    assert {each["name"]: each["met"] for each in advice["criteria"]}["transfer"] is False
 
 
 def test_an_estimate_takes_the_sweep_that_reaches_the_size(breakeven, tmp_path):
