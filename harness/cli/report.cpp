@@ -12,6 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_run(const fs::path& run) {
+  if (!fs::exists(run)) throw InputError(run.string() + ": no such folder");
   if (!fs::exists(run / "run.json")) throw InputError(run.string() + ": it has no run.json, so it is no run");
 }
 

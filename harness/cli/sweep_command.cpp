@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/measure/machine.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
@@ -179,6 +180,11 @@ int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, c
   const auto outcomes = run_sweep(plans, machine, folder, sweep_options());
   const bool recorded = record_timelines(plans, outcomes, timeline_, folder, sweep_options());
   const bool passed = print_outcomes(plans, outcomes) && recorded;
+  const auto lacks_gpu = [&](const Outcome& outcome) {
+    return outcome.status == Status::skipped && outcome.note == gpu_obstacle(machine);
+  };
+  if (std::ranges::any_of(outcomes, [&](const auto& own) { return std::ranges::any_of(own, lacks_gpu); }))
+    fmt::print(stderr, "Without a GPU, 'advise WORKLOAD' estimates whether one would pay\n");
   fmt::print("Results: {}\n", out.string());
   if (timeline_ && fs::exists(timelines_of(out))) fmt::print("Timelines: {}\n", timelines_of(out).string());
 

@@ -50,6 +50,9 @@ std::string unknown_name(std::string_view what, std::string_view name, const Nam
     return std::pair(a.empty(), edit_distance(name, a)) < std::pair(b.empty(), edit_distance(name, b));
   });
   const std::string list = valid.size() <= longest_list ? fmt::format(" (valid: {})", join(valid)) : "";
+  const std::size_t dashes = std::min(name.find_first_not_of('-'), name.size());
+  const bool is_far = 3 * edit_distance(name, *nearest) > 2 * (std::max(name.size(), nearest->size()) - dashes);
+  if (is_far && valid.size() > 1 && !list.empty()) return fmt::format("unknown {} '{}'{}", what, name, list);
   return fmt::format("unknown {} '{}'; did you mean '{}'?{}", what, name, *nearest, list);
 }
 

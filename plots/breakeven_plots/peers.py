@@ -20,7 +20,7 @@ class Lead:
 
     @property
     def text(self) -> str:
-        extent = units.extent(self.ratios, "ratio", units.HEADLINE_DIGITS)
+        extent = units.extent(self.ratios, "ratio", units.HEADLINE_DIGITS + (max(self.ratios) >= 10))  # in tenths
         return f"{extent} {self.peer} ({BACKEND_LABELS[self.backend]})"
 
 

@@ -150,12 +150,18 @@ def cautions(run: Run) -> list[str]:
     scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper"})
     missing = sum(experiment.missing for experiment in run.experiments)
     warned = sum("warning:" in row.text("note") for experiment in run.experiments for row in experiment.rows)
+    obstacle = run.record["machine"]["gpu_obstacle"]
+    no_gpu = sum(row["note"] == obstacle for experiment in run.experiments for row in experiment.rows)
     found = [
+        (
+            no_gpu,
+            f"Cases skipped because {obstacle}: {no_gpu}. The command 'advise' estimates whether a GPU would pay.",
+        ),
         (statuses["wrong"], f"Cases with a wrong output, and so no time: {statuses['wrong']}."),
         (statuses["failed"], f"Cases that failed: {statuses['failed']}."),
         (warned, f"Cases with a warning in their note, such as a share above the ceiling: {warned}."),
         (missing, f"The run is unfinished. Cases still to measure: {missing}."),
-        (scales, f"Measured at {' and '.join(scales)} scale, on less data than the papers used."),
+        (scales, f"Measured at {' and '.join(scales)} scale, on smaller inputs than at paper scale."),
         (run.record["dirty"], "The build had uncommitted changes."),
     ]
     return [text for applies, text in found if applies]

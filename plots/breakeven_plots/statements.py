@@ -28,6 +28,21 @@ class Judgement:
         return "ratio" if is_ratio else units.unit_of(self.statement["measure"])
 
     @property
+    def why_unmeasured(self) -> str:
+        """The statement's own reason, or what kept the first of its cases from running."""
+        if self.ours or "unmeasured" in self.statement:
+            return str(self.statement.get("unmeasured", ""))
+        selectors = [self.statement[side] for side in ("of", "over") if self.statement[side] is not None]
+        rows = [
+            row
+            for selector in selectors
+            for row in select(self.experiment, {key: value for key, value in selector.items() if key != "phase"})
+        ]
+        if not rows:
+            return "this run has none of its cases"
+        return next((row.text("note") for row in rows if row["median_s"] is None), "")
+
+    @property
     def rule(self) -> str:
         if "unmeasured" in self.statement:
             return str(self.statement["unmeasured"])

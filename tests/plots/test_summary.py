@@ -82,6 +82,19 @@ def test_a_claim_that_cannot_be_measured_keeps_its_row_and_says_why(tmp_path):
     assert "not measured: no counter has it" in (tmp_path / "report.md").read_text()
 
 
+def test_a_run_without_a_gpu_says_so_at_the_top_and_beside_each_claim(tmp_path):
+    def skip_the_gpu(rows):
+        for row in rows[6:9]:
+            row.update(status="skipped", note="it is away", median_s="", ci_low_s="", ci_high_s="")
+
+    run = make_run(tmp_path, skip_the_gpu)
+    run.record["machine"]["gpu_obstacle"] = "it is away"
+    run.experiments[0].record["claims"].append({**statement({"series": ["cuda tuned"]}), "id": "gpu"})
+    assert write_report(run, tmp_path).cautions[0].startswith("Cases skipped because it is away: 3.")
+    assert "not measured: it is away" in (tmp_path / "report.md").read_text()
+    assert '"why">it is away' in (tmp_path / "report.html").read_text()
+
+
 def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
     def row(kind, variant, seconds, size=1.0, backend="cuda", **axes):
         cells = {"status": "ok", "backend": backend, "variant": variant, "size": size, **timed(float(seconds)), **axes}
