@@ -155,8 +155,8 @@ def test_with_a_gpu_both_sides_are_measured(breakeven, column):
 @pytest.mark.parametrize("workload", ["recode", "tfidf", "segment", "xml"])
 def test_a_tool_takes_the_gpu_only_where_it_wins_in_a_fresh_process(breakeven, workload):
     help_text = " ".join(breakeven.ok(workload, "--help").stdout.split())
-    stated = re.search(r"default: omp(?:, and cuda from (\d+) ?GiB)?", help_text)[1]
-    threshold = int(stated) * 2**30 if stated else math.inf
+    default = re.search(r"--backend NAME .*?\(default: (.*?)\)", help_text)[1]
+    threshold = int(re.search(r"cuda from (\d+)GiB", default)[1]) * 2**30 if "cuda" in default else math.inf
     cold = {
         (row["backend"], int(row["bytes"])): float(row["median_s"])
         for path in ROOT.glob(f"results/reference/{workload}-*/results.csv")
