@@ -106,7 +106,7 @@ class Search {
 
 }  // namespace
 
-void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, Trials& trials) {
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline) {
   // Files must be written, and each cold repetition waits for a CUDA context: these get fewer sizes.
   std::vector<Ladder> ladders{{{Scope::resident, Scope::end_to_end}, 1, 8, 0.45},
                               {{Scope::files, Scope::cold}, 256, 32, 0.65}};
@@ -114,11 +114,13 @@ void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, doubl
   std::erase_if(ladders, [](const Ladder& ladder) { return ladder.scopes.empty(); });
   if (ladders.size() == 1) ladders.front().share = 0.75;
 
+  Trials trials;
   Search search(testbed, smallest, deadline, trials);
   for (Ladder& ladder : ladders) search.climb(ladder);
   for (Ladder& ladder : ladders) {
     for (bool goes_on = true; goes_on;) goes_on = search.narrow(ladder);
   }
+  return trials;
 }
 
 }  // namespace breakeven

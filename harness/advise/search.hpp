@@ -21,6 +21,6 @@ class Testbed {
 };
 
 /// Climbs from `smallest` as far as time allows, then narrows each break-even down.
-void search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, Trials& trials);
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline);
 
 }  // namespace breakeven

@@ -123,9 +123,8 @@ std::vector<Case> WorkloadTestbed::cases_at(double size, const Scopes& scopes) c
   return cases;
 }
 
-Trial WorkloadTestbed::run(const std::vector<Case>& cases) {
+Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
   constexpr double no_timeout = 1e6;  // the deadline interrupts first
-  const bool trains = cases.front().workload->estimate(cases.front(), context_).trains;
   const Policy policy{trains ? 1U : 3U, 30, 0.05, 0.02, no_timeout};
   Trial trial{.is_repeated = cases.front().dataset.repeats > 1};
   const auto finish = [&](const Case& c, const Result& result) {
@@ -165,12 +164,13 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
 
   const Case& input = cases.front();
   const bool is_head = input.number(head_axis_name) > 0;
+  const bool trains = input.workload->estimate(input, context_).trains;
   // Many small files take as long to remove as to write.
   const bool writes_files = contains(scopes, Scope::files) || contains(scopes, Scope::cold);
   interrupt_at(writes_files ? std::midpoint(now(), deadline_) : deadline_);
   Trial trial;
   try {
-    trial = run(cases);
+    trial = run(cases, trains);
   } catch (const Interrupted& interrupt) {
     if (interrupt.signal != SIGALRM) throw;
     return std::nullopt;
@@ -188,7 +188,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
     whole_ = trial.size;
 
   // A training run is timed once, and others five times with their checks.
-  const double long_wait = input.workload->estimate(input, context_).trains ? 1 : 0.2;
+  const double long_wait = trains ? 1 : 0.2;
   const Timing* one = trial.fastest({scopes.front()}, Backend::seq);
   const Timing* all = trial.fastest({scopes.front()}, Backend::omp);
   if (one != nullptr && all != nullptr && one->seconds.median > std::max(long_wait, 1.2 * all->seconds.median))

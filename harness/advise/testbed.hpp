@@ -34,7 +34,7 @@ class WorkloadTestbed final : public Testbed {
  private:
   /// Empty if the input cannot have that size.
   std::vector<Case> cases_at(double size, const Scopes& scopes) const;
-  Trial run(const std::vector<Case>& cases);
+  Trial run(const std::vector<Case>& cases, bool trains);
 
   const Axis& size_axis_;
   Context context_;

@@ -66,7 +66,7 @@ class AdviseCommand final : public Command {
                             deadline);
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
-    search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, advice.trials);
+    advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline);
     const auto is_decided = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
     if (testbed.failures().empty() && std::ranges::none_of(contests, is_decided)) {
       throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()

@@ -80,7 +80,7 @@ Json measure_ceilings(const Json& machine, Scale scale) {
   const bool has_gpu = gpu_obstacle(machine).empty();
   if (has_gpu) bytes = fitted(bytes, machine.at("gpu").at("free_bytes"));
 
-  // The bus is shared, and its speed depends on where the buffers lie: a long run can afford a second try.
+  // The bus's speed drifts on a shared host: a long run can afford a second try.
   const Ceilings earlier = has_gpu && scale == Scale::paper ? measure_device_ceilings(bytes) : Ceilings();
   Json ceilings = measure_host_ceilings(bytes);
   if (has_gpu) ceilings.update(measure_device_ceilings(bytes));

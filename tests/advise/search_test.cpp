@@ -67,9 +67,7 @@ class Simulation final : public Testbed {
   double now() const override { return clock_; }
 
   Trials search(double deadline = 58) {
-    Trials trials;
-    search_sizes(*this, {Scope::resident, Scope::end_to_end, Scope::cold}, 4096, deadline, trials);
-    return trials;
+    return search_sizes(*this, {Scope::resident, Scope::end_to_end, Scope::cold}, 4096, deadline);
   }
 
   std::optional<double> whole;
