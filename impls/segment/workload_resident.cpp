@@ -1,4 +1,5 @@
 #include "harness/runtime/device_array.hpp"
+#include "harness/runtime/device_poison.hpp"
 #include "impls/segment/workload_instance.hpp"
 
 namespace breakeven::segment {
@@ -14,14 +15,10 @@ class ResidentInstance final : public Instance {
   }
 
   void poison() override {
-    const auto spoil = [&]<class T>(T* array, std::size_t count) {
-      if (array != nullptr)
-        check_cuda(cudaMemsetAsync(array, 0xff, count * sizeof(T), stream_), "poisoning the output");
-    };
-    spoil(boundaries_.bits, boundaries_.bit_words);
-    spoil(boundaries_.matches, boundaries_.match_count);
-    spoil(tally_.counts, plane_size + job_.dictionary->size());
-    spoil(tally_.strays, tally_.stray_count);
+    poison_on_device(boundaries_.bits, boundaries_.bit_words, stream_);
+    poison_on_device(boundaries_.matches, boundaries_.match_count, stream_);
+    poison_on_device(tally_.counts, plane_size + job_.dictionary->size(), stream_);
+    poison_on_device(tally_.strays, tally_.stray_count, stream_);
     synchronize(stream_);
   }
 

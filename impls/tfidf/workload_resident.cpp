@@ -1,4 +1,5 @@
 #include "harness/runtime/device_array.hpp"
+#include "harness/runtime/device_poison.hpp"
 #include "impls/tfidf/workload_instance.hpp"
 
 namespace breakeven::tfidf {
@@ -15,13 +16,12 @@ class ResidentInstance final : public Instance {
   }
 
   void poison() override {
-    if (matrix_.row_offsets == nullptr) return;
-    spoil(matrix_.row_offsets, matrix_.documents + 1);
-    spoil(matrix_.columns, matrix_.entries);
-    spoil(matrix_.values, matrix_.entries);
-    spoil(matrix_.term_offsets, matrix_.terms + 1);
-    spoil(matrix_.term_text, matrix_.term_bytes);
-    spoil(matrix_.frequencies, matrix_.terms);
+    poison_on_device(matrix_.row_offsets, matrix_.documents + 1, stream_);
+    poison_on_device(matrix_.columns, matrix_.entries, stream_);
+    poison_on_device(matrix_.values, matrix_.entries, stream_);
+    poison_on_device(matrix_.term_offsets, matrix_.terms + 1, stream_);
+    poison_on_device(matrix_.term_text, matrix_.term_bytes, stream_);
+    poison_on_device(matrix_.frequencies, matrix_.terms, stream_);
     synchronize(stream_);
   }
 
@@ -35,11 +35,6 @@ class ResidentInstance final : public Instance {
   Work work() const override { return job_.work; }
 
  private:
-  template <class T>
-  void spoil(T* array, std::size_t count) const {
-    if (count > 0) check_cuda(cudaMemsetAsync(array, 0xff, count * sizeof(T), stream_), "poisoning the output");
-  }
-
   Job job_;
   cudaStream_t stream_;
   DeviceArray<char> text_;

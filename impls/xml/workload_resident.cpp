@@ -1,4 +1,5 @@
 #include "harness/runtime/device_array.hpp"
+#include "harness/runtime/device_poison.hpp"
 #include "impls/xml/workload_instance.hpp"
 
 namespace breakeven::xml {
@@ -12,11 +13,8 @@ class ResidentInstance final : public Instance {
   }
 
   void poison() override {
-    for (const std::span<std::byte> bytes :
-         {std::as_writable_bytes(tree_.elements), std::as_writable_bytes(tree_.attributes)}) {
-      if (!bytes.empty())
-        check_cuda(cudaMemsetAsync(bytes.data(), 0xff, bytes.size(), stream_), "poisoning the output");
-    }
+    poison_on_device(tree_.elements.data(), tree_.elements.size(), stream_);
+    poison_on_device(tree_.attributes.data(), tree_.attributes.size(), stream_);
     synchronize(stream_);
   }
 
