@@ -5,16 +5,12 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/process.hpp"
 #include "harness/store/run_folder.hpp"
+#include "harness/store/stored_run.hpp"
 
 namespace breakeven {
 namespace {
 
 namespace fs = std::filesystem;
-
-void require_run(const fs::path& run) {
-  if (!fs::exists(run)) throw InputError(run.string() + ": no such folder");
-  if (!fs::exists(run / "run.json")) throw InputError(run.string() + ": it has no run.json, so it is no run");
-}
 
 class ReportCommand final : public Command {
  public:

@@ -98,8 +98,7 @@ fs::path find_nsys() {
   if (const auto path = find_nsight("nsys", folders)) return *path;
   throw InputError(
       "nsys was not found. Install Nsight Systems, which comes with the CUDA toolkit, and put it on the PATH or name "
-      "it "
-      "in BREAKEVEN_NSYS. --tool timeline needs no Nsight");
+      "it in BREAKEVEN_NSYS. --tool timeline needs no Nsight");
 }
 
 class Nsys final : public Nsight {

@@ -123,8 +123,7 @@ bool StoredRun::is_paired_with(const StoredRun& other) const {
   return own.at("id") == other.record["pairing"].at("id") && own.at("side") != other.record["pairing"].at("side");
 }
 
-StoredRun read_stored_run(const fs::path& folder) {
-  const fs::path file = folder / "run.json";
+void require_run(const fs::path& folder) {
   if (!fs::is_directory(folder))
     throw InputError(folder.string() +
                      (fs::exists(folder) ? ": it is a file; name the folder of a run" : ": no such folder"));
@@ -132,7 +131,12 @@ StoredRun read_stored_run(const fs::path& folder) {
     throw InputError(fmt::format("{}: it holds both sides of an ab run; name {} or {}", folder.string(),
                                  (folder / "base").string(), (folder / "new").string()));
   }
-  if (!fs::exists(file)) throw InputError(folder.string() + ": it has no run.json, so it is no run");
+  if (!fs::exists(folder / "run.json")) throw InputError(folder.string() + ": it has no run.json, so it is no run");
+}
+
+StoredRun read_stored_run(const fs::path& folder) {
+  require_run(folder);
+  const fs::path file = folder / "run.json";
   StoredRun run{folder, read_run_record(file)};
   try {
     // What readers take for granted must fail here, where the file can be named.

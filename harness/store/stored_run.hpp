@@ -42,6 +42,9 @@ struct StoredRun {
   std::size_t paired_cases() const { return record.value("/pairing/cases"_json_pointer, std::size_t{0}); }
 };
 
+/// Throws an InputError that says what the path is instead, unless it is the folder of one run.
+void require_run(const std::filesystem::path& folder);
+
 /// Throws an InputError that names the file and the line if something is damaged.
 StoredRun read_stored_run(const std::filesystem::path& folder);
 

@@ -202,6 +202,7 @@ def test_list_says_what_cannot_run(faulty):
         (["run", "recode", "--require", "gpu"], "did you mean 'cuda'?"),
         (["reproduce", "recode-figur"], "did you mean 'recode-figure'?"),
         (["report", "."], "no run.json"),
+        (["report", __file__], "it is a file; name the folder of a run"),
         (["machine", "now"], "unexpected argument 'now'"),
     ],
 )
