@@ -18,6 +18,8 @@ struct Ladder {
   /// Of the time that is left when it starts.
   double share;
   std::map<double, double> seconds_by_size;
+  /// The size from which the climb can go on, if there is one.
+  std::optional<double> top;
 
   /// A trial costs its processes' start, and the rest grows with its size.
   double forecast(double size) const {
@@ -38,13 +40,19 @@ class Search {
   void climb(Ladder& ladder) {
     const double end = testbed_.now() + ladder.share * (deadline_ - testbed_.now());
     measure_whole(ladder, smallest_ * ladder.start);
-    for (double size = smallest_ * ladder.start; fits(ladder, size) && measure(ladder, size, ladder.scopes);) {
-      double step = ladder.step;
-      while (step >= 2 && testbed_.now() + ladder.forecast(size * step) > end) step /= 2;
-      if (step < 2) break;
-      size *= step;
-    }
+    if (fits(ladder, smallest_ * ladder.start)) step_up(ladder, smallest_ * ladder.start);
+    climb_on(ladder, end);
     measure_whole(ladder, INFINITY);
+  }
+
+  /// Takes the largest steps that should be over by `end`.
+  void climb_on(Ladder& ladder, double end) {
+    while (ladder.top) {
+      double step = ladder.step;
+      while (step >= 2 && testbed_.now() + ladder.forecast(*ladder.top * step) > end) step /= 2;
+      if (step < 2) return;
+      step_up(ladder, *ladder.top * step);
+    }
   }
 
   /// One more trial for each contest that needs it. False if none does.
@@ -61,6 +69,10 @@ class Search {
 
  private:
   bool fits(const Ladder& ladder, double size) const { return testbed_.now() + ladder.forecast(size) <= deadline_; }
+
+  void step_up(Ladder& ladder, double size) {
+    ladder.top = measure(ladder, size, ladder.scopes) ? std::optional(size) : std::nullopt;
+  }
 
   /// The user's input as it is, if it is smaller than `limit`.
   void measure_whole(Ladder& ladder, double limit) {
@@ -116,9 +128,15 @@ Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, dou
 
   Trials trials;
   Search search(testbed, smallest, deadline, trials);
-  for (Ladder& ladder : ladders) search.climb(ladder);
-  for (Ladder& ladder : ladders) {
+  const auto narrow = [&](Ladder& ladder) {
     for (bool goes_on = true; goes_on;) goes_on = search.narrow(ladder);
+  };
+  for (Ladder& ladder : ladders) search.climb(ladder);
+  std::ranges::for_each(ladders, narrow);
+  // Time that the narrowing did not need goes to larger sizes, where the answer can still turn.
+  for (Ladder& ladder : ladders) {
+    search.climb_on(ladder, deadline);
+    narrow(ladder);
   }
   return trials;
 }

@@ -20,7 +20,7 @@ class Testbed {
   virtual double now() const = 0;
 };
 
-/// Climbs from `smallest` as far as time allows, then narrows each break-even down.
+/// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows.
 Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline);
 
 }  // namespace breakeven

@@ -50,6 +50,7 @@ class Simulation final : public Testbed {
     if (size > 0x1p30) return std::nullopt;
     Trial trial{size};
     clock_ += 0.6 + size / 1e9;  // a process, and the input
+    if (size == slow_size) clock_ += 15;
     const auto add = [&](Backend backend, Contest contest, double seconds) {
       const double noise = 0.95 + static_cast<double>(random_.below(100, draws_++)) / 1000;
       trial.timings.push_back({"", backend, contest, about(seconds * noise)});
@@ -71,6 +72,8 @@ class Simulation final : public Testbed {
   }
 
   std::optional<double> whole;
+  /// A trial of this size stalls, as with a slow variant that larger sizes do without.
+  double slow_size = 0;
 
  private:
   std::vector<Gpu> gpus_;
@@ -136,6 +139,13 @@ BOOST_AUTO_TEST_CASE(a_short_budget_stops_the_climb_and_the_whole_input_is_tried
   BOOST_TEST(machine.now() < 11);
   BOOST_TEST(races.back().size < 1e8);
   BOOST_TEST(std::ranges::count(races, 100000, &Race::size) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(one_slow_trial_does_not_end_the_climb_while_there_is_time) {
+  Simulation machine({{resident, 0, 500e9}, {pinned, 0, 40e9}, {cold, 0.4, 5e9}}, 1);
+  machine.slow_size = 8 * 4096;
+  BOOST_TEST(races_of(machine.search(), pinned).back().size > 1e8);
+  BOOST_TEST(machine.now() < 60);
 }
 
 BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {
