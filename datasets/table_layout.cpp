@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <cctype>
+#include <functional>
 #include <map>
 
 #include "datasets/records.hpp"
@@ -56,9 +57,12 @@ std::vector<std::size_t> positions_of(const Names& names, const std::string& wan
   return exact.empty() ? loose : exact;
 }
 
-std::size_t usual_width(const std::vector<Record>& rows) {
+std::size_t cell_count(const Record& row) { return row.cells.size(); }
+
+template <class Width>
+std::size_t usual_width(const std::vector<Record>& rows, Width width) {
   std::map<std::size_t, std::size_t> rows_by_width;
-  for (const Record& row : rows) ++rows_by_width[row.cells.size()];
+  for (const Record& row : rows) ++rows_by_width[std::invoke(width, row)];
   const auto by_rows = [](const auto& a, const auto& b) { return a.second < b.second; };
   return std::max_element(rows_by_width.rbegin(), rows_by_width.rend(), by_rows)->first;
 }
@@ -82,7 +86,7 @@ void find_named(Reading& reading, const std::string& name, const std::string& co
 }
 
 void find_numbered(Reading& reading, std::size_t number) {
-  const std::size_t width = std::max(usual_width(reading.rows), reading.rows.front().filled_width());
+  const std::size_t width = std::max(usual_width(reading.rows, cell_count), reading.rows.front().filled_width());
   reading.layout = {reading.separator, width, number - 1};
 }
 
@@ -135,10 +139,11 @@ const Reading* choose(const std::vector<Reading>& readings, const std::string& n
                                         const std::string& column) {
   const Record* widest = &readings.front().rows.front();
   for (const Reading& reading : readings) {
-    const std::size_t width = usual_width(reading.rows);
+    // A spreadsheet pads a title with empty cells.
+    const std::size_t width = usual_width(reading.rows, &Record::filled_width);
     const auto header = std::find_if(reading.rows.begin(), reading.rows.end(),
-                                     [&](const Record& row) { return row.cells.size() >= width; });
-    if (header->cells.size() > widest->cells.size()) widest = &*header;
+                                     [&](const Record& row) { return row.filled_width() >= width; });
+    if (header->filled_width() > widest->filled_width()) widest = &*header;
   }
   throw UnknownColumn(
       fmt::format("{}:{}: {}", name, widest->line, unknown_name("column", column, header_names(*widest))));

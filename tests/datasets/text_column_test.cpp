@@ -99,6 +99,10 @@ BOOST_AUTO_TEST_CASE(mistakes_name_their_line) {
   BOOST_TEST(refused("a,b\n1,Doe, Jo\n", {"b"}, "t:2: long row"));
   BOOST_TEST(refused("a,b\n1,\"open\n2,x\n", {"b"}, "t:2: a quote opens"));
   BOOST_TEST(refused("id,city\n1,cty\n", {"cty"}, "t:1: unknown column 'cty'; did you mean 'city'?"));
+  for (const char* separator : {"", ";"}) {
+    BOOST_TEST(refused("Orders;;\nId;City;Sum\n1;Oslo;3\n2;Rome;\n", {"citty", separator},
+                       "t:2: unknown column 'citty'; did you mean 'City'?"));
+  }
   BOOST_TEST(refused("a,a\n1,2\n", {"a"}, "both called 'a'"));
   BOOST_TEST(refused("a,b;c\nd,e;f\n", {"1"}, "choose one with --separator"));
   BOOST_TEST(refused("a,b\n", {"3"}, "there is no column 3"));
