@@ -26,6 +26,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// The backend that people mean by a word that is not spelt like it.
+std::string_view meant_by(std::string_view name, const Names& valid) {
+  const std::string_view backend = name == "gpu" ? "cuda" : name == "cpu" ? "omp" : name;
+  return std::ranges::find(valid, backend) != valid.end() ? backend : name;
+}
+
 }  // namespace
 
 Names split(std::string_view text, char separator) {
@@ -46,12 +52,13 @@ std::string unknown_name(std::string_view what, std::string_view name, const Nam
   constexpr std::size_t longest_list = 40;
   name = name.substr(0, longest_name);
   if (valid.empty()) return fmt::format("unknown {} '{}': there is none", what, name);
+  const std::string_view meant = meant_by(name, valid);
   const auto nearest = std::min_element(valid.begin(), valid.end(), [&](const auto& a, const auto& b) {
-    return std::pair(a.empty(), edit_distance(name, a)) < std::pair(b.empty(), edit_distance(name, b));
+    return std::pair(a.empty(), edit_distance(meant, a)) < std::pair(b.empty(), edit_distance(meant, b));
   });
   const std::string list = valid.size() <= longest_list ? fmt::format(" (valid: {})", join(valid)) : "";
   const std::size_t dashes = std::min(name.find_first_not_of('-'), name.size());
-  const bool is_far = 3 * edit_distance(name, *nearest) > 2 * (std::max(name.size(), nearest->size()) - dashes);
+  const bool is_far = 3 * edit_distance(meant, *nearest) > 2 * (std::max(name.size(), nearest->size()) - dashes);
   if (is_far && valid.size() > 1 && !list.empty()) return fmt::format("unknown {} '{}'{}", what, name, list);
   return fmt::format("unknown {} '{}'; did you mean '{}'?{}", what, name, *nearest, list);
 }

@@ -43,6 +43,7 @@ BOOST_AUTO_TEST_CASE(durations_keep_three_digits_across_units) {
 
 BOOST_AUTO_TEST_CASE(an_unknown_name_gets_the_nearest) {
   BOOST_TEST(refuses([] { index_of("axis", "colum", {"map", "column", "bits"}); }, "did you mean 'column'?"));
+  BOOST_TEST(unknown_name("backend", "gpu", {"mpi", "cuda"}).find("did you mean 'cuda'?") != std::string::npos);
   BOOST_TEST(unknown_name("column", "town", {"id", "city"}) == "unknown column 'town' (valid: id, city)");
   BOOST_TEST(percent_encode("a b:c%") == "a%20b%3Ac%25");
   BOOST_TEST(percent_decode("a%20b%3Ac%25%zz%4") == "a b:c%%zz%4");
