@@ -58,7 +58,9 @@ Backend BackendOption::choose(int device, const std::function<double()>& input_b
   if (given() == Backend::cuda) use_gpu(device);
   const bool pays = !is_given() && gpu_from_ > 0 && gpu::built() && input_bytes && input_bytes() >= gpu_from_;
   const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= gpu_from_; };
-  return pays && gpu::select(device).empty() && has_room() ? Backend::cuda : given();
+  if (given() == Backend::cuda || (pays && gpu::select(device).empty() && has_room())) return Backend::cuda;
+  if (device != 0) tell({"--device is not used, as this runs on the CPU; --backend cuda takes the GPU"});
+  return given();
 }
 
 void print(std::string_view text) {

@@ -50,7 +50,7 @@ class RecodeTool final : public Command {
              {"--bits", &bits_, "With --map: bits in each packed input reference (default: 32)", "N"},
              {"--out-bits", &out_bits_, "With --map: bits in each output reference (default: as the input)", "N"},
              {"--count", &count_, "With --bits: how many references the column holds", "N"},
-             {"--backend", &backend_, "seq, omp or cuda (default: seq for a small column, else omp)", "NAME"},
+             backend_option(),
              {"--variant", &variant_, "tuned or paper", "NAME"},
              threads_option(threads_),
              device_option(device_)}};
@@ -73,17 +73,21 @@ class RecodeTool final : public Command {
   }
 
  private:
+  Option backend_option() {
+    Option option = backend_.option();
+    option.help = "seq, omp or cuda (default: seq for a small column, else omp)";
+    return option;
+  }
+
   void read_engine_options() {
     options_.method = parse_enum<Method>("variant", variant_, Names{"paper", "tuned"});
     if (!threads_.empty()) options_.threads = parse_threads(threads_);
-    if (!backend_.empty()) options_.backend = parse_enum<Backend>("backend", backend_, Names{"seq", "omp", "cuda"});
-    const int device = parse_device(device_);
-    if (options_.backend == Backend::cuda) use_gpu(device);
+    options_.backend = backend_.choose(parse_device(device_));
   }
 
   /// Never cuda unasked: creating its context takes longer than the CPU needs for gigabytes.
   std::unique_ptr<Engine> engine_for(std::size_t references) {
-    if (backend_.empty()) options_.backend = references < least_for_threads ? Backend::seq : Backend::omp;
+    if (!backend_.is_given()) options_.backend = references < least_for_threads ? Backend::seq : Backend::omp;
     return make_engine(options_);
   }
 
@@ -168,7 +172,7 @@ class RecodeTool final : public Command {
   std::string bits_;
   std::string out_bits_;
   std::string count_;
-  std::string backend_;
+  BackendOption backend_;
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";
