@@ -17,6 +17,8 @@ struct Finding {
 };
 using Judge = std::optional<Finding> (*)(const Trial&, const Hardware&);
 
+std::string times(double ratio) { return ratio < 100 ? fmt::format("{:.3g}", ratio) : fmt::format("{:.0f}", ratio); }
+
 /// What the end-to-end case sends and fetches, at the bus's measured speed.
 struct Transfers {
   double bytes;
@@ -41,7 +43,7 @@ std::optional<Finding> scales_on_the_cpu(const Trial& trial, const Hardware& /*h
     if (one == nullptr || all == nullptr || all->threads == 1) continue;
     const double speed_up = one->seconds.median / all->seconds.median;
     return Finding{speed_up >= (all->threads + 1) / 2.0, speed_up,
-                   fmt::format("{} threads are {:.3g} times as fast as one", all->threads, speed_up)};
+                   fmt::format("{} threads are {} times as fast as one", all->threads, times(speed_up))};
   }
   return std::nullopt;
 }
@@ -50,7 +52,7 @@ std::optional<Finding> suits_the_gpu(const Trial& trial, const Hardware& /*hardw
   if (trial.fastest_cpu(resident) == nullptr || trial.fastest(resident, Backend::cuda) == nullptr) return std::nullopt;
   const Race race = race_of(trial, resident);
   return Finding{race.gpu_leads(), race.gpu_speed_up(),
-                 fmt::format("without transfers, the GPU is {:.3g} times as fast as the CPU", race.gpu_speed_up())};
+                 fmt::format("without transfers, the GPU is {} times as fast as the CPU", times(race.gpu_speed_up()))};
 }
 
 std::optional<Finding> outlasts_the_transfer(const Trial& trial, const Hardware& hardware) {
@@ -59,8 +61,8 @@ std::optional<Finding> outlasts_the_transfer(const Trial& trial, const Hardware&
   if (!transfers || cpu == nullptr) return std::nullopt;
   const double ratio = cpu->seconds.median / transfers->side_by_side;
   return Finding{ratio > 1, ratio,
-                 fmt::format("the CPU takes {}, {:.3g} times the bus's {}", format_seconds(cpu->seconds.median), ratio,
-                             format_seconds(transfers->side_by_side))};
+                 fmt::format("the CPU takes {}, {} times the bus's {}", format_seconds(cpu->seconds.median),
+                             times(ratio), format_seconds(transfers->side_by_side))};
 }
 
 std::optional<Finding> fits_the_gpu(const Trial& trial, const Hardware& hardware) {

@@ -182,6 +182,10 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
     return Trial{};
   }
   least_readable_ = std::min(least_readable_, size);
+  if (trial.timings.empty() && is_head) {
+    obstacle_ = fmt::format("with at most the first {}: {}. To try more of the input, raise --budget",
+                            format_size(size_axis_, size), obstacle_);
+  }
   if (trial.timings.empty())
     return is_head || input.values.contains(size_axis_.name) ? std::optional(trial) : std::nullopt;
   if (!trial.is_repeated && !input.values.contains(size_axis_.name) && (!is_head || trial.size < size))

@@ -75,6 +75,12 @@ class AdviseCommand final : public Command {
                            : "no size was measured in time; raise --budget");
     }
 
+    const auto was_reached = [&](Scope scope) { return is_decided({scope}) || is_decided({scope, true}); };
+    const bool lacks_input = !context.user_input.empty() && !testbed.whole_size();
+    if (testbed.failures().empty() && (lacks_input || !std::ranges::all_of(testbed.scopes(), was_reached)))
+      fmt::print(stderr, "breakeven: note: {} was not reached; a larger --budget goes further\n",
+                 lacks_input ? "the end of the input" : "a scope");
+
     if (reference) advice.reference_machine = reference->machine();
     advice.input = context.user_input.empty() ? testbed.dataset() : context.user_input.string();
     advice.whole_size = testbed.whole_size();

@@ -71,7 +71,11 @@ void refuse_extra(const Usage& usage, const std::string& extra) {
   for (const Option& option : usage.options) {
     if (option.name.starts_with('-')) options.push_back(option.name);
   }
-  throw InputError(unknown_name("option", extra.substr(0, extra.find('=')), options));
+  const std::string name = extra.substr(0, extra.find('='));
+  const char* hint = contains(options, "--set")
+                         ? "\nA workload's own options go in --set, as in --set field=city: 'list' has them"
+                         : "";
+  throw InputError(unknown_name("option", name, options) + hint);
 }
 
 int run_parsed(Command& command, const CLI::App& parsed) {

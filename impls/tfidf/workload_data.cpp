@@ -78,13 +78,15 @@ CorpusData load_real(const Case& c) {
 CorpusData load_users(const Case& c, const Context& context) {
   Names documents;
   datasets::TextHead head(c.count(head_axis_name));
-  const auto keep = [&](const std::string&, std::string_view text) {
+  bool is_whole_file = false;
+  const auto keep = [&](const std::string& name, std::string_view text) {
+    is_whole_file = name == context.user_input;
     documents.emplace_back(head.take(text));
     if (head.is_full()) throw datasets::Enough();
   };
   tell(datasets::read_documents({context.user_input}, format_of(c), usable_threads(), keep));
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
-  if (documents.size() == 1 && !head.is_full())
+  if (documents.size() == 1 && (is_whole_file || !head.is_full()))
     tell({"it is one document; --set split=lines or field=NAME make it many"});
   CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
   if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {

@@ -11,7 +11,7 @@ from gate.folders import write_run
 from support import NO_GPU, ROOT, read_csv, rows_of, sets
 
 FAST, SLOW = 1e-12, 1e3
-GPU = {"name": "Some GPU", "free_bytes": 2**30}
+GPU = {"name": "Some GPU", "free_bytes": 2**33}
 BRIEF = ["--budget", "12"]
 
 
@@ -97,6 +97,7 @@ def test_an_estimate_takes_the_sweep_that_reaches_the_size(breakeven, tmp_path):
         (["recode", *sets(scope="cold")], "none of the selected scopes"),
         (["recode", "--input", "absent.csv"], "absent.csv"),
         (["recode", "--budget", "0"], "--budget"),
+        (["recode", "--column", "city"], "--set field=city"),
         (["xml"], "nothing to estimate from"),
         (["recod"], "did you mean 'recode'"),
     ],
@@ -125,6 +126,19 @@ def test_a_head_is_the_start_of_the_input(breakeven, tmp_path, workload, name, t
     [row] = rows_of(tmp_path)
     assert row["status"] == "ok"
     assert int(row["bytes"]) == pytest.approx(bytes_, rel=0.15)
+
+
+def test_a_head_of_a_table_that_was_not_split_gets_a_note(breakeven, tmp_path):
+    (tmp_path / "t.csv").write_text("one,two\n" * 9000)
+    chosen = sets(head="700", backend="seq", variant="tuned", scope="resident")
+    done = breakeven.ok("run", "tfidf", "--input", "t.csv", "--scale", "smoke", "--no-report", *chosen)
+    assert "it is one document" in done.stderr
+
+
+def test_a_tool_says_that_it_leaves_a_named_gpu_unused(breakeven, tmp_path):
+    (tmp_path / "d.xml").write_text("<a/>")
+    assert "--device is not used" in breakeven.ok("xml", "d.xml", "--device", "1").stderr
+    assert "--device" not in breakeven.ok("xml", "d.xml").stderr
 
 
 @pytest.mark.parametrize("workload", ["recode", "tfidf", "ssi", "segment", "xml"])
