@@ -177,7 +177,9 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   } catch (const InputError& error) {
     // Some inputs cannot be repeated, and a head can be too short to use.
     if (input.dataset.repeats > 1) return std::nullopt;
-    if (!is_head || size > least_readable_) throw;
+    // What three sizes are refused for in the same words, such as a wrong column, is no matter of size.
+    if (!is_head || size > least_readable_ || std::ranges::count(refusals_, std::string(error.what())) >= 2) throw;
+    refusals_.emplace_back(error.what());
     obstacle_ = error.what();
     return Trial{};
   }

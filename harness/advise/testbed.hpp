@@ -46,6 +46,8 @@ class WorkloadTestbed final : public Testbed {
   /// From here on one thread is too slow to matter, and too slow to wait for.
   double sequential_limit_ = INFINITY;
   double least_readable_ = INFINITY;
+  /// Why each head that was tried could not be read.
+  Names refusals_;
   Names failures_;
   std::string obstacle_;
   StatusLine status_;

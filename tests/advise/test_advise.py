@@ -106,6 +106,11 @@ def test_refusals(breakeven, reference, arguments, message):
     assert message in breakeven.refusal("advise", *arguments, *reference, env=NO_GPU)
 
 
+def test_a_wrong_column_is_refused_as_the_tool_would(breakeven, reference, column):
+    refusal = breakeven.refusal("advise", "recode", *column, *reference, *sets(field="cty"), env=NO_GPU)
+    assert "unknown column 'cty'; did you mean 'city'?" in refusal
+
+
 def test_a_gpu_can_be_required(breakeven, reference):
     assert breakeven.exits(3, "advise", "recode", *reference, "--require", "cuda", env=NO_GPU).stdout == ""
 
