@@ -15,6 +15,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/runtime/quantity.hpp"
 #include "impls/tfidf/tfidf.hpp"
 
 namespace breakeven::tfidf {
@@ -90,7 +91,8 @@ CorpusData load_users(const Case& c, const Context& context) {
     tell({"it is one document; --set split=lines or field=NAME make it many"});
   CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
   if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {
-    throw InputError(context.user_input.string() + ": no terms: it holds no words, or only stop words");
+    const std::string part = head.is_full() ? " in the first " + format_bytes(c.number(head_axis_name)) : "";
+    throw InputError(fmt::format("{}: no terms{}: no words, or only stop words", context.user_input.string(), part));
   }
   return data;
 }

@@ -111,6 +111,15 @@ def test_a_wrong_column_is_refused_as_the_tool_would(breakeven, reference, colum
     assert "unknown column 'cty'; did you mean 'city'?" in refusal
 
 
+def test_an_input_is_measured_though_its_start_has_no_terms(breakeven, tmp_path):
+    (tmp_path / "t.txt").write_text("the of and\n" * 30_000 + "kernel launch\n" * 1000)
+    chosen = ["tfidf", "--input", "t.txt", *sets(split="lines", scope="resident")]
+    head = breakeven.refusal("run", *chosen, *sets(head="256KiB", backend="seq"), "--scale", "smoke", "--no-report")
+    assert "no terms in the first 256 KiB" in head
+    advice = json.loads(breakeven.ok("advise", *chosen, *BRIEF, "--json", env=NO_GPU).stdout)
+    assert by_contest(advice)["resident", None]["points"][0]["size"] > 256 * 1024
+
+
 def test_a_gpu_can_be_required(breakeven, reference):
     assert breakeven.exits(3, "advise", "recode", *reference, "--require", "cuda", env=NO_GPU).stdout == ""
 
