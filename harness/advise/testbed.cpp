@@ -1,6 +1,7 @@
 #include "harness/advise/testbed.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 #include <numeric>
@@ -132,6 +133,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
       failures_.push_back(fmt::format("{}: {}: {}", c.id(), name_of(result.status), result.note));
     if (result.samples.empty()) {
       obstacle_ = result.note;
+      if (trial.timings.empty()) trial.size = std::max(trial.size, result.work.input_size);
       return;
     }
     std::vector<double> seconds = result.seconds();
@@ -150,7 +152,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
 
 std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes) {
   std::vector<Case> cases = cases_at(size, scopes);
-  if (cases.empty() || !failures_.empty()) return std::nullopt;
+  if (cases.empty() || !failures_.empty() || (whole_gave_no_time_ && size >= whole_)) return std::nullopt;
   // Without one of its CPU cases, a contest would flatter the GPU.
   for (const Case& c : cases) {
     if (const std::string reason = admission_.obstacle(c);
@@ -184,6 +186,14 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
     return Trial{};
   }
   least_readable_ = std::min(least_readable_, size);
+  if (trial.timings.empty() && is_head && trial.size > 0 && trial.size < size) {
+    whole_ = trial.size;
+    whole_gave_no_time_ = true;
+    obstacle_ = fmt::format("with the whole input, {}: {}", format_size(size_axis_, trial.size), obstacle_);
+    if (const Names& defaults = input.workload->description().advice_settings; !defaults.empty())
+      obstacle_ += fmt::format(". Unless --set changes them, advise uses {}", fmt::join(defaults, ", "));
+    return std::nullopt;
+  }
   if (trial.timings.empty() && is_head) {
     obstacle_ = fmt::format("with at most the first {}: {}. To try more of the input, raise --budget",
                             format_size(size_axis_, size), obstacle_);

@@ -43,6 +43,8 @@ class WorkloadTestbed final : public Testbed {
   double deadline_;
   std::vector<Case> cases_;
   std::optional<double> whole_;
+  /// Such as a training run that missed its target. No larger head can mend that.
+  bool whole_gave_no_time_ = false;
   /// From here on one thread is too slow to matter, and too slow to wait for.
   double sequential_limit_ = INFINITY;
   double least_readable_ = INFINITY;

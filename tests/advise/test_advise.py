@@ -120,6 +120,16 @@ def test_an_input_is_measured_though_its_start_has_no_terms(breakeven, tmp_path)
     assert by_contest(advice)["resident", None]["points"][0]["size"] > 256 * 1024
 
 
+def test_the_search_ends_with_an_input_that_cannot_be_learnt(breakeven, tmp_path):
+    draw = random.Random(1)
+    (tmp_path / "c.txt").write_text("".join(f"kernel{draw.choice('bcdfg')} launch\n" for _ in range(200)))
+    (tmp_path / "l.tsv").write_text("".join(f"{draw.randint(1, 200)}\t{draw.randint(1, 200)}\n" for _ in range(999)))
+    chosen = sets(split="lines", links="l.tsv", most_epochs="3")
+    refusal = breakeven.refusal("advise", "ssi", "--input", "c.txt", *chosen, env=NO_GPU)
+    assert "with the whole input, 200 documents: did not reach its target by epoch 3" in refusal
+    assert "--budget" not in refusal
+
+
 def test_a_gpu_can_be_required(breakeven, reference):
     assert breakeven.exits(3, "advise", "recode", *reference, "--require", "cuda", env=NO_GPU).stdout == ""
 
