@@ -27,7 +27,8 @@ class TfidfTool final : public Command {
                 "  breakeven tfidf reviews.csv --column text --out vectors --weighting sklearn --format npz",
                 {{"--out", &out_, "A folder for tfidf.mtx, terms.txt and documents.txt", "DIR", true},
                  {"--similar", &similar_, "Write each document's K most similar others to similar.csv", "K"},
-                 {"--no-stem", &no_stem_, "Leave words as they are, but for their case"},
+                 {"--score", &score_, "What --similar ranks by: cosine, or dot for the paper's product", "NAME"},
+                 {"--no-stem", &no_stem_, "Keep the endings of words"},
                  {"--stop-words", &stop_words_, "none, or a file of words (default: a built-in English list)", "FILE"},
                  {"--weighting", &weighting_, "paper or sklearn", "NAME"},
                  {"--min-df", &min_df_, "Keep terms that are in at least this many documents", "N"},
@@ -46,6 +47,7 @@ class TfidfTool final : public Command {
   int run() override {
     const Options options = read_options();
     const std::size_t similar = similar_.empty() ? 0 : parse_count("--similar", similar_, 1, 1e9);
+    const auto score = parse_enum<Score>("score", score_, Names{"cosine", "dot"});
     index_of("format", matrix_format_, {"mtx", "npz"});
     check_paths();
     const auto engine = make_engine(options);
@@ -55,7 +57,7 @@ class TfidfTool final : public Command {
       tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
     }
     std::optional<Neighbours> neighbours;
-    if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads);
+    if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads, score);
     write(matrix, neighbours, threads_of(options));
     fmt::print("{} documents, {} terms, {} entries, on {} {}: {}\n", matrix.documents(), matrix.terms(),
                matrix.entries(), name_of(options.backend), variant_, out_);
@@ -138,6 +140,7 @@ class TfidfTool final : public Command {
   CorpusArguments corpus_;
   std::string out_;
   std::string similar_;
+  std::string score_ = "cosine";
   bool no_stem_ = false;
   std::string stop_words_;
   std::string weighting_ = "paper";

@@ -12,7 +12,8 @@ void download(const DeviceMatrix& /*source*/, Matrix& /*destination*/, StreamHan
   throw InputError(gpu::select(0));
 }
 
-void find_similar_on_gpu(const Matrix& /*matrix*/, const Postings& /*postings*/, Neighbours& /*result*/) {
+void find_similar_on_gpu(const Matrix& /*matrix*/, const Postings& /*postings*/, std::span<const double> /*squares*/,
+                         Neighbours& /*result*/) {
   throw InputError(gpu::select(0));
 }
 

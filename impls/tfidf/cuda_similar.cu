@@ -19,7 +19,8 @@ struct Search {
   const float* values;
   const std::uint64_t* posting_offsets;
   const Posting* postings;
-  double* sums;  ///< a row for each block, unless they fit shared memory
+  const double* squares;  ///< each row's dot product with itself, or null for Score::dot
+  double* sums;           ///< a row for each block, unless they fit shared memory
   Neighbour* neighbours;
   std::uint32_t* counts;
 };
@@ -51,6 +52,14 @@ __device__ void add_up(const Search& search, std::uint32_t document, double* sum
   }
 }
 
+/// Turns this thread's own sums into cosines.
+__device__ void divide_by_lengths(const Search& search, std::uint32_t document, double* sums) {
+  const double square = search.squares[document];
+  for (std::size_t other = threadIdx.x; other < search.documents; other += block_threads) {
+    if (sums[other] != 0) sums[other] = cosine(sums[other], square, search.squares[other]);
+  }
+}
+
 __device__ Neighbour best_of_warp(Neighbour own) {
   for (unsigned step = warp_threads / 2; step > 0; step /= 2) {
     const Neighbour other{__shfl_xor_sync(whole_warp, own.document, step),
@@ -68,6 +77,7 @@ __global__ void __launch_bounds__(block_threads) find_neighbours(Search search) 
   for (std::size_t document = blockIdx.x; document < search.documents; document += gridDim.x) {
     for (std::size_t other = threadIdx.x; other < search.documents; other += block_threads) sums[other] = 0;
     add_up(search, document, sums);
+    if (search.squares != nullptr) divide_by_lengths(search, document, sums);
 
     // Each thread keeps the best of its own sums, and looks again once that has been taken.
     const auto best_of_own = [&] {
@@ -97,7 +107,8 @@ __global__ void __launch_bounds__(block_threads) find_neighbours(Search search) 
 
 }  // namespace
 
-void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, Neighbours& result) {
+void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::span<const double> squares,
+                         Neighbours& result) {
   const std::size_t documents = matrix.documents();
   const std::size_t row_bytes = documents * sizeof(double);
   const bool in_shared_memory = row_bytes <= most_shared_bytes;
@@ -113,6 +124,7 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, Neighbo
   DeviceArray<float> values;
   DeviceArray<std::uint64_t> posting_offsets;
   DeviceArray<Posting> all_postings;
+  DeviceArray<double> row_squares;
   DeviceArray<double> sums;
   DeviceArray<Neighbour> neighbours;
   DeviceArray<std::uint32_t> counts;
@@ -123,6 +135,7 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, Neighbo
                       .values = send(values, matrix.values),
                       .posting_offsets = send(posting_offsets, postings.offsets),
                       .postings = send(all_postings, postings.all),
+                      .squares = squares.empty() ? nullptr : send(row_squares, squares),
                       .sums = sums.reserve(in_shared_memory ? 0 : blocks * documents),
                       .neighbours = neighbours.fill(result.all.size(), 0, stream),
                       .counts = counts.reserve(documents)};

@@ -95,7 +95,7 @@ class CorpusInput final : public Input {
     job.options.paper.expected_terms = job.expected->terms();
     if (const std::size_t most = c.count("similar"); most > 0) {
       const auto [known, is_new] = neighbours_.try_emplace({task, most});
-      if (is_new) known->second = find_similar(*job.expected, most, Backend::omp);
+      if (is_new) known->second = find_similar(*job.expected, most, Backend::omp, 0, Score::dot);
       job.neighbours = &known->second;
     }
     job.work = work_of(c, job, whole);

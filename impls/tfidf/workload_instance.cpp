@@ -29,7 +29,7 @@ class HostInstance final : public Instance {
     const Options& options = job_.options;
     matrix_ = from_files_ ? &vectorise_files(*engine_, options, folder_, job_.corpus.documents, buffer_)
                           : &engine_->vectorise(job_.corpus);
-    if (similar_ > 0) neighbours_ = find_similar(*matrix_, similar_, options.backend, options.threads);
+    if (similar_ > 0) neighbours_ = find_similar(*matrix_, similar_, options.backend, options.threads, Score::dot);
   }
 
   Check check() override {

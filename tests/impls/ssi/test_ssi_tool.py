@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import struct
 
@@ -35,7 +36,7 @@ def read_tensors(path):
     data = path.read_bytes()
     [size] = struct.unpack_from("<Q", data)
     header = json.loads(data[8 : 8 + size])
-    assert header.pop("__metadata__")["version"] == "1"
+    assert header.pop("__metadata__")["format"] == "breakeven-ssi"
     kinds = {"F32": "<f4", "U8": "u1", "U32": "<u4", "U64": "<u8"}
     return {
         name: numpy.frombuffer(data[8 + size :][slice(*each["data_offsets"])], kinds[each["dtype"]]).reshape(
@@ -129,7 +130,7 @@ def test_a_damaged_model_is_refused(trained, breakeven, tmp_path):
         whole[:5],
         whole[:-1],
         whole + b"x",
-        whole.replace(b'"version":"1"', b'"version":"2"'),
+        re.sub(rb'"version":"\d"', b'"version":"0"', whole),
         *flips,
     ):
         (tmp_path / "bad.st").write_bytes(damaged)

@@ -49,6 +49,29 @@ std::vector<Counts> count_terms(const Names& documents, const Options& options) 
   return rows;
 }
 
+/// Scores a document against each other one in turn, by the definition.
+std::vector<Neighbour> rank_all(const Matrix& matrix, std::size_t document, Score score) {
+  std::vector<double> dense(matrix.terms());
+  double square = 0;
+  for (auto i = matrix.row_offsets[document]; i < matrix.row_offsets[document + 1]; ++i) {
+    dense[matrix.columns[i]] = matrix.values[i];
+    square += double{matrix.values[i]} * matrix.values[i];
+  }
+  std::vector<Neighbour> ranked;
+  for (std::uint32_t other = 0; other < matrix.documents(); ++other) {
+    double dot = 0;
+    double other_square = 0;
+    for (auto i = matrix.row_offsets[other]; i < matrix.row_offsets[other + 1]; ++i) {
+      dot += dense[matrix.columns[i]] * matrix.values[i];
+      other_square += double{matrix.values[i]} * matrix.values[i];
+    }
+    if (dot == 0 || other == document) continue;
+    ranked.push_back({other, score == Score::dot ? dot : std::min(1.0, dot / std::sqrt(square * other_square))});
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &Neighbour::score);
+  return ranked;
+}
+
 std::string awkward_word(CounterRandom random) {
   static const Names parts{"a",     "B",  "the",  "The", "don",     "ing", "ed",       "S",          "y", "relat",
                            "ional", "7",  "2007", "é",   "É",       "ß",   "Σ",        "ς",          "İ", "\u212a",
@@ -207,26 +230,22 @@ void finds_similar_documents(Backend backend, std::size_t documents) {
   texts[1] = texts[2] = texts[documents - 1] = "twins " + texts[0];
   const auto engine = make_engine({});
   const Matrix& matrix = engine->vectorise(corpus_of(texts).view());
-  for (const std::size_t most : {1, 4, 70}) {
-    const Neighbours found = find_similar(matrix, most, backend, 3);
-    for (std::size_t d = 0; d < documents; d += 1 + d / 30) {
-      std::vector<double> dense(matrix.terms());
-      for (auto i = matrix.row_offsets[d]; i < matrix.row_offsets[d + 1]; ++i)
-        dense[matrix.columns[i]] = matrix.values[i];
-      std::set<std::pair<double, std::size_t>> ranked;
-      for (std::size_t other = 0; other < documents; ++other) {
-        double score = 0;
-        for (auto i = matrix.row_offsets[other]; i < matrix.row_offsets[other + 1]; ++i)
-          score += dense[matrix.columns[i]] * matrix.values[i];
-        if (score > 0 && other != d) ranked.emplace(-score, other);
-      }
-      BOOST_REQUIRE_EQUAL(found.of(d).size(), std::min(most, ranked.size()));
-      for (auto wanted = ranked.begin(); const Neighbour& neighbour : found.of(d)) {
-        BOOST_REQUIRE_EQUAL(neighbour.document, wanted->second);
-        BOOST_REQUIRE_EQUAL(neighbour.score, -wanted++->first);
+  for (const Score score : {Score::cosine, Score::dot}) {
+    for (const std::size_t most : {1, 4, 70}) {
+      const Neighbours found = find_similar(matrix, most, backend, 3, score);
+      for (std::size_t d = 0; d < documents; d += 1 + d / 30) {
+        const std::vector<Neighbour> ranked = rank_all(matrix, d, score);
+        BOOST_REQUIRE_EQUAL(found.of(d).size(), std::min(most, ranked.size()));
+        for (auto wanted = ranked.begin(); const Neighbour& neighbour : found.of(d)) {
+          BOOST_REQUIRE_EQUAL(neighbour.document, wanted->document);
+          BOOST_REQUIRE_EQUAL(neighbour.score, wanted++->score);
+        }
       }
     }
   }
+  const Neighbour twin = find_similar(matrix, 1, backend).of(1)[0];
+  BOOST_TEST(twin.document == 2);
+  BOOST_TEST(twin.score == 1.0);
 }
 
 }  // namespace breakeven::tfidf::properties

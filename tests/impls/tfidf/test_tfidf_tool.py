@@ -2,53 +2,28 @@
 
 import gzip
 import io
-import itertools
 import json
 import os
 import random
 import tarfile
-import unicodedata
 import zipfile
 from pathlib import Path
 
 import numpy
 import pytest
-import scipy.io
 import scipy.sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
 from support import NO_GPU, read_csv
+from tfidf_support import ENGINES, PLAIN, tokens_of, vectorise, vectorise_texts
 
-PLAIN = ("--no-stem", "--stop-words", "none")
 TEXTS = ["Café owners' £5 cakes", "", 'cakes, "baked" daily', "The owner bakes"]
-
-
-def tokens_of(text):
-    def in_token(character):
-        return unicodedata.category(character)[0] in "LM" or unicodedata.category(character) == "Nd"
-
-    # Only İ has a longer lower case, which starts with its simple one.
-    return ["".join(c.lower()[0] for c in run) for inside, run in itertools.groupby(text, in_token) if inside]
 
 
 def random_texts(seed, count=40):
     chance = random.Random(seed)
     return ["all " + "".join(chance.choices("abcAİΣé中7 ,'_²", k=chance.randrange(150))) for _ in range(count)]
-
-
-def lines_of(path):
-    return path.read_text(encoding="utf-8").split("\n")[:-1]
-
-
-def vectorise(breakeven, *arguments):
-    breakeven.ok("tfidf", *arguments, "--out", "out")
-    out = breakeven.folder / "out"
-    return scipy.io.mmread(out / "tfidf.mtx").tocsr(), lines_of(out / "terms.txt"), lines_of(out / "documents.txt")
-
-
-def vectorise_texts(breakeven, texts, *arguments):
-    (breakeven.folder / "lines.txt").write_text("".join(text + "\n" for text in texts), encoding="utf-8")
-    return vectorise(breakeven, "lines.txt", "--lines", *arguments)[:2]
 
 
 def papers_weights(texts):
@@ -65,13 +40,6 @@ def real_files(name):
                 files = {entry.name: archive.extractfile(entry).read() for entry in archive if entry.isfile()}
             return path, dict(sorted(files.items()))
     pytest.skip(f"this test reads {name}.tar.xz")
-
-
-def on(backend, variant):
-    return pytest.param(("--backend", backend, "--variant", variant), marks=[pytest.mark.gpu] * (backend == "cuda"))
-
-
-ENGINES = [on("seq", "paper"), on("omp", "tuned"), on("cuda", "tuned"), on("cuda", "paper-atomic")]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -110,13 +78,6 @@ def test_max_df_includes_its_bound(breakeven):
     assert vectorise_texts(breakeven, ["x"] * 29 + ["y"] * 71, "--max-df", 0.29)[1] == ["x"]
 
 
-@pytest.mark.parametrize("engine", ENGINES[2:3] + ENGINES[:1])
-def test_every_character_of_unicode(breakeven, engine):
-    known = [chr(code) for code in range(32, 0x110000) if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")]
-    texts = [" ".join(known[start::7]) for start in range(7)]
-    assert vectorise_texts(breakeven, texts, *PLAIN, *engine)[1] == sorted(set(tokens_of(" ".join(known))))
-
-
 def test_npz_holds_the_same_matrix(breakeven, tmp_path):
     matrix, _ = vectorise_texts(breakeven, random_texts(4))
     assert "earlier run" in breakeven.ok("tfidf", "lines.txt", "--lines", "--format", "npz", "--out", "out").stderr
@@ -129,7 +90,7 @@ def test_similar_documents(breakeven, tmp_path):
     (tmp_path / "in").mkdir()
     for name, text in {'a,"1"': "cat dog", "b": "cat dog", "c": "cat dog", "d": "cat emu", "e": "yak"}.items():
         (tmp_path / "in" / name).write_text(text)
-    vectorise(breakeven, "in", "--similar", 2)
+    vectorise(breakeven, "in", "--similar", 2, "--score", "dot")
     rows = read_csv(tmp_path / "out/similar.csv")
     a = 'a,"1"'
     assert [(row["document"], row["rank"], row["other"]) for row in rows] == [
@@ -137,6 +98,21 @@ def test_similar_documents(breakeven, tmp_path):
         *(("c", "1", a), ("c", "2", "b"), ("d", "1", a), ("d", "2", "b")),
     ]
     assert float(rows[0]["score"]) == pytest.approx((numpy.log(5 / 4) ** 2 + numpy.log(5 / 3) ** 2) / 4)
+
+
+@pytest.mark.parametrize("engine", ENGINES[:3])
+def test_similarity_is_the_cosine_and_a_copy_comes_first(breakeven, tmp_path, engine):
+    # By dot product, the short third document would beat the first one's copy.
+    texts = ["cat dog emu yak", "cat dog emu yak", "cat", *random_texts(5)]
+    matrix, _ = vectorise_texts(breakeven, texts, "--similar", 3, *engine)
+    rows = read_csv(tmp_path / "out/similar.csv")
+    assert [(row["other"], float(row["score"])) for row in rows if row["rank"] == "1"][:2] == [("2", 1), ("1", 1)]
+    cosines = cosine_similarity(matrix)
+    numpy.fill_diagonal(cosines, 0)
+    for document, expected in enumerate(cosines, 1):
+        found = [(int(row["other"]) - 1, float(row["score"])) for row in rows if row["document"] == str(document)]
+        assert [score for _, score in found] == pytest.approx(sorted(expected[expected > 0], reverse=True)[:3])
+        assert [score for _, score in found] == pytest.approx([expected[other] for other, _ in found])
 
 
 def test_stop_words_go_before_stemming(breakeven, tmp_path):
@@ -210,6 +186,7 @@ def test_an_encoding_overrides_detection(breakeven, tmp_path):
         ("cat", ["--lines", "--column", 1], "not both"),
         ("cat", ["--max-df", 5], "--max-df takes a share"),
         ("cat", ["--similar", 0], "--similar"),
+        ("cat", ["--similar", 1, "--score", "cosin"], "did you mean 'cosine'?"),
         ("cat", ["--weighting", "sklern"], "did you mean 'sklearn'?"),
         ("cat", ["--variant", "paper-atomic"], "no variant paper-atomic on omp"),
         ("cat", ["--stop-words", "missing"], "missing: cannot open"),
