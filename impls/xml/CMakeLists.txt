@@ -1,12 +1,12 @@
 breakeven_library(xml
-  SOURCES careful.cpp cpu_chunk.cpp decode.cpp document.cpp errors.cpp expander.cpp expat_reader.cpp omp.cpp outline.cpp
-          paper_scanner.cpp paper_structure.cpp paper_tags.cpp path.cpp pieces.cpp prolog.cpp scanner.cpp seq.cpp
-          source.cpp xml.cpp
-  WITH_CUDA cuda_paper.cu cuda_pieces.cpp cuda_resident.cpp cuda_tuned.cpp kernels_edges.cu kernels_fill.cu
-            kernels_sections.cu kernels_sums.cu kernels_tiles.cu
+  SOURCES careful.cpp cpu_check.cpp cpu_chunk.cpp decode.cpp doctype.cpp document.cpp document_stream.cpp dtd.cpp
+          errors.cpp expander.cpp omp.cpp outline.cpp paper_scanner.cpp paper_structure.cpp paper_tags.cpp path.cpp
+          pieces.cpp plain_checks.cpp prolog.cpp prolog_lexer.cpp scanner.cpp seq.cpp source.cpp xml.cpp
+  WITH_CUDA cuda_paper.cu cuda_pieces.cpp cuda_resident.cpp cuda_tuned.cpp kernels_check.cu kernels_edges.cu
+            kernels_fill.cu kernels_sections.cu kernels_sums.cu kernels_tiles.cu
   WITHOUT_CUDA cuda_absent.cpp
   HEADERS decode.hpp errors.hpp outline.hpp path.hpp scanner.hpp sections.hpp source.hpp tag.hpp tree.hpp xml.hpp
-  PUBLIC breakeven::runtime EXPAT::EXPAT
+  PUBLIC breakeven::runtime
   PRIVATE fmt::fmt PkgConfig::highway PkgConfig::utf8proc)
 
 breakeven_library(xml_cluster
@@ -27,4 +27,4 @@ breakeven_library(xml_plugin
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::xml_cluster
-  PRIVATE breakeven::datasets fmt::fmt $<TARGET_NAME_IF_EXISTS:pugixml::pugixml>)
+  PRIVATE breakeven::datasets EXPAT::EXPAT fmt::fmt $<TARGET_NAME_IF_EXISTS:pugixml::pugixml>)

@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include "impls/xml/errors.hpp"
+#include "impls/xml/plain_checks.hpp"
 
 namespace breakeven::xml {
 namespace {
 
 constexpr const char* after_root = "only comments and processing instructions may follow the root element";
+
+/// The name of a stand-in for the element in which an entity is used. No end tag has it.
+constexpr const char* around_entity = "";
 
 std::string cause_of(const Piece& piece, const Tag<std::uint64_t>& tag) {
   if (tag.end == piece.text.size() && piece.is_last) return "the document ends inside a tag";
@@ -26,7 +30,8 @@ std::string cause_of(const Piece& piece, const Tag<std::uint64_t>& tag) {
 bool is_past_root(const Outline& document) { return document.starts.empty() && document.elements > 0; }
 
 void close(const UnresolvedTag& end, Outline& document) {
-  if (document.starts.empty()) throw Fault(end.offset, fmt::format("</{}> has no start tag", shown(end.name)));
+  if (document.starts.empty() || document.starts.back().name == around_entity)
+    throw Fault(end.offset, fmt::format("</{}> has no start tag", shown(end.name)));
   if (const std::string& open = document.starts.back().name; open != end.name)
     throw Fault(end.offset, fmt::format("mismatched tag: </{}> where <{}> is open", shown(end.name), shown(open)));
   document.starts.pop_back();
@@ -34,7 +39,7 @@ void close(const UnresolvedTag& end, Outline& document) {
 
 }  // namespace
 
-void read_markup(const Piece& piece, Outline& document, Tree& tree) {
+void read_markup(const Piece& piece, Rules rules, Outline& document, Tree* tree) {
   const std::uint64_t offset = document.cursor.at;
   const std::size_t at = offset - piece.offset;
   const ByteReader reader = piece.reader();
@@ -47,22 +52,24 @@ void read_markup(const Piece& piece, Outline& document, Tree& tree) {
       throw Fault(offset, "'<!' must open a comment or a CDATA section here");
     }
     if (inside == Inside::cdata && is_past_root(document)) throw Fault(offset, after_root);
+    if (inside == Inside::instruction && rules.checks) check_target(piece, at);
     document.cursor = {offset + opener_size(inside), inside};
     return;
   }
 
   std::uint32_t attributes = 0;
-  const auto tag = read_tag(reader, at, [&](const auto& bounds) {
-    *extend(tree.attributes, 1) = attribute_at(piece.offset, bounds);
+  const auto take = [&](const AttributeBounds<std::uint64_t>& bounds) {
+    if (tree != nullptr) *extend(tree->attributes, 1) = attribute_at(piece.offset, bounds);
     ++attributes;
-  });
+  };
+  const auto tag = rules.checks ? check_tag(piece, at, rules.keeps_unknown_entities, take) : read_tag(reader, at, take);
   if (is_flaw(tag.kind)) throw Fault(piece.offset + tag.end, cause_of(piece, tag));
   document.cursor.at = piece.offset + tag.end;
   if (tag.kind == Kind::end) return close({offset, std::string(piece.slice(offset + 2, tag.name_size))}, document);
   if (is_past_root(document)) throw Fault(offset, "a second root element");
 
   const Element element{offset, document.parent_after(0), document.attributes, tag.name_size, attributes};
-  *extend(tree.elements, 1) = element;
+  if (tree != nullptr) *extend(tree->elements, 1) = element;
   document.peak = std::max(document.peak, document.depth() + 1);
   if (tag.kind == Kind::start)
     document.starts.push_back({offset, std::string(piece.name_of(element)), document.elements});
@@ -70,10 +77,12 @@ void read_markup(const Piece& piece, Outline& document, Tree& tree) {
   document.attributes += attributes;
 }
 
-void read_carefully(const Piece& piece, Outline& document, Tree& tree) {
+void read_carefully(const Piece& piece, Rules rules, Outline& document, Tree* tree) {
   for (Cursor& cursor = document.cursor; cursor.at < piece.end();) {
-    const std::string_view rest = piece.text.substr(cursor.at - piece.offset);
     const bool in_content = cursor.inside == Inside::content;
+    if (rules.checks && !(in_content && is_past_root(document)))
+      check_text(piece, rules.keeps_unknown_entities, cursor);
+    const std::string_view rest = piece.text.substr(cursor.at - piece.offset);
     const std::size_t found = !in_content              ? rest.find(closer_of(cursor.inside))
                               : is_past_root(document) ? rest.find_first_not_of(" \t\r\n")
                                                        : rest.find('<');
@@ -82,7 +91,7 @@ void read_carefully(const Piece& piece, Outline& document, Tree& tree) {
     if (!in_content) {
       cursor = {cursor.at + closer_of(cursor.inside).size()};
     } else if (rest[found] == '<') {
-      read_markup(piece, document, tree);
+      read_markup(piece, rules, document, tree);
     } else {
       throw Fault(cursor.at, after_root);
     }
@@ -98,14 +107,21 @@ void check_complete(const Outline& document) {
     throw Fault(at, fmt::format("the document ends before <{}> is closed", shown(document.starts.back().name)));
 }
 
+void check_entity_content(const Piece& replacement) {
+  Outline outline{.starts = {{0, around_entity}}};
+  read_carefully(replacement, {.checks = true, .keeps_unknown_entities = true}, outline, nullptr);
+  outline.starts.erase(outline.starts.begin());
+  check_complete(outline);
+}
+
 std::unique_ptr<Scanner> make_reference_scanner() {
-  struct Reference final : Scanner {
-    bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
-      read_carefully(piece, outline, tree);
+  struct Careful final : Scanner {
+    bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+      read_carefully(piece, rules, outline, &tree);
       return true;
     }
   };
-  return std::make_unique<Reference>();
+  return std::make_unique<Careful>();
 }
 
 }  // namespace breakeven::xml

@@ -6,11 +6,14 @@
 /// that all backends give the same message. It throws a Fault.
 namespace breakeven::xml {
 
-/// Reads a document's next markup, at the outline's cursor.
-void read_markup(const Piece& piece, Outline& document, Tree& tree);
+/// Reads a document's next markup, at the outline's cursor. `tree` may be null.
+void read_markup(const Piece& piece, Rules rules, Outline& document, Tree* tree);
 
 /// Reads from the cursor to the piece's end.
-void read_carefully(const Piece& piece, Outline& document, Tree& tree);
+void read_carefully(const Piece& piece, Rules rules, Outline& document, Tree* tree);
+
+/// Throws unless an entity's replacement text is well-formed as an element's content. It may refer to any entity.
+void check_entity_content(const Piece& replacement);
 
 /// Throws if the document may not end at its cursor.
 void check_complete(const Outline& document);

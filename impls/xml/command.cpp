@@ -23,7 +23,8 @@ class XmlTool final : public Command {
              {"--dump", &dumps_, "Print a line of JSON for each element"},
              {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
              {"--json", &as_json_, "Print each match as a JSON string"},
-             {"--check", &checks_, "Check well-formedness in full"},
+             {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
+             {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
              backend_.option(),
              {"--variant", &variant_, "tuned or paper", "NAME"},
              {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
@@ -50,12 +51,14 @@ class XmlTool final : public Command {
     options_ = {.backend = backend_.given(),
                 .method = parse_enum<Method>("variant", variant_, method_names),
                 .threads = parse_threads(threads_),
-                .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36)};
+                .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36),
+                .checks = !skips_check_};
     parse_device(device_);
     if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
         options_.backend != Backend::mpi)
       throw InputError("--ranks-on needs --backend mpi");
     if (dumps_ && !selected_.empty()) throw InputError("--dump and --select print different things: give one of them");
+    if (asks_for_check_ && skips_check_) throw InputError("give --check or --no-check, not both");
     if (selected_.size() > 1) throw InputError("--select takes one path");
     if (path_.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a FILE, or pipe a document in");
     if (path_.empty()) path_ = "-";
@@ -77,37 +80,14 @@ class XmlTool final : public Command {
 
   Summary parse_here() const {
     Parser parser(options_);
-    if (const auto source = checks_ ? std::nullopt : plain_source(path_, options_.thread_count()))
-      return parser.stream(*source, visit());
-    return checks_ ? check(parser, visit()) : parser.stream(as_utf8(bytes_in(path_)), visit());
-  }
-
-  /// Expat sees each block first.
-  Summary check(Parser& parser, const Visit& shown) const {
-    ExpatReader checker;
-    std::uint64_t offset = 0;
-    const auto pass_on = [&](std::string_view block, const Take& take) {
-      try {
-        checker.add(block, false);
-      } catch (const SyntaxError&) {
-        take(block.substr(0, block.find('<', std::max(checker.offset(), offset) - offset + 1)));
-        throw;
-      }
-      take(block);
-      offset += block.size();
-    };
-    const Feed text = as_utf8(bytes_in(path_), true);
-    const Summary summary =
-        parser.stream([&](const Take& take) { text([&](std::string_view block) { pass_on(block, take); }); }, shown);
-    checker.add({}, true);
-    return summary;
+    if (const auto source = plain_source(path_, options_.thread_count())) return parser.stream(*source, visit());
+    return parser.stream(as_utf8(bytes_in(path_)), visit());
   }
 
   void parse_on(const World& world) {
     const bool is_first = world.rank() == 0;
     std::optional<Source> source = is_first ? plain_source(path_, 1) : std::nullopt;
-    if (source && read_prolog(*source).needs_expanding) source.reset();
-    if (Parser parser; source && checks_) check(parser, {});
+    if (source && read_prolog(*source).needs_expanding()) source.reset();
     std::uint64_t size = 0;
     unpack(world.exchange(pack(source ? source->size : size)).front(), size);
 
@@ -139,7 +119,9 @@ class XmlTool final : public Command {
     }
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
     if (summary.was_expanded)
-      tell({"the DTD declares entities, attribute defaults or attribute types, so expat read the whole document"});
+      tell(
+          {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
+           "first"});
     if (printer_ && !printer_->has_printed) tell({"nothing matches " + selected_.front()});
     if (printer_ && !printer_->kept_entity.empty())
       tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
@@ -150,7 +132,8 @@ class XmlTool final : public Command {
   bool dumps_ = false;
   Names selected_;
   bool as_json_ = false;
-  bool checks_ = false;
+  bool asks_for_check_ = false;
+  bool skips_check_ = false;
   // Never cuda unasked: reading is what takes the time.
   BackendOption backend_{0, true};
   std::string variant_ = "tuned";

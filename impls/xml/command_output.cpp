@@ -21,7 +21,7 @@ void require_utf8(std::string_view raw, std::uint64_t offset) {
   for (const char byte : raw) all |= byte;
   if (all < 0x80) return;
   if (const std::size_t at = datasets::first_invalid_utf8(raw); at != std::string::npos)
-    throw Fault(offset + at, "this is not UTF-8; an XML declaration must name any other encoding");
+    throw Fault(offset + at, causes::not_utf8);
 }
 
 void decode(const Part& part, std::uint64_t offset, std::size_t size, Span span, Decoder& decoder,

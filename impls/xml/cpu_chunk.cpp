@@ -61,7 +61,7 @@ class Reading {
         first_element_(before != nullptr ? before->elements : 0),
         first_attribute_(before != nullptr ? before->attributes : 0) {}
 
-  bool read(Cursor from, std::size_t end) {
+  bool read(Rules rules, Cursor from, std::size_t end) {
     outline_.ends.clear();
     outline_.starts.clear();
     outline_.elements = outline_.attributes = outline_.peak = 0;
@@ -69,6 +69,8 @@ class Reading {
     reader_.stack[0] = {piece_.text.data(), outer_id(), no_name};
     at_ = from.at - piece_.offset;
     end_ = end;
+    checker_ = rules.checks ? &reader_.checker : nullptr;
+    if (checker_ != nullptr) checker_->start(piece_, rules, at_, tree_);
     if (from.inside != Inside::content) skip_section(from.inside);
 
     std::array<std::uint16_t, block_bytes + 64> places;
@@ -77,6 +79,7 @@ class Reading {
       // Blocks end on cache lines.
       const std::size_t size =
           std::min(block_bytes - reinterpret_cast<std::uintptr_t>(&piece_.text[block]) % 256, end - block);
+      if (checker_ != nullptr) checker_->survey(block + size);
       const std::size_t count = list_marks(piece_.text.data() + block, size, places.data());
       for (const std::uint16_t *place = places.data(), *last = place + count; place < last;) {
         place = read_usual_tags(block, place, last);
@@ -85,7 +88,11 @@ class Reading {
         while (place < last && block + *place < at_) ++place;
       }
       at_ = std::max(at_, block + size);
+      if (checker_ == nullptr) continue;
+      at_ = std::max(at_, end_of_last_value());
+      if (!checker_->is_sound_up_to(at_)) return false;
     }
+    if (checker_ != nullptr && !checker_->finish(at_)) return false;
 
     outline_.cursor = {piece_.offset + at_, inside_};
     for (const Open& open : std::span(reader_.stack).subspan(1, height_)) {
@@ -103,8 +110,16 @@ class Reading {
     return before_ != nullptr ? before_->parent_after(outline_.ends.size()) : ~outline_.ends.size();
   }
 
+  /// A tag may reach beyond its block. The check must not take the rest of it for text, in which `]]>` is a fault.
+  std::size_t end_of_last_value() const {
+    if (outline_.attributes == 0) return 0;
+    const Attribute& last = tree_.attributes[tree_.attributes.size() - 1];
+    return last.value + last.value_size - piece_.offset;
+  }
+
   void skip_section(Inside inside) {
     const std::size_t closer = search_closer(piece_.text, at_, end_, inside);
+    if (checker_ != nullptr) checker_->pass_section(at_, std::max(at_, closer), inside, closer < end_);
     inside_ = closer < end_ ? Inside::content : inside;
     at_ = closer < end_ ? closer + closer_of(inside).size() : std::max(at_, end_);
   }
@@ -200,6 +215,7 @@ class Reading {
     if (may_open_section(reader.byte(start + 1))) {
       const Inside inside = opened_at(reader, start);
       if (inside == Inside::content) return false;
+      if (checker_ != nullptr) checker_->open_section(start, inside);
       at_ = start + opener_size(inside);
       skip_section(inside);
       return true;
@@ -240,6 +256,8 @@ class Reading {
   const Outline* before_;
   Tree& tree_;
   Outline& outline_;
+  /// Null in an unchecked parse.
+  ChunkChecker* checker_ = nullptr;
   std::uint64_t first_element_;
   std::uint64_t first_attribute_;
   std::size_t height_ = 0;
@@ -248,9 +266,9 @@ class Reading {
   Inside inside_ = Inside::content;
 };
 
-bool read_chunk(ChunkReader& reader, const Piece& piece, Cursor from, std::uint64_t end, const Outline* before,
-                Tree& tree) {
-  return Reading(reader, piece, before, tree).read(from, end - piece.offset);
+bool read_chunk(ChunkReader& reader, const Piece& piece, Rules rules, Cursor from, std::uint64_t end,
+                const Outline* before, Tree& tree) {
+  return Reading(reader, piece, before, tree).read(rules, from, end - piece.offset);
 }
 
 }  // namespace breakeven::xml::HWY_NAMESPACE
@@ -262,8 +280,9 @@ namespace breakeven::xml {
 HWY_EXPORT(read_chunk);
 HWY_EXPORT(search_closer);
 
-bool ChunkReader::read(const Piece& piece, Cursor from, std::uint64_t end, const Outline* before, Tree& tree) {
-  return HWY_DYNAMIC_DISPATCH(read_chunk)(*this, piece, from, end, before, tree);
+bool ChunkReader::read(const Piece& piece, Rules rules, Cursor from, std::uint64_t end, const Outline* before,
+                       Tree& tree) {
+  return HWY_DYNAMIC_DISPATCH(read_chunk)(*this, piece, rules, from, end, before, tree);
 }
 
 std::size_t find_closer(std::string_view text, std::size_t at, std::size_t end, Inside inside) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/outline.hpp"
+#include "impls/xml/cpu_check.hpp"
 
 namespace breakeven::xml {
 
@@ -13,13 +13,14 @@ struct ChunkReader {
   };
 
   /// Reads from `from` on to the offset `end`, and appends to `tree`. Ids are those after `before`, or without it the
-  /// chunk's own, for an Adoption. False on a flawed or mismatched tag.
-  bool read(const Piece& piece, Cursor from, std::uint64_t end, const Outline* before, Tree& tree);
+  /// chunk's own, for an Adoption. False if the text breaks the rules.
+  bool read(const Piece& piece, Rules rules, Cursor from, std::uint64_t end, const Outline* before, Tree& tree);
 
   /// Of the last chunk.
   Outline outline;
   /// Below the open elements lies a stand-in for whatever encloses them.
   std::vector<Open> stack;
+  ChunkChecker checker;
 };
 
 /// Where a section's closer starts within [at, end) of the text, or `end`.

@@ -143,7 +143,7 @@ struct WindowReader {
   }
 };
 
-HWY_NOINLINE std::size_t search_closer(std::string_view text, std::size_t at, std::size_t end, Inside inside) {
+HWY_NOINLINE inline std::size_t search_closer(std::string_view text, std::size_t at, std::size_t end, Inside inside) {
   const std::string_view closer = closer_of(inside);
   const std::size_t last = closer.size() - 1;
   for (; at < end && at + 64 + last <= text.size(); at += 64) {

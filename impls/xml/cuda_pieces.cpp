@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "harness/runtime/parallel.hpp"
+#include "impls/xml/attribute_checks.hpp"
 #include "impls/xml/phases.hpp"
 
 namespace breakeven::xml {
@@ -19,6 +20,7 @@ DeviceText describe(std::span<const char> text, std::uint64_t offset) {
 PieceParser::PieceParser()
     : multiprocessors_(device_attribute(cudaDevAttrMultiProcessorCount)), warps_(resident_warps()) {
   resize_pinned(host_report_, 1);
+  resize_pinned(host_findings_, 1);
 }
 
 Workspace PieceParser::make_workspace(const DeviceText& text) {
@@ -82,8 +84,38 @@ Outline PieceParser::read_outline(const Totals& totals) const {
   return outline;
 }
 
-std::optional<Outline> PieceParser::parse(std::span<const char> bytes, const Outline& before, const Tree& head,
-                                          DeviceArrays& arrays, cudaStream_t stream, std::size_t batch) {
+bool PieceParser::passes_check(const DeviceText& text, Rules rules, Inside entry, const Crossing* crossings,
+                               const Output& output, const Totals& totals, cudaStream_t stream, std::size_t batch) {
+  const CheckJob job{.text = text,
+                     .keeps_unknown_entities = rules.keeps_unknown_entities,
+                     .elements = output.elements,
+                     .element_count = totals.elements,
+                     .attributes = output.attributes,
+                     .attribute_count = totals.attributes,
+                     .first_attribute = output.first_attribute,
+                     .slots = name_slots_.reserve(DuplicateFinder::slots_an_attribute * output.room.attributes),
+                     .findings = findings_.reserve(1),
+                     .host_findings = host_findings_.data()};
+  const Findings& findings = host_findings_[0];
+  device_phase(phases::check, stream, batch, [&] { check_bytes_and_tags(job, stream); });
+  synchronize(stream);
+  if (findings.is_flawed) return false;
+  if (!findings.has_doubts && entry == Inside::content) return true;
+
+  device_phase(phases::check, stream, batch, [&] {
+    if (crossings == nullptr) {
+      crossings = crossings_.reserve(text.tiles + 1);
+      find_crossings(text, crossings_.data(), scan_scratch_, stream);
+    }
+    settle_doubts(job, crossings, entry, stream);
+  });
+  synchronize(stream);
+  return !findings.is_flawed;
+}
+
+std::optional<Outline> PieceParser::parse(std::span<const char> bytes, Rules rules, const Outline& before,
+                                          const Tree& head, DeviceArrays& arrays, cudaStream_t stream,
+                                          std::size_t batch) {
   const DeviceText text = describe(bytes, before.cursor.at);
   const Inside entry = before.cursor.inside;
   const Report& report = host_report_[0];
@@ -116,6 +148,8 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, const Out
       needs_ = {std::max(needs_.elements, totals.elements), std::max(needs_.attributes, totals.attributes),
                 std::max(needs_.depth, totals.depth - totals.low), std::max(needs_.low, -totals.low)};
     } else {
+      if (rules.checks && !passes_check(text, rules, entry, crossings, output, totals, stream, batch))
+        return std::nullopt;
       Outline outline = read_outline(totals);
       outline.cursor = {before.cursor.at + bytes.size(), whole(entry)};
       return outline;
@@ -124,11 +158,8 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, const Out
 }
 
 void name_unresolved(Outline& outline, const Piece& text) {
-  const auto name_at = [&](std::uint64_t offset) {
-    return text.slice(offset, text.reader().name_end(offset - text.offset) + text.offset - offset);
-  };
-  for (UnresolvedTag& end : outline.ends) end.name = name_at(end.offset + 2);
-  for (UnresolvedTag& start : outline.starts) start.name = name_at(start.offset + 1);
+  for (UnresolvedTag& end : outline.ends) end.name = text.name_at(end.offset + 2 - text.offset);
+  for (UnresolvedTag& start : outline.starts) start.name = text.name_at(start.offset + 1 - text.offset);
 }
 
 }  // namespace breakeven::xml

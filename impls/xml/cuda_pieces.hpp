@@ -20,8 +20,8 @@ class PieceParser {
   PieceParser();
 
   /// `bytes` are on the GPU, and start at the cursor of `before`. The arrays get `head`, and then the piece's elements.
-  /// Waits for `stream`. Returns the piece's outline without its names, or nothing for a flawed or mismatched tag.
-  std::optional<Outline> parse(std::span<const char> bytes, const Outline& before, const Tree& head,
+  /// Waits for `stream`. Returns the piece's outline without its names, or nothing if the text breaks the rules.
+  std::optional<Outline> parse(std::span<const char> bytes, Rules rules, const Outline& before, const Tree& head,
                                DeviceArrays& arrays, cudaStream_t stream, std::size_t batch = 0);
 
  private:
@@ -29,6 +29,9 @@ class PieceParser {
   Output make_output(const DeviceText& text, const Outline& before, const Tree& head, DeviceArrays& arrays,
                      Preparation& preparation);
   Outline read_outline(const Totals& totals) const;
+  /// The full check of a piece that has been parsed. `crossings` is null unless the parse needed them.
+  bool passes_check(const DeviceText& text, Rules rules, Inside entry, const Crossing* crossings, const Output& output,
+                    const Totals& totals, cudaStream_t stream, std::size_t batch);
 
   int multiprocessors_;
   unsigned warps_;
@@ -45,10 +48,13 @@ class PieceParser {
   DeviceArray<Crossing> crossings_;
   DeviceBuffer scan_scratch_;
   DeviceArray<std::uint64_t> outer_;
+  DeviceArray<std::uint32_t> name_slots_;
+  DeviceArray<Findings> findings_;
   /// These are pinned, and kernels reach them where they are.
   HostArray<std::uint64_t> staged_words_;
   HostArray<UnresolvedPlace> unresolved_;
   HostArray<Report> host_report_;
+  HostArray<Findings> host_findings_;
 };
 
 /// Adds the names, from the text that holds the tags.

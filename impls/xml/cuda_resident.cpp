@@ -9,10 +9,12 @@ namespace {
 
 class ResidentParser final : public DeviceParser {
  public:
+  explicit ResidentParser(bool checks) : checks_(checks), host_parser_({.checks = checks}) {}
+
   DeviceTree parse(std::span<const char> text, cudaStream_t stream) override {
     const Source source = fetch_edges(text, stream);
     const Prolog prolog = read_prolog(source);
-    if (prolog.needs_expanding) return parse_on_host(source, stream);
+    if (prolog.needs_expanding()) return parse_on_host(source, stream);
     try {
       if (const auto summary = parse_body(text, source, prolog, stream)) return tree_of(*summary);
     } catch (const Fault& fault) {
@@ -41,7 +43,7 @@ class ResidentParser final : public DeviceParser {
 
   std::optional<Summary> parse_body(std::span<const char> text, const Source& source, const Prolog& prolog,
                                     cudaStream_t stream) {
-    Document document(prolog.root);
+    Document document(prolog.root, prolog.rules(checks_));
     root_.restart();
     document.open({source.read_range(prolog.root, prolog.root_end), prolog.root}, root_);
     std::uint64_t epilog = prolog.root_end;
@@ -50,7 +52,7 @@ class ResidentParser final : public DeviceParser {
       upload(root_, stream);
     } else {
       if (prolog.root_end < text.size())
-        body = parser_.parse(text.subspan(prolog.root_end), document.outline, root_, arrays_, stream);
+        body = parser_.parse(text.subspan(prolog.root_end), document.rules, document.outline, root_, arrays_, stream);
       if (!body || body->ends.size() != 1 || !body->starts.empty()) return std::nullopt;
       epilog = body->ends[0].offset;
     }
@@ -82,6 +84,7 @@ class ResidentParser final : public DeviceParser {
     return {{arrays_.elements.data(), summary.elements}, {arrays_.attributes.data(), summary.attributes}, summary};
   }
 
+  bool checks_;
   PieceParser parser_;
   DeviceArrays arrays_;
   HostArray<char> edges_;
@@ -91,7 +94,9 @@ class ResidentParser final : public DeviceParser {
 
 }  // namespace
 
-std::unique_ptr<DeviceParser> make_device_parser() { return std::make_unique<ResidentParser>(); }
+std::unique_ptr<DeviceParser> make_device_parser(const Options& options) {
+  return std::make_unique<ResidentParser>(options.checks);
+}
 
 Tree download(const DeviceTree& tree, cudaStream_t stream) {
   Tree copy{.summary = tree.summary, .expanded = std::string(tree.expanded)};

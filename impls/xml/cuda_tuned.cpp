@@ -41,10 +41,10 @@ class CudaScanner final : public Scanner {
     work();
   }
 
-  bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
+  bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
     std::string_view rest = piece.text.substr(outline.cursor.at - piece.offset);
     if (is_sent_ && !rest.empty()) {
-      const bool is_sound = parse(piece, lanes_[0], piece.text.size() - rest.size(), outline, tree, 0);
+      const bool is_sound = parse(piece, rules, lanes_[0], piece.text.size() - rest.size(), outline, tree, 0);
       synchronize(downloads_.get());
       return is_sound;
     }
@@ -58,7 +58,7 @@ class CudaScanner final : public Scanner {
         upload(chunk, is_pinned, lanes_[sent % lanes_.size()], sent);
         rest.remove_prefix(chunk.size());
       }
-      is_sound = parse(piece, lanes_[done % lanes_.size()], 0, outline, tree, done);
+      is_sound = parse(piece, rules, lanes_[done % lanes_.size()], 0, outline, tree, done);
     }
     synchronize(uploads_.get());
     synchronize(downloads_.get());
@@ -91,11 +91,11 @@ class CudaScanner final : public Scanner {
     lane.uploaded.record(uploads_.get());
   }
 
-  bool parse(const Piece& piece, const Lane& lane, std::size_t skipped, Outline& outline, Tree& tree,
+  bool parse(const Piece& piece, Rules rules, const Lane& lane, std::size_t skipped, Outline& outline, Tree& tree,
              std::size_t index) {
     DeviceArrays& arrays = arrays_[index % arrays_.size()];
     lane.uploaded.hold_up(kernels_.get());
-    auto next = parser_.parse({lane.text.data() + skipped, lane.size - skipped}, outline, Tree(), arrays,
+    auto next = parser_.parse({lane.text.data() + skipped, lane.size - skipped}, rules, outline, Tree(), arrays,
                               kernels_.get(), index);
     if (!next) return false;
     name_unresolved(*next, piece);

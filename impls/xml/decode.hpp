@@ -7,9 +7,6 @@
 
 namespace breakeven::xml {
 
-/// What `lt`, `gt`, `amp`, `quot` or `apos` stands for, and zero for any other name.
-char predefined_entity(std::string_view name);
-
 /// The first of `one`, `other` and the control characters from `at` on, or the text's size.
 inline std::size_t find_special(std::string_view text, std::size_t at, char one, char other) {
   constexpr std::uint64_t each_byte = 0x0101010101010101;

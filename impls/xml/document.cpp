@@ -5,21 +5,21 @@
 namespace breakeven::xml {
 
 void Document::open(const Piece& piece, Tree& tree) {
-  read_markup(piece, outline, tree);
+  read_markup(piece, rules, outline, &tree);
   if (!outline.starts.empty()) root_ = outline.starts.front();
 }
 
 void Document::add(const Piece& piece, Scanner& scanner, Tree& tree) {
   if (outline.elements == 0) open(piece, tree);
   if (outline.starts.empty()) return add_epilog(piece);
-  const bool is_sound = scanner.scan(piece, outline, tree);
+  const bool is_sound = scanner.scan(piece, rules, outline, tree);
   if (is_sound && !outline.emptied_at) return;
   if (!is_sound) {
     tree.elements.resize(outline.elements - tree.first_element);
     tree.attributes.resize(outline.attributes - tree.first_attribute);
   }
   rewind_to_epilog();
-  read_carefully(piece, outline, tree);
+  read_carefully(piece, rules, outline, &tree);
   if (!is_sound) throw std::logic_error("a scanner rejected a piece that the reference accepts");
 }
 
@@ -30,10 +30,7 @@ void Document::rewind_to_epilog() {
   outline.ends.clear();
 }
 
-void Document::add_epilog(const Piece& piece) {
-  Tree none;
-  read_carefully(piece, outline, none);
-}
+void Document::add_epilog(const Piece& piece) { read_carefully(piece, rules, outline, nullptr); }
 
 Summary Document::finish() const {
   check_complete(outline);

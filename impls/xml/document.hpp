@@ -8,7 +8,7 @@ namespace breakeven::xml {
 /// nothing left open. Its functions throw a Fault.
 class Document {
  public:
-  explicit Document(std::uint64_t root_offset) { outline.cursor.at = root_offset; }
+  Document(std::uint64_t root_offset, Rules body_rules) : rules(body_rules) { outline.cursor.at = root_offset; }
 
   /// Reads the root's start tag. With the root in the outline, every scanner finds its end tag unresolved.
   void open(const Piece& piece, Tree& tree);
@@ -24,6 +24,7 @@ class Document {
 
   Summary finish() const;
 
+  Rules rules;
   Outline outline;
 
  private:

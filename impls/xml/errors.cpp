@@ -47,6 +47,10 @@ void Place::advance(std::string_view text) {
 SyntaxError::SyntaxError(Place where, const std::string& cause)
     : InputError(fmt::format("line {}, column {}: {}", where.line(), where.column(), cause)), place(where) {}
 
+std::string causes::undeclared_entity(std::string_view name) {
+  return fmt::format("the entity &{}; is not declared", shown(name));
+}
+
 std::string shown(std::string_view name) {
   std::size_t size = 60;
   if (name.size() <= size) return std::string(name);

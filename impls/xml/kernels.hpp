@@ -157,4 +157,34 @@ void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t 
 void fill_tree(const DeviceText& text, const Workspace& workspace, const Output& output, int multiprocessors,
                cudaStream_t stream);
 
+/// What the full check has found.
+struct Findings {
+  bool is_flawed;
+  /// There is a section, or something that is a fault unless a section or a value holds it.
+  bool has_doubts;
+};
+
+/// A piece that has been parsed, for the full check.
+struct CheckJob {
+  DeviceText text;
+  bool keeps_unknown_entities;
+  const Element* elements;
+  std::uint64_t element_count;
+  const Attribute* attributes;
+  std::uint64_t attribute_count;
+  /// The id of the first.
+  std::uint64_t first_attribute;
+  /// Scratch memory for a DuplicateFinder, for all attributes.
+  std::uint32_t* slots;
+  Findings* findings;
+  /// In pinned memory. Both steps of the check end by writing it.
+  Findings* host_findings;
+};
+
+/// Checks all that does not depend on where sections lie: characters, names and duplicates.
+void check_bytes_and_tags(const CheckJob& job, cudaStream_t stream);
+
+/// Checks the rest, given the state in which each tile starts.
+void settle_doubts(const CheckJob& job, const Crossing* crossings, Inside entry, cudaStream_t stream);
+
 }  // namespace breakeven::xml

@@ -9,22 +9,11 @@ namespace {
 constexpr unsigned block_warps = 4;
 
 __global__ void cross_tiles(DeviceText text, Crossing* crossings) {
-  struct alignas(128) AlignedTile : StagedTile {};
-  __shared__ AlignedTile tiles[block_warps];
-  __shared__ uint4 scratch[block_warps][warp_threads];
-  const unsigned warp = threadIdx.x / warp_threads;
+  __shared__ SectionTile tiles[block_warps];
   const std::size_t index = thread_index() / warp_threads;
   if (index > text.tiles) return;
   Crossing crossing;
-  if (index < text.tiles) {
-    StagedTile& tile = tiles[warp];
-    const std::uint64_t start = index * tile_bytes;
-    const uint4 halo = StagedTile::request_halo(text, start);
-    tile.load(text, start);
-    tile.load_look_back(text, start);
-    tile.complete(halo);
-    crossing = SectionEvents(tile, scratch[warp]).so_far;
-  }
+  if (index < text.tiles) crossing = tiles[threadIdx.x / warp_threads].load(text, index * tile_bytes).so_far;
   if (lane_index() == warp_threads - 1) crossings[index] = crossing;
 }
 

@@ -62,9 +62,10 @@ class TaskPool {
 
 class Master final : public Scanner {
  public:
-  Master(const World& world, const Options& options) : world_(world), options_(options) {}
+  Master(const World& world, const Options& options) : world_(world), options_(options), check_(options) {}
 
-  bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
+  bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+    if (!check_.accepts(piece, rules, outline)) return false;
     tell_workers(Order::forget);
     const double start = now_seconds();
     first_element_ = tree.elements.size();
@@ -146,6 +147,7 @@ class Master final : public Scanner {
 
   const World& world_;
   Options options_;
+  FullCheck check_;
 
   std::size_t first_element_ = 0;
   /// The last piece's tasks in order, each with its worker.
@@ -155,7 +157,7 @@ class Master final : public Scanner {
 class MasterRank final : public Cluster {
  public:
   MasterRank(const World& world, const Options& options)
-      : master_(new Master(world, options)), parser_(std::unique_ptr<Scanner>(master_)) {
+      : master_(new Master(world, options)), parser_(std::unique_ptr<Scanner>(master_), options.checks) {
     if (options.piece_bytes > 0) master_->piece_bytes = options.piece_bytes;
   }
 

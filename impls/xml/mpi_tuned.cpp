@@ -28,7 +28,8 @@ struct Range {
 
 class RangeCluster final : public Cluster {
  public:
-  RangeCluster(const World& world, const Options& options) : world_(world), scanner_(make_scanner(options)) {}
+  RangeCluster(const World& world, const Options& options)
+      : world_(world), scanner_(make_scanner(options)), checks_(options.checks) {}
 
   Summary parse(const Source& source, bool keeps) override { return parse_or_explain(source, keeps, {}); }
 
@@ -52,7 +53,7 @@ class RangeCluster final : public Cluster {
     const Summary summary = parse_or_explain(source, false, visit);
     const auto show = [&](const Piece& piece) {
       try {
-        visit({piece, tree_, prolog_.has_unread_declarations});
+        visit({piece, tree_, prolog_.dtd.keeps_unknown_entities()});
       } catch (const Fault& fault) {
         throw source.locate(fault);
       }
@@ -86,13 +87,13 @@ class RangeCluster final : public Cluster {
     } catch (const SyntaxError&) {
     }
     // Naming the line takes a reading from the start anyway.
-    if (world_.rank() == 0) Parser().stream(source, visit);
+    if (world_.rank() == 0) Parser({.checks = checks_}).stream(source, visit);
     world_.barrier();
     throw std::logic_error("the ranks rejected a document that one process accepts");
   }
 
   Document open_root(const Source& source, Tree& tree) const {
-    Document document(prolog_.root);
+    Document document(prolog_.root, prolog_.rules(checks_));
     document.open({source.read_range(prolog_.root, prolog_.root_end), prolog_.root}, tree);
     return document;
   }
@@ -102,7 +103,7 @@ class RangeCluster final : public Cluster {
     struct Flawed {};
     Pieces pieces(buffers_, *scanner_, outline.cursor, [&](const Piece& piece) {
       if (!keeps) tree_.restart(outline.elements, outline.attributes);
-      if (!scanner_->scan(piece, outline, tree_)) throw Flawed();
+      if (!scanner_->scan(piece, prolog_.rules(checks_), outline, tree_)) throw Flawed();
       if (take) take(piece);
     });
     try {
@@ -185,6 +186,7 @@ class RangeCluster final : public Cluster {
 
   const World& world_;
   std::unique_ptr<Scanner> scanner_;
+  bool checks_;
   PieceBuffers buffers_;
   Tree tree_;
   Prolog prolog_;

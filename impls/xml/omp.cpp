@@ -9,6 +9,7 @@
 #include "harness/runtime/streaming.hpp"
 #include "impls/xml/backends.hpp"
 #include "impls/xml/cpu_chunk.hpp"
+#include "impls/xml/grammar.hpp"
 #include "impls/xml/phases.hpp"
 
 namespace breakeven::xml {
@@ -24,9 +25,9 @@ struct Chunk {
   bool is_sound = false;
   Adoption adoption;
 
-  void read(const Piece& piece) {
+  void read(const Piece& piece, Rules rules) {
     tree.restart();
-    is_sound = reader.read(piece, from, end, nullptr, tree);
+    is_sound = reader.read(piece, rules, from, end, nullptr, tree);
   }
 };
 
@@ -47,8 +48,9 @@ Inside guess_entry(const Piece& piece, std::uint64_t first, std::uint64_t end) {
 /// One piece's scan.
 class Job {
  public:
-  Job(const Piece& piece, std::size_t chunk_bytes, Outline& outline, Tree& tree)
+  Job(const Piece& piece, Rules rules, std::size_t chunk_bytes, Outline& outline, Tree& tree)
       : piece_(piece),
+        rules_(rules),
         first_(outline.cursor.at),
         chunk_bytes_(chunk_bytes),
         outline_(outline),
@@ -78,7 +80,11 @@ class Job {
       if (truth.inside != chunk->from.inside || (truth.inside != Inside::content && truth.at > chunk->from.at)) {
         meets_sections_ = true;
         chunk->from = truth;
-        chunk->read(piece_);
+        chunk->read(piece_, rules_);
+      } else if (!chunk->is_sound && truth.at > chunk->from.at) {
+        // The chunk starts within a tag, and took the rest of it for text, in which `]]>` is a fault.
+        chunk->from = truth;
+        chunk->read(piece_, rules_);
       }
       const Outline& next = chunk->reader.outline;
       chunk->adoption = {outline_, next};
@@ -105,15 +111,24 @@ class Job {
   }
 
  private:
+  /// Never within a character, since the search for a fault starts where the last sound chunk ends.
+  std::uint64_t start_of(std::size_t index) const {
+    constexpr std::size_t most_continuations = 3;
+    const std::uint64_t even = std::min(first_ + index * chunk_bytes_, piece_.end());
+    std::uint64_t start = even;
+    while (start < even + most_continuations && is_continuation(piece_.reader().byte(start - piece_.offset))) ++start;
+    return start;
+  }
+
   void read(std::size_t index, Chunk& chunk) {
     const Phase phase(phases::parse, index);
-    const std::uint64_t first = first_ + index * chunk_bytes_;
+    const std::uint64_t first = index == 0 ? first_ : start_of(index);
     chunk.index = index;
-    chunk.end = std::min(first + chunk_bytes_, piece_.end());
+    chunk.end = start_of(index + 1);
     chunk.from = {first, index == 0        ? entry_
                          : meets_sections_ ? guess_entry(piece_, first, chunk.end)
                                            : Inside::content};
-    chunk.read(piece_);
+    chunk.read(piece_, rules_);
     finished_[index] = &chunk;
   }
 
@@ -141,6 +156,7 @@ class Job {
   }
 
   const Piece& piece_;
+  Rules rules_;
   std::uint64_t first_;
   std::size_t chunk_bytes_;
   Outline& outline_;
@@ -160,11 +176,11 @@ class OmpScanner final : public Scanner {
  public:
   explicit OmpScanner(const Options& options) : chunk_bytes_(options.chunk_bytes), chunks_(options.thread_count()) {}
 
-  bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
+  bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
     constexpr std::size_t smallest_chunk = std::size_t{32} << 10;
     constexpr std::size_t largest_chunk = std::size_t{256} << 10;
     const std::size_t suiting = std::clamp(piece.text.size() / (4 * chunks_.size()), smallest_chunk, largest_chunk);
-    Job job(piece, chunk_bytes_ > 0 ? chunk_bytes_ : suiting, outline, tree);
+    Job job(piece, rules, chunk_bytes_ > 0 ? chunk_bytes_ : suiting, outline, tree);
     std::vector<std::size_t> in_flight(std::min(chunks_.size(), job.chunks()));
     const auto on_each_thread = [&](const auto& work) {
       parallel_for(

@@ -11,7 +11,7 @@
 
 namespace breakeven::xml {
 
-/// A stretch of a document that cuts no tag, opener or closer in two.
+/// A stretch of a document that cuts no tag, opener, closer, character or reference in two.
 struct Piece {
   std::string_view text;
   std::uint64_t offset = 0;
@@ -22,6 +22,16 @@ struct Piece {
   ByteReader reader() const { return {text.data(), text.size()}; }
   std::string_view slice(std::uint64_t at, std::size_t size) const { return text.substr(at - offset, size); }
   std::string_view name_of(const Element& element) const { return slice(element.offset + 1, element.name_size); }
+  /// `at` counts within the piece.
+  std::string_view name_at(std::size_t at) const { return text.substr(at, reader().name_end(at) - at); }
+};
+
+/// What a parse demands of a document's body.
+struct Rules {
+  /// All that XML demands. Otherwise only that tags can be read, and match.
+  bool checks = true;
+  /// The document has declarations that were not read, so an unknown entity is no fault.
+  bool keeps_unknown_entities = false;
 };
 
 /// Where reading goes on, as an offset into the document.

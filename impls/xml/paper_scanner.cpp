@@ -11,9 +11,11 @@ namespace {
 
 class PaperScanner final : public Scanner {
  public:
-  explicit PaperScanner(const Options& options) : options_(options), tag_parser_(make_tag_parser(options)) {}
+  explicit PaperScanner(const Options& options)
+      : options_(options), check_(options), tag_parser_(make_tag_parser(options)) {}
 
-  bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
+  bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+    if (!check_.accepts(piece, rules, outline)) return false;
     std::vector<Task> pool;
     std::mutex mutex;
     const std::size_t first_element = tree.elements.size();
@@ -45,6 +47,7 @@ class PaperScanner final : public Scanner {
 
  private:
   Options options_;
+  FullCheck check_;
   std::unique_ptr<TagParser> tag_parser_;
 };
 

@@ -24,7 +24,7 @@ class Reader {
     }
     outline.cursor.at = piece_.offset + at;
     for (const Open& open : stack_)
-      outline.starts.push_back({piece_.offset + open.start, std::string(name_at(open.start + 1)), open.id});
+      outline.starts.push_back({piece_.offset + open.start, std::string(piece_.name_at(open.start + 1)), open.id});
     if (!task_.empty()) tasks.push_back(take_(std::move(task_)));
   }
 
@@ -43,8 +43,6 @@ class Reader {
     std::size_t start;
     std::uint64_t id;
   };
-
-  std::string_view name_at(std::size_t at) const { return piece_.text.substr(at, bytes_.name_end(at) - at); }
 
   std::size_t skip_section(std::size_t at, Inside inside) {
     const std::string_view closer = closer_of(inside);
@@ -86,7 +84,7 @@ class Reader {
   std::size_t close(std::size_t start) {
     const auto tag = read_tag(bytes_, start, IgnoreAttribute{});
     const std::string_view name = piece_.text.substr(start + 2, tag.name_size);
-    is_sound = tag.kind == Kind::end && (stack_.empty() || name == name_at(stack_.back().start + 1));
+    is_sound = tag.kind == Kind::end && (stack_.empty() || name == piece_.name_at(stack_.back().start + 1));
     if (stack_.empty()) {
       outline.ends.push_back({piece_.offset + start, std::string(name)});
     } else {
@@ -104,6 +102,13 @@ class Reader {
 };
 
 }  // namespace
+
+bool FullCheck::accepts(const Piece& piece, Rules rules, const Outline& before) {
+  if (!rules.checks) return true;
+  Outline outline{.cursor = before.cursor};
+  unused_.restart();
+  return scanner_->scan(piece, rules, outline, unused_);
+}
 
 std::optional<std::vector<std::size_t>> extract_structure(const Piece& piece, const Options& options, Outline& outline,
                                                           Tree& tree, const TakeTask& take) {

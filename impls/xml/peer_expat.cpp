@@ -1,20 +1,63 @@
 // Expat gives names and decoded values, but places only the tag. Spans come from those lengths and the closing quotes.
+#include <expat.h>
+
 #include <cstring>
 
-#include "impls/xml/expat_reader.hpp"
 #include "impls/xml/workload_instance.hpp"
 
 namespace breakeven::xml {
 namespace {
 
-class TreeBuilder : public ExpatReader {
+/// Expat reads UTF-8, whatever the text declares, and never fetches an external entity.
+class TreeBuilder {
  public:
   TreeBuilder(std::string_view text, Tree& tree) : text_(text), tree_(tree) {
-    XML_SetElementHandler(parser(), Handler<&TreeBuilder::on_start>::call, Handler<&TreeBuilder::on_end>::call);
+    if (!parser_) throw std::bad_alloc();
+    XML_SetUserData(parser(), this);
+    XML_SetParamEntityParsing(parser(), XML_PARAM_ENTITY_PARSING_ALWAYS);
+    XML_SetElementHandler(parser(), start_element,
+                          [](void* self, const char*) { static_cast<TreeBuilder*>(self)->open_.pop_back(); });
+  }
+
+  void read() {
+    // Expat copies each block, so it should fit the cache. But it reads an unfinished token again with each block, so
+    // blocks grow with such a token.
+    constexpr std::size_t usual_block = std::size_t{256} << 10;
+    constexpr std::size_t largest_block = std::size_t{256} << 20;
+    std::size_t at = 0;
+    do {
+      const std::string_view block = text_.substr(at, std::clamp(at - offset(), usual_block, largest_block));
+      at += block.size();
+      const XML_Status status = XML_Parse(parser(), block.data(), static_cast<int>(block.size()), at == text_.size());
+      if (failure_) std::rethrow_exception(failure_);
+      if (status == XML_STATUS_ERROR) throw refusal();
+    } while (at < text_.size());
   }
 
  private:
-  void on_start(const char* name, const char** attributes) {
+  XML_Parser parser() const { return parser_.get(); }
+
+  /// Of the current event, or of the fault.
+  std::uint64_t offset() const { return std::max<XML_Index>(XML_GetCurrentByteIndex(parser()), 0); }
+
+  SyntaxError refusal() const {
+    return source_of(text_).locate(
+        {offset(), std::string("expat, which knows only the names of XML's fourth edition, says: ") +
+                       XML_ErrorString(XML_GetErrorCode(parser()))});
+  }
+
+  /// No exception may pass through expat.
+  static void start_element(void* self, const char* name, const char** attributes) {
+    auto& builder = *static_cast<TreeBuilder*>(self);
+    try {
+      builder.add_element(name, attributes);
+    } catch (...) {
+      builder.failure_ = std::current_exception();
+      XML_SetElementHandler(builder.parser(), nullptr, nullptr);
+    }
+  }
+
+  void add_element(const char* name, const char** attributes) {
     const std::uint64_t start = offset();
     const auto count = static_cast<std::uint32_t>(XML_GetSpecifiedAttributeCount(parser()) / 2);
     const auto name_size = static_cast<std::uint32_t>(std::strlen(name));
@@ -34,8 +77,8 @@ class TreeBuilder : public ExpatReader {
     }
   }
 
-  void on_end(const char*) { open_.pop_back(); }
-
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate("UTF-8"), XML_ParserFree};
+  std::exception_ptr failure_;
   std::string_view text_;
   Tree& tree_;
   std::vector<std::uint64_t> open_{no_parent};
@@ -46,7 +89,7 @@ class ExpatEngine final : public Engine {
   Tree& parse(std::string_view text) override {
     tree_.restart();
     tree_.summary = {};
-    TreeBuilder(text, tree_).add(text, true);
+    TreeBuilder(text, tree_).read();
     tree_.summary = {tree_.elements.size(), tree_.attributes.size(), tree_.summary.max_depth};
     return tree_;
   }

@@ -24,5 +24,7 @@ inline const PhaseLabel download{"xml", "download"};
 inline const PhaseLabel parse{"xml", "parse"};
 inline const PhaseLabel sections{"xml", "sections"};
 inline const PhaseLabel fill{"xml", "fill"};
+/// On the GPU. On the CPU the full check is part of `parse`.
+inline const PhaseLabel check{"xml", "check"};
 
 }  // namespace breakeven::xml::phases

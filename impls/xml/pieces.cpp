@@ -2,19 +2,18 @@
 
 #include <cstring>
 
+#include "impls/xml/grammar.hpp"
 #include "impls/xml/phases.hpp"
 
 namespace breakeven::xml {
 namespace {
 
-constexpr std::size_t longest_reference = std::size_t{64} << 10;
-
 bool splits_something(std::string_view text, std::size_t cut) {
   const char last = text[cut - 1];
   const char next = text[cut];
-  const auto is_continuation = [&](std::size_t at) { return (text[at] & 0xc0) == 0x80; };
-  if (is_continuation(cut))
-    return cut < 3 || !(is_continuation(cut - 1) && is_continuation(cut - 2) && is_continuation(cut - 3));
+  if (is_continuation(next)) return cut < 3 || !std::ranges::all_of(text.substr(cut - 3, 3), is_continuation);
+  // A comment's first `--` must be seen. A longer run of hyphens may be cut after that.
+  if (last == '-' && next == '-' && (cut < 2 || text[cut - 2] != '-')) return true;
   if (last == '-' || last == ']') return next == '>' || (next == last && text[cut + 1] == '>');
   return (last == '?' && next == '>') || (last == '\r' && next == '\n');
 }
@@ -37,9 +36,11 @@ std::size_t safe_cut(std::string_view text, Inside inside) {
   // Whether the last `<` lies in a section is not known yet, so whatever it may open stays whole.
   std::size_t floor = 0;
   if (found != nullptr) floor = last + opener_size(Inside::cdata);
-  if (const ByteReader reader{text.data(), text.size()};
-      found != nullptr && (last > 0 || inside == Inside::content) && !may_open_section(reader.byte(last + 1))) {
-    floor = read_tag(reader, last, IgnoreAttribute{}).end + 1;
+  if (const ByteReader reader{text.data(), text.size()}; found != nullptr && (last > 0 || inside == Inside::content)) {
+    const std::uint8_t second = reader.byte(last + 1);
+    // A processing instruction's name stays whole, with the `?>` that may follow it.
+    if (second == '?') floor = std::max(floor, reader.name_end(last + 2) + 2);
+    if (!may_open_section(second)) floor = read_tag(reader, last, IgnoreAttribute{}).end + 1;
   }
   if (floor + 2 >= text.size()) return last;
   std::size_t cut = text.size() - 2;

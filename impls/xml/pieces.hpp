@@ -6,10 +6,11 @@
 namespace breakeven::xml {
 
 /// The longest start of `text`, which begins in the state `inside`, that is a Piece whatever follows. Nor does it end
-/// within a character, a line break or a reference. Zero if the text is too short to tell.
+/// within a character, a line break, a reference or a processing instruction's name. Zero if the text is too short to
+/// tell.
 std::size_t safe_cut(std::string_view text, Inside inside);
 
-/// Cuts streaming text into the pieces that a scanner likes. The buffer grows only for a tag that is longer.
+/// Cuts streaming text into the pieces that a scanner likes. The buffer grows only for a tag or a name that is longer.
 class Pieces {
  public:
   using TakePiece = std::function<void(const Piece&)>;

@@ -2,40 +2,36 @@
 
 #include <optional>
 
-#include "impls/xml/expat_reader.hpp"
+#include "impls/xml/dtd.hpp"
 #include "impls/xml/source.hpp"
 
 namespace breakeven::xml {
 
+/// All that comes before the root element. It is always checked in full, and so is the root's start tag.
 struct Prolog {
-  /// The internal subset declares general entities, attribute defaults or attributes other than CDATA. If so, the rest
-  /// is not filled in.
-  bool needs_expanding = false;
-  /// Where the root's start tag lies.
+  Dtd dtd;
+  /// Where the root's start tag lies. Its end is known only if the document needs no expanding.
   std::uint64_t root = 0;
   std::uint64_t root_end = 0;
-  /// There are declarations that were not read, so an unknown entity is no fault.
-  bool has_unread_declarations = false;
+
+  bool needs_expanding() const { return dtd.changes_tree; }
+  Rules rules(bool checks) const { return {checks, dtd.keeps_unknown_entities()}; }
 };
 
-/// Reads until it knows the prolog.
-class PrologReader : public ExpatReader {
+/// Holds the start of a document until it knows the prolog. Its functions throw a SyntaxError.
+class PrologReader {
  public:
-  PrologReader();
+  /// Takes the next bytes. It reads all that it holds again each time that has doubled, which takes linear time.
+  std::optional<Prolog> add(std::string_view bytes, bool is_last);
 
-  std::optional<Prolog> prolog;
+  /// Reads what it holds now. Returns nothing if that is too little to tell.
+  std::optional<Prolog> read(bool is_last);
+
+  std::string_view held() const { return held_; }
 
  private:
-  void on_declaration(const char*, const char*, int standalone);
-  void on_doctype(const char*, const char* system_id, const char*, int);
-  void on_entity(const char*, int is_parameter, const char*, int, const char*, const char*, const char*, const char*);
-  void on_attribute(const char*, const char*, const char* type, const char* default_value, int);
-  void on_skipped(const char*, int);
-  void on_root(const char*, const char**);
-  void settle(const Prolog& found);
-
-  bool is_standalone_ = false;
-  bool refers_elsewhere_ = false;
+  std::string held_;
+  std::size_t last_read_ = 0;
 };
 
 Prolog read_prolog(const Source& source);

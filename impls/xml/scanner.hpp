@@ -23,6 +23,8 @@ struct Options {
   /// The paper's.
   std::size_t task_tags = 1024;
   unsigned gpu_threads = 1024;
+  /// Rejects whatever is not well-formed. Without it, a parse does not look into names, values and text.
+  bool checks = true;
 
   int thread_count() const;
 };
@@ -32,9 +34,9 @@ class Scanner {
  public:
   virtual ~Scanner() = default;
 
-  /// Reads from the outline's cursor to the piece's end, appends the elements to `tree` and extends the outline. On a
-  /// flawed or mismatched tag it returns false, and the outline ends somewhere before that tag.
-  virtual bool scan(const Piece& piece, Outline& outline, Tree& tree) = 0;
+  /// Reads from the outline's cursor to the piece's end, appends the elements to `tree` and extends the outline. If
+  /// the text breaks the rules it returns false, and the outline ends somewhere before the first fault.
+  virtual bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) = 0;
 
   /// Starts to send a piece to the GPU, and runs `work`, in which a scan of the piece finds it there.
   virtual void while_sending(const Piece& /*piece*/, const std::function<void()>& work) { work(); }

@@ -28,6 +28,26 @@ struct SectionEvents {
       if (lane_index() >= step) so_far = before.then(so_far);
     }
   }
+
+  /// The state at this lane's first byte, if the tile starts in `entry`. The whole warp calls it.
+  __device__ Inside state_before_lane(Inside entry) const {
+    const unsigned before = __shfl_up_sync(whole_warp, static_cast<unsigned>(so_far(entry)), 1);
+    return lane_index() == 0 ? entry : static_cast<Inside>(before);
+  }
+};
+
+/// The shared memory of a warp that follows the sections through a tile.
+struct alignas(128) SectionTile {
+  StagedTile tile;
+  uint4 scratch[warp_threads];
+
+  __device__ SectionEvents load(const DeviceText& text, std::uint64_t start) {
+    const uint4 halo = StagedTile::request_halo(text, start);
+    tile.load(text, start);
+    tile.load_look_back(text, start);
+    tile.complete(halo);
+    return {tile, scratch};
+  }
 };
 
 }  // namespace breakeven::xml

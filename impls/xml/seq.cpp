@@ -10,9 +10,9 @@ class SeqScanner final : public Scanner {
   /// Streaming text then stays in the cache between its reading and its parsing.
   SeqScanner() { piece_bytes = std::size_t{256} << 10; }
 
-  bool scan(const Piece& piece, Outline& outline, Tree& tree) override {
+  bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
     const Phase phase(phases::parse);
-    return reader_.read(piece, outline.cursor, piece.end(), &outline, tree) && outline.append(reader_.outline);
+    return reader_.read(piece, rules, outline.cursor, piece.end(), &outline, tree) && outline.append(reader_.outline);
   }
 
  private:

@@ -43,8 +43,7 @@ class TileTags {
   __device__ Inside mask_sections(StagedTile& tile, LaneBits& marks, Inside entry) {
     SectionEvents events(tile, scratch_);
     const auto after = static_cast<unsigned>(events.so_far(entry));
-    const unsigned before = __shfl_up_sync(whole_warp, after, 1);
-    Inside inside = lane_index() == 0 ? entry : static_cast<Inside>(before);
+    Inside inside = events.state_before_lane(entry);
     LaneBits content{};
     if (inside == Inside::content) content.flip_from(0);
     while (events.places.count() > 0) {

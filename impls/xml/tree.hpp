@@ -36,7 +36,7 @@ struct Summary {
   std::uint64_t elements = 0;
   std::uint64_t attributes = 0;
   std::uint64_t max_depth = 0;
-  /// The internal subset declares something that changes the tree, so expat rewrote the document without it.
+  /// The internal subset declares something that changes the tree, so the document was rewritten without it.
   bool was_expanded = false;
 
   bool operator==(const Summary&) const = default;

@@ -22,7 +22,7 @@ class DocumentInput final : public Input {
   DocumentInput(HostBuffer text, fs::path folder)
       : text_(std::move(text)),
         folder_(std::move(folder)),
-        reference_(std::move(Parser(make_reference_scanner()).parse(view_of(text_)))) {}
+        reference_(std::move(Parser(make_reference_scanner(), false).parse(view_of(text_)))) {}
 
   std::string checksum() const override { return parallel_checksum(text_.bytes()); }
 
@@ -34,7 +34,7 @@ class DocumentInput final : public Input {
     } else {
       job.text = view_of(placement_.place(c, text_));
     }
-    return stream != nullptr ? make_resident_instance(job, stream) : make_host_instance(c, job);
+    return stream != nullptr ? make_resident_instance(c, job, stream) : make_host_instance(c, job);
   }
 
   Work write_files(const Case& c, const fs::path& folder) override {

@@ -5,7 +5,7 @@
 
 namespace breakeven::xml {
 
-std::unique_ptr<Instance> make_resident_instance(const Job& /*job*/, StreamHandle /*stream*/) {
+std::unique_ptr<Instance> make_resident_instance(const Case& /*c*/, const Job& /*job*/, StreamHandle /*stream*/) {
   throw InputError(gpu::select(0));
 }
 

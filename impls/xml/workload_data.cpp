@@ -60,13 +60,12 @@ std::string read_real(const RealDocument& document) {
 
 std::string read_user_input(const std::string& path, std::size_t head) try {
   std::string text = head > 0 ? head_of(as_utf8(bytes_in(path)), head) : read_all(bytes_in(path));
-  if (read_prolog(source_of(text)).needs_expanding) {
-    tell({path + ": its DTD changes the tree, so every variant parses the text that expat has expanded"});
+  if (read_prolog(source_of(text)).needs_expanding()) {
+    tell({path + ": its DTD changes the tree, so every variant parses the expanded text"});
     // The DOCTYPE lets references to external entities stand.
     text = "<!DOCTYPE any SYSTEM \"unread\">" + expand(source_of(text).as_feed());
   }
-  // Expat is one of the variants.
-  ExpatReader().add(text, true);
+  Parser().stream(source_of(text), {});
   return text;
 } catch (const SyntaxError& error) {
   throw InputError(path + ": " + error.what());
@@ -74,12 +73,12 @@ std::string read_user_input(const std::string& path, std::size_t head) try {
 
 std::vector<std::string_view> repeated(std::string_view text, std::size_t repeats) {
   if (repeats == 1) return {text};
-  Document document(read_prolog(source_of(text)).root);
+  Document document(read_prolog(source_of(text)).root, {.checks = false});
   Tree tree;
   document.open({text}, tree);
   const std::size_t first = document.outline.cursor.at;
   if (document.outline.starts.empty()) throw InputError("the root holds nothing to repeat");
-  make_scanner({})->scan({text}, document.outline, tree);
+  make_scanner({})->scan({text}, document.rules, document.outline, tree);
   const std::size_t end = document.outline.emptied_at.value();
   std::vector parts(repeats + 2, text.substr(first, end - first));
   parts.front() = text.substr(0, first);

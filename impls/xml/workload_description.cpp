@@ -18,6 +18,9 @@ std::vector<Axis> axes() {
       {"task", "tags in a task", count, {"1024"}, setting, 1, 0x1p24},
       automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 64, 0x1p36),
       automatic_axis("piece", "the text that is read from a file at a time", bytes, 64, 0x1p36),
+      // Results without this axis are of the unchecked parse, as the paper's is, so that is its default.
+      word_axis("check", "whether well-formedness is checked in full, as the tool and the library do unasked",
+                {"off", "on"}),
       head_axis("this much of the document, and close what is open there", bytes),
   };
   for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
@@ -30,8 +33,8 @@ std::vector<Variant> variants() {
   const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
   const std::vector<Scope> from_host{Scope::end_to_end, Scope::files, Scope::cold};
   return {
-      {seq, "paper", paper, "an automaton finds the tags, and another parses each", every_scope, {"task"}},
-      {seq, "tuned", tuned, "SIMD lists each '<', and then reads the tags", every_scope, {"piece"}},
+      {seq, "paper", paper, "an automaton finds the tags, and another parses each", every_scope, {"task", "check"}},
+      {seq, "tuned", tuned, "SIMD lists each '<', and then reads the tags", every_scope, {"piece", "check"}},
       {seq, "expat", peer, "expat, the paper's SAX baseline, building the same arrays", every_scope},
       {seq,
        "pugixml",
@@ -46,22 +49,27 @@ std::vector<Variant> variants() {
        paper,
        "a reader for each chunk, seams, and a merge of their partial trees",
        every_scope,
-       {"task"}},
-      {omp, "tuned", tuned, "the tuned code on all threads", every_scope, {"chunk", "piece"}},
+       {"task", "check"}},
+      {omp, "tuned", tuned, "the tuned code on all threads", every_scope, {"chunk", "piece", "check"}},
       {cuda,
        "paper",
        paper,
        "readers on the host, and a GPU thread for each tag",
        from_host,
-       {"readers", "gpu_threads", "task"}},
-      {cuda, "tuned", tuned, "wholly on the GPU: a warp for each tile, and a merge", every_scope, {"chunk", "piece"}},
+       {"readers", "gpu_threads", "task", "check"}},
+      {cuda,
+       "tuned",
+       tuned,
+       "wholly on the GPU: a warp for each tile, and a merge",
+       every_scope,
+       {"chunk", "piece", "check"}},
       on_ranks(
           {mpi,
            "paper",
            paper,
            "a master extracts the structure while workers parse its tasks",
            {Scope::files},
-           {"readers", "workers", "gpu_threads", "task", "ranks_on"}},
+           {"readers", "workers", "gpu_threads", "task", "ranks_on", "check"}},
           [](const Case& c) { return c.count("workers") + 1; }, World::absence()),
       on_ranks(
           {mpi,
@@ -69,7 +77,7 @@ std::vector<Variant> variants() {
            tuned,
            "each rank parses a byte range, and only the seams travel",
            {Scope::files},
-           {"ranks", "ranks_on", "piece"}},
+           {"ranks", "ranks_on", "piece", "check"}},
           [](const Case& c) { return c.count("ranks"); }, World::absence()),
   };
 }
@@ -88,7 +96,7 @@ Description describe_study() {
           .datasets = data_sets(),
           .counters = {"attributes", "hosts", "gpus"},
           .phases = names_of({&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
-                              &stage, &upload, &parse, &sections, &fill, &phases::download}),
+                              &stage, &upload, &parse, &sections, &fill, &check, &phases::download}),
           .takes_user_input = true};
 }
 

@@ -1,50 +1,40 @@
 #include "impls/xml/workload_head.hpp"
 
 #include "datasets/head.hpp"
-#include "harness/runtime/names.hpp"
-#include "impls/xml/expat_reader.hpp"
+#include "impls/xml/document_stream.hpp"
 
 namespace breakeven::xml {
-namespace {
 
-class Cutter : public ExpatReader {
- public:
-  explicit Cutter(std::size_t bytes) : bytes_(bytes) {
-    XML_SetElementHandler(parser(), Handler<&Cutter::start>::call, Handler<&Cutter::end>::call);
-  }
-
-  std::string cut(const Feed& document) {
-    try {
-      document([&](std::string_view block) {
-        text_ += block;
-        add(block, false);
-      });
-      add({}, true);
-    } catch (const datasets::Enough&) {
-      for (auto name = open_.rbegin(); name != open_.rend(); ++name) text_ += "</" + *name + ">";
+std::string head_of(const Feed& document, std::size_t bytes) {
+  std::string text;
+  std::vector<UnresolvedTag> open;
+  const auto cut_if_enough = [&](const Part& part) {
+    std::uint64_t id = part.tree.first_element;
+    for (const Element& element : part.tree.elements) {
+      while (!open.empty() && open.back().id != element.parent) open.pop_back();
+      if (element.offset >= bytes && !open.empty()) {
+        text.resize(element.offset);
+        throw datasets::Enough();
+      }
+      open.push_back({element.offset, std::string(part.piece.name_of(element)), id++});
     }
-    return std::move(text_);
+  };
+  const Feed kept = [&](const Take& take) {
+    document([&](std::string_view block) {
+      text += block;
+      take(block);
+    });
+  };
+
+  std::optional<UnexpandedStream> body;
+  try {
+    stream_feed(kept, [&](const Prolog& prolog, Place place) -> DocumentStream& {
+      return body.emplace(prolog.root, place, cut_if_enough).stream;
+    });
+  } catch (const datasets::Enough&) {
+    for (auto tag = open.rbegin(); tag != open.rend(); ++tag) text += "</" + tag->name + ">";
   }
-
- private:
-  void start(const XML_Char* name, const XML_Char** /*attributes*/) {
-    // An element out of an entity has the offset of the reference, which cannot be cut in two.
-    if (offset() >= bytes_ && !open_.empty() && text_.at(offset()) == '<') {
-      text_.resize(offset());
-      throw datasets::Enough();
-    }
-    open_.emplace_back(name);
-  }
-
-  void end(const XML_Char* /*name*/) { open_.pop_back(); }
-
-  std::size_t bytes_;
-  std::string text_;
-  Names open_;
-};
-
-}  // namespace
-
-std::string head_of(const Feed& document, std::size_t bytes) { return Cutter(bytes).cut(document); }
+  return text;
+}
 
 }  // namespace breakeven::xml

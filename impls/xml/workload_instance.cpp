@@ -49,8 +49,11 @@ Tree& Engine::parse_file(const std::filesystem::path& path) {
 }
 
 Options options_of(const Case& c) {
-  Options options{
-      .backend = c.backend(), .threads = c.threads(), .chunk_bytes = c.count("chunk"), .piece_bytes = c.count("piece")};
+  Options options{.backend = c.backend(),
+                  .threads = c.threads(),
+                  .chunk_bytes = c.count("chunk"),
+                  .piece_bytes = c.count("piece"),
+                  .checks = c.word("check") == "on"};
   if (c.variant->kind != Variant::Kind::paper) return options;
   options.method = Method::paper;
   options.task_tags = c.count("task");

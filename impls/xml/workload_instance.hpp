@@ -40,7 +40,7 @@ std::unique_ptr<Engine> make_pugixml_engine();
 std::string pugixml_obstacle();
 
 std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job);
-std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream);
+std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream);
 void run_ranks(const OutsideRequest& request);
 
 }  // namespace breakeven::xml

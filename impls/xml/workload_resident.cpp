@@ -7,7 +7,8 @@ namespace {
 
 class ResidentInstance final : public Instance {
  public:
-  ResidentInstance(Job job, cudaStream_t stream) : job_(std::move(job)), stream_(stream) {
+  ResidentInstance(const Options& options, Job job, cudaStream_t stream)
+      : job_(std::move(job)), stream_(stream), parser_(make_device_parser(options)) {
     text_.assign(job_.text.data(), job_.text.size(), stream);
     synchronize(stream);
   }
@@ -25,15 +26,15 @@ class ResidentInstance final : public Instance {
  private:
   Job job_;
   cudaStream_t stream_;
-  std::unique_ptr<DeviceParser> parser_ = make_device_parser();
+  std::unique_ptr<DeviceParser> parser_;
   DeviceArray<char> text_;
   DeviceTree tree_;
 };
 
 }  // namespace
 
-std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream) {
-  return std::make_unique<ResidentInstance>(job, stream);
+std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream) {
+  return std::make_unique<ResidentInstance>(options_of(c), job, stream);
 }
 
 }  // namespace breakeven::xml

@@ -3,9 +3,9 @@
 #include "impls/xml/scanner.hpp"
 #include "impls/xml/source.hpp"
 
-/// XML parsing: a document in UTF-8 goes in, and its element tree comes out as flat arrays of spans. A parse rejects a
-/// flawed prolog, flawed, mismatched and unclosed tags, and anything after the root, with a SyntaxError. It does not
-/// look into text and values. docs/xml.md has the rules.
+/// XML parsing: a document in UTF-8 goes in, and its element tree comes out as flat arrays of spans. A parse rejects
+/// whatever is not well-formed XML 1.0, fifth edition, with a SyntaxError. One with `checks` off is quicker, and does
+/// not look into names, values and text. docs/xml.md has the rules.
 namespace breakeven::xml {
 
 /// A piece of a streaming document, with the elements that start in it. The first piece starts at the root.
@@ -22,8 +22,9 @@ using Visit = std::function<void(const Part&)>;
 /// Owns its buffers and its result, which lasts until the next call.
 class Parser {
  public:
-  explicit Parser(const Options& options = {}) : Parser(make_scanner(options)) {}
-  explicit Parser(std::unique_ptr<Scanner> scanner) : scanner_(std::move(scanner)) {}
+  explicit Parser(const Options& options = {}) : Parser(make_scanner(options), options.checks) {}
+  explicit Parser(std::unique_ptr<Scanner> scanner, bool checks = true)
+      : scanner_(std::move(scanner)), checks_(checks) {}
 
   Tree& parse(std::string_view text);
 
@@ -35,9 +36,8 @@ class Parser {
   Summary stream(const Feed& feed, const Visit& visit);
 
  private:
-  class Stream;
-
   std::unique_ptr<Scanner> scanner_;
+  bool checks_;
   PieceBuffers buffers_;
   Tree tree_;
 };
@@ -59,7 +59,8 @@ class DeviceParser {
   virtual DeviceTree parse(std::span<const char> text, StreamHandle stream) = 0;
 };
 
-std::unique_ptr<DeviceParser> make_device_parser();
+/// Of the options, only `checks` counts.
+std::unique_ptr<DeviceParser> make_device_parser(const Options& options = {});
 Tree download(const DeviceTree& tree, StreamHandle stream);
 
 }  // namespace breakeven::xml

@@ -10,13 +10,15 @@ namespace {
 
 using namespace properties;
 
-Parse resident(std::size_t misalignment = 0) {
+Parse resident(std::size_t misalignment = 0, bool checks = true) {
   struct State {
     Stream stream;
-    std::unique_ptr<DeviceParser> parser = make_device_parser();
+    std::unique_ptr<DeviceParser> parser;
     Tree tree;
   };
-  return [state = std::make_shared<State>(), misalignment](std::string_view text) -> const Tree& {
+  const auto state = std::make_shared<State>();
+  state->parser = make_device_parser({.checks = checks});
+  return [state, misalignment](std::string_view text) -> const Tree& {
     // Exactly as large as the text, so that compute-sanitizer sees any read beyond it.
     const DeviceBuffer buffer(misalignment + text.size());
     const std::span<char> copy(buffer.data<char>() + misalignment, text.size());
@@ -64,6 +66,19 @@ BOOST_AUTO_TEST_CASE(faults_are_named_alike) {
   judges_damage_as_the_reference_does(parser_for({.backend = Backend::cuda, .chunk_bytes = 9000}), 20, 12000);
 }
 
+BOOST_AUTO_TEST_CASE(the_check_names_each_fault) {
+  checks_each_sample(resident(203));
+  finds_a_duplicate_among(resident(), 100);
+  checks_as_expat_does(parser_for({.backend = Backend::cuda, .chunk_bytes = 5000}), 40, 20000);
+}
+
+BOOST_AUTO_TEST_CASE(an_unchecked_parse_looks_only_at_tags) {
+  for (const Parse& parse : {resident(0, false), parser_for({.backend = Backend::cuda, .checks = false})}) {
+    looks_only_at_tags(parse);
+    judges_damage_as_the_reference_does(parse, 20, 12000, false);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_SUITE(xml_gpu_large)
@@ -99,8 +114,20 @@ BOOST_AUTO_TEST_CASE(many_documents_and_much_damage) {
     names_each_fault(parse);
     rejects_every_truncation(parse);
     judges_damage_as_the_reference_does(parse, 600, 20000);
+    checks_each_sample(parse);
+    checks_as_expat_does(parse, 1000, 20000);
+    for (const std::size_t count : {16, 17, 3000}) finds_a_duplicate_among(parse, count);
   });
 }
+
+BOOST_AUTO_TEST_CASE(the_check_holds_at_every_border) {
+  // The resident parser's tiles are aligned in the document. A lane has 128 bytes of one.
+  checks_samples_across(resident(), tile_bytes);
+  checks_samples_across(resident(), 128);
+  checks_samples_across(parser_for({.backend = Backend::cuda, .chunk_bytes = 99}), 100);
+}
+
+BOOST_AUTO_TEST_CASE(a_tag_may_have_a_million_attributes) { finds_a_duplicate_among(resident(), 1000000); }
 
 // More tiles than three heights of lows span, and more records than the first guess allows.
 BOOST_AUTO_TEST_CASE(parents_may_lie_far_back_in_a_dense_document) {

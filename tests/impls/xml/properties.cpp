@@ -1,7 +1,10 @@
 #include "tests/impls/xml/properties.hpp"
 
+#include <cstring>
+
 #include "harness/runtime/random.hpp"
 #include "impls/xml/careful.hpp"
+#include "impls/xml/grammar.hpp"
 #include "impls/xml/workload_instance.hpp"
 #include "tests/impls/xml/outcome.hpp"
 #include "tests/support.hpp"
@@ -40,7 +43,8 @@ std::string random_attributes(Dice& dice, std::size_t most) {
     text += dice.pick({" ", " ", " ", "\n  ", "\t"});
     text += "k" + std::to_string(count) + dice.some({"x", "-", "ü"}, most / 16);
     text += dice.pick({"=", "=", "=", " = ", "=\n"}) + quote;
-    text += dice.some({"v", "12", ">", "/>", "=", " ", "&amp;", "-->", "ÿ", quote == "'" ? "\"" : "'"}, most) + quote;
+    text += dice.some({"v", "12", ">", "/>", "=", " ", "&amp;", "]]>", "-->", "ÿ", quote == "'" ? "\"" : "'"}, most) +
+            quote;
   }
   return text;
 }
@@ -182,8 +186,8 @@ void rejects_every_truncation(const Parse& parse) {
     BOOST_TEST(testing::refuses([&] { parse(text.substr(0, size)); }, "the document ends"));
 }
 
-void judges_damage_as_the_reference_does(const Parse& parse, int rounds, std::size_t bytes) {
-  Parser reference(make_reference_scanner());
+void judges_damage_as_the_reference_does(const Parse& parse, int rounds, std::size_t bytes, bool checks) {
+  Parser reference(make_reference_scanner(), checks);
   const auto expat = make_expat_engine();
   int rejected = 0;
   for (int seed = 0; seed < rounds; ++seed) {
@@ -221,6 +225,128 @@ void is_exact_across(const Parse& parse, std::size_t boundary) {
       expect_expats_tree(parse, "<r>" + repeated(" ", boundary - before) + tricky + repeated("<z/>", 50) + "</r>");
     }
   }
+}
+
+const std::vector<Sample>& check_samples() {
+  static const std::vector<Sample> samples{{"&lt;&gt;&amp;&quot;&apos;&#9;&#x10FFFF;&#0065;"},
+                                           {"é語😀\xef\xbf\xbd\xf4\x8f\xbf\xbf\x7f\xc2\x80"},
+                                           {"]]&gt;]>] ]>]]<a/>>"},
+                                           {"<a b=']]>' c=\"&lt;]]>\"/>"},
+                                           {"<![CDATA[& &x; -- <?xml ]]]]>&lt;"},
+                                           {"<!-- & ]]> - <?? --><!----><!--->-->"},
+                                           {"<!--<!-->--"},
+                                           {"<?a?><?xmlx & ]]> -- <?xml ?><?é\n?>"},
+                                           {"<住所１ ក=''/><_:-.9·/>"},
+                                           {"<a abXcd='' aYXcd='' b='' bb=''/>"},
+                                           {"AT&T ", "3: '&' must start a reference"},
+                                           {"&lt", "1: '&' must start a reference"},
+                                           {"&quot ", "1: '&' must start a reference"},
+                                           {"&ampp;", "1: the entity &ampp; is not declared"},
+                                           {"&aposs;", "1: the entity &aposs; is not declared"},
+                                           {"&lT;", "1: the entity &lT; is not declared"},
+                                           {"&;", "1: '&' must start a reference"},
+                                           {"&1;", "1: '&' must start a reference"},
+                                           {"&#X41;", "1: '&' must start a reference"},
+                                           {"&#x;", "1: '&' must start a reference"},
+                                           {"&#xFFFE;", "1: &#xFFFE; is no character"},
+                                           {"&#4294967361;", "1: &#4294967361; is no character"},
+                                           {"<a b='&c;'/>", "7: the entity &c; is not declared"},
+                                           {"<!--x-->&<!--x-->", "9: '&' must start a reference"},
+                                           {std::string("é\0", 3), "2: XML does not allow this control character"},
+                                           {"<![CDATA[\x1f]]>", "10: XML does not allow this control character"},
+                                           {"<a \x0b/>", "4: XML does not allow this control character"},
+                                           {"\xef\xbf\xbf", "1: XML does not allow the character U+FFFF"},
+                                           {"é\xa9", "2: this is not UTF-8"},
+                                           {"😀\x80\x80\x80\x80", "2: this is not UTF-8"},
+                                           {"\xf0\x9f\x98<a/>", "1: this is not UTF-8"},
+                                           {"<!--\xed\xa0\x80-->", "5: this is not UTF-8"},
+                                           {"<a b='\xc0\xbc'/>", "7: this is not UTF-8"},
+                                           {"<1a/>", "2: a name cannot start with '1'"},
+                                           {"<·a/>", "2: a name cannot start with '·'"},
+                                           {"<a×/>", "3: a name cannot hold '×' (U+00D7)"},
+                                           {"<a -b=''/>", "4: a name cannot start with '-'"},
+                                           {"<a abcdefghijklmnopq;=''/>", "21: a name cannot hold ';'"},
+                                           {"<a b='' c='' b=''/>", "14: duplicate attribute b"},
+                                           {"a]]]>", "3: ']]>' may only end a CDATA section"},
+                                           {"<a b=''>]]></a>", "9: ']]>' may only end"},
+                                           {"<![CDATA[]]>]]>", "13: ']]>' may only end"},
+                                           {"<!--<a b='-->]]>'>", "14: ']]>' may only end"},
+                                           {"<!--0123456789--a-->", "15: a comment cannot hold '--'"},
+                                           {"<!--0123456789------->", "15: a comment cannot hold '--'"},
+                                           {"<!----->", "5: a comment cannot hold '--'"},
+                                           {"<!--<!--->", "7: a comment cannot hold '--'"},
+                                           {"<!--a--<a/>-->", "6: a comment cannot hold '--'"},
+                                           {"<?xml version='1.0'?>", "1: an XML declaration must be the very start"},
+                                           {"<?XmL?>", "1: an XML declaration must be the very start"},
+                                           {"<? a?>", "3: a name must follow '<?'"},
+                                           {"<?>?>", "3: a name must follow '<?'"},
+                                           {"<?abcdefghijklm?x?>", "16: white space or '?>' must follow"}};
+  return samples;
+}
+
+void expect_verdict(const Parse& parse, const Sample& sample, std::size_t padding, std::string_view after) {
+  const std::string text = std::string("<r>").append(padding, ' ').append("\n" + sample.content).append(after) + "</r>";
+  const std::string outcome = outcome_of(parse, text);
+  const bool is_refused = outcome.starts_with("error");
+  const bool is_right =
+      sample.fault.empty() ? !is_refused : outcome.starts_with("error: line 2, column " + sample.fault);
+  BOOST_REQUIRE_MESSAGE(is_right, sample.content << " after " << padding << ": " << (is_refused ? outcome : "a tree"));
+}
+
+void checks_each_sample(const Parse& parse) {
+  for (const Sample& sample : check_samples()) {
+    expect_verdict(parse, sample, 0);
+    expect_verdict(parse, sample, 5000, repeated("<p>text</p>", 40));
+  }
+}
+
+void checks_samples_across(const Parse& parse, std::size_t boundary) {
+  const std::string after = repeated("<z/>", 50);
+  for (const Sample& sample : check_samples()) {
+    for (std::size_t before = 0; before <= sample.content.size(); ++before)
+      expect_verdict(parse, sample, boundary - std::strlen("<r>\n") - before, after);
+  }
+}
+
+void checks_as_expat_does(const Parse& parse, int rounds, std::size_t bytes) {
+  Parser reference(make_reference_scanner());
+  const auto expat = make_expat_engine();
+  int rejected = 0;
+  for (int seed = 0; seed < rounds; ++seed) {
+    Dice dice(~seed);
+    std::string text = random_document(seed, bytes >> seed % 3 * 2);
+    // Expat takes any version in the declaration. Its names are those of the fourth edition, which these bits share.
+    const std::size_t root = text.find("<r");
+    for (std::size_t edits = 1 + dice.below(2); edits > 0; --edits) {
+      std::size_t at = root + dice.below(text.size() - root);
+      while (is_continuation(text[at])) --at;
+      text.insert(at,
+                  dice.pick({"&",  "&lt;",         "&quot", "&#x41;", "&#1;",   "&e;",           "]]>",     "]", "-",
+                             "--", "<?xml ?>",     "<?p?>", "\x01",   "\t",     "\xc3",          "\xa9",    "é", "語",
+                             "×",  "\xef\xbf\xbe", ";",     "1",      " k1=''", "<![CDATA[&]]>", "<!--&-->"}));
+    }
+    const std::string expected =
+        outcome_of([&](std::string_view each) -> const Tree& { return reference.parse(each); }, text);
+    const std::string oracle =
+        outcome_of([&](std::string_view each) -> const Tree& { return expat->parse(each); }, text);
+    const std::string found = outcome_of(parse, text);
+    const bool is_refused = found.starts_with("error");
+    BOOST_REQUIRE_MESSAGE(found == expected && (is_refused ? oracle.starts_with("error") : found == oracle),
+                          "seed " << seed << ": " << (is_refused ? found : "a tree"));
+    rejected += static_cast<int>(is_refused);
+  }
+  BOOST_TEST((rejected > rounds / 5 && rejected < rounds * 9 / 10));
+}
+
+void finds_a_duplicate_among(const Parse& parse, std::size_t attributes) {
+  std::string tag = "<r><a";
+  for (std::size_t i = 0; i < attributes; ++i) tag += " a" + std::to_string(i) + "=''";
+  BOOST_TEST(parse(tag + "/></r>").summary.attributes == attributes);
+  BOOST_TEST(testing::refuses([&] { parse(tag + "\na7=''/></r>"); }, "line 2, column 1: duplicate attribute a7"));
+}
+
+void looks_only_at_tags(const Parse& parse) {
+  BOOST_TEST((parse("<r>AT&T \x01\xff]]><1 a='&' a=''/><!-- -- --><?xml?></r>").summary == Summary{2, 2, 2}));
 }
 
 }  // namespace breakeven::xml::properties

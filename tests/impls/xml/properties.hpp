@@ -27,10 +27,35 @@ void agrees_on_random_documents(const Parse& parse, int rounds, std::size_t byte
 void takes_extreme_shapes(const Parse& parse, std::size_t size);
 void names_each_fault(const Parse& parse);
 void rejects_every_truncation(const Parse& parse);
-void judges_damage_as_the_reference_does(const Parse& parse, int rounds, std::size_t bytes);
+void judges_damage_as_the_reference_does(const Parse& parse, int rounds, std::size_t bytes, bool checks = true);
 void expands_what_a_dtd_declares(const Parse& parse);
 
 /// Moves `tricky` a byte at a time over the offset `boundary`, counted from the end of the root's tag.
 void is_exact_across(const Parse& parse, std::size_t boundary);
+
+/// Content that the full check must accept or refuse.
+struct Sample {
+  std::string content;
+  /// The start of the message, from its column on. Empty if the content is well-formed.
+  std::string fault;
+};
+const std::vector<Sample>& check_samples();
+
+/// Puts the sample after `padding` spaces in a root, with `after` behind it, and expects its verdict.
+void expect_verdict(const Parse& parse, const Sample& sample, std::size_t padding, std::string_view after = "");
+
+void checks_each_sample(const Parse& parse);
+
+/// Moves each sample a byte at a time over the offset `boundary` of the document.
+void checks_samples_across(const Parse& parse, std::size_t boundary);
+
+/// On random documents with a few bits of text put in or changed: accepts what expat does and no more, and names the
+/// fault as the reference does.
+void checks_as_expat_does(const Parse& parse, int rounds, std::size_t bytes);
+
+void finds_a_duplicate_among(const Parse& parse, std::size_t attributes);
+
+/// For a parser with `checks` off.
+void looks_only_at_tags(const Parse& parse);
 
 }  // namespace breakeven::xml::properties

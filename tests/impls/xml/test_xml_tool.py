@@ -69,7 +69,8 @@ def expect_expats_output(breakeven, path, *arguments, **options):
 
 def test_the_summary_and_the_dump(breakeven, example):
     assert json.loads(breakeven.ok("xml", example).stdout) == SUMMARY
-    assert json.loads(breakeven.ok("xml", example, "--check").stdout) == SUMMARY
+    for flag in ("--check", "--no-check"):
+        assert json.loads(breakeven.ok("xml", example, flag).stdout) == SUMMARY
     assert json_lines(breakeven.ok("xml", example, "--dump").stdout)[:3] == [
         {"id": 0, "parent": None, "name": "lib", "attributes": {"xmlns": "urn:x"}},
         {"id": 1, "parent": 0, "name": "book", "attributes": {"id": "1", "note": 'a > b\n"c"  d'}},
@@ -149,7 +150,7 @@ def test_compressed_streams_from_a_file_and_a_pipe(breakeven, tmp_path, compress
 def test_encodings(breakeven, tmp_path, codec, declared, text):
     body = "x" * 70001 + text * 30000
     (tmp_path / "e.xml").write_bytes(f"<?xml version='1.0' encoding='{declared}'?><a>{body}</a>".encode(codec))
-    assert breakeven.ok("xml", "e.xml", "--select", "/a", "--check").stdout == body + "\n"
+    assert breakeven.ok("xml", "e.xml", "--select", "/a").stdout == body + "\n"
 
 
 @pytest.mark.parametrize(
@@ -159,10 +160,10 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
         (b"<a>\r\n<b>", [], "line 2, column 4: the document ends before <b> is closed"),
         (b"", [], "line 1, column 1: the document is empty"),
         (b"a,b\n1,2\n", [], "line 1, column 1: this is not XML"),
-        (b"<a>\n<b>\n</a>", ["--check"], "line 3, column 1: mismatched tag: </a> where <b> is open"),
+        (b"<a>\n<b>\n</a>", ["--no-check"], "line 3, column 1: mismatched tag: </a> where <b> is open"),
         (b"<!DOCTYPE a [<!ENTITY e ''>]>", [], "line 1, column 30: the document ends before its root element does"),
-        (b"<a><b>", ["--check"], "line 1, column 7: the document ends before <b> is closed"),
-        (b"\xef\xbb\xbf<a><1/></a>", ["--check"], "line 1, column 5: not well-formed"),
+        (b"<a><b>", ["--no-check"], "line 1, column 7: the document ends before <b> is closed"),
+        (b"\xef\xbb\xbf<a><1/></a>", [], "line 1, column 5: a name cannot start with '1'"),
         ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
         ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: these bytes are no character in UTF-16LE"),
         (
@@ -171,14 +172,17 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
             "line 1, column 1: the document declares the encoding UTF-16",
         ),
         (b"<?xml version='1.0' encoding='nonsense'?><a/>", [], "line 1, column 1: unknown encoding 'NONSENSE'"),
-        (b"<a>\n x &y; </a>", ["--select", "/a"], "line 2, column 4: the entity &y; is not declared"),
-        (b"<a>a & b</a>", ["--select", "/a"], "line 1, column 6: '&' must start a reference"),
-        (b"<a>&#0;</a>", ["--select", "/a"], "line 1, column 4: &#0; is no character of XML"),
-        (b"<a>caf\xe9</a>", ["--select", "/a"], "line 1, column 7: this is not UTF-8"),
-        (b"<a>\x01</a>", ["--select", "/a"], "line 1, column 4: XML does not allow this control character"),
-        (b"<a><b c='' c=''/></a>", ["--dump"], "line 1, column 12: duplicate attribute c"),
-        (b"<a>\n]]></a>", ["--check"], "line 2, column 3: not well-formed"),
-        (b"<a><1/></a>", ["--check"], "line 1, column 5: not well-formed"),
+        (b"<a>\n x &y; </a>", ["--no-check", "--select", "/a"], "line 2, column 4: the entity &y; is not declared"),
+        (b"<a>a & b</a>", ["--no-check", "--select", "/a"], "line 1, column 6: '&' must start a reference"),
+        (b"<a>&#0;</a>", ["--no-check", "--select", "/a"], "line 1, column 4: &#0; is no character of XML"),
+        (b"<a>caf\xe9</a>", ["--no-check", "--select", "/a"], "line 1, column 7: this is not UTF-8"),
+        (
+            b"<a>\x01</a>",
+            ["--no-check", "--select", "/a"],
+            "line 1, column 4: XML does not allow this control character",
+        ),
+        (b"<a><b c='' c=''/></a>", ["--no-check", "--dump"], "line 1, column 12: duplicate attribute c"),
+        (b"<a>\n]]></a>", [], "line 2, column 1: ']]>' may only end a CDATA section"),
     ],
 )
 def test_an_error_gives_line_column_and_cause(breakeven, tmp_path, document, option, message):
@@ -189,7 +193,7 @@ def test_an_error_gives_line_column_and_cause(breakeven, tmp_path, document, opt
 
 
 @pytest.mark.parametrize("fault", ["", "&am", "<", "<b c", "</x>", "<!--", "&no;</b></a>", "<b c/><b>3</b></b></a>"])
-@pytest.mark.parametrize("engine", [[], ["--backend", "seq"], ["--variant", "paper"], ["--check"], ["--piece", 999]])
+@pytest.mark.parametrize("engine", [[], ["--backend", "seq"], ["--variant", "paper"], ["--no-check"], ["--piece", 999]])
 def test_all_that_precedes_a_fault_is_printed(breakeven, tmp_path, fault, engine):
     (tmp_path / "cut.xml").write_text("<a>" + "<b>1</b>" * 9000 + "<b>2" + fault)
     assert breakeven.exits(2, "xml", "cut.xml", "--select", "/a/b", "--json", *engine).stdout == '"1"\n' * 9000
@@ -223,6 +227,7 @@ def test_bad_usage(breakeven, example):
     assert "none.xml" in breakeven.refusal("xml", "none.xml")
     assert "this is a folder" in breakeven.refusal("xml", ".")
     assert "give one of them" in breakeven.refusal("xml", example, "--dump", "--select", "//a")
+    assert "not both" in breakeven.refusal("xml", example, "--check", "--no-check")
     assert "--backend cuda" in breakeven.refusal("xml", example, "--backend", "cuda", env=NO_GPU)
     with Path("/dev/full").open("w") as full:
         assert "standard output" in breakeven.refusal("xml", example, "--dump", stdout=full)
@@ -235,10 +240,10 @@ def test_an_entity_of_an_external_dtd_is_kept(breakeven, tmp_path, subset):
         f'<!DOCTYPE a SYSTEM "a.dtd" {subset}><a k="&uuml;\n&lt;{own}">&auml;&amp;{own}</a>'
     )
     (tmp_path / "a.dtd").write_text("<!ENTITY uuml 'fetched'>")
-    dump = breakeven.ok("xml", "d.xml", "--dump", "--check")
+    dump = breakeven.ok("xml", "d.xml", "--dump")
     assert json.loads(dump.stdout)["attributes"] == {"k": f"&uuml; <{expanded}"}
     assert "&uuml; are kept as written" in dump.stderr
-    assert ("expat read the whole document" in dump.stderr) == bool(subset)
+    assert ("expanded the document" in dump.stderr) == bool(subset)
     assert breakeven.ok("xml", "d.xml", "--select", "/a").stdout == f"&auml;&{expanded}\n"
 
 
@@ -248,7 +253,7 @@ def test_external_entities_are_never_fetched(breakeven, tmp_path):
         address = f"http://127.0.0.1:{server.getsockname()[1]}/"
         entities = f'<!ENTITY f SYSTEM "secret"><!ENTITY u SYSTEM "{address}"><!ENTITY % p SYSTEM "{address}">%p;'
         (tmp_path / "x.xml").write_text(f'<!DOCTYPE a SYSTEM "{address}" [{entities}]><a>&f;&u;</a>')
-        assert breakeven.ok("xml", "x.xml", "--select", "/a", "--check").stdout == "&f;&u;\n"
+        assert breakeven.ok("xml", "x.xml", "--select", "/a").stdout == "&f;&u;\n"
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
@@ -313,7 +318,7 @@ def test_a_fault_on_the_last_rank_ends_the_job(breakeven, tmp_path, variant, end
 def test_ranks_check_and_print_up_to_a_fault(breakeven, tmp_path):
     options = on_ranks(breakeven, 2)
     (tmp_path / "bad.xml").write_text("<r><b>1</b>]]>")
-    assert "not well-formed" in breakeven.refusal("xml", "bad.xml", "--backend", "mpi", "--check", **options)
+    assert "may only end a CDATA section" in breakeven.refusal("xml", "bad.xml", "--backend", "mpi", **options)
     assert breakeven.exits(2, "xml", "bad.xml", "--backend", "mpi", "--select", "//b", **options).stdout == "1\n"
 
 
