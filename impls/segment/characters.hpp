@@ -39,18 +39,46 @@ struct Cursor {
   }
 };
 
-/// Unicode's White_Space, and the byte order mark, which joining files leaves in the middle of a text.
+/// Whether a character separates words and is dropped. That is Unicode's White_Space, and the invisible characters that
+/// only steer the layout: the zero-width space, the word joiner, the byte order mark, the soft hyphen and the marks of
+/// direction. U+200C, U+200D and the variation selectors change how their neighbours look, so words may hold them.
 BREAKEVEN_HOST_DEVICE constexpr bool is_space(std::uint32_t c) {
-  if (c > 0x3000) return c == 0xfeff;
-  return c == ' ' || c - 9 < 5 || c == 0x85 || c == 0xa0 || c == 0x1680 || c - 0x2000 < 11 || c - 0x2028 < 2 ||
-         c == 0x202f || c == 0x205f || c == 0x3000;
+  const auto within = [c](std::uint32_t low, std::uint32_t high) { return c - low <= high - low; };
+  if (c >= 0x3000) return c == 0x3000 || c == 0xfeff;
+  if (c < 0x85) return c == ' ' || within('\t', '\r');
+  if (c < 0x2000) return c == 0x85 || c == 0xa0 || c == 0xad || c == 0x61c || c == 0x1680 || c == 0x180e;
+  return c <= 0x200b || within(0x200e, 0x200f) || within(0x2028, 0x202f) || within(0x205f, 0x2064) ||
+         within(0x2066, 0x206f);
 }
 
-/// A-Za-z0-9 and their full-width forms.
-BREAKEVEN_HOST_DEVICE constexpr bool is_alphanumeric(std::uint32_t c) {
+/// The part that a character can play in a run, which is a word of letters and digits that no dictionary lists, such as
+/// `GPU2` or `23.4%`. The lowest bit is set for the two kinds that can start a run.
+enum class RunKind : std::uint8_t { none = 0, letter = 1, digit = 3, point = 2, percent = 4 };
+
+/// Knows A-Za-z, 0-9, the full stop and the percent sign, with their full-width forms, and the per mille sign.
+BREAKEVEN_HOST_DEVICE constexpr RunKind run_kind(std::uint32_t c) {
   constexpr std::uint32_t full_width_offset = 0xfee0;
-  if (c > 0xff00) c -= full_width_offset;
-  return c - '0' < 10 || (c | 32) - 'a' < 26;
+  constexpr std::uint32_t lower_case_bit = 0x20;
+  if (c == U'‰') return RunKind::percent;
+  if (c >= U'！' && c <= U'～') c -= full_width_offset;
+  if (c - '0' < 10) return RunKind::digit;
+  if ((c | lower_case_bit) - 'a' < 26) return RunKind::letter;
+  if (c == '.') return RunKind::point;
+  return c == '%' ? RunKind::percent : RunKind::none;
+}
+
+BREAKEVEN_HOST_DEVICE constexpr bool is_alphanumeric(RunKind kind) { return (static_cast<unsigned>(kind) & 1) != 0; }
+
+/// Whether a run that holds a character of the kind `own` also takes the next character. It takes letters and digits, a
+/// point between two digits, and a percent sign after a digit, which ends it. `after_next()` gives the kind of the
+/// character after the next. The rule never looks back, so one bit of state carries a run across any border.
+template <class AfterNext>
+BREAKEVEN_HOST_DEVICE constexpr bool run_goes_on(RunKind own, RunKind next, const AfterNext& after_next) {
+  if (next == RunKind::none) return false;
+  if (is_alphanumeric(own) && is_alphanumeric(next)) return true;
+  if (own == RunKind::point) return next == RunKind::digit;
+  if (own != RunKind::digit) return false;
+  return next == RunKind::percent || (next == RunKind::point && after_next() == RunKind::digit);
 }
 
 inline void append_utf8(std::string& text, std::uint32_t c) {

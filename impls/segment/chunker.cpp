@@ -32,7 +32,7 @@ void Chunker::take_before(std::size_t cut) {
 std::size_t Chunker::cut_inside_line() {
   // What no word of `full` reaches over, no word of another algorithm does.
   if (!trie_) trie_.emplace(dictionary_, Rules{.match = Algorithm::full});
-  const std::size_t limit = held_.size() - std::min(held_.size(), (trie_->longest + 1) * most_character_bytes);
+  const std::size_t limit = held_.size() - std::min(held_.size(), trie_->view().bytes_ahead());
   const std::size_t cut = trie_->next_cut(held_, limit - std::min<std::size_t>(limit / 2, 1 << 16), limit);
   return cut < limit ? cut : 0;
 }

@@ -11,6 +11,7 @@ namespace breakeven::segment {
 struct Carry {
   /// The characters that a word from before still covers.
   std::size_t covered = 0;
+  /// Whether a run from before takes the next character.
   bool in_run = false;
 };
 
@@ -19,7 +20,7 @@ struct Carry {
 struct Block {
   static constexpr std::size_t most_bytes = 4096;
   /// The bytes after a block that `look_up` may read.
-  static constexpr std::size_t most_bytes_ahead = (Dictionary::most_characters + 1) * most_character_bytes + 128;
+  static constexpr std::size_t most_bytes_ahead = (Dictionary::most_characters + 2) * most_character_bytes + 128;
 
   template <class T>
   using Array = std::array<T, most_bytes + most_bytes_ahead + 128>;
@@ -30,7 +31,7 @@ struct Block {
 
   /// Fills `starts`, by following the words from the first, or by marking what none reaches over.
   void follow_words(Carry& carry);
-  void mark_uncovered(Carry& carry);
+  void mark_uncovered(const TrieView& trie, Carry& carry);
 
   /// The characters whose counter is at least `low` and below `high`.
   void select(std::uint32_t low, std::uint32_t high, Bitmap& chosen) const;
@@ -47,6 +48,7 @@ struct Block {
   Bitmap leads{};
   Bitmap starts{};
   alignas(64) Array<std::uint32_t> characters{};
+  /// Also for the two characters after the block, which tell whether a run goes on.
   alignas(64) Array<std::uint32_t> firsts{};
   alignas(64) Array<std::uint32_t> counters{};
   /// Of the word that starts here. Without one, zero where a run would start, and otherwise one.

@@ -116,7 +116,7 @@ HWY_INLINE auto may_go_on(Words keys, Words next) {
 HWY_INLINE std::size_t first_steps(Block& block, const TrieView trie) {
   const std::size_t size = block.size;
   const std::uint32_t* const characters = block.characters.data();
-  for (std::size_t i = 0; i < size; i += hn::Lanes(tag)) {
+  for (std::size_t i = 0; i < size + 2; i += hn::Lanes(tag)) {
     hn::Store(gather(trie.firsts, hn::Min(hn::Load(tag, characters + i), all(trie.last_first))), tag, &block.firsts[i]);
   }
   const auto slots_at = [&](std::size_t i) HWY_ATTR {
@@ -134,7 +134,7 @@ HWY_INLINE std::size_t first_steps(Block& block, const TrieView trie) {
 
     const auto is_pair = hn::TestBit(keys, all(Unit::is_word));
     const auto is_single = hn::TestBit(first, all(first_entry::is_word));
-    const auto is_in_run = hn::TestBit(first, all(first_entry::is_in_runs));
+    const auto is_in_run = hn::TestBit(first, all(first_entry::is_alphanumeric));
     const auto is_stray = hn::Or(is_in_run, hn::Gt(character, all(plane_size - 1)));
     const Words slot = hn::IfThenElse(is_pair, slots, hn::ShiftRight<first_entry::base_shift>(first));
     hn::Store(hn::IfThenElse(hn::Or(is_pair, is_single), hn::Add(slot, all(plane_size)),
@@ -198,7 +198,7 @@ HWY_INLINE std::size_t next_steps(Block& block, const TrieView trie, std::size_t
 }
 
 void look_up_block(Block& block, const TrieView& trie, const char* text) {
-  decode_block(block, text, (trie.longest + 1) * most_character_bytes);
+  decode_block(block, text, trie.bytes_ahead());
   std::size_t walks = first_steps(block, trie);
   for (std::uint32_t length = 3; walks > 0; ++length) walks = next_steps(block, trie, walks, length);
 }

@@ -60,17 +60,27 @@ HWY_INLINE void follow_in_groups(Block& block) {
 #endif
 }
 
+/// The end of the run that holds the character at `at`, or the block's end if the run goes on.
+HWY_INLINE std::size_t run_end(const Block& block, std::size_t at, Carry& carry) {
+  for (const std::size_t size = block.size; at < size; ++at) {
+    const std::uint32_t* const entries = &block.firsts[at];
+    // Letters and digits side by side are the common case, and need only one bit of the rule.
+    if ((entries[0] & entries[1] & first_entry::is_alphanumeric) != 0) continue;
+    const RunKind after_next = run_kind_of(entries[2]);
+    if (run_goes_on(run_kind_of(entries[0]), run_kind_of(entries[1]), [after_next] { return after_next; })) continue;
+    carry.in_run = false;
+    return at + 1;
+  }
+  carry.in_run = true;
+  return at;
+}
+
 void follow_words_of(Block& block, Carry& carry) {
   const std::size_t size = block.size;
   std::memset(&block.lengths[size], 1, 64);
   follow_in_groups(block);
-  const auto run_end = [&](std::size_t at) {
-    while (at < size && (block.firsts[at] & first_entry::is_in_runs) != 0) ++at;
-    carry.in_run = at == size;
-    return at;
-  };
   block.starts = {};
-  std::size_t at = carry.in_run ? run_end(0) : carry.covered;
+  std::size_t at = carry.in_run ? run_end(block, 0, carry) : carry.covered;
   while (at < size) {
     const std::size_t first = at - at % group;
     const std::uint64_t starts = block.low_starts[at] | block.high_starts[at] << 8;
@@ -79,14 +89,21 @@ void follow_words_of(Block& block, Carry& carry) {
     at = first + exit;
     if (HWY_LIKELY(exit != far_exit)) continue;
     const std::size_t last = first + std::bit_width(starts) - 1;
-    at = block.lengths[last] == 0 ? run_end(last) : last + block.lengths[last];
+    at = block.lengths[last] == 0 ? run_end(block, last, carry) : last + block.lengths[last];
   }
   const std::uint64_t beyond = block.starts[size / 64] >> size % 64;
   carry.covered = beyond != 0 ? std::countr_zero(beyond) : at - size;
   block.starts[size / 64] &= low_bits(size % 64);
 }
 
-void mark_uncovered_of(Block& block, Carry& carry) {
+/// Steps through a block's characters, as a Cursor does through UTF-8.
+struct Decoded {
+  const std::uint32_t* at;
+
+  std::uint32_t next() { return *at++; }
+};
+
+void mark_uncovered_of(Block& block, const TrieView& trie, Carry& carry) {
   std::size_t reach = carry.covered;
   for (std::size_t first = 0; first < block.size; first += 64) {
     const std::size_t count = std::min<std::size_t>(64, block.size - first);
@@ -99,8 +116,20 @@ void mark_uncovered_of(Block& block, Carry& carry) {
       reach = std::max(reach, first + i + length);
     }
     in_runs &= ~covered;
-    block.starts[first / 64] = ~covered & ~(in_runs & (in_runs << 1 | std::uint64_t{carry.in_run})) & low_bits(count);
-    carry.in_run = (in_runs >> (count - 1)) != 0;
+    // A link joins a character to the next. Letters and digits side by side are linked, so only the last of them needs
+    // the full rule, and then each sign that the run takes.
+    std::uint64_t links = in_runs & in_runs >> 1;
+    const auto carried = std::uint64_t{carry.in_run};
+    for (std::uint64_t open = (in_runs | carried) & ~links; open != 0; open &= open - 1) {
+      const int bit = std::countr_zero(open);
+      const std::size_t at = first + bit;
+      if (HWY_LIKELY(run_kind_of(block.firsts[at + 1]) == RunKind::none)) continue;
+      if (!trie.run_takes_next(block.firsts[at], Decoded{&block.characters[at + 1]})) continue;
+      links |= std::uint64_t{1} << bit;
+      open |= std::uint64_t{2} << bit & ~links & low_bits(count);
+    }
+    block.starts[first / 64] = ~covered & ~(links << 1 | carried) & low_bits(count);
+    carry.in_run = (links >> (count - 1)) != 0;
   }
   carry.covered = std::max(reach, block.size) - block.size;
 }
@@ -162,7 +191,10 @@ HWY_EXPORT(spread_of);
 HWY_EXPORT(count_of);
 
 void Block::follow_words(Carry& carry) { HWY_DYNAMIC_DISPATCH(follow_words_of)(*this, carry); }
-void Block::mark_uncovered(Carry& carry) { HWY_DYNAMIC_DISPATCH(mark_uncovered_of)(*this, carry); }
+
+void Block::mark_uncovered(const TrieView& trie, Carry& carry) {
+  HWY_DYNAMIC_DISPATCH(mark_uncovered_of)(*this, trie, carry);
+}
 
 void Block::select(std::uint32_t low, std::uint32_t high, Bitmap& chosen) const {
   HWY_DYNAMIC_DISPATCH(select_of)(*this, low, high, chosen);

@@ -73,7 +73,7 @@ class Cutter {
         text = padded_.data();
       }
       block_.look_up(trie_, text, std::min(left, Block::most_bytes));
-      trie_.is_full ? block_.mark_uncovered(carry) : block_.follow_words(carry);
+      trie_.is_full ? block_.mark_uncovered(trie_, carry) : block_.follow_words(carry);
       visit(at);
     }
   }

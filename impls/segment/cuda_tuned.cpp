@@ -94,7 +94,7 @@ class CudaTuned final : public DeviceEngine {
     const std::size_t chunks = std::max<std::size_t>(divide_up(text.size(), step), 1);
     const bool is_pinned = pinned_address(std::as_bytes(std::span(text))) != nullptr;
     const auto readable = [&](std::size_t index) {
-      return text.substr(index * step, step + (trie_.longest + 1) * most_character_bytes);
+      return text.substr(index * step, step + trie_.view().bytes_ahead());
     };
     for (std::size_t index = 0, sent = 0; index < chunks; ++index) {
       for (; sent < std::min(chunks, index + lanes_.size()); ++sent) send(readable(sent), is_pinned, sent);

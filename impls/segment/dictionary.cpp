@@ -29,7 +29,7 @@ std::string Dictionary::fault_of(std::string_view word) {
     const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(word.data()),
                                         static_cast<utf8proc_ssize_t>(word.size()), &character);
     if (bytes < 0) return "a word is not UTF-8";
-    if (character == 0 || is_space(character)) return "a word holds white space or a zero byte";
+    if (character == 0 || is_space(character)) return "a word holds white space, an invisible separator or a zero byte";
     word.remove_prefix(bytes);
   }
   if (characters <= most_characters) return "";

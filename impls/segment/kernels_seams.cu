@@ -16,7 +16,7 @@ __device__ std::uint16_t find_exits(const Plan& plan, const Stretch& stretch, st
     const std::uint32_t entry = first + lane_index();
     std::uint32_t state = entry + 1 < states ? entry : in_run;
     read_rounds(
-        plan.trie, stretch, [&](const Round& round, std::uint32_t) { starts_of<is_full>(round, state); },
+        plan.trie, stretch, [&](const Round& round, std::uint32_t) { starts_of<is_full>(plan.trie, round, state); },
         [](std::uint32_t) {});
     if (entry < states) row[entry] = static_cast<std::uint8_t>(state);
     if (first == 0) common = __shfl_sync(whole_warp, state, 0);

@@ -9,10 +9,11 @@ namespace breakeven::segment {
 /// What a warp decodes at a time.
 inline constexpr std::size_t tile_bytes = 512;
 
-/// The algorithm's state between two characters: how many more the last word covers, or this inside a run.
+/// The algorithm's state between two characters: how many more the last word covers, or this if a run takes the next
+/// character.
 inline constexpr std::uint32_t in_run = 255;
 
-/// Text in GPU memory. If more follows, `size` is a multiple of a tile and a longest word's bytes are readable after
+/// Text in GPU memory. If more follows, `size` is a multiple of a tile and the trie's `bytes_ahead` are readable after
 /// it.
 struct Chunk {
   const char* text;

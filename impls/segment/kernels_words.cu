@@ -45,7 +45,7 @@ SEGMENT_WARP_KERNEL segment_mark_starts(Plan plan, const std::uint8_t* entries, 
     std::uint32_t state = entries[index];
     std::uint32_t matches = 0;
     const auto visit = [&](const Round& round, std::uint32_t) {
-      if ((starts_of<is_full>(round, state) >> lane_index() & 1) != 0) marks.set(round);
+      if ((starts_of<is_full>(plan.trie, round, state) >> lane_index() & 1) != 0) marks.set(round);
       if (is_full) matches += longest_word(plan, round).count;
     };
     read_rounds(plan.trie, stretch, visit, [&](std::uint32_t place) { marks.write_before(place); });
@@ -100,7 +100,7 @@ SEGMENT_WARP_KERNEL segment_count_words(Plan plan, const std::uint8_t* entries, 
     Marks marks(stretch, stray_bits);
     std::uint32_t state = entries[index];
     const auto visit = [&](const Round& round, std::uint32_t) {
-      const bool is_start = (starts_of<is_full>(round, state) >> lane_index() & 1) != 0;
+      const bool is_start = (starts_of<is_full>(plan.trie, round, state) >> lane_index() & 1) != 0;
       if (!is_start && !(is_full && round.is_own() && round.found.length > 0)) return;
       const std::uint32_t counter = counter_of(round.character(), round.first, round.found);
       counter == stray_counter ? marks.set(round) : counters.add(counter);

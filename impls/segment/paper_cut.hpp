@@ -9,9 +9,19 @@ namespace paper_code {
 inline constexpr std::uint16_t space = 0;
 /// Any character for which no code is left. It is in no word.
 inline constexpr std::uint16_t foreign = 1;
-inline constexpr std::uint16_t first_alphanumeric = 2;
-inline constexpr std::uint16_t alphanumerics = 124;
+/// The characters of runs come next, by kind: 104 letters, 20 digits, 2 points and 3 percent signs.
+inline constexpr std::uint16_t first_letter = 2;
+inline constexpr std::uint16_t first_digit = first_letter + 104;
+inline constexpr std::uint16_t first_point = first_digit + 20;
+inline constexpr std::uint16_t first_percent = first_point + 2;
+inline constexpr std::uint16_t first_other = first_percent + 3;
 inline constexpr std::uint32_t count = 0x10000;
+
+BREAKEVEN_HOST_DEVICE constexpr RunKind run_kind(std::uint16_t code) {
+  if (code < first_letter || code >= first_other) return RunKind::none;
+  if (code < first_point) return code < first_digit ? RunKind::letter : RunKind::digit;
+  return code < first_percent ? RunKind::point : RunKind::percent;
+}
 }  // namespace paper_code
 
 /// The flags of the state array.
@@ -83,10 +93,6 @@ template <class Arrays, class Emit>
 BREAKEVEN_HOST_DEVICE void cut_fragment(const Arrays& trie, Rules rules, const std::uint16_t* codes, std::uint32_t at,
                                         std::uint32_t end, const Emit& emit) {
   const bool is_full = rules.match == Algorithm::full;
-  const auto is_in_run = [&](std::uint32_t i) {
-    return !rules.dictionary_only &&
-           static_cast<std::uint16_t>(codes[i] - paper_code::first_alphanumeric) < paper_code::alphanumerics;
-  };
   const auto starts_word = [&](std::uint32_t i) {
     bool any = false;
     match_words(trie, codes, i, end, [&](std::uint32_t, std::uint32_t) {
@@ -94,6 +100,14 @@ BREAKEVEN_HOST_DEVICE void cut_fragment(const Arrays& trie, Rules rules, const s
       return false;
     });
     return any;
+  };
+  // Under `full`, no run takes a character that starts a word.
+  const auto kind_at = [&](std::uint32_t i) {
+    const RunKind kind = i < end ? paper_code::run_kind(codes[i]) : RunKind::none;
+    return is_full && kind != RunKind::none && starts_word(i) ? RunKind::none : kind;
+  };
+  const auto run_takes = [&](std::uint32_t i) {
+    return run_goes_on(paper_code::run_kind(codes[i - 1]), kind_at(i), [&] { return kind_at(i + 1); });
   };
   for (std::uint32_t covered = at; at < end;) {
     std::uint32_t length = 0;
@@ -110,9 +124,9 @@ BREAKEVEN_HOST_DEVICE void cut_fragment(const Arrays& trie, Rules rules, const s
       ++at;
       continue;
     }
-    if (length == 0 && is_in_run(at)) {
+    if (length == 0 && !rules.dictionary_only && is_alphanumeric(paper_code::run_kind(codes[at]))) {
       length = 1;
-      while (at + length < end && is_in_run(at + length) && !(is_full && starts_word(at + length))) ++length;
+      while (run_takes(at + length)) ++length;
     } else if (length == 0) {
       length = 1;
       if (codes[at] != paper_code::foreign) place = codes[at];

@@ -121,6 +121,10 @@ void PaperEngine::filter(std::size_t index, Batch& batch) const {
   batch.offsets.resize(bytes + 1);
   batch.fragments.resize(bytes + 1);
   batch.text_fragments.resize(texts + 1);
+  const auto may_be_decimal_point = [&](std::uint32_t at) {
+    return paper_code::run_kind(batch.codes[at]) == RunKind::point && at > 0 &&
+           paper_code::run_kind(batch.codes[at - 1]) == RunKind::digit;
+  };
   std::uint32_t codes = 0;
   std::uint32_t fragments = 0;
   for (std::size_t text = 0; text < texts; ++text) {
@@ -129,7 +133,7 @@ void PaperEngine::filter(std::size_t index, Batch& batch) const {
     for (bool is_separated = true; cursor.at < cursor.size; ++codes) {
       batch.offsets[codes] = static_cast<std::uint32_t>(cursor.at);
       const std::uint16_t code = batch.codes[codes] = trie_.code_of(cursor.next());
-      const bool separates = trie_.separates(code);
+      const bool separates = trie_.separates(code) && !may_be_decimal_point(codes);
       // Separators in a row stay with the fragment before them.
       if (is_separated && (!separates || fragments == batch.text_fragments[text])) batch.fragments[fragments++] = codes;
       is_separated = separates;

@@ -52,10 +52,10 @@ PaperTrie::PaperTrie(const Dictionary& dictionary) : dictionary_(dictionary) {
   }
 }
 
-/// Letters and digits first, then the dictionary's characters, then the rest of the basic plane while codes last.
+/// The characters of runs first, then the dictionary's characters, then the rest of the basic plane while codes last.
 void PaperTrie::assign_codes(const std::vector<std::uint32_t>& by_frequency) {
   plane_codes_.assign(plane_size, paper_code::foreign);
-  spellings_.resize(paper_code::first_alphanumeric);
+  spellings_.resize(paper_code::first_letter);
   const auto assign = [&](std::uint32_t character) {
     if (code_of(character) != paper_code::foreign) return true;
     if (spellings_.size() == paper_code::count) return false;
@@ -63,21 +63,27 @@ void PaperTrie::assign_codes(const std::vector<std::uint32_t>& by_frequency) {
     append_utf8(spellings_.emplace_back(), character);
     return true;
   };
+  std::vector<std::uint32_t> of_runs;
   for (std::uint32_t c = 0; c < plane_size; ++c) {
     if (is_space(c)) plane_codes_[c] = paper_code::space;
-    if (is_alphanumeric(c)) assign(c);
+    if (run_kind(c) != RunKind::none) of_runs.push_back(c);
+  }
+  for (const RunKind kind : {RunKind::letter, RunKind::digit, RunKind::point, RunKind::percent}) {
+    for (const std::uint32_t c : of_runs) {
+      if (run_kind(c) == kind) assign(c);
+    }
   }
   if (!std::all_of(by_frequency.begin(), by_frequency.end(), assign)) {
     throw InputError(fmt::format("the dictionary has {} distinct characters, too many for the paper's two-byte codes",
                                  by_frequency.size()));
   }
-  const std::size_t in_words = spellings_.size();
   for (std::uint32_t c = 0; c < plane_size; ++c) {
     if (c < 0xd800 || c > 0xdfff) assign(c);
   }
   separators_.resize(paper_code::count);
   separators_[paper_code::space] = true;
-  for (const char32_t mark : clause_ends) separators_[code_of(mark)] = code_of(mark) >= in_words;
+  for (const char32_t mark : clause_ends)
+    separators_[code_of(mark)] = std::find(by_frequency.begin(), by_frequency.end(), mark) == by_frequency.end();
 }
 
 std::uint16_t PaperTrie::code_of(std::uint32_t character) const {

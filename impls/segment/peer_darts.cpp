@@ -33,9 +33,15 @@ class DartsEngine final : public Engine {
         continue;
       }
       Cursor cursor{text.data(), text.size(), at};
-      const bool is_run = is_alphanumeric(cursor.next());
+      const auto peek = [&] { return run_kind(Cursor(cursor).next()); };
+      RunKind own = run_kind(cursor.next());
       at = cursor.at;
-      while (is_run && is_alphanumeric(cursor.next())) at = cursor.at;
+      for (bool goes_on = is_alphanumeric(own); goes_on;) {
+        at = cursor.at;
+        const RunKind next = run_kind(cursor.next());
+        goes_on = run_goes_on(own, next, peek);
+        own = next;
+      }
     }
     return result_;
   }

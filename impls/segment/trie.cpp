@@ -24,7 +24,7 @@ Trie::Trie(const Dictionary& dictionary, Rules rules) : slots(dictionary.size())
   const std::string_view last_word = dictionary[dictionary.size() - 1];
   firsts.resize(std::max(plane_size, Cursor{last_word.data(), last_word.size(), 0}.next() + 1) + 1);
   for (std::uint32_t c = 0; c < plane_size && !rules.dictionary_only; ++c) {
-    if (is_alphanumeric(c)) firsts[c] = first_entry::is_in_runs;
+    firsts[c] = static_cast<std::uint32_t>(run_kind(c)) << first_entry::run_kind_shift;
   }
   if (rules.match == Algorithm::full) prefixes.resize(units.size());
 
@@ -65,15 +65,16 @@ TrieView Trie::view() const {
 
 std::size_t Trie::next_cut(std::string_view text, std::size_t from, std::size_t limit) const {
   const TrieView trie = view();
-  Cursor cursor{text.data(), text.size(), from - std::min(from, (longest + 1) * most_character_bytes)};
+  Cursor cursor{text.data(), text.size(), from - std::min(from, trie.bytes_ahead())};
   while (cursor.at < from && !starts_character(text[cursor.at])) ++cursor.at;
-  bool follows_run = false;
+  const auto peek = [&] { return run_kind_of(trie.first(Cursor(cursor).next())); };
+  RunKind before = RunKind::none;
   for (std::uint32_t covered = 0; cursor.at < limit; --covered) {
     const std::size_t start = cursor.at;
     const std::uint32_t entry = trie.first(cursor.next());
-    const bool is_in_run = (entry & first_entry::is_in_runs) != 0;
-    if (start >= from && covered == 0 && !(follows_run && is_in_run)) return start;
-    follows_run = is_in_run;
+    const RunKind own = run_kind_of(entry);
+    if (start >= from && covered == 0 && !run_goes_on(before, own, peek)) return start;
+    before = own;
     covered = std::max({covered, trie.walk(entry, cursor).length, 1U});
   }
   return limit;

@@ -9,9 +9,17 @@ namespace breakeven::segment {
 /// An entry of the first table is a base above these flags.
 namespace first_entry {
 inline constexpr std::uint32_t is_word = 1;
-inline constexpr std::uint32_t is_in_runs = 2;
-inline constexpr int base_shift = 2;
+/// Three bits hold the character's RunKind, which is `none` if the rules have no runs.
+inline constexpr int run_kind_shift = 1;
+inline constexpr std::uint32_t run_kind_mask = 7;
+/// The lowest of those bits.
+inline constexpr std::uint32_t is_alphanumeric = 1 << run_kind_shift;
+inline constexpr int base_shift = 4;
 }  // namespace first_entry
+
+BREAKEVEN_HOST_DEVICE constexpr RunKind run_kind_of(std::uint32_t entry) {
+  return static_cast<RunKind>(entry >> first_entry::run_kind_shift & first_entry::run_kind_mask);
+}
 
 struct alignas(8) Unit {
   static constexpr int label_shift = 11;
@@ -44,7 +52,7 @@ inline constexpr std::uint32_t stray_counter = 0xd800;
 
 BREAKEVEN_HOST_DEVICE inline std::uint32_t counter_of(std::uint32_t character, std::uint32_t first, Found found) {
   if (found.length > 0) return plane_size + found.slot;
-  return (first & first_entry::is_in_runs) != 0 || character >= plane_size ? stray_counter : character;
+  return (first & first_entry::is_alphanumeric) != 0 || character >= plane_size ? stray_counter : character;
 }
 
 /// White space gets counters too, which saves the inner loops a test.
@@ -63,39 +71,62 @@ struct TrieView {
   std::uint32_t longest;
   bool is_full;
 
+  /// How far the rules may look past a character: from a digit, over a point, to the end of a word after that.
+  BREAKEVEN_HOST_DEVICE std::uint32_t characters_ahead() const { return longest + 2; }
+  BREAKEVEN_HOST_DEVICE std::size_t bytes_ahead() const { return characters_ahead() * most_character_bytes; }
+
   BREAKEVEN_HOST_DEVICE std::uint32_t first(std::uint32_t character) const {
     return firsts[character < last_first ? character : last_first];
   }
 
-  /// The longest word that starts with the character whose entry is `entry`. `next()` gives those after it.
-  template <class Next>
-  BREAKEVEN_HOST_DEVICE Found walk(std::uint32_t entry, Next next) const {
+  /// The longest word that starts with the character whose entry is `entry`. `rest` gives the characters after it, as a
+  /// Cursor does.
+  template <class Characters>
+  BREAKEVEN_HOST_DEVICE Found walk(std::uint32_t entry, Characters rest) const {
     std::uint32_t base = entry >> first_entry::base_shift;
     Found found{entry & first_entry::is_word, base};
     if (base == 0) return found;
-    for (std::uint32_t length = 2, character = next();; ++length) {
+    for (std::uint32_t length = 2, character = rest.next();; ++length) {
       const std::uint32_t slot = base + character < last_slot ? base + character : last_slot;
       const Unit unit = units[slot];
       const bool is_child = unit.key >> Unit::label_shift == character;
       if (is_child && (unit.key & Unit::is_word) != 0) found = {length, slot};
-      character = next();
+      character = rest.next();
       if (!is_child || (unit.key >> (character & Unit::signature_mask) & 1) == 0) return found;
       base = unit.base;
     }
   }
 
-  BREAKEVEN_HOST_DEVICE Found walk(std::uint32_t entry, Cursor rest) const {
-    return walk(entry, [&] { return rest.next(); });
+  /// Takes a character from `rest`, and returns its kind. Under `full`, no run takes a character that starts a word.
+  template <class Characters>
+  BREAKEVEN_HOST_DEVICE RunKind take_run_kind(Characters& rest) const {
+    const std::uint32_t entry = first(rest.next());
+    const RunKind kind = run_kind_of(entry);
+    return is_full && kind != RunKind::none && walk(entry, rest).length > 0 ? RunKind::none : kind;
+  }
+
+  /// Whether a run that holds the character whose entry is `entry` also takes the first character of `rest`.
+  template <class Characters>
+  BREAKEVEN_HOST_DEVICE bool run_takes_next(std::uint32_t entry, Characters rest) const {
+    const RunKind next = take_run_kind(rest);
+    return run_goes_on(run_kind_of(entry), next, [&] { return take_run_kind(rest); });
   }
 
   /// Where the stray at the cursor ends, or some place from `limit` on if it goes that far.
   BREAKEVEN_HOST_DEVICE std::size_t stray_end(Cursor cursor, std::size_t limit) const {
-    if (cursor.next() >= plane_size) return cursor.at;
+    std::uint32_t own = first(cursor.next());
+    if (run_kind_of(own) == RunKind::none) return cursor.at;
     while (true) {
       const std::size_t end = cursor.at;
       if (end >= limit) return end;
-      const std::uint32_t entry = first(cursor.next());
-      if ((entry & first_entry::is_in_runs) == 0 || (is_full && walk(entry, cursor).length > 0)) return end;
+      const std::uint32_t next = first(cursor.next());
+      // Letters and digits side by side are the common case, and need only one bit of the rule.
+      if ((own & next & first_entry::is_alphanumeric) != 0) {
+        if (is_full && walk(next, cursor).length > 0) return end;
+      } else if (run_kind_of(next) == RunKind::none || !run_takes_next(own, Cursor{cursor.text, cursor.size, end})) {
+        return end;
+      }
+      own = next;
     }
   }
 };

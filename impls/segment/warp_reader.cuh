@@ -28,7 +28,7 @@ struct WarpMemory {
   static constexpr std::uint32_t mark_words = (1U << place_bits) / 32;
 
   __host__ __device__ static std::uint32_t words(const TrieView& trie) {
-    return (tile_words + 4 + mark_words + half_tile + warp_threads + trie.longest + 3) & ~3U;
+    return (tile_words + 4 + mark_words + half_tile + warp_threads + trie.characters_ahead() + 3) & ~3U;
   }
 
   std::uint32_t* tile;
@@ -36,16 +36,26 @@ struct WarpMemory {
   __device__ std::uint32_t* queue() const { return marks() + mark_words; }
 };
 
+/// Steps through the queue, as a Cursor does through UTF-8.
+struct Queued {
+  const std::uint32_t* at;
+
+  __device__ std::uint32_t next() { return *at++ >> place_bits; }
+};
+
 /// A lane's part of a round. Only the first `count` lanes' characters belong to the stretch.
 struct Round {
   std::uint32_t count;
   std::uint32_t queued;
+  /// The characters after the lane's own.
+  Queued rest;
   std::uint32_t first;
   Found found;
 
   __device__ std::uint32_t character() const { return queued >> place_bits; }
   __device__ bool is_own() const { return lane_index() < count; }
-  __device__ bool is_in_runs() const { return (first & first_entry::is_in_runs) != 0; }
+  __device__ bool is_alphanumeric() const { return (first & first_entry::is_alphanumeric) != 0; }
+  __device__ bool starts_run() const { return is_alphanumeric() && found.length == 0; }
 };
 
 __device__ inline std::uint32_t low_bits(std::uint32_t count) { return __funnelshift_lc(whole_warp, 0, count); }
@@ -73,21 +83,46 @@ __device__ inline std::uint32_t follow(std::uint32_t count, std::uint32_t next, 
   return entry < count ? starts : 0;
 }
 
+/// Most rounds of Chinese text have no run, and skip the work for runs.
+__device__ inline bool meets_runs(const Round& round, std::uint32_t state) {
+  return __any_sync(whole_warp, round.is_alphanumeric() || state == in_run);
+}
+
+/// A bit for each lane: whether a run that holds its character also takes the next one.
+template <bool is_full>
+__device__ std::uint32_t find_links(TrieView trie, const Round& round) {
+  // As a constant, this keeps the walks that only `full` needs out of the other kernels.
+  trie.is_full = is_full;
+  return __ballot_sync(whole_warp,
+                       run_kind_of(round.first) != RunKind::none && trie.run_takes_next(round.first, round.rest));
+}
+
 /// Where words start, if each starts at the end of the one before. `state` may differ from lane to lane.
-__device__ inline std::uint32_t follow_words(const Round& round, std::uint32_t& state) {
+__device__ inline std::uint32_t follow_words(const TrieView& trie, const Round& round, std::uint32_t& state) {
   const std::uint32_t lane = lane_index();
-  const std::uint32_t next = lane + max(round.found.length, 1U);
-  if (!__any_sync(whole_warp, round.is_in_runs() || state == in_run))
-    return follow(round.count, next, next - round.count, state, state - round.count, state);
-  const std::uint32_t run_characters = __ballot_sync(whole_warp, round.is_in_runs());
-  const bool starts_run = round.found.length == 0 && round.is_in_runs();
-  return follow(round.count, starts_run ? lane + trailing_ones(run_characters >> lane) : next,
-                starts_run ? in_run : next - round.count, state == in_run ? trailing_ones(run_characters) : state,
-                state == in_run ? in_run : state - round.count, state);
+  std::uint32_t next = lane + max(round.found.length, 1U);
+  std::uint32_t exit = next - round.count;
+  std::uint32_t entry = state;
+  std::uint32_t passed = state - round.count;
+  if (meets_runs(round, state)) {
+    const std::uint32_t links = find_links<false>(trie, round);
+    // A run ends after its first character without a link: from lane 0, the links 0b0111 give four characters.
+    const auto run_end = [&](std::uint32_t from) { return from + trailing_ones(links >> from) + 1; };
+    const auto state_after = [&](std::uint32_t end) { return end > round.count ? in_run : 0; };
+    if (round.starts_run()) {
+      next = run_end(lane);
+      exit = state_after(next);
+    }
+    if (state == in_run) {
+      entry = run_end(0);
+      passed = state_after(entry);
+    }
+  }
+  return follow(round.count, next, exit, entry, passed, state);
 }
 
 /// The same for `full`: the places that no word and no run reaches over.
-__device__ inline std::uint32_t mark_uncovered(const Round& round, std::uint32_t& state) {
+__device__ inline std::uint32_t mark_uncovered(const TrieView& trie, const Round& round, std::uint32_t& state) {
   namespace cg = cooperative_groups;
   const auto warp = cg::tiled_partition<warp_threads>(cg::this_thread_block());
   const std::uint32_t lane = lane_index();
@@ -96,15 +131,26 @@ __device__ inline std::uint32_t mark_uncovered(const Round& round, std::uint32_t
   const std::uint32_t covered =
       cg::reduce(warp, low_bits(end) & ~low_bits(lane + 1), cg::bit_or<std::uint32_t>()) | low_bits(before);
   const std::uint32_t reach = max(cg::reduce(warp, end, cg::greater<std::uint32_t>()), before);
-  const std::uint32_t runs = __ballot_sync(whole_warp, round.is_in_runs() && round.found.length == 0) & ~covered;
-  const std::uint32_t starts = ~covered & ~(runs & (runs << 1 | (state == in_run ? 1 : 0))) & low_bits(round.count);
-  state = reach > round.count ? reach - round.count : (runs >> (round.count - 1) & 1) != 0 ? in_run : 0;
-  return starts;
+  // The characters that a run takes after its first, and whether it takes the one after the round.
+  std::uint32_t taken = 0;
+  bool stays_in_run = false;
+  if (meets_runs(round, state)) {
+    // For "1.5 .5", with lane 0 on the left:
+    const std::uint32_t links = find_links<true>(trie, round);                                     // 110010
+    const std::uint32_t alphanumerics = __ballot_sync(whole_warp, round.starts_run()) & ~covered;  // 101001
+    const std::uint32_t carried = state == in_run ? 1 : 0;
+    const std::uint32_t in_runs = alphanumerics | (alphanumerics & links) << 1 | carried;  // 111001
+    const std::uint32_t used_links = in_runs & links;                                      // 110000
+    taken = used_links << 1 | carried;                                                     // 011000
+    stays_in_run = (used_links >> (round.count - 1) & 1) != 0;
+  }
+  state = reach > round.count ? reach - round.count : stays_in_run ? in_run : 0;
+  return ~covered & ~taken & low_bits(round.count);
 }
 
 template <bool is_full>
-__device__ std::uint32_t starts_of(const Round& round, std::uint32_t& state) {
-  return is_full ? mark_uncovered(round, state) : follow_words(round, state);
+__device__ std::uint32_t starts_of(const TrieView& trie, const Round& round, std::uint32_t& state) {
+  return is_full ? mark_uncovered(trie, round, state) : follow_words(trie, round, state);
 }
 
 /// A warp's part of the text. Places count from its start, and `size` is a multiple of a tile.
@@ -187,7 +233,7 @@ __device__ inline std::uint32_t place_of(std::uint32_t queued, std::uint32_t rea
 template <class Visit, class Passed>
 __device__ void read_rounds(const TrieView& trie, const Stretch& stretch, Visit visit, Passed passed) {
   std::uint32_t* const queue = stretch.memory.queue();
-  const int wanted = warp_threads + trie.longest;
+  const int wanted = warp_threads + trie.characters_ahead();
   int held = 0;
   int owned = 0;
   for (std::uint32_t read = 0;;) {
@@ -197,9 +243,10 @@ __device__ void read_rounds(const TrieView& trie, const Stretch& stretch, Visit 
     for (const int stop = min(owned, held - wanted + 1); done < stop; done += warp_threads) {
       const std::uint32_t* own = queue + done + lane_index();
       Round round{.count = static_cast<std::uint32_t>(min(owned - done, static_cast<int>(warp_threads))),
-                  .queued = *own};
+                  .queued = *own,
+                  .rest = {own + 1}};
       round.first = trie.first(round.character());
-      round.found = trie.walk(round.first, [&] { return *++own >> place_bits; });
+      round.found = trie.walk(round.first, round.rest);
       visit(round, read);
     }
     held -= done;

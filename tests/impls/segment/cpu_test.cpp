@@ -5,6 +5,7 @@
 #include "datasets/chinese.hpp"
 #include "impls/segment/chunker.hpp"
 #include "impls/segment/command_word_list.hpp"
+#include "impls/segment/cpu_block.hpp"
 #include "impls/segment/workload_check.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/support.hpp"
@@ -30,6 +31,9 @@ BOOST_AUTO_TEST_SUITE(segment_cpu)
 BOOST_AUTO_TEST_CASE(every_engine_has_the_common_properties) {
   for (const Options& options : engines) {
     gives_the_worked_example(options);
+    keeps_numbers_whole(options);
+    drops_invisible_separators(options);
+    keeps_numbers_whole_at_every_border(options, Block::most_bytes);
     agrees_on_random_texts(options, 36);
     is_exact_where_words_overlap_without_end(options);
     takes_long_words_and_long_runs(options);
@@ -44,6 +48,7 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
     hwy::SetSupportedTargetsForTest(target);
     BOOST_TEST_CONTEXT(hwy::TargetName(target)) {
       agrees_on_random_texts({}, 18);
+      keeps_numbers_whole_at_every_border({}, Block::most_bytes);
       takes_long_words_and_long_runs({});
     }
   }
@@ -110,6 +115,17 @@ BOOST_AUTO_TEST_CASE(chunks_have_the_words_of_the_whole) {
     BOOST_TEST((spans == naive_spans(sample, rules)));
   }
   BOOST_TEST(cuts_inside_lines > 20);
+}
+
+BOOST_AUTO_TEST_CASE(no_chunk_ends_inside_a_number) {
+  const std::string text = "1.2.3%４．５％6.a7.8";
+  const Trie trie(Dictionary({"中"}), {});
+  Names pieces;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = trie.next_cut(text, start + 1, text.size());
+    pieces.push_back(text.substr(start, end - start));
+  }
+  BOOST_TEST(join(pieces, " ") == "1.2.3% ４．５％ 6 . a7.8");
 }
 
 BOOST_AUTO_TEST_CASE(the_benchmarks_checks_can_fail) {

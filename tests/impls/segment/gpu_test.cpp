@@ -1,5 +1,6 @@
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "impls/segment/kernels_tuned.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/support.hpp"
 
@@ -15,6 +16,9 @@ Options paper(PaperOptions options = {}) {
 
 void has_the_common_properties(const Options& options, int rounds) {
   gives_the_worked_example(options);
+  keeps_numbers_whole(options);
+  drops_invisible_separators(options);
+  keeps_numbers_whole_at_every_border(options, tile_bytes);
   agrees_on_random_texts(options, rounds);
   is_exact_where_words_overlap_without_end(options);
   takes_long_words_and_long_runs(options);
@@ -69,6 +73,7 @@ BOOST_AUTO_TEST_CASE(many_texts_and_every_character) {
   for (const Options& options : {tuned(), tuned({.chunk_bytes = 1}), tuned({.stretch_bytes = 1 << 20}),
                                  paper({.batch_texts = 5, .cache = Cache::global}), paper({.count_apart = true})}) {
     agrees_on_random_texts(options, 54);
+    keeps_numbers_whole_at_every_border(options, tile_bytes);
     counts_many_distinct_runs(options);
     keeps_every_character(options);
   }

@@ -17,13 +17,31 @@ std::string spelled(int character) {
 }
 
 bool separates(int c) {
-  return *utf8proc_category_string(c) == 'Z' || (c >= '\t' && c <= '\r') || c == 0x85 || c == 0xfeff;
+  const utf8proc_property_t* property = utf8proc_get_property(c);
+  const bool is_joiner = c == 0x200c || c == 0x200d;
+  const bool is_invisible = property->category == UTF8PROC_CATEGORY_CF && property->ignorable && c <= 0xffff;
+  return *utf8proc_category_string(c) == 'Z' || (c >= '\t' && c <= '\r') || c == 0x85 || (is_invisible && !is_joiner);
 }
 
-bool runs(int c) {
+/// The ASCII character that stands for the class of `c` in the grammar of runs.
+char class_of(int c) {
   const auto within = [c](int low, int high) { return c >= low && c <= high; };
-  return within(U'0', U'9') || within(U'A', U'Z') || within(U'a', U'z') || within(U'０', U'９') ||
-         within(U'Ａ', U'Ｚ') || within(U'ａ', U'ｚ');
+  if (within(U'0', U'9') || within(U'０', U'９')) return '9';
+  if (within(U'A', U'Z') || within(U'a', U'z') || within(U'Ａ', U'Ｚ') || within(U'ａ', U'ｚ')) return 'a';
+  if (c == U'.' || c == U'．') return '.';
+  return c == U'%' || c == U'％' || c == U'‰' ? '%' : ' ';
+}
+
+/// The length of the run that starts these classes, or zero: `[a9]+`, again after each point in a `9.9`, and then the
+/// sign of a `9%`.
+std::size_t run_length(std::string_view classes) {
+  const auto skip_alphanumerics = [&](std::size_t from) {
+    return std::min(classes.find_first_not_of("a9", from), classes.size());
+  };
+  std::size_t end = skip_alphanumerics(0);
+  if (end == 0) return 0;
+  while (classes.substr(end - 1, 3) == "9.9") end = skip_alphanumerics(end + 1);
+  return classes.substr(end - 1, 2) == "9%" ? end + 1 : end;
 }
 
 std::string repeated(const std::string& text, std::size_t times) {
@@ -54,6 +72,15 @@ void agrees(const Sample& sample, Options options, const std::vector<Rules>& rul
   }
 }
 
+/// The words of a sample, a space apart.
+std::string cut(const Sample& sample, const Options& options) {
+  const auto engine = make_engine(sample.dictionary(), options);
+  Names words;
+  for (const auto [start, bytes] : spans_of(engine->segment({sample.text}), sample.text))
+    words.push_back(sample.text.substr(start, bytes));
+  return join(words, " ");
+}
+
 }  // namespace
 
 std::vector<Rules> all_rules() {
@@ -62,8 +89,10 @@ std::vector<Rules> all_rules() {
 }
 
 Sample random_sample(std::uint64_t seed, std::size_t characters) {
-  const Names in_words = split("中 国 人 民 é 😀 𠀀 a Ｂ 7 。 , 丈", ' ');
-  const Names others = split("\n| |\u3000|\u00a0|\ufeff|，|z|９|🙂|ß|龥", '|');
+  // Two samples in five are dense with numbers, so that their signs meet every border and every kind of word.
+  const bool has_numbers = seed % 5 >= 3;
+  const Names in_words = split(has_numbers ? "7 . ３ % 1 ． a 5 ‰ 中 0 ％" : "中 国 人 民 é 😀 𠀀 a Ｂ 7 。 , 丈", ' ');
+  const Names others = split("\n| |\u3000|\u00a0|\ufeff|\u200b|\u2060|\u200d|，|z|９|.|%|🙂|ß|龥", '|');
   const CounterRandom random(seed);
   std::uint64_t position = 0;
   const auto below = [&](std::size_t bound) { return random.below(bound, position++); };
@@ -71,7 +100,7 @@ Sample random_sample(std::uint64_t seed, std::size_t characters) {
   const std::size_t kinds = 2 + below(in_words.size() - 1);
   const auto character = [&] { return in_words[(first + below(kinds)) % in_words.size()]; };
   Sample sample;
-  for (std::size_t count = 1 + below(60); count > 0; --count) {
+  for (std::size_t count = 1 + below(has_numbers ? 6 : 60); count > 0; --count) {
     std::string& word = sample.words.emplace_back();
     for (std::size_t length = 1 + below(below(8) == 0 ? 40 : 4); length > 0; --length) word += character();
   }
@@ -116,13 +145,15 @@ std::vector<Span> naive_spans(const Sample& sample, Rules rules) {
       std::fill_n(covered.begin() + static_cast<std::ptrdiff_t>(i), length, true);
     }
   }
+  std::string classes;
+  for (std::size_t i = 0; i < size; ++i) classes += covered[i] ? ' ' : class_of(characters[i]);
   for (std::size_t i = 0, length = 0; i < size; i += length) {
     length = 1;
     if (covered[i] || separates(characters[i])) continue;
     if (const std::vector<std::size_t> lengths = lengths_at(i); !lengths.empty()) {
       length = rules.match == Algorithm::longest ? lengths.back() : lengths.front();
-    } else if (!rules.dictionary_only && runs(characters[i])) {
-      while (i + length < size && runs(characters[i + length]) && !covered[i + length]) ++length;
+    } else if (!rules.dictionary_only) {
+      length = std::max<std::size_t>(run_length(std::string_view(classes).substr(i)), 1);
     }
     spans.push_back(span_of(i, length));
   }
@@ -165,14 +196,42 @@ void gives_the_worked_example(Options options) {
                        "研究 生命 起源 ， A B超 T恤 Ｘ 9 😀",          "研究 研究生 生命 命 起源 ， A B超 T恤 Ｘ 9 😀"};
   for (std::size_t i = 0; i < expected.size(); ++i) {
     options.rules = all_rules()[i];
+    BOOST_TEST(cut(sample, options) == expected[i]);
     const auto engine = make_engine(sample.dictionary(), options);
-    Names words;
-    for (const auto [start, bytes] : spans_of(engine->segment({sample.text}), sample.text))
-      words.push_back(sample.text.substr(start, bytes));
-    BOOST_TEST(join(words, " ") == expected[i]);
     BOOST_TEST(spans_of(engine->segment({}), "").empty());
     BOOST_TEST(engine->count({}).sorted().empty());
   }
+}
+
+void keeps_numbers_whole(Options options) {
+  const auto words_of = [&](const std::string& text) { return cut({{"增长", "5G", "第1"}, text}, options); };
+  for (const Algorithm match : {Algorithm::longest, Algorithm::shortest, Algorithm::full}) {
+    options.rules = {match};
+    BOOST_TEST(words_of("增长23.4%，4.55元２３．４％和1．5‰") == "增长 23.4% ， 4.55 元 ２３．４％ 和 1．5‰");
+    BOOST_TEST(words_of("1.2.3 v2.0 3.6GHz 10%20% 50%off") == "1.2.3 v2.0 3.6GHz 10% 20% 50% off");
+    BOOST_TEST(words_of("a.b 1.a a.1 1..2 .5 x% 1%% 1,500 2024.") ==
+               "a . b 1 . a a . 1 1 . . 2 . 5 x % 1% % 1 , 500 2024 .");
+    // A sign neither starts a run nor ends a number's stub.
+    BOOST_TEST(words_of("第1.5 第1% 2.5G") ==
+               std::string("第1 . 5 第1 % ") + (match == Algorithm::full ? "2 . 5G" : "2.5G"));
+  }
+  options.rules = {.dictionary_only = true};
+  BOOST_TEST(words_of("2.4%") == "2 . 4 %");
+}
+
+void drops_invisible_separators(const Options& options) {
+  const Sample sample{{"研究", "👩\u200d🔬"}, "\u200b研究\u200b研\u2060究\ufeffa\u00adb\u200e1\u200b%👩\u200d🔬"};
+  BOOST_TEST(cut(sample, options) == "研究 研 究 a b 1 % 👩\u200d🔬");
+}
+
+void keeps_numbers_whole_at_every_border(Options options, std::size_t block_bytes) {
+  // The phrase has 43 bytes and 29 characters, both prime. So within as many repeats as a block has bytes, each of its
+  // places meets the end of a block, and of the smaller groups that an engine takes at a time.
+  const std::string phrase = "1.5%2．５％3.a4.7𠀀𠀀 .6b%8.9.0.中x";
+  if (options.tuned.chunk_bytes == 0) options.tuned.chunk_bytes = 64 * block_bytes;
+  agrees({{"7𠀀𠀀"}, repeated(phrase, block_bytes + 1)}, options, {{Algorithm::longest}, {Algorithm::full}});
+  agrees({{"中"}, repeated("1.", 3000) + "1%" + repeated("２．", 1000) + repeated("3%", 1000)}, options,
+         {{Algorithm::longest}, {Algorithm::full}});
 }
 
 void agrees_on_random_texts(const Options& options, int rounds) {

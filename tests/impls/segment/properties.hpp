@@ -25,6 +25,10 @@ std::vector<Rules> all_rules();
 void expect(const Sample& sample, Rules rules, const Boundaries& boundaries, const Tally& tally);
 
 void gives_the_worked_example(Options options);
+void keeps_numbers_whole(Options options);
+void drops_invisible_separators(const Options& options);
+/// `block_bytes` is what the engine decodes at a time.
+void keeps_numbers_whole_at_every_border(Options options, std::size_t block_bytes);
 void agrees_on_random_texts(const Options& options, int rounds);
 void is_exact_where_words_overlap_without_end(const Options& options);
 void takes_long_words_and_long_runs(const Options& options);
