@@ -13,15 +13,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace breakeven::xml::HWY_NAMESPACE {
 
-using Table = std::array<std::uint8_t, 16>;
+/// Sixteen bytes, repeated for each part of the widest vector. GCC would otherwise spread them again at each use.
+struct alignas(64) Table {
+  constexpr Table() = default;
+  constexpr Table(std::initializer_list<std::uint8_t> first) {
+    for (std::size_t i = 0; i < first.size(); ++i) set(i, first.begin()[i]);
+  }
+  constexpr void set(std::size_t index, std::uint8_t byte) {
+    for (; index < bytes.size(); index += 16) bytes[index] = byte;
+  }
+
+  std::array<std::uint8_t, 64> bytes{};
+};
 
 /// Each index must be below 16.
 template <class D>
 HWY_INLINE hn::Vec<D> look_up(D d, const Table& table, hn::Vec<D> indices) {
 #if HWY_TARGET == HWY_SCALAR
-  return hn::Set(d, table[hn::GetLane(indices)]);
+  return hn::Set(d, table.bytes[hn::GetLane(indices)]);
 #else
-  return hn::TableLookupBytes(hn::LoadDup128(d, table.data()), indices);
+  return hn::TableLookupBytes(hn::Load(d, table.bytes.data()), indices);
 #endif
 }
 
@@ -34,7 +45,7 @@ HWY_INLINE hn::Vec<D> low_halves(D d, hn::Vec<D> bytes) {
 template <class D>
 HWY_INLINE hn::Vec<D> control_flaws(D d, hn::Vec<D> bytes) {
   // A byte is flawed if it is below its entry. All from 14 on share one entry.
-  alignas(16) static constexpr Table least{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', 0, 0, ' ', ' ', 0, ' '};
+  static constexpr Table least{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', 0, 0, ' ', ' ', 0, ' '};
   return hn::SaturatedSub(look_up(d, least, hn::Min(bytes, hn::Set(d, 14))), bytes);
 }
 
@@ -55,15 +66,15 @@ HWY_INLINE hn::Vec<D> utf8_flaws(D d, const char* at) {
   constexpr std::uint8_t past_f4 = any | too_large | bad_4;
   constexpr std::uint8_t continuation = stray | overlong_2 | continues_on;
   // clang-format off
-  alignas(16) static constexpr Table by_high_before{
+  static constexpr Table by_high_before{
       stray, stray, stray, stray, stray, stray, stray, stray,
       continues_on, continues_on, continues_on, continues_on,
       cut_short | overlong_2, cut_short, cut_short | overlong_3 | surrogate, cut_short | too_large | bad_4};
-  alignas(16) static constexpr Table by_low_before{
+  static constexpr Table by_low_before{
       any | overlong_2 | overlong_3 | bad_4, any | overlong_2, any, any,
       any | too_large, past_f4, past_f4, past_f4, past_f4, past_f4, past_f4, past_f4,
       past_f4, past_f4 | surrogate, past_f4, past_f4};
-  alignas(16) static constexpr Table by_high{
+  static constexpr Table by_high{
       cut_short, cut_short, cut_short, cut_short, cut_short, cut_short, cut_short, cut_short,
       continuation | overlong_3 | bad_4, continuation | overlong_3 | too_large,
       continuation | surrogate | too_large, continuation | surrogate | too_large,
@@ -88,20 +99,20 @@ HWY_INLINE hn::Vec<D> utf8_flaws(D d, const char* at) {
   return hn::Or(hn::Xor(pair_flaws, must_continue_on), is_noncharacter);
 }
 
-/// Each `]` that has a `>` two bytes on, as the first of `]]>` does.
+/// Zero for each `]` that has a `>` two bytes on, as the first of `]]>` does.
 template <class D>
-HWY_INLINE hn::Mask<D> may_close_cdata(D d, const char* at) {
-  return hn::And(is(d, at, ']'), is(d, at + 2, '>'));
+HWY_INLINE hn::Vec<D> off_cdata_closer(D d, const char* at) {
+  return hn::Or(hn::Xor(load(d, at), hn::Set(d, ']')), hn::Xor(load(d, at + 2), hn::Set(d, '>')));
 }
 
 inline constexpr std::size_t longest_predefined = sizeof("quot;") - 1;
 
 /// For each place after a `&`: the byte that each predefined reference has there, or zero past its end. A reference's
 /// index is the low half of its first two letters' XOR, which differs for all five: 'l' ^ 't' is 0x18, so "lt;" has 8.
-alignas(16) inline constexpr auto predefined_bytes = [] {
+inline constexpr auto predefined_bytes = [] {
   std::array<Table, longest_predefined> tables{};
   for (const std::string_view name : {"lt;", "gt;", "amp;", "quot;", "apos;"}) {
-    for (std::size_t place = 0; place < name.size(); ++place) tables[place][(name[0] ^ name[1]) & 15] = name[place];
+    for (std::size_t place = 0; place < name.size(); ++place) tables[place].set((name[0] ^ name[1]) & 15, name[place]);
   }
   return tables;
 }();
@@ -121,20 +132,19 @@ HWY_INLINE hn::Mask<D> other_references(D d, const char* at) {
 
 inline constexpr std::size_t name_window = 16;
 
-/// A bit for each of `name_window` bytes that is no ASCII character of a name.
-HWY_INLINE std::uint64_t unusual_name_bits(const char* at) {
+/// How many bytes from `name` on are ASCII characters of a name. It reads up to `name_window` bytes beyond those.
+HWY_INLINE std::size_t ascii_name_size(const char* name) {
   // Each row of ASCII has a bit: 1 for "-.", 2 for the digits and ":", 4 for "A" to "O" and "a" to "o", 8 for "P" to
   // "Z" and "_", and 16 for "p" to "z". A column has the bits of the rows in which it is part of a name.
-  alignas(16) static constexpr Table rows{0, 0, 1, 2, 4, 8, 4, 16};
-  alignas(16) static constexpr Table columns{26, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30, 4, 4, 5, 5, 12};
+  static constexpr Table rows{0, 0, 1, 2, 4, 8, 4, 16};
+  static constexpr Table columns{26, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30, 4, 4, 5, 5, 12};
   const hn::CappedTag<std::uint8_t, name_window> d;
-  std::uint64_t bits = 0;
-  for (std::size_t i = 0; i < name_window; i += hn::Lanes(d)) {
-    const auto bytes = load(d, at + i);
+  for (std::size_t size = 0;; size += hn::Lanes(d)) {
+    const auto bytes = load(d, name + size);
     const auto shared = hn::And(look_up(d, rows, hn::ShiftRight<4>(bytes)), look_up(d, columns, low_halves(d, bytes)));
-    bits |= bits_of(d, hn::Eq(shared, hn::Zero(d))) << i;
+    const std::intptr_t other = hn::FindFirstTrue(d, hn::Eq(shared, hn::Zero(d)));
+    if (HWY_LIKELY(other >= 0)) return size + other;
   }
-  return bits;
 }
 
 }  // namespace breakeven::xml::HWY_NAMESPACE

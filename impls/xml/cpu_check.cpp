@@ -14,69 +14,103 @@
 HWY_BEFORE_NAMESPACE();
 namespace breakeven::xml::HWY_NAMESPACE {
 
-/// Some of a batch's lines, by their offsets. A branch for each line could not be predicted, so each line is written,
-/// and stays only if it is wanted.
-struct LineList {
-  std::array<std::uint16_t, ChunkChecker::batch_bytes / ChunkChecker::line_bytes> lines;
-  std::size_t count = 0;
+constexpr std::size_t line_bytes = ChunkChecker::line_bytes;
+constexpr std::size_t batch_lines = ChunkChecker::batch_bytes / line_bytes;
+static_assert(line_bytes == 64 && batch_lines == 64, "one word has a bit for each byte of a line, or for each line");
 
-  HWY_INLINE void add_if(bool is_wanted, std::size_t line) {
-    lines[count] = static_cast<std::uint16_t>(line);
-    count += static_cast<std::size_t>(is_wanted);
-  }
-  std::span<const std::uint16_t> wanted() const { return {lines.data(), count}; }
+using LineTag = hn::CappedTag<std::uint8_t, line_bytes>;
+
+/// For each line of a batch, 1 or 0. Storing a byte costs less than putting a bit into a word.
+using LineFlags = std::array<char, batch_lines>;
+
+HWY_INLINE std::uint64_t as_bits(const LineFlags& flags) { return equal_bits<batch_lines>(flags.data(), 1); }
+
+/// What one pass without branches learns of a batch.
+struct Overview {
+  bool has_control_character;
+  bool may_close_cdata;
+  /// A bit for each line.
+  std::uint64_t lines_beyond_ascii;
+  std::uint64_t lines_with_references;
 };
 
-/// Returns whether the characters of a batch of whole lines are sound. Appends its doubts to `doubts`, unless that is
-/// null; `position` is that of its first byte. One pass looks at all lines, and lists the few that need more.
-bool survey_batch(const char* text, std::size_t size, std::size_t position, std::vector<std::size_t>* doubts) {
-  constexpr std::size_t line_bytes = ChunkChecker::line_bytes;
-  const hn::CappedTag<std::uint8_t, line_bytes> d;
-  const hn::RebindToSigned<decltype(d)> signed_d;
-  LineList beyond_ascii;
-  LineList doubtful;
+HWY_INLINE Overview overview_of(const char* text, std::size_t lines) {
+  const LineTag d;
+  const hn::RebindToSigned<LineTag> signed_d;
+  LineFlags beyond_ascii{};
+  LineFlags has_reference{};
   auto flaws = hn::Zero(d);
-  for (std::size_t line = 0; line < size; line += line_bytes) {
-    prefetch_stream_by_line(text + line);
-    auto all_bits = hn::Zero(d);
-    auto marks = hn::FirstN(d, 0);
+  auto least_off_closer = hn::Set(d, 0xff);
+  for (std::size_t line = 0; line < lines; ++line, text += line_bytes) {
+    prefetch_stream_by_line(text);
+    auto top_bits = hn::Zero(d);
     for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) {
-      const char* at = text + line + i;
-      flaws = hn::Or(flaws, control_flaws(d, load(d, at)));
-      all_bits = hn::Or(all_bits, load(d, at));
-      marks = hn::Or(marks, hn::Or(is(d, at, '&'), may_close_cdata(d, at)));
+      flaws = hn::Or(flaws, control_flaws(d, load(d, text + i)));
+      least_off_closer = hn::Min(least_off_closer, off_cdata_closer(d, text + i));
+      // The byte before the line counts too, as it may have left a character unfinished.
+      top_bits = hn::Or3(top_bits, load(d, text + i), load(d, text + i - 1));
     }
-    const bool is_ascii = hn::AllFalse(signed_d, hn::Lt(hn::BitCast(signed_d, all_bits), hn::Zero(signed_d)));
-    // The line before may have left a character unfinished.
-    const bool follows_ascii = static_cast<std::uint8_t>((text + line)[-1]) < 0x80;
-    beyond_ascii.add_if(!(is_ascii & follows_ascii), line);
-    doubtful.add_if(!hn::AllFalse(d, marks), line);
+    beyond_ascii[line] = !hn::AllFalse(signed_d, hn::Lt(hn::BitCast(signed_d, top_bits), hn::Zero(signed_d)));
+    has_reference[line] = holds<line_bytes>(text, '&');
   }
+  return {!hn::AllTrue(d, hn::Eq(flaws, hn::Zero(d))), !hn::AllFalse(d, hn::Eq(least_off_closer, hn::Zero(d))),
+          as_bits(beyond_ascii), as_bits(has_reference)};
+}
 
-  for (const std::size_t line : beyond_ascii.wanted()) {
-    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) flaws = hn::Or(flaws, utf8_flaws(d, text + line + i));
+HWY_INLINE bool is_utf8(const char* text, std::uint64_t lines) {
+  const LineTag d;
+  auto flaws = hn::Zero(d);
+  for (; lines != 0; lines &= lines - 1) {
+    const char* line = text + std::countr_zero(lines) * line_bytes;
+    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) flaws = hn::Or(flaws, utf8_flaws(d, line + i));
   }
-  const bool is_sound = hn::AllTrue(d, hn::Eq(flaws, hn::Zero(d)));
-  if (doubts == nullptr) return is_sound;
+  return hn::AllTrue(d, hn::Eq(flaws, hn::Zero(d)));
+}
 
-  for (const std::size_t line : doubtful.wanted()) {
+template <bool with_closers>
+HWY_INLINE void list_doubts(const char* text, std::uint64_t lines, std::size_t position,
+                            std::vector<std::size_t>& doubts) {
+  const LineTag d;
+  std::array<std::uint64_t, batch_lines> found;
+  std::uint64_t any = 0;
+  for (std::uint64_t rest = lines; rest != 0; rest &= rest - 1) {
+    const std::size_t line = std::countr_zero(rest);
     std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d))
-      bits |= bits_of(d, hn::Or(other_references(d, text + line + i), may_close_cdata(d, text + line + i))) << i;
-    for (; HWY_UNLIKELY(bits != 0); bits &= bits - 1) doubts->push_back(position + line + std::countr_zero(bits));
+    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) {
+      const char* at = text + line * line_bytes + i;
+      bits |= bits_of(d, other_references(d, at)) << i;
+      if (with_closers) bits |= bits_of(d, hn::Eq(off_cdata_closer(d, at), hn::Zero(d))) << i;
+    }
+    found[line] = bits;
+    any |= bits;
   }
-  return is_sound;
+  for (; any != 0 && lines != 0; lines &= lines - 1) {
+    const std::size_t line = std::countr_zero(lines);
+    for (std::uint64_t bits = found[line]; bits != 0; bits &= bits - 1)
+      doubts.push_back(position + line * line_bytes + std::countr_zero(bits));
+  }
+}
+
+/// Returns whether the characters of a batch of whole lines are sound. Appends its doubts to `doubts`, unless that is
+/// null; `position` is that of its first byte. No processor could predict which lines need more than the overview, so
+/// those are visited in loops of their own.
+bool survey_batch(const char* text, std::size_t size, std::size_t position, std::vector<std::size_t>* doubts) {
+  const std::size_t lines = size / line_bytes;
+  const Overview overview = overview_of(text, lines);
+  if (doubts != nullptr && overview.may_close_cdata) {
+    list_doubts<true>(text, ~std::uint64_t{0} >> (batch_lines - lines), position, *doubts);
+  } else if (doubts != nullptr) {
+    list_doubts<false>(text, overview.lines_with_references, position, *doubts);
+  }
+  return !overview.has_control_character && is_utf8(text, overview.lines_beyond_ascii);
 }
 
 /// A byte that is no part of a name follows the name.
 HWY_INLINE bool is_name(const Piece& piece, std::size_t at, std::size_t size) {
   // Of a name's ASCII characters, all that cannot start it come before the colon.
-  if (HWY_LIKELY(at + size + name_window <= piece.text.size() && piece.text[at] >= ':')) {
-    std::size_t usual = 0;
-    std::uint64_t bits = 0;
-    while ((bits = unusual_name_bits(piece.text.data() + at + usual)) == 0) usual += name_window;
-    if (HWY_LIKELY(usual + std::countr_zero(bits) == size)) return true;
-  }
+  const char* name = piece.text.data() + at;
+  if (HWY_LIKELY(at + size + name_window <= piece.text.size() && *name >= ':' && ascii_name_size(name) == size))
+    return true;
   return strict_name_end(piece.reader(), at) == at + size;
 }
 

@@ -148,6 +148,11 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
     judges_damage_as_the_reference_does(parse, 100, 3000);
     checks_as_expat_does(parse, 200, 3000);
     is_exact_across(parse, 4096);
+    // Whole batches of lines, of which any may be the only one that needs a closer look.
+    for (std::size_t padding = 0; padding < 8300; padding += 61) {
+      for (const Sample& sample : {Sample{"é&lt;"}, Sample{"\xe9 ", "1: this is not"}, Sample{"& ", "1: '&' must"}})
+        expect_verdict(parse, sample, padding, repeated(" ", 5000));
+    }
     // Each byte either ends a name or belongs to it. The check then takes only those that the specification lists.
     const Parse unchecked = parser_for({.checks = false});
     const std::string_view starts = ":ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz";
