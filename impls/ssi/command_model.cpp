@@ -8,7 +8,7 @@ namespace breakeven::ssi {
 namespace {
 
 constexpr const char* format_name = "breakeven-ssi";
-constexpr const char* format_version = "1";
+constexpr const char* format_version = "2";
 
 template <class T>
 constexpr const char* type_of = std::is_same_v<T, float>           ? "F32"
@@ -41,6 +41,24 @@ datasets::Tensor tensor_of(const Array& array) {
   return tensor;
 }
 
+template <class Range, class Enum>
+std::string name_in(const Range& names, Enum value) {
+  return std::string(names.at(static_cast<std::size_t>(value)));
+}
+
+/// Reads how the model's terms were made. Version 1 does not say, since there was only one way.
+void read_term_rule(datasets::Tensors& contents, Index& index, const std::filesystem::path& path) try {
+  if (contents.metadata["version"] == "1") {
+    index.tokens = tfidf::TokenRule::categories;
+    index.folding = tfidf::Folding::lower_case;
+    return;
+  }
+  index.tokens = parse_enum<tfidf::TokenRule>("token rule", contents.metadata["tokens"], tfidf::token_rule_names);
+  index.folding = parse_enum<tfidf::Folding>("folding", contents.metadata["folding"], tfidf::folding_names);
+} catch (const InputError& error) {
+  throw InputError(path.string() + ": it has an " + error.what());
+}
+
 bool rises_to(const HostArray<std::uint64_t>& offsets, std::size_t end) {
   return offsets.size() > 0 && offsets[0] == 0 && std::ranges::is_sorted(offsets) && offsets[offsets.size() - 1] == end;
 }
@@ -65,7 +83,10 @@ void write_model(const std::filesystem::path& path, const StoredModel& stored) {
   for (std::size_t word = 0; word < model.words(); ++word)
     rows.insert(rows.end(), model.row(word), model.row(word) + model.dimensions());
   const std::string names = join(stored.names, "\n");
-  datasets::Tensors contents{{{"format", format_name}, {"version", format_version}},
+  datasets::Tensors contents{{{"format", format_name},
+                              {"version", format_version},
+                              {"tokens", name_in(tfidf::token_rule_names, stored.index.tokens)},
+                              {"folding", name_in(tfidf::folding_names, stored.index.folding)}},
                              {{"U", tensor_of(rows)},
                               {"b", tensor_of(std::span(model.bias(), model.dimensions()))},
                               {"learnt_weight", tensor_of(std::span(&stored.index.learnt_weight, 1))},
@@ -83,8 +104,9 @@ StoredModel read_model(const std::filesystem::path& path) {
     if (!holds) throw InputError(path.string() + ": " + cause);
   };
   require(contents.metadata["format"] == format_name, "it is no model of breakeven ssi");
-  require(contents.metadata["version"] == format_version,
-          "its format is of version " + contents.metadata["version"] + "; this build reads " + format_version);
+  const std::string version = contents.metadata["version"];
+  require(version == "1" || version == format_version,
+          "its format is of version " + version + "; this build reads 1 to " + format_version);
   const auto load = [&]<class Array>(const char* name, Array& array) {
     const datasets::Tensor& tensor = contents.tensors[name];
     require(tensor.type == type_of<Element<Array>> && tensor.bytes.size() % sizeof(Element<Array>) == 0);
@@ -93,6 +115,7 @@ StoredModel read_model(const std::filesystem::path& path) {
   };
 
   StoredModel stored;
+  read_term_rule(contents, stored.index, path);
   for_each_array(stored, load);
   std::vector<float> rows;
   std::vector<float> bias;

@@ -17,12 +17,15 @@ struct Query {
   std::vector<float> weights;
 };
 
-Query vectorise(const Documents& documents, std::string_view text) {
+Query vectorise(const Index& index, std::string_view text) {
+  const Documents& documents = index.documents;
   tfidf::CorpusBuffer corpus;
   corpus.add(text);
   // For a lone document, scikit-learn's weights are in proportion to its counts.
   tfidf::Options options = vector_options(0, 1);
   options.weighting = tfidf::Weighting::sklearn;
+  options.tokens = index.tokens;
+  options.folding = index.folding;
   const auto engine = tfidf::make_engine(options);
   const tfidf::Matrix& counts = engine->vectorise(corpus.view());
 
@@ -64,7 +67,7 @@ Ranking judge(std::vector<float> scores, std::uint32_t query, const LinkSplit& l
 }  // namespace
 
 std::vector<Hit> search(const Index& index, std::string_view text, std::size_t top) {
-  const Query query = vectorise(index.documents, text);
+  const Query query = vectorise(index, text);
   if (query.words.empty()) return {};
   const Model& model = index.model;
   std::vector<float> semantic(model.stride());

@@ -10,6 +10,9 @@ struct Index {
   Documents documents;
   Model model;
   float learnt_weight = 0;
+  /// How the documents' terms were made. A query is read in the same way.
+  tfidf::TokenRule tokens = tfidf::Options().tokens;
+  tfidf::Folding folding = tfidf::Options().folding;
 };
 
 struct Hit {

@@ -4,7 +4,7 @@ breakeven_library(tfidf
   WITH_CUDA cuda_chunks.cpp cuda_cub.cu cuda_matrix.cu cuda_paper.cpp cuda_rows.cu cuda_similar.cu cuda_spills.cu
             cuda_store.cpp cuda_tokens.cu cuda_tuned.cpp cuda_vocabulary.cu kernels_paper.cu
   WITHOUT_CUDA cuda_absent.cpp
-  HEADERS corpus.hpp matrix.hpp similar.hpp tfidf.hpp
+  HEADERS corpus.hpp matrix.hpp similar.hpp tfidf.hpp tokens.hpp
   PUBLIC breakeven::runtime
   PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway PkgConfig::highway_sort
           PkgConfig::utf8proc PkgConfig::xxhash)

@@ -64,16 +64,16 @@ struct Document {
     std::uint32_t length;
   };
 
-  void tokenize(std::string_view raw, const TermRules& rules) {
-    text.resize(std::max(text.size(), lower_case_room(raw.size())));
+  void tokenize(std::string_view raw, const TermRules& rules, std::size_t number) {
+    text.resize(std::max(text.size(), usual_room(raw.size())));
     tokens.clear();
     std::uint32_t size = 0;
     const char* end = raw.data() + raw.size();
     for (const char* at = raw.data(); at < end; ++at) {
-      const auto length = static_cast<std::uint32_t>(rules.alphabet.take_token(at, end, &text[size]));
+      const std::size_t length = take_token_into(rules.alphabet, at, end, text, size);
       if (length == 0 || rules.is_stop_word(&text[size], length)) continue;
-      tokens.push_back({size, length});
-      size += length;
+      if (size + length > UINT32_MAX) throw DocumentError(number, "the paper's variant takes up to 4 GiB once folded");
+      size += tokens.emplace_back(Token{size, static_cast<std::uint32_t>(length)}).length;
     }
   }
 
@@ -133,7 +133,7 @@ class PaperEngine final : public Engine {
       parallel_for(count, 1, one, options_.threads);
     };
     std::vector<Document>& held = documents_in_hand_;
-    stage(phases::tokenize, batch.documents, [&](std::size_t d) { held[d].tokenize(batch[d], rules); });
+    stage(phases::tokenize, batch.documents, [&](std::size_t d) { held[d].tokenize(batch[d], rules, first_row + d); });
     stage(phases::strip_affixes, batch.documents, [&](std::size_t d) { held[d].strip_affixes(rules); });
     stage(phases::document_hash, batch.documents, [&](std::size_t d) { held[d].count(options_.paper.key_bits); });
     for (std::size_t d = 0; d < batch.documents; ++d) rows_.add(held[d].table.entries.size());

@@ -55,7 +55,7 @@ HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, cons
     const int at = std::countr_zero(left);
     const Alphabet::Character character = alphabet.read(block + at, end);
     const __uint128_t bits = __uint128_t{(1U << character.bytes) - 1} << at;
-    if (character.lower != 0) covered |= bits;
+    if (character.folded != 0) covered |= bits;
     left &= ~static_cast<std::uint64_t>(bits);
   }
   marks.in_token |= static_cast<std::uint64_t>(covered);

@@ -1,6 +1,7 @@
 #include "impls/tfidf/cpu_spellings.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace breakeven::tfidf {
 namespace {
@@ -11,18 +12,31 @@ constexpr std::uint64_t long_mark = std::uint64_t{0xff} << 56;
 
 bool is_long(std::uint64_t head) { return head >= long_mark; }
 
-/// TermRules::make_term, which it takes a short cut through for the usual spelling: short, and all ASCII letters.
-std::size_t make_term(const TermRules& rules, const Lookup& lookup, char* term) {
+/// Makes a spelling's term at `text`, which has the usual room for it, and moves `text` past the term. The rare term
+/// that needs more room goes to `spare` memory. The usual spelling, short and all ASCII letters, takes a short cut.
+std::string_view make_term(const TermRules& rules, const Lookup& lookup, char*& text,
+                           std::pmr::memory_resource& spare) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   const auto only_letters = [](std::uint64_t bytes) {
     return ((bytes & 0x80 * ones) | (bytes << 1 & ~bytes & 0x40 * ones)) == 0;
   };
-  const std::size_t length = lookup.spelling.size();
-  if (!only_letters(lookup.key.head) || !only_letters(lookup.key.rest))
-    return rules.make_term(lookup.spelling.data(), length, term);
-  std::memcpy(term, &lookup.key, SpellingKey::inline_bytes);
-  if (rules.is_stop_word(term, length)) return 0;
-  return rules.stems ? Porter::stem(term, length) : length;
+  const auto keep = [&text](std::size_t length) {
+    return std::string_view(std::exchange(text, text + length), length);
+  };
+  const std::size_t bytes = lookup.spelling.size();
+  if (only_letters(lookup.key.head) && only_letters(lookup.key.rest)) {
+    std::memcpy(text, &lookup.key, SpellingKey::inline_bytes);
+    if (rules.is_stop_word(text, bytes)) return keep(0);
+    return keep(rules.stems ? Porter::stem(text, bytes) : bytes);
+  }
+
+  const char* token = lookup.spelling.data();
+  const char* at = token;
+  const std::size_t length = take_token(rules.alphabet, at, token + bytes, text);
+  if (length <= usual_room(bytes)) return keep(rules.make_term(text, length));
+  auto* word = static_cast<char*>(spare.allocate(length, 1));
+  fold_token(rules.alphabet, token, at, word, length);
+  return {word, rules.make_term(word, length)};
 }
 
 }  // namespace
@@ -98,13 +112,11 @@ void SpellingCache::resolve(std::span<Lookup> lookups, Reader& reader) {
 
 void SpellingCache::learn(Reader& reader) {
   std::size_t bytes = SpellingKey::inline_bytes;
-  for (const Lookup* lookup : reader.unknown) bytes += lower_case_room(lookup->spelling.size());
+  for (const Lookup* lookup : reader.unknown) bytes += usual_room(lookup->spelling.size());
   if (bytes > reader.text.size()) reader.text.resize(bytes);
   reader.terms.clear();
-  for (char* text = reader.text.data(); const Lookup* lookup : reader.unknown) {
-    const std::size_t length = make_term(rules_, *lookup, text);
-    text += reader.terms.emplace_back(text, length).size();
-  }
+  for (char* text = reader.text.data(); const Lookup* lookup : reader.unknown)
+    reader.terms.push_back(make_term(rules_, *lookup, text, reader.writer.memory));
   reader.numbers.resize(reader.terms.size());
   terms_.intern(reader.terms, reader.numbers.data(), reader.writer);
 

@@ -58,7 +58,7 @@ class TermSet {
   /// Forgets everything, but keeps its size.
   void clear(int threads);
 
-  /// Numbers a batch of terms, so that their cache misses overlap. An empty one is a stop word.
+  /// Numbers a batch of terms, so that their cache misses overlap. An empty one counts as a stop word.
   void intern(std::span<const std::string_view> terms, std::uint32_t* numbers, Writer& writer);
 
   /// More than the highest number.

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "harness/runtime/parallel.hpp"
-#include "impls/tfidf/alphabet.hpp"
 #include "impls/tfidf/backends.hpp"
 #include "impls/tfidf/phases.hpp"
 
@@ -38,7 +37,8 @@ class Cutter {
   /// Copies from the corpus, wherever that lies.
   using Fetch = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
-  Cutter(Corpus corpus, std::size_t bytes, Fetch fetch) : corpus_(corpus), bytes_(bytes), fetch_(std::move(fetch)) {
+  Cutter(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, Fetch fetch)
+      : corpus_(corpus), alphabet_(alphabet), bytes_(bytes), fetch_(std::move(fetch)) {
     if (corpus.documents > 0) at_ = offset(0);
   }
 
@@ -80,12 +80,13 @@ class Cutter {
       const char* limit = text.data() + text.size();
       const char* at = text.data();
       while (at < limit && at < text.data() + longest_character - 1 && is_continuation(*at)) ++at;
-      const std::size_t found = unicode().view().token_end(at, limit) - text.data();
+      const std::size_t found = alphabet_.token_end(at, limit) - text.data();
       if (found + longest_character <= text.size() || from + text.size() == end) return from + found;
     }
   }
 
   Corpus corpus_;
+  Alphabet alphabet_;
   std::size_t bytes_;
   Fetch fetch_;
   std::size_t document_ = 0;
@@ -104,8 +105,9 @@ const void* stage(HostBuffer& buffer, const void* source, std::size_t bytes, int
 
 }  // namespace
 
-void visit_in_place(Corpus corpus, std::size_t bytes, cudaStream_t stream, const ChunkVisitor& visit) {
-  Cutter cutter(corpus, bytes, [stream](void* to, const void* from, std::size_t size) {
+void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
+                    const ChunkVisitor& visit) {
+  Cutter cutter(corpus, alphabet, bytes, [stream](void* to, const void* from, std::size_t size) {
     copy_async(to, from, size, stream);
     synchronize(stream);
   });
@@ -114,8 +116,10 @@ void visit_in_place(Corpus corpus, std::size_t bytes, cudaStream_t stream, const
   }
 }
 
-void Uploader::visit(Corpus corpus, std::size_t bytes, int threads, cudaStream_t stream, const ChunkVisitor& visit) {
-  Cutter cutter(corpus, bytes, [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
+void Uploader::visit(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, int threads, cudaStream_t stream,
+                     const ChunkVisitor& visit) {
+  Cutter cutter(corpus, alphabet, bytes,
+                [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
   const bool pinned =
       pinned_address(std::as_bytes(std::span(corpus.text + corpus.offsets[0], corpus.bytes()))) != nullptr;
   const auto send_next = [&](Lane& lane) {

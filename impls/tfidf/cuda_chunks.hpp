@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "impls/tfidf/alphabet.hpp"
 #include "impls/tfidf/corpus.hpp"
 #include "impls/tfidf/cuda_state.hpp"
 
@@ -10,8 +11,9 @@ namespace breakeven::tfidf {
 /// Gets each chunk in order, and the number of its first document. It must have read the chunk when it returns.
 using ChunkVisitor = std::function<void(const Chunk&, std::size_t first_document)>;
 
-/// Cuts a corpus in GPU memory into chunks of about `bytes`, where it lies.
-void visit_in_place(Corpus corpus, std::size_t bytes, cudaStream_t stream, const ChunkVisitor& visit);
+/// Cuts a corpus in GPU memory into chunks of about `bytes`, where it lies. The alphabet's tables are on the host.
+void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
+                    const ChunkVisitor& visit);
 
 /// Sends a corpus in host memory chunk by chunk, each while the one before is worked on.
 class Uploader {
@@ -19,7 +21,8 @@ class Uploader {
   /// Numbers its batches from 0 again.
   void clear() { sent_ = 0; }
 
-  void visit(Corpus corpus, std::size_t bytes, int threads, cudaStream_t stream, const ChunkVisitor& visit);
+  void visit(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, int threads, cudaStream_t stream,
+             const ChunkVisitor& visit);
 
  private:
   struct Lane {

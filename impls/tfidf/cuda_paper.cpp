@@ -83,7 +83,7 @@ class PaperEngine final : public Engine {
           static_cast<std::uint32_t>(options_.paper.bucket_size > 0 ? options_.paper.bucket_size : usual_size);
       layouts.push_back(next);
       next.raw += next.bytes;
-      next.words += lower_case_room(next.bytes);
+      next.words += most_room(next.bytes) + 1;  // with a zero after the last word
       next.items += std::size_t{sub_tables_} * document_buckets * next.bucket_size;
       // Only 36 terms can come from a token of one byte; any other takes three, with its separator.
       next.entries += next.bytes / 3 + 36;
@@ -129,12 +129,13 @@ class PaperEngine final : public Engine {
     side.uploaded.record(upload_.get());
     side.uploaded.hold_up(work_.get());
 
-    if (sizes.words > words_.capacity()) synchronize(work_.get());
+    if (sizes.words > words_.capacity() || corpus.documents > word_bytes_.capacity()) synchronize(work_.get());
     Batch batch{.documents = static_cast<std::uint32_t>(corpus.documents),
                 .first_document = static_cast<std::uint32_t>(first_document),
                 .layouts = reinterpret_cast<const Layout*>(side.input.data()),
                 .raw = reinterpret_cast<const char*>(side.input.data() + layout_bytes),
                 .words = words_.reserve(sizes.words),
+                .word_bytes = word_bytes_.reserve(corpus.documents),
                 .status = status_.data(),
                 .key_bits = options_.paper.key_bits};
     phase(phases::tokenize, work_,
@@ -221,6 +222,7 @@ class PaperEngine final : public Engine {
   std::array<Side, 2> sides_;
   std::size_t batches_ = 0;
   DeviceArray<char> words_;
+  DeviceArray<std::uint32_t> word_bytes_;
   DeviceArray<Item> items_;
   DeviceArray<std::uint32_t> bucket_fills_;
   DeviceArray<std::byte> tables_;

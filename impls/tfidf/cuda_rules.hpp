@@ -14,7 +14,10 @@ class DeviceRules {
       return array.assign(host.data(), host.size(), stream);
     };
     view_ = tables.view();
-    view_.alphabet = {send(pages_, unicode().pages), send(shifts_, unicode().shifts)};
+    view_.alphabet.pages = send(pages_, tables.alphabet().pages);
+    view_.alphabet.traits = send(traits_, tables.alphabet().traits);
+    view_.alphabet.parts = send(parts_, tables.alphabet().parts);
+    view_.alphabet.compositions = send(compositions_, tables.alphabet().compositions);
     view_.stop_slots = send(stop_slots_, tables.stop_slots());
     view_.stop_text = send(stop_text_, tables.stop_text());
     synchronize(stream);
@@ -24,7 +27,9 @@ class DeviceRules {
 
  private:
   DeviceArray<std::uint16_t> pages_;
-  DeviceArray<std::int32_t> shifts_;
+  DeviceArray<Traits> traits_;
+  DeviceArray<char32_t> parts_;
+  DeviceArray<Composition> compositions_;
   DeviceArray<TermRules::StopSlot> stop_slots_;
   DeviceArray<char> stop_text_;
   TermRules view_{};

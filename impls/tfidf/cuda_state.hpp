@@ -31,6 +31,8 @@ inline constexpr int row_classes = 6;
 struct Counters {
   struct OfChunk {
     std::uint64_t long_tokens;  ///< their number in the high half, and the room for their terms in the low
+    std::uint64_t spare_bytes;  ///< the room that terms ask for which outgrow their usual room
+    std::uint32_t term_too_long;
     std::uint32_t tokens;
     std::uint32_t new_spellings;
     std::uint32_t spellings_full;

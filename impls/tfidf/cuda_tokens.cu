@@ -65,7 +65,7 @@ __device__ std::uint32_t mark_unicode(const Chunk& chunk, Alphabet alphabet, std
     const std::uint32_t bits = ((1U << character.bytes) - 1) << i;
     // The first three may finish a character that another thread's bytes start.
     const bool finishes = i < 3 && is_continuation(*byte) && alphabet.covers(chunk.text + chunk.begin, byte, end);
-    if (character.lower != 0 || finishes) marks |= bits;
+    if (character.folded != 0 || finishes) marks |= bits;
     not_ascii &= ~bits;
   }
   return marks;
@@ -169,7 +169,7 @@ __device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, con
       visit(i, start, token_length(tokens, start));
     }
   };
-  const auto share = [](std::uint32_t length) { return (std::uint64_t{1} << 32) + lower_case_room(length); };
+  const auto share = [](std::uint32_t length) { return (std::uint64_t{1} << 32) + usual_room(length); };
   std::uint64_t amount = 0;
   for_each([&](std::uint32_t, std::uint32_t, std::uint32_t length) { amount += share(length); });
   std::uint64_t place = warp_reserve(&counters->chunk.long_tokens, amount);

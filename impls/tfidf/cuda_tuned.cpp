@@ -49,7 +49,7 @@ class TunedEngine final : public DeviceEngine {
     if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
     open_ = false;
     start_on(stream);
-    visit_in_place(corpus, chunk_bytes(largest_chunk_bytes), stream,
+    visit_in_place(corpus, host_alphabet(), chunk_bytes(largest_chunk_bytes), stream,
                    [this](const Chunk& chunk, std::size_t first) { count(chunk, first); });
     documents_ = corpus.documents;
     const DeviceMatrix matrix = write_rows(order_terms());
@@ -58,6 +58,7 @@ class TunedEngine final : public DeviceEngine {
   }
 
  private:
+  Alphabet host_alphabet() const { return alphabet_tables(options_.tokens, options_.folding).view(); }
   Weigher weigher() const { return {documents_, wants_counts()}; }
 
   std::size_t chunk_bytes(std::size_t wanted) const {
@@ -83,11 +84,31 @@ class TunedEngine final : public DeviceEngine {
     // Nothing overlaps the first upload or the last chunk's work, so a short corpus gets smaller chunks.
     const std::size_t bytes =
         chunk_bytes(std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes));
-    uploader_.visit(corpus, bytes, options_.threads, ledger_.stream, [this](const Chunk& chunk, std::size_t first) {
-      const std::size_t done = documents_ + first;
-      if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
-      count(chunk, done);
-    });
+    uploader_.visit(corpus, host_alphabet(), bytes, options_.threads, ledger_.stream,
+                    [this](const Chunk& chunk, std::size_t first) {
+                      const std::size_t done = documents_ + first;
+                      if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
+                      count(chunk, done);
+                    });
+  }
+
+  /// Stage one. Returns with the counters read.
+  Tokens tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
+    Tokens tokens{};
+    for (;; tokenizer_.enlarge()) {
+      ledger_.zero(&ledger_.device()->chunk);
+      device_phase(phases::tokenize, ledger_.stream, batch, [&] {
+        tokens = tokenizer_.tokenize(chunk);
+        counter_.plan(chunk, tokens, store_.rows_from(first_document, chunk.documents));
+      });
+      ledger_.read();
+      if (const std::uint32_t bad = ledger_->chunk.bad_document_from_end; bad > 0) {
+        throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
+      }
+      if (ledger_->chunk.spellings_full == 0) break;
+    }
+    tokenizer_.note_new_spellings(ledger_->chunk.new_spellings);
+    return tokens;
   }
 
   /// Returns with the counters read, and so with the chunk's text free.
@@ -97,27 +118,21 @@ class TunedEngine final : public DeviceEngine {
       device_phase(label, ledger_.stream, batch, enqueue);
     };
     const auto rows = [&] { return store_.rows_from(first_document, chunk.documents); };
-    Tokens tokens{};
-    for (;; tokenizer_.enlarge()) {
-      ledger_.zero(&ledger_.device()->chunk);
-      phase(phases::tokenize, [&] {
-        tokens = tokenizer_.tokenize(chunk);
-        counter_.plan(chunk, tokens, rows());
-      });
+    std::uint64_t first_entry = 0;
+    while (true) {
+      const Tokens tokens = tokenize(chunk, first_document, batch);
+      const std::uint32_t* term_of_spelling = nullptr;
+      phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
+      first_entry = ledger_->entries;
+      store_.make_room(counter_.most_entries());
+      phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
       ledger_.read();
-      if (const std::uint32_t bad = ledger_->chunk.bad_document_from_end; bad > 0) {
-        throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
-      }
-      if (ledger_->chunk.spellings_full == 0) break;
+      // Asking before the count would make every chunk wait once more. So the rare one is counted in vain, and undone.
+      if (!vocabulary_.grow_if_lacking()) break;
+      tokenizer_.clear();
+      copy_async(&ledger_.device()->entries, &first_entry, sizeof(first_entry), ledger_.stream);
+      synchronize(ledger_.stream);
     }
-    tokenizer_.note_new_spellings(ledger_->chunk.new_spellings);
-
-    const std::uint32_t* term_of_spelling = nullptr;
-    phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
-    const std::uint64_t first_entry = ledger_->entries;
-    store_.make_room(counter_.most_entries());
-    phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
-    ledger_.read();
     bool merged = false;
     phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows()); });
     if (merged) ledger_.read();

@@ -17,21 +17,40 @@ constexpr std::uint32_t draft_mark = 1U << 31;
 constexpr unsigned block_threads = 128;
 // An odd number of words, so that threads use different banks.
 constexpr std::size_t shared_draft_bytes = 60;
-constexpr std::size_t short_draft_bytes = lower_case_room(sizeof(Spelling));
+constexpr std::size_t short_draft_bytes = usual_room(sizeof(Spelling));
 
-/// The new short spellings, and then the long tokens.
+/// The new short spellings, and then the long tokens. Each has the usual room for its term in `text`. The rare term
+/// that outgrows that room is written to `spare` instead, and its room then holds its place there.
 struct Drafts {
   std::uint32_t short_count;
   std::uint32_t count;
   const LongToken* long_tokens;
   char* text;
+  char* spare;
+  std::uint64_t spare_bytes;
   std::uint32_t* lengths;
   std::uint32_t* outcomes;  ///< a term, the marked draft that it equals, or none
   std::uint32_t* won_slots;
 
-  __device__ char* text_of(std::uint32_t draft) const {
+  __device__ char* room_of(std::uint32_t draft) const {
     if (draft < short_count) return text + draft * short_draft_bytes;
     return text + short_count * short_draft_bytes + long_tokens[draft - short_count].term_offset;
+  }
+
+  /// For a draft whose length is not zero.
+  __device__ const char* text_of(std::uint32_t draft) const {
+    const char* room = room_of(draft);
+    if (*room != 0) return room;
+    std::uint64_t place = 0;
+    memcpy(&place, room + 1, sizeof(place));
+    return spare + place;
+  }
+
+  /// No term starts with a zero byte, so one can announce that a place follows.
+  __device__ void point_to_spare(std::uint32_t draft, std::uint64_t place) const {
+    char* room = room_of(draft);
+    *room = 0;
+    memcpy(room + 1, &place, sizeof(place));
   }
 };
 
@@ -43,8 +62,20 @@ struct TermTable {
   __device__ std::uint32_t next(std::uint32_t slot) const { return (slot + 1) & ((1U << bits) - 1); }
 };
 
+/// Makes the term of a token that folds to `length` bytes in the spare room, and returns its length. If that room is
+/// too small, the host sees so in the counters, and takes the chunk again with more.
+__device__ std::size_t draft_in_spare(const TermRules& rules, const char* token, const char* end, std::size_t length,
+                                      const Drafts& drafts, std::uint32_t draft, Counters* counters) {
+  if (length > UINT32_MAX) counters->chunk.term_too_long = 1;
+  const std::uint64_t place = atomic_add(&counters->chunk.spare_bytes, length);
+  if (place + length > drafts.spare_bytes) return 0;
+  drafts.point_to_spare(draft, place);
+  fold_token(rules.alphabet, token, end, drafts.spare + place, length);
+  return rules.make_term(drafts.spare + place, length);
+}
+
 /// The stemmer reads what it has just written, which in global memory would be a trip to L2 each time.
-__global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts) {
+__global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts, Counters* counters) {
   __shared__ char benches[block_threads][shared_draft_bytes];
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
@@ -56,19 +87,26 @@ __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts 
     token = chunk.text + tokens.long_tokens[draft - drafts.short_count].start;
     length = tokens.long_tokens[draft - drafts.short_count].length;
   }
-  char* text = drafts.text_of(draft);
-  char* bench = lower_case_room(length) <= shared_draft_bytes ? benches[threadIdx.x] : text;
-  length = rules.make_term(token, length, bench);
+  char* text = drafts.room_of(draft);
+  char* bench = usual_room(length) <= shared_draft_bytes ? benches[threadIdx.x] : text;
+  const char* at = token;
+  length = take_token(rules.alphabet, at, token + length, bench);
+  if (length > usual_room(at - token)) {
+    drafts.lengths[draft] =
+        static_cast<std::uint32_t>(draft_in_spare(rules, token, at, length, drafts, draft, counters));
+    return;
+  }
+  length = rules.make_term(bench, length);
   drafts.lengths[draft] = static_cast<std::uint32_t>(length);
   for (std::size_t i = 0; bench != text && i < length; ++i) text[i] = bench[i];
 }
 
 /// Returns the slot that the draft has won, or else leaves what it equals in its outcome.
 __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table, const Terms& terms) {
-  const char* text = drafts.text_of(draft);
   const std::uint32_t length = drafts.lengths[draft];
   drafts.outcomes[draft] = none;
   if (length == 0) return none;
+  const char* text = drafts.text_of(draft);
   const auto hash = static_cast<std::uint32_t>(hash_text(text, length));
   for (std::uint32_t slot = table.home(hash);; slot = table.next(slot)) {
     // Reading first keeps the occurrences of a common long word from queueing at one atomic.
@@ -180,6 +218,14 @@ void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
   slot_bits_ = bits;
 }
 
+bool DeviceVocabulary::grow_if_lacking() {
+  if (ledger_->chunk.term_too_long != 0) throw InputError("the corpus has a token that folds to more than 4 GiB");
+  const std::size_t wanted = ledger_->chunk.spare_bytes;
+  if (wanted <= spare_bytes_) return false;
+  spare_bytes_ = wanted + wanted / 2;
+  return true;
+}
+
 const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tokens) {
   cudaStream_t stream = ledger_.stream;
   const std::uint32_t short_count = ledger_->chunk.new_spellings;
@@ -194,13 +240,20 @@ const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tok
   }
   if (count == 0) return term_of_spelling_.data();
 
-  make_room(ledger_->terms + count, ledger_->term_bytes + bytes);
+  make_room(ledger_->terms + count, ledger_->term_bytes + bytes + spare_bytes_);
   std::uint32_t* words = draft_words_.reserve(3 * count);
-  const Drafts drafts{short_count,   short_count + long_count, tokens.long_tokens, draft_text_.reserve(bytes), words,
-                      words + count, words + 2 * count};
+  const Drafts drafts{.short_count = short_count,
+                      .count = short_count + long_count,
+                      .long_tokens = tokens.long_tokens,
+                      .text = draft_text_.reserve(bytes),
+                      .spare = spare_text_.reserve(spare_bytes_),
+                      .spare_bytes = spare_bytes_,
+                      .lengths = words,
+                      .outcomes = words + count,
+                      .won_slots = words + 2 * count};
   const TermTable table{slots_.data(), slot_bits_};
   const Grid grid = threads_for(count, block_threads);
-  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts);
+  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, ledger_.device());
   launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), ledger_.device());
   launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
   return term_of_spelling_.data();

@@ -20,8 +20,12 @@ class DeviceVocabulary {
 
   void clear();
 
-  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` for a stop word.
+  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` if it gives none.
   const std::uint32_t* add(const Chunk& chunk, const Tokens& tokens);
+
+  /// Needs the counters as add() left them. Returns true if some term lacked room, so that add() took its spelling for
+  /// a stop word. The chunk must then be tokenized afresh, and will find more room.
+  bool grow_if_lacking();
 
   /// Stage four: each of these entries adds one to its term's frequency.
   void count_documents(const std::uint32_t* entries, std::size_t count);
@@ -43,6 +47,9 @@ class DeviceVocabulary {
   DeviceArray<std::uint32_t> term_of_spelling_;
   std::size_t spellings_known_ = 0;
   DeviceArray<char> draft_text_;
+  DeviceArray<char> spare_text_;
+  /// Its first size does for the odd word that outgrows its usual room, so that most corpora take no chunk twice.
+  std::size_t spare_bytes_ = 4096;
   DeviceArray<std::uint32_t> draft_words_;
 };
 

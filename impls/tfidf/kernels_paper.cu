@@ -17,8 +17,8 @@ __device__ Part own_part(std::uint32_t size, unsigned parts) {
 }
 
 /// Leaves out the end of a word that starts in the part before.
-__device__ Part own_words(const char* words, const Layout& layout, unsigned parts) {
-  Part part = own_part(lower_case_room(layout.bytes), parts);
+__device__ Part own_words(const Batch& batch, const char* words, unsigned parts) {
+  Part part = own_part(batch.word_bytes[blockIdx.x], parts);
   while (part.begin > 0 && part.begin < part.end && words[part.begin - 1] != 0) ++part.begin;
   return part;
 }
@@ -51,28 +51,46 @@ __device__ bool matches(const Batch& batch, std::uint32_t document, const A& a, 
   return true;
 }
 
-__global__ void __launch_bounds__(1024) tokenize(Batch batch, TermRules rules) {
+/// Writes the block's document as folded words, spaced widely or as usual. Returns whether this thread's words all fit.
+__device__ bool write_words(const Batch& batch, const TermRules& rules, bool widely) {
+  const auto room = [widely](std::size_t bytes) { return widely ? most_room(bytes) : usual_room(bytes); };
   const Layout layout = batch.layouts[blockIdx.x];
   const char* raw = batch.raw + layout.raw;
   const char* end = raw + layout.bytes;
   char* words = batch.words + layout.words;
-  for (std::uint32_t i = threadIdx.x; i < lower_case_room(layout.bytes); i += blockDim.x) words[i] = 0;
+  const auto word_bytes = static_cast<std::uint32_t>(room(layout.bytes));
+  if (threadIdx.x == 0) batch.word_bytes[blockIdx.x] = word_bytes;
+  for (std::uint32_t i = threadIdx.x; i <= word_bytes; i += blockDim.x) words[i] = 0;
   __syncthreads();
 
+  bool all_fit = true;
   for (std::uint32_t i = threadIdx.x; i < layout.bytes; i += blockDim.x) {
-    const char* at = raw + i;
-    if (rules.alphabet.read(at, end).lower == 0 || (i > 0 && rules.alphabet.covers(raw, at - 1, end))) continue;
-    char* word = words + lower_case_room(i);
-    std::size_t length = rules.alphabet.take_token(at, end, word);
-    if (!rules.is_stop_word(word, length)) continue;
-    while (length > 0) word[--length] = 0;
+    const char* token = raw + i;
+    if (rules.alphabet.read(token, end).folded == 0 || (i > 0 && rules.alphabet.covers(raw, token - 1, end))) continue;
+    char* word = words + room(i);
+    const char* at = token;
+    std::size_t length = take_token(rules.alphabet, at, end, word);
+    if (length > usual_room(at - token)) {
+      all_fit = widely;
+      if (!widely) continue;
+      fold_token(rules.alphabet, token, at, word, length);
+    }
+    if (length > 0 && rules.is_stop_word(word, length)) length = 0;
+    // This wipes a stop word, and whatever take_token() wrote before it found the token unusual.
+    while (word[length] != 0) word[length++] = 0;
   }
+  return all_fit;
+}
+
+__global__ void __launch_bounds__(1024) tokenize(Batch batch, TermRules rules) {
+  bool widely = false;
+  while (__syncthreads_and(write_words(batch, rules, widely)) == 0) widely = true;
 }
 
 __global__ void __launch_bounds__(1024) strip_affixes(Batch batch, TermRules rules) {
   const Layout layout = batch.layouts[blockIdx.x];
   char* words = batch.words + layout.words;
-  const Part part = own_words(words, layout, blockDim.x);
+  const Part part = own_words(batch, words, blockDim.x);
   __syncthreads();  // before a neighbour shortens the word that this part starts in
   for_each_word(words, part, [&](std::uint32_t at, std::uint32_t length) {
     for (auto i = static_cast<std::uint32_t>(rules.strip_affixes(words + at, length)); i < length; ++i)
@@ -92,7 +110,7 @@ __global__ void __launch_bounds__(1024) hash_atomic(Batch batch) {
   if (threadIdx.x == 0) header.size = 0;
   __syncthreads();
 
-  for_each_word(words, own_words(words, layout, blockDim.x), [&](std::uint32_t at, std::uint32_t length) {
+  for_each_word(words, own_words(batch, words, blockDim.x), [&](std::uint32_t at, std::uint32_t length) {
     const PaperKey id = PaperKey::of(words + at, length, batch.key_bits);
     const std::size_t bucket = id.key % document_buckets;
     const std::uint32_t place = atomicAdd(fills + bucket, 1);
@@ -134,7 +152,7 @@ __global__ void __launch_bounds__(document_buckets) hash_nonatomic(Batch batch, 
   __syncthreads();
 
   if (threadIdx.x < sub_tables) {
-    for_each_word(words, own_words(words, layout, sub_tables), [&](std::uint32_t at, std::uint32_t length) {
+    for_each_word(words, own_words(batch, words, sub_tables), [&](std::uint32_t at, std::uint32_t length) {
       const PaperKey id = PaperKey::of(words + at, length, batch.key_bits);
       const std::size_t index = threadIdx.x * document_buckets + id.key % document_buckets;
       if (fills[index] == layout.bucket_size) return report(batch, Fault::full_document_bucket, blockIdx.x);

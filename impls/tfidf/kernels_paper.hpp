@@ -64,8 +64,10 @@ struct Batch {
   std::uint32_t first_document;
   const Layout* layouts;
   const char* raw;
-  /// The tokens in lower case, each at one and a half times its place in the raw text, with zeros between.
+  /// The folded tokens, each at one and a half times its place in the raw text, with zeros between. In a document where
+  /// one of them does not fit so, each is at six times its place.
   char* words;
+  std::uint32_t* word_bytes;  ///< how much of its share of `words` each document uses
   Item* items;
   std::uint32_t* bucket_fills;
   Header* headers;

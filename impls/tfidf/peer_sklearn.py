@@ -1,11 +1,12 @@
 """scikit-learn's TfidfVectorizer as a variant of tfidf, on the same tokens and stop words, with its own weights.
 
-Its input is decoded and its pattern worked out before the clock starts.
+Before the clock starts, its input is decoded, text beyond ASCII is folded, and its pattern is worked out.
 """
 
 from __future__ import annotations
 
 import itertools
+import re
 import unicodedata
 from typing import Any
 
@@ -14,8 +15,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import breakeven_peer
 
-# str.lower gives these two letters more than their simple lower case.
-SIMPLE_LOWER_CASE = {0x130: "i", 0x3A3: "\N{GREEK SMALL LETTER SIGMA}"}
+# The assigned characters of Unicode's Default_Ignorable_Code_Point, which unicodedata lacks, apart from U+200B.
+INVISIBLE = re.compile(
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200c-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0001\U000e0020-\U000e007f"
+    "\U000e0100-\U000e01ef]"
+)
+# These separate words, though they fold to letters or to a mark. docs/tfidf.md says why.
+SIGNS = "\u20e3\u2120\u2122\U0001f16a\U0001f16b\U0001f16c\ufdfa\ufdfb"
 
 
 def read_documents(request: breakeven_peer.Request) -> list[str]:
@@ -26,11 +33,30 @@ def read_documents(request: breakeven_peer.Request) -> list[str]:
         return [file.read(end - start).decode() for start, end in itertools.pairwise(offsets[: count + 1].tolist())]
 
 
+def is_word(character: str) -> bool:
+    return unicodedata.category(character).startswith(("L", "M", "Nd"))
+
+
+def fold_character(character: str) -> str:
+    """A character's NFKC_Casefold if it belongs in a token, and a space if not."""
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    folded = INVISIBLE.sub("", plain)
+    if character in SIGNS or not (is_word(character) or all(map(is_word, folded))):
+        return " "
+    return "".join(filter(is_word, folded))
+
+
+def fold(documents: list[str]) -> list[str]:
+    """Folds the documents that are not ASCII. For the others, scikit-learn's own lower case does the same."""
+    table = {ord(character): fold_character(character) for character in set().union(*map(set, documents))}
+    return [text if text.isascii() else unicodedata.normalize("NFC", text.translate(table)) for text in documents]
+
+
 def token_pattern(characters: set[str]) -> str:
-    """A plain set of the characters that occur, which is at least as quick to match as the default pattern."""
-    lowered = {"a", *"".join(character.lower() for character in characters)}
-    categories = {character: unicodedata.category(character) for character in lowered}
-    return "[" + "".join(sorted(c for c, kind in categories.items() if kind[0] in "LM" or kind == "Nd")) + "]+"
+    """Plain sets of the characters that occur, which are at least as quick to match as the default pattern."""
+    inside = sorted(filter(is_word, {"a", *characters, *(c.lower() for c in characters if c.isascii())}))
+    first = [character for character in inside if not unicodedata.category(character).startswith("M")]
+    return f"[{''.join(first)}][{''.join(inside)}]*"
 
 
 def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str]) -> None:
@@ -52,12 +78,14 @@ def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str])
 
 def main() -> None:
     request = breakeven_peer.Request()
-    documents = read_documents(request)
+    documents = fold(read_documents(request))
     characters = set().union(*map(set, documents))
-    if any(chr(code) in characters for code in SIMPLE_LOWER_CASE):
-        documents = [document.translate(SIMPLE_LOWER_CASE) for document in documents]
+    # Cherokee folds to capitals, which scikit-learn must then leave alone.
+    lowercase = all(character.isascii() or character == character.lower() for character in characters)
+    if not lowercase:
+        documents = [text.lower() if text.isascii() else text for text in documents]
     stop_words = (request.folder / "stop_words.txt").read_text(encoding="utf-8").split()
-    vectoriser = TfidfVectorizer(token_pattern=token_pattern(characters), stop_words=stop_words)
+    vectoriser = TfidfVectorizer(token_pattern=token_pattern(characters), stop_words=stop_words, lowercase=lowercase)
     result: dict[str, Any] = {}
     seconds = request.measure(lambda: result.update(matrix=vectoriser.fit_transform(documents)), result.clear)
     write_matrix(request, result["matrix"], list(vectoriser.get_feature_names_out()))

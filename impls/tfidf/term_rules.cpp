@@ -8,14 +8,16 @@
 namespace breakeven::tfidf {
 namespace {
 
-std::set<std::string> tokens_of(const Names& texts) {
+std::set<std::string> tokens_of(const Names& texts, const Alphabet& alphabet) {
   std::set<std::string> tokens;
   for (const std::string& text : texts) {
-    std::string token(lower_case_room(text.size()), '\0');
+    std::string token(usual_room(text.size()), '\0');
     const char* end = text.data() + text.size();
     for (const char* at = text.data(); at < end;) {
-      const std::size_t length = unicode().view().take_token(at, end, token.data());
-      length > 0 ? void(tokens.emplace(token, 0, length)) : void(++at);
+      const char* start = at;
+      const std::size_t length = take_token_into(alphabet, at, end, token, 0);
+      if (length > 0) tokens.emplace(token, 0, length);
+      if (at == start) ++at;
     }
   }
   return tokens;
@@ -44,8 +46,10 @@ Names english_stop_words() {
       ' ');
 }
 
-TermTables::TermTables(const Options& options) : stems_(options.stem) {
-  const std::set<std::string> words = tokens_of(options.stop_words ? *options.stop_words : english_stop_words());
+TermTables::TermTables(const Options& options)
+    : alphabet_(&alphabet_tables(options.tokens, options.folding)), stems_(options.stem) {
+  const std::set<std::string> words =
+      tokens_of(options.stop_words ? *options.stop_words : english_stop_words(), alphabet_->view());
   stop_slots_.resize(std::bit_ceil(16 * words.size() + 1));
   for (const std::string& word : words) {
     if (stop_text_.size() + word.size() > UINT32_MAX) throw InputError("the stop words take more than 4 GiB");
@@ -60,7 +64,7 @@ TermTables::TermTables(const Options& options) : stems_(options.stem) {
 
 TermRules TermTables::view() const {
   const auto mask = static_cast<std::uint32_t>(stop_slots_.size() - 1);
-  return {unicode().view(), stop_slots_.data(), stop_text_.data(), mask, longest_stop_word_, stems_};
+  return {alphabet_->view(), stop_slots_.data(), stop_text_.data(), mask, longest_stop_word_, stems_};
 }
 
 }  // namespace breakeven::tfidf

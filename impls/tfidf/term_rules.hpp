@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "impls/tfidf/alphabet.hpp"
+#include "impls/tfidf/folding.hpp"
 #include "impls/tfidf/porter.hpp"
 
 namespace breakeven::tfidf {
@@ -48,7 +50,7 @@ struct TermRules {
     return static_cast<std::uint32_t>((sample ^ sample >> 23) * 0x9e3779b97f4a7c15 >> 32);
   }
 
-  /// `word` is in lower case.
+  /// `word` is folded, and not empty.
   BREAKEVEN_HOST_DEVICE bool is_stop_word(const char* word, std::size_t length) const {
     if (length > longest_stop_word) return false;
     for (std::uint32_t i = stop_hash(word, length);; ++i) {
@@ -58,7 +60,7 @@ struct TermRules {
     }
   }
 
-  /// Stems a lower-case word in place if it is all ASCII letters. Returns its new length.
+  /// Stems a folded word in place if it is all ASCII letters. Returns its new length.
   BREAKEVEN_HOST_DEVICE std::size_t strip_affixes(char* word, std::size_t length) const {
     if (!stems) return length;
     for (std::size_t i = 0; i < length; ++i) {
@@ -67,12 +69,22 @@ struct TermRules {
     return Porter::stem(word, length);
   }
 
-  /// Writes a token's term, in lower_case_room(length) bytes at most. Returns its length, or 0 for a stop word.
-  BREAKEVEN_HOST_DEVICE std::size_t make_term(const char* token, std::size_t length, char* term) const {
-    const std::size_t lowered = alphabet.take_token(token, token + length, term);
-    return is_stop_word(term, lowered) ? 0 : strip_affixes(term, lowered);
+  /// Turns a folded token into its term, in place. Returns its length, or 0 if the token is empty or a stop word.
+  BREAKEVEN_HOST_DEVICE std::size_t make_term(char* word, std::size_t length) const {
+    return length == 0 || is_stop_word(word, length) ? 0 : strip_affixes(word, length);
   }
 };
+
+/// Like take_token(), for any token: writes it at `place` in `text`, which grows if it lacks the room. At first, `text`
+/// must have the usual_room() of all from `at` to `end`, and afterwards it has that of the rest.
+inline std::size_t take_token_into(const Alphabet& alphabet, const char*& at, const char* end, std::string& text,
+                                   std::size_t place) {
+  const char* token = at;
+  const std::size_t length = take_token(alphabet, at, end, &text[place]);
+  if (length <= usual_room(at - token)) return length;
+  text.resize(std::max(text.size(), place + length + usual_room(end - at)));
+  return fold_token(alphabet, token, at, &text[place], length);
+}
 
 struct Options;
 
@@ -82,10 +94,12 @@ class TermTables {
   explicit TermTables(const Options& options);
 
   TermRules view() const;
+  const AlphabetTables& alphabet() const { return *alphabet_; }
   std::span<const TermRules::StopSlot> stop_slots() const { return stop_slots_; }
   std::string_view stop_text() const { return stop_text_; }
 
  private:
+  const AlphabetTables* alphabet_;
   std::vector<TermRules::StopSlot> stop_slots_;
   std::string stop_text_;
   std::uint32_t longest_stop_word_ = 0;

@@ -9,6 +9,7 @@
 #include "harness/runtime/names.hpp"
 #include "impls/tfidf/corpus.hpp"
 #include "impls/tfidf/matrix.hpp"
+#include "impls/tfidf/tokens.hpp"
 
 /// Raw text in, a sparse matrix of tf x idf out. docs/tfidf.md defines tokens, terms and weights.
 namespace breakeven::tfidf {
@@ -59,12 +60,15 @@ struct Options {
   Method method = Method::tuned;
   int threads = 0;
   bool stem = true;
-  /// Replaces the built-in English list. Each is split into tokens like any text.
+  /// Replaces the built-in English list. Each is split into tokens and folded like any text.
   std::optional<Names> stop_words;
   Weighting weighting = Weighting::paper;
   Pruning pruning;
   PaperSettings paper;
   TunedSettings tuned;
+  TokenRule tokens = TokenRule::words;
+  /// Comes before stop words and stemming.
+  Folding folding = Folding::nfkc_casefold;
 };
 
 /// Owns its tables and buffers, and vectorises one corpus after another. No term carries over between them.

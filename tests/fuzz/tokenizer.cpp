@@ -1,4 +1,5 @@
-// The tuned engines, with their SIMD tokenizer, must give the matrix of the paper's plain one.
+// The tuned engines, with their SIMD tokenizer, must give the matrix of the paper's plain one. A term must
+// also be folded for good: read as text, it gives itself.
 #include <algorithm>
 #include <cmath>
 
@@ -22,4 +23,13 @@ void breakeven::fuzz::try_input(std::string_view input) {
     require(same(&Matrix::row_offsets) && same(&Matrix::columns), "the rows agree");
     require(std::ranges::equal(found.values, expected.values, close), "the weights agree");
   }
+
+  static const auto unstemmed = make_engine({.stem = false, .stop_words = Names()});
+  const Matrix once = std::move(unstemmed->vectorise(corpus.view()));
+  corpus.clear();
+  for (std::size_t column = 0; column < once.terms(); ++column) corpus.add(once.term(column));
+  const Matrix& twice = unstemmed->vectorise(corpus.view());
+  require(
+      std::ranges::equal(twice.term_text, once.term_text) && std::ranges::equal(twice.term_offsets, once.term_offsets),
+      "folding again changes nothing");
 }

@@ -50,6 +50,15 @@ BOOST_AUTO_TEST_CASE(every_engine_has_the_common_properties) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_word_is_one_term_however_it_was_typed) {
+  for (const Options& options : engines) {
+    makes_one_term_of_a_word(options);
+    follows_every_rule_and_folding(options);
+    makes_room_for_tokens_that_grow(options);
+    sorts_a_long_run_of_marks(options, 1'000'000);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(options_reach_every_engine) {
   for (Options options : engines) {
     options.stem = false;

@@ -56,6 +56,16 @@ BOOST_AUTO_TEST_CASE(every_engine_has_the_common_properties) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_word_is_one_term_however_it_was_typed) {
+  for (const Options& options : {tuned(), tuned({.chunk_bytes = 2000}), paper(Method::paper_atomic, {.batch = 2}),
+                                 paper(Method::paper_nonatomic)}) {
+    makes_one_term_of_a_word(options);
+    follows_every_rule_and_folding(options);
+    makes_room_for_tokens_that_grow(options);
+    sorts_a_long_run_of_marks(options, 100);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(settings_change_no_result) {
   for (Options options : {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
                           tuned({.scan_threads = 1024, .row_threads = 512, .row_slots = 4096}),
@@ -150,6 +160,10 @@ BOOST_AUTO_TEST_CASE(many_awkward_corpora) {
 BOOST_AUTO_TEST_CASE(colliding_hashes_merge_no_terms) {
   const Names documents{distinct_words(0, 300'000), distinct_words(290'000, 20'000), std::string(1 << 20, 'y')};
   for (const Options& options : {tuned(), tuned({.device_bytes = 8 << 20})}) matches_oracle(documents, options);
+}
+
+BOOST_AUTO_TEST_CASE(a_million_marks_on_one_letter) {
+  for (const Options& options : {tuned(), paper(Method::paper_atomic)}) sorts_a_long_run_of_marks(options, 1'000'000);
 }
 
 BOOST_AUTO_TEST_CASE(similarity_outgrows_shared_memory) { finds_similar_documents(Backend::cuda, 8000); }

@@ -1,12 +1,11 @@
 #include "tests/impls/tfidf/properties.hpp"
 
-#include <utf8proc.h>
-
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "impls/tfidf/porter.hpp"
+#include "tests/impls/tfidf/token_oracle.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::tfidf::properties {
@@ -14,31 +13,13 @@ namespace {
 
 using Counts = std::map<std::string, std::size_t>;
 
-Names tokens_of(const std::string& text) {
-  Names tokens{""};
-  for (std::size_t at = 0; at < text.size();) {
-    utf8proc_int32_t code = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text[at]), text.size() - at, &code);
-    at += std::max<std::ptrdiff_t>(size, 1);
-    const std::string_view category = size > 0 ? utf8proc_category_string(code) : "invalid";
-    if (category.starts_with('L') || category.starts_with('M') || category == "Nd") {
-      std::array<utf8proc_uint8_t, 4> bytes{};
-      tokens.back().append(bytes.begin(), bytes.begin() + utf8proc_encode_char(utf8proc_tolower(code), bytes.data()));
-    } else if (!tokens.back().empty()) {
-      tokens.emplace_back();
-    }
-  }
-  std::erase(tokens, "");
-  return tokens;
-}
-
 std::vector<Counts> count_terms(const Names& documents, const Options& options) {
-  const Names listed = tokens_of(join(options.stop_words.value_or(english_stop_words())));
+  const Names listed = oracle::tokens_of(join(options.stop_words.value_or(english_stop_words())), options);
   const std::set stop_words(listed.begin(), listed.end());
   std::vector<Counts> rows;
   for (const std::string& document : documents) {
     Counts& counts = rows.emplace_back();
-    for (std::string token : tokens_of(document)) {
+    for (std::string token : oracle::tokens_of(document, options)) {
       if (stop_words.contains(token)) continue;
       if (options.stem && std::ranges::all_of(token, [](char c) { return c >= 'a' && c <= 'z'; })) {
         token.resize(Porter::stem(token.data(), token.size()));
@@ -72,10 +53,14 @@ std::vector<Neighbour> rank_all(const Matrix& matrix, std::size_t document, Scor
   return ranked;
 }
 
+std::string repeated(const std::string& text, std::size_t times) { return join(Names(times, text), ""); }
+
 std::string awkward_word(CounterRandom random) {
-  static const Names parts{"a",     "B",  "the",  "The", "don",     "ing", "ed",       "S",          "y", "relat",
-                           "ional", "7",  "2007", "é",   "É",       "ß",   "Σ",        "ς",          "İ", "\u212a",
-                           "Ⱥ",     "中", "文",   "𐐀",   "e\u0301", "٣",   "aaaaaaaa", "aaaaaaaaaaa"};
+  static const Names parts = split(
+      "a B the The don ing ed S y relat ional 7 2007 é É ß Σ ς İ \u212a Ⱥ 中 文 𐐀 e\u0301 ٣ aaaaaaaa aaaaaaaaaaa "
+      // Marks that compose or change places, invisible characters, and foldings that grow or change their category
+      "\u0323 \u0301 \u0316 ǖ \u1100 \u1161 \u11a8 가 \u0bc6 \u0bbe ｶ ﾞ \u00ad \ufe0f ﬁ Ｔ ² ㌖ \u0958 ŀ",
+      ' ');
   std::string word;
   for (std::size_t i = 0; i == 0 || random.below(5, 2 * i) < 2; ++i)
     word += parts[random.below(parts.size(), 2 * i + 1)];
@@ -91,25 +76,12 @@ CorpusBuffer corpus_of(const Names& documents) {
 }
 
 Names awkward_documents(CounterRandom random, std::size_t documents, std::size_t most_words) {
-  static const Names gaps{" ",
-                          " ",
-                          " ",
-                          " ",
-                          "'",
-                          "_",
-                          ".\r\n",
-                          "@[`{/:",
-                          "—",
-                          "。",
-                          "😀",
-                          "²",
-                          "\xe4\xb8",
-                          "\x80",
-                          "\xc1\x81",
-                          "\xed\xa0\x80",
-                          "\xf4\x90\x80\x80",
-                          "\xff",
-                          std::string(1, '\0')};
+  static const Names gaps = [] {
+    Names all = split(
+        " | | | |'|_|.\r\n|@[`{/:|—|。|😀|½|™|\u200b|\xe4\xb8|\x80|\xc1\x81|\xed\xa0\x80|\xf4\x90\x80\x80|\xff", '|');
+    all.emplace_back(1, '\0');
+    return all;
+  }();
   Names texts(documents);
   for (std::size_t d = 0; d < documents; ++d) {
     const CounterRandom own = random.fork(d);
@@ -177,6 +149,67 @@ void gives_the_worked_example(const Options& options) {
   // ln 3 / 4, ln 1.5 / 4, ln 3 / 3 and ln 1.5 / 3. Every document has cat, so it has no entry.
   const std::array weights{0.27465307, 0.10136628, 0.36620410, 0.13515504};
   for (std::size_t i = 0; i < weights.size(); ++i) BOOST_TEST(std::abs(matrix.values[i] - weights.at(i)) < 1e-7);
+}
+
+void makes_one_term_of_a_word(const Options& options) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"Café CAFE\u0301 cafe\u0301", "café"},
+      {"ﬁnancial financial ＦＩＮＡＮＣＩＡＬ ofﬁces offices", "financi offic"},
+      {"Straße STRASSE STRAẞE", "strass"},
+      {"ΝΌΜΟΣ νόμος νο\u0301μοσ", "νόμοσ"},
+      {"한 \u1112\u1161\u11ab 하\u11ab", "한"},
+      {"가\u11a7", "가\u11a7"},  // the code before the first trailing consonant is a vowel
+      {"ﾊﾟﾝ パン ハ\u309aン", "パン"},
+      {"Việt Vie\u0302\u0323t Vie\u0323\u0302t Viê\u0323t Vi\u1eb9\u0302t", "việt"},
+      {"ǖ\u0323", "\u1ee5\u0308\u0304"},
+      {"㌖ キロメートル", "キロメートル"},
+      {"infor\u00admation \u2060infor\u200dmation\ufe0f in\ufeffformation", "inform"},
+      {"e\u00ad\u0301", "é"},
+      {"ＴＨＥ th\u00ade ſo x1", "x1"},
+      {"❤\ufe0f \u00ad \u200d \u0301\u0323 #\ufe0f\u20e3 \u3164 x1", "x1"},
+      {"\u0301word \u00ad\u0323word", "word"},
+      {"b≠c b=\u0338c", "b c"},
+      {"zero\u200bwidth", "width zero"},
+      {"1\ufe0f\u20e3st", "1 st"},
+      {"CO₂ CO2 km² Ⅻ 5㎏ ⼈", "5kg co2 km2 xii 人"},
+      {"Java™ Java® 3½ x\ufdfay", "3 java x y"},
+      {"coŀlegi", "collegi"}};
+  const auto engine = make_engine(options);
+  for (const auto& [text, expected] : cases) {
+    const Matrix& matrix = engine->vectorise(corpus_of({text}).view());
+    Names terms;
+    for (std::size_t column = 0; column < matrix.terms(); ++column) terms.emplace_back(matrix.term(column));
+    BOOST_TEST(join(terms, " ") == expected);
+  }
+}
+
+void follows_every_rule_and_folding(Options options) {
+  for (const TokenRule rule : {TokenRule::words, TokenRule::categories}) {
+    for (const Folding folding : {Folding::nfkc_casefold, Folding::lower_case}) {
+      options.tokens = rule;
+      options.folding = folding;
+      options.stop_words = {"ß ㌖㌖ \u0301 the"};
+      matches_oracle(awkward_documents(CounterRandom(7), 9, 600), options);
+    }
+  }
+}
+
+void makes_room_for_tokens_that_grow(const Options& options) {
+  Names documents{"", "plain words", repeated("㌖", 900) + " " + repeated("ǖ\u0323", 50)};
+  for (std::size_t i = 0; i < 400; ++i) documents[0] += repeated("㌖", 1 + i % 9) + std::to_string(i / 2) + " cats ";
+  documents.push_back(documents[0] + repeated("キロメートル", 900));
+  matches_oracle(documents, options);
+  // The need for room may also turn up late: after other documents, and in the middle of a long one.
+  matches_oracle({"㌖ cats", "dogs", distinct_words(0, 400) + repeated("㌖", 900) + " ㌖ w0", "㌖"}, options);
+}
+
+void sorts_a_long_run_of_marks(const Options& options, std::size_t marks) {
+  // The mark below has the lower class, and so goes first. The first acute accent still reaches the letter.
+  const std::string expected = "á" + repeated("\u0316", marks / 2) + repeated("\u0301", marks / 2 - 1);
+  const auto engine = make_engine(options);
+  const Matrix& matrix = engine->vectorise(corpus_of({"A" + repeated("\u0301\u0316", marks / 2)}).view());
+  BOOST_REQUIRE_EQUAL(matrix.terms(), 1);
+  BOOST_TEST((matrix.term(0) == expected));
 }
 
 void handles_awkward_corpora(const Options& options, std::size_t corpora) {

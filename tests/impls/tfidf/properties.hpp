@@ -23,6 +23,10 @@ void matches_oracle(const Names& documents, const Options& options, const Vector
 void matches_oracle(const Names& documents, const Options& options);
 
 void gives_the_worked_example(const Options& options);
+void makes_one_term_of_a_word(const Options& options);
+void follows_every_rule_and_folding(Options options);
+void makes_room_for_tokens_that_grow(const Options& options);
+void sorts_a_long_run_of_marks(const Options& options, std::size_t marks);
 void handles_awkward_corpora(const Options& options, std::size_t corpora);
 void handles_degenerate_corpora(const Options& options);
 void takes_a_corpus_in_parts(const Options& options);

@@ -40,10 +40,24 @@ def test_a_repeated_corpus_has_its_rows_again(breakeven, tmp_path):
 
 
 def test_a_users_corpus_with_scikit_learn_beside_it(breakeven, tmp_path):
-    (tmp_path / "mine.txt").write_text("İzmir ΟΔΟΣ x_y\nthe cats e\u0301te ²\n\ncats\n", encoding="utf-8")
+    (tmp_path / "mine.txt").write_text("İzmir ΟΔΟΣ x_y\nthe cats e\u0301te ½\n\ncats\n", encoding="utf-8")
     breakeven.ok(*smoke_run("tfidf", backend="seq", scope="resident", split="lines", similar=2), "--input", "mine.txt")
     seen = {(row["variant"], row["status"], row["items"], row["terms"]) for row in rows_of(tmp_path)}
     assert seen == {(variant, "ok", "4", "6") for variant in ("paper", "tuned", "sklearn")}
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("Straße STRASSE\nof\ufb01ce of\xadfice\n\u0301x \u2764\ufe0f Java™ J\u030c \u01f0\n", "5"),
+        ("\u13a0 \uab70 Cherokee folds to capitals\nCAPITALS\n", "4"),
+    ],
+)
+def test_scikit_learn_gets_the_same_folded_words(breakeven, tmp_path, text, terms):
+    (tmp_path / "mine.txt").write_text(text, encoding="utf-8")
+    peer = {"backend": "seq", "variant": "sklearn", "scope": "resident"}
+    breakeven.ok(*smoke_run("tfidf", **peer, split="lines"), "--input", "mine.txt")
+    assert [(row["status"], row["terms"]) for row in rows_of(tmp_path)] == [("ok", terms)]
 
 
 @pytest.mark.real_data

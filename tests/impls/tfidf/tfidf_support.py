@@ -1,6 +1,8 @@
 """What the tests of `breakeven tfidf` share: running the tool, and the rule for tokens in Python's own terms."""
 
+import functools
 import itertools
+import re
 import unicodedata
 
 import pytest
@@ -16,12 +18,40 @@ def on(backend, variant):
 ENGINES = [on("seq", "paper"), on("omp", "tuned"), on("cuda", "tuned"), on("cuda", "paper-atomic")]
 
 
-def tokens_of(text):
-    def in_token(character):
-        return unicodedata.category(character)[0] in "LM" or unicodedata.category(character) == "Nd"
+# unicodedata lacks Default_Ignorable_Code_Point. These are its assigned characters.
+IGNORABLE = re.compile(
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0001\U000e0020-\U000e007f"
+    "\U000e0100-\U000e01ef]"
+)
+SIGNS = "\u200b\u20e3\u2120\u2122\U0001f16a\U0001f16b\U0001f16c\ufdfa\ufdfb"
 
-    # Only İ has a longer lower case, which starts with its simple one.
-    return ["".join(c.lower()[0] for c in run) for inside, run in itertools.groupby(text, in_token) if inside]
+
+def is_word(character):
+    return unicodedata.category(character).startswith(("L", "M", "Nd"))
+
+
+@functools.cache
+def nfkc_casefold(character):
+    """Unicode defines it as these three steps, repeated until nothing changes."""
+    text, before = character, None
+    while text != before:
+        before, text = text, IGNORABLE.sub("", unicodedata.normalize("NFKC", text.casefold()))
+    return text
+
+
+@functools.cache
+def in_token(character):
+    return character not in SIGNS and (is_word(character) or all(map(is_word, nfkc_casefold(character))))
+
+
+def tokens_of(text):
+    tokens = []
+    for inside, run in itertools.groupby(text, in_token):
+        folded = filter(is_word, "".join(map(nfkc_casefold, run)) if inside else "")
+        based = itertools.dropwhile(lambda character: unicodedata.category(character)[0] == "M", folded)
+        tokens.append(unicodedata.normalize("NFC", "".join(based)))
+    return [token for token in tokens if token]
 
 
 def lines_of(path):
