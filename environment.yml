@@ -16,6 +16,7 @@ dependencies:
   - pkg-config
 
   - benchmark
+  - bzip2
   - cli11
   - expat
   - fmt
@@ -23,6 +24,7 @@ dependencies:
   - libboost-devel
   - libcurl
   - libhwy
+  - liblzma-devel
   - libsqlite
   - libutf8proc
   - nlohmann_json
@@ -30,6 +32,8 @@ dependencies:
   - pugixml
   - tomlplusplus
   - xxhash
+  - zlib
+  - zstd
 
   - python>=3.11
   - jinja2

@@ -29,9 +29,13 @@ macro(breakeven_find_needs part mode)
     breakeven_need_package(EXPAT 2.4 ${mode}) # the first to cap the growth of entities
   endif()
   if("${part}" STREQUAL "program")
+    breakeven_need_package(BZip2 ${mode})
     breakeven_need_package(CURL ${mode})
     breakeven_need_package(Iconv ${mode})
     breakeven_need_package(LibArchive ${mode})
+    breakeven_need_package(LibLZMA ${mode})
+    breakeven_need_package(ZLIB ${mode})
+    breakeven_need_module(zstd libzstd>=1.4 ${mode})
   endif()
 endmacro()
 

@@ -14,19 +14,23 @@ BUILD_NEEDS=(
   libbenchmark-dev:header:benchmark/benchmark.h
   libboost-math-dev:header:boost/math/distributions/binomial.hpp
   libboost-test-dev:library:libboost_unit_test_framework.so
+  libbz2-dev:header:bzlib.h
   libcli11-dev:header:CLI/CLI.hpp
   libcurl4-openssl-dev:header:curl/curl.h
   libexpat1-dev:header:expat.h
   libfmt-dev:header:fmt/format.h
   libhwy-dev:header:hwy/highway.h
+  liblzma-dev:header:lzma.h
   "libopenmpi-dev openmpi-bin:optional-program:mpicxx"
   libpugixml-dev:optional-header:pugixml.hpp
   libsqlite3-dev:header:sqlite3.h
   libtomlplusplus-dev:header:toml++/toml.h
   libutf8proc-dev:header:utf8proc.h
   libxxhash-dev:header:xxhash.h
+  libzstd-dev:header:zstd.h
   nlohmann-json3-dev:header:nlohmann/json.hpp
   "python3-jinja2 python3-matplotlib:module:jinja2,matplotlib"
+  zlib1g-dev:header:zlib.h
 )
 # One interpreter must have them all.
 TEST_NEEDS=("python3-jinja2 python3-matplotlib python3-pytest python3-sklearn:module:jinja2,matplotlib,pytest,sklearn")

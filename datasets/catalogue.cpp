@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "datasets/archive.hpp"
+#include "datasets/io/input.hpp"
+#include "datasets/io/text_reader.hpp"
 #include "harness/runtime/cache_root.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
@@ -22,7 +23,8 @@ std::span<const RealSet> real_sets() {
       {.name = "bbc-news",
        .source = "BBC news articles of 2004 and 2005, collected by Derek Greene and Pádraig Cunningham",
        .licence = "the BBC owns the articles; no licence is stated",
-       .checksum = "1472e188238ce34a"},
+       .checksum = "1472e188238ce34a",
+       .other_encodings = {{"sport/199.txt", "windows-1252"}}},
       {.name = "chinese-laws",
        .source = "laws and regulations of the People's Republic of China, collected by the LawRefBook project",
        .licence = "not stated",
@@ -34,7 +36,8 @@ std::span<const RealSet> real_sets() {
       {.name = "icwb2-pku",
        .source = "Peking University's part of the second SIGHAN bakeoff in Chinese word segmentation, 2005",
        .licence = "restricted: for the bakeoff, and for research that is not commercial",
-       .checksum = "b7f31f4763f32912"},
+       .checksum = "b7f31f4763f32912",
+       .other_encodings = {{".txt", "gbk"}}},
       {.name = "wikipedia-dumps",
        .source = "exports of Wikimedia wikis, from the tests of gensim, dumpster-dive, mwbzutils and wp2txt",
        .licence = "written by each wiki's contributors; no licence is stated with these copies",
@@ -99,6 +102,15 @@ std::map<std::string, std::string> RealSet::read_copy(const fs::path& copy, cons
   });
   require_checksum(checksums, copy.string());
   return files;
+}
+
+std::string RealSet::text_of(const std::string& file, std::string bytes) const {
+  Encoding encoding;
+  for (const auto& [ending, other] : other_encodings) {
+    if (file.ends_with(ending)) encoding.name = other;
+  }
+  Names notes;
+  return TextReader(stream_of(std::move(bytes), name + "/" + file), encoding, notes).read_all();
 }
 
 void RealSet::require_checksum(const std::map<std::string, std::string>& checksums, const std::string& copy) const {

@@ -32,6 +32,8 @@ struct RealSet {
   std::string licence;
   /// That of the lines "CHECKSUM NAME\n", one for each unpacked file, sorted by name.
   std::string checksum;
+  /// Text files are in UTF-8, but for those whose names end in one of these ways.
+  std::map<std::string, std::string> other_encodings;
 
   /// Empty if the set can be located.
   std::string obstacle() const;
@@ -39,6 +41,9 @@ struct RealSet {
   /// The files that `wanted` picks, by their names within the set. Throws unless the whole set has its checksum.
   std::map<std::string, std::string> read(const Choice& wanted) const;
   std::map<std::string, std::string> read_copy(const std::filesystem::path& copy, const Choice& wanted) const;
+
+  /// One of those files as text, in UTF-8.
+  std::string text_of(const std::string& file, std::string bytes) const;
 
   /// Takes each file's checksum by its name. `copy` is for the message.
   void require_checksum(const std::map<std::string, std::string>& checksums, const std::string& copy) const;

@@ -6,8 +6,8 @@
 
 #include <cerrno>
 
-#include "datasets/archive.hpp"
 #include "datasets/download.hpp"
+#include "datasets/io/input.hpp"
 #include "datasets/recipes.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"

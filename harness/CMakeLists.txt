@@ -39,7 +39,7 @@ breakeven_library(harness
           measure/description.hpp measure/ranks.hpp measure/request.hpp measure/workload.hpp trace/capture.hpp
           trace/device_log.hpp trace/timeline.hpp
   PUBLIC breakeven::runtime nlohmann_json::nlohmann_json
-  PRIVATE benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt tomlplusplus::tomlplusplus
+  PRIVATE breakeven::records benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt tomlplusplus::tomlplusplus
           $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3> # newer CMakes renamed it
           ${CMAKE_DL_LIBS})
 breakeven_record_build(breakeven_harness)

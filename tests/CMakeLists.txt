@@ -19,12 +19,12 @@ endfunction()
 
 breakeven_test_program(unit_tests
   main.cpp advise/search_test.cpp
-  datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_column_test.cpp datasets/text_stream_test.cpp
+  datasets/column_test.cpp datasets/documents_test.cpp datasets/sources_test.cpp datasets/text_reader_test.cpp
   harness/measure_test.cpp harness/profile_test.cpp harness/runtime_test.cpp harness/stats_test.cpp
   harness/store_test.cpp
   impls/recode/cpu_test.cpp impls/segment/cpu_test.cpp
   impls/ssi/cpu_test.cpp impls/tfidf/cpu_test.cpp impls/xml/cpu_test.cpp)
-foreach(suite runtime measure profile stats store advise sources text_column text_stream documents recode_cpu tfidf_cpu
+foreach(suite runtime measure profile stats store advise sources text_reader column documents recode_cpu tfidf_cpu
               ssi_cpu segment_cpu xml_cpu)
   add_test(NAME ${suite} COMMAND unit_tests --run_test=${suite})
 endforeach()
@@ -57,7 +57,7 @@ function(breakeven_python_test name folder markers)
 endfunction()
 breakeven_python_test(command_line harness "not gpu and not real_data")
 breakeven_python_test(advice advise "not gpu and not real_data")
-breakeven_python_test(data_command datasets "not gpu and not real_data")
+breakeven_python_test(input_and_data datasets "not gpu and not real_data")
 breakeven_python_test(gate gate "not gpu and not real_data")
 breakeven_python_test(profiling profile "not gpu and not real_data")
 breakeven_python_test(recode_study impls/recode "not gpu and not real_data")

@@ -5,9 +5,9 @@
 #include <array>
 #include <map>
 
+#include "datasets/formats/records.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
-#include "harness/store/csv.hpp"
 #include "harness/store/table.hpp"
 #include "harness/trace/timeline.hpp"
 
@@ -77,11 +77,11 @@ std::string limiter_of(const Metrics& metrics) {
 std::string kernel_limits_text(const std::string& csv) {
   Names lines = split(csv, '\n');
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with('"'); });
-  const Names header = lines.empty() ? Names() : parse_csv_record(lines.front());
+  const Names header = lines.empty() ? Names() : datasets::parse_record(lines.front(), {}).texts();
   const auto name_column = static_cast<std::size_t>(std::ranges::find(header, "Kernel Name") - header.begin());
   std::map<std::string, Metrics> longest;
   for (std::size_t line = 1; line < lines.size(); ++line) {
-    Names cells = parse_csv_record(lines[line]);
+    Names cells = datasets::parse_record(lines[line], {}).texts();
     if (cells.size() != header.size() || name_column == header.size())
       throw InputError("cannot read what ncu printed of its report");
     if (cells[name_column].empty()) continue;  // the units

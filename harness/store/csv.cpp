@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "datasets/formats/records.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 
@@ -37,6 +38,7 @@ std::string read_lines(const fs::path& path) {
   const std::size_t end = text.find_first_of(line_end);
   if (end != std::string::npos && text[end] == '\r' && end + 1 < text.size() && text[end + 1] != '\n')
     throw InputError(path.string() + ":1: the line ends in CR alone; save the file with CRLF or LF");
+  if (text.ends_with('\r')) text.pop_back();  // it was cut between the two characters of a line end
   return text;
 }
 
@@ -48,38 +50,24 @@ std::string csv_record(const Names& cells) {
   return join(escaped, ",").append(line_end);
 }
 
-Names parse_csv_record(std::string_view line) {
-  Names cells(1);
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.size() && line[i] != '\r' && line[i] != '\n'; ++i) {
-    if (quoted && line.substr(i, 2) == "\"\"") {
-      cells.back() += line[i++];
-    } else if (line[i] == '"') {
-      quoted = !quoted;
-    } else if (line[i] == ',' && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[i];
-    }
-  }
-  return cells;
-}
-
 CsvTable::CsvTable(fs::path path) : path_(std::move(path)) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   const std::string text = read_lines(path_);
-  const Names lines =
-      split(std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), '\n');
-  header_ = parse_csv_record(lines.front());
+  datasets::RecordReader reader(
+      std::string_view(text).substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), {});
+  datasets::Record record;
+  if (reader.next(record)) header_ = record.texts();
   if (header_.size() < 2)
     throw InputError(path_.string() + ":1: expected a header in UTF-8, with commas between its columns");
-  for (std::size_t i = 1; i < lines.size(); ++i) {
-    Names cells = parse_csv_record(lines[i]);
-    const bool is_cut_short = i + 1 == lines.size() && cells.size() < header_.size();
-    if (is_cut_short || join(cells, "").empty()) continue;
-    records_.push_back(std::move(cells));
-    lines_.push_back(i + 1);
-    if (records_.back().size() != header_.size()) fail(records_.size() - 1, "the row does not fit the header");
+  while (reader.next(record)) {
+    const bool is_quoting_sound = record.quoting == datasets::Record::Quoting::sound;
+    const bool is_cut_short =
+        reader.is_at_end() && !text.ends_with('\n') && (record.cells.size() < header_.size() || !is_quoting_sound);
+    if (is_cut_short || record.filled_width() == 0) continue;
+    records_.push_back(record.texts());
+    lines_.push_back(record.line);
+    if (record.cells.size() != header_.size() || !is_quoting_sound)
+      fail(records_.size() - 1, "the row does not fit the header");
   }
 }
 
@@ -105,7 +93,7 @@ CsvLog::CsvLog(fs::path path, const Names& header) : path_(std::move(path)), hea
     return;
   }
   const std::string text = read_lines(path_);
-  if (parse_csv_record(text) != header) {
+  if (datasets::parse_record(text, {}).texts() != header) {
     throw InputError(path_.string() + ":1: the header is not the one that this run writes; use another --out");
   }
   if (!text.ends_with('\n')) fs::resize_file(path_, text.rfind('\n') + 1);

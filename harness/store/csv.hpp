@@ -11,7 +11,6 @@ namespace breakeven {
 /// One RFC 4180 record with its line end. Control characters become spaces, so that a record is always one line,
 /// and text that a spreadsheet would run as a formula gets an apostrophe in front.
 std::string csv_record(const Names& cells);
-Names parse_csv_record(std::string_view line);
 
 /// A CSV file that is read by column names. A last record that was cut short is left out.
 class CsvTable {

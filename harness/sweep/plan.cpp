@@ -93,6 +93,8 @@ void require_user_input(const Description& description, const Context& context) 
   if (!description.takes_user_input) throw InputError("--input: the workload " + description.name + " takes none");
   std::error_code ignored;
   if (!fs::exists(context.user_input, ignored)) throw InputError(context.user_input.string() + ": no such file");
+  if (!fs::is_regular_file(context.user_input, ignored) && !fs::is_directory(context.user_input, ignored))
+    throw InputError(context.user_input.string() + ": --input is read many times, so it must be a file or a folder");
 }
 
 void Plan::keep_only(const std::function<bool(const Case&)>& belongs) {

@@ -12,8 +12,8 @@ if(NOT BREAKEVEN_PROGRAM)
 endif()
 
 breakeven_library(recode_plugin
-  SOURCES command.cpp workload.cpp workload_data.cpp workload_description.cpp workload_instance.cpp
+  SOURCES command.cpp raw_words.cpp workload.cpp workload_data.cpp workload_description.cpp workload_instance.cpp
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::recode
-  PRIVATE breakeven::datasets fmt::fmt OpenMP::OpenMP_CXX)
+  PRIVATE breakeven::datasets_plugin fmt::fmt OpenMP::OpenMP_CXX)

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
-#include "datasets/text_column.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/formats/value_column.hpp"
+#include "datasets/io/decompress.hpp"
+#include "datasets/io/input.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/overwriting.hpp"
 #include "impls/recode/merge.hpp"
@@ -36,24 +39,23 @@ void write_lines(AtomicFile& file, const Values& values) {
 class RecodeTool final : public Command {
  public:
   Usage usage() override {
-    return {"recode",
-            "Merge a delta into a dictionary-encoded column, or recode a raw array",
-            "breakeven recode main.csv delta.csv --column city --out merged\n"
-            "  breakeven recode --map map.u32 column.u32 --out recoded.u32",
-            {{"files", &files_, "MAIN and DELTA; with --map, the one raw column", "FILE", true},
-             {"--out", &out_, "A folder for dictionary.txt and references.txt; with --map, a file", "PATH", true},
-             {"--column", &format_.column, "A table's column: a name (with a header) or a number from 1 (without)",
-              "COLUMN"},
-             {"--separator", &format_.separator, "The table's separator, or 'tab' (default: detected)", "CHARACTER"},
-             {"--encoding", &format_.encoding, "The text's encoding, as iconv names it (default: detected)", "NAME"},
-             {"--map", &map_, "Recode raw little-endian 32-bit words through this map", "FILE"},
-             {"--bits", &bits_, "With --map: bits in each packed input reference (default: 32)", "N"},
-             {"--out-bits", &out_bits_, "With --map: bits in each output reference (default: as the input)", "N"},
-             {"--count", &count_, "With --bits: how many references the column holds", "N"},
-             backend_option(),
-             {"--variant", &variant_, "tuned or paper", "NAME"},
-             threads_option(threads_),
-             device_option(device_)}};
+    Usage usage{"recode",
+                "Merge a delta into a dictionary-encoded column, or recode a raw array",
+                "breakeven recode main.csv delta.csv --column city --out merged\n"
+                "  breakeven recode --map map.u32 column.u32 --out recoded.u32",
+                {{"files", &files_, "MAIN and DELTA; with --map, the one raw column", "FILE", true},
+                 {"--out", &out_, "A folder for dictionary.txt and references.txt; with --map, a file", "PATH", true},
+                 {"--map", &map_, "Recode raw little-endian 32-bit words through this map", "FILE"},
+                 {"--bits", &bits_, "With --map: bits in each packed input reference (default: 32)", "N"},
+                 {"--out-bits", &out_bits_, "With --map: bits in each output reference (default: as the input)", "N"},
+                 {"--count", &count_, "With --bits: how many references the column holds", "N"},
+                 backend_option(),
+                 {"--variant", &variant_, "tuned or paper", "NAME"},
+                 threads_option(threads_),
+                 device_option(device_)}};
+    const std::vector<Option> input = input_.options();
+    usage.options.insert(usage.options.begin() + 2, input.begin(), input.end());
+    return usage;
   }
 
   int run() override {
@@ -61,11 +63,9 @@ class RecodeTool final : public Command {
     if (files_.size() != (raw ? 1 : 2)) {
       throw InputError(raw ? "with --map, give one column file" : "give two files, MAIN and DELTA, or a --map");
     }
-    if (raw && !(format_.column + format_.separator + format_.encoding).empty()) {
-      throw InputError("--column, --separator and --encoding are for text, and --map is for raw arrays");
-    }
+    if (raw && !input_.first_given().empty())
+      throw InputError(input_.first_given() + " is for text, and --map is for raw arrays");
     if (!raw && !(bits_ + out_bits_ + count_).empty()) throw InputError("--bits, --out-bits and --count need --map");
-    if (!format_.separator.empty() && format_.column.empty()) throw InputError("--separator needs --column");
     if (out_.empty()) throw InputError("--out needs a path");
     read_engine_options();
     raw ? recode_raw() : merge_delta();
@@ -95,11 +95,21 @@ class RecodeTool final : public Command {
     const fs::path dictionary_path = fs::path(out_) / "dictionary.txt";
     const fs::path references_path = fs::path(out_) / "references.txt";
     for (const fs::path& path : {dictionary_path, references_path}) refuse_overwriting(path, files_);
-    const datasets::TextColumn main_rows(files_[0], format_);
-    const datasets::TextColumn delta_rows(files_[1], format_);
-    for (const Names& notes : {main_rows.notes(), delta_rows.notes()}) {
-      tell(notes);
-    }
+    const datasets::ColumnFormat format = input_.column_format();
+    const datasets::Encoding encoding = input_.encoding();
+    datasets::require_readable(files_);
+    Names notes;
+    const auto text_of = [&](const std::string& path) {
+      datasets::TextReader text(datasets::open_input(path, encoding, notes), encoding, notes);
+      if (format.column.empty() && contains(Names{".csv", ".tsv", ".jsonl"}, datasets::format_extension(text.name())))
+        notes.push_back(text.name() + ": no column was named, so each whole line is one value");
+      return text;
+    };
+    // One reader takes both, so that DELTA is read by MAIN's rules.
+    datasets::ColumnReader reader(format, parse_threads(threads_), notes);
+    const datasets::ValueColumn main_rows(reader, text_of(files_[0]), notes);
+    const datasets::ValueColumn delta_rows(reader, text_of(files_[1]), notes);
+    tell(notes);
 
     EncodedColumn main = encode(main_rows.values());
     EncodedColumn delta = encode(delta_rows.values());
@@ -126,48 +136,56 @@ class RecodeTool final : public Command {
                name_of(options_.backend), variant_, out_);
   }
 
-  Source raw_source(const RawWords& file) const {
-    const int bits = bits_.empty() ? 32 : static_cast<int>(parse_count("--bits", bits_, 1, 32));
-    if (bits < 32 && count_.empty()) throw InputError("--bits needs --count, as the last word may have spare bits");
-    const Source source{file.words().data(),
-                        count_.empty() ? file.words().size() : parse_count("--count", count_, 0, 0x1p50), bits};
-    if (source.word_count() != file.words().size()) {
-      throw InputError(fmt::format("{}: {} references of {} bits take {} bytes, and it has {}", files_[0], source.size,
-                                   bits, source.bytes().size(), file.words().size_bytes()));
-    }
-    return source;
-  }
-
   void recode_raw() {
     refuse_overwriting(out_, {map_, files_[0]});
-    const RawWords map(map_);
-    const RawWords column(files_[0]);
-    const Source source = raw_source(column);
-    const int out_bits =
-        out_bits_.empty() ? source.bits : static_cast<int>(parse_count("--out-bits", out_bits_, 1, 32));
-    const auto engine = engine_for(source.size);
-    engine->set_map(map.words());
+    const int bits = bits_.empty() ? 32 : static_cast<int>(parse_count("--bits", bits_, 1, 32));
+    const int out_bits = out_bits_.empty() ? bits : static_cast<int>(parse_count("--out-bits", out_bits_, 1, 32));
+    if (bits < 32 && count_.empty()) throw InputError("--bits needs --count, as the last word may have spare bits");
+    const std::size_t count = count_.empty() ? SIZE_MAX : parse_count("--count", count_, 0, 0x1p50);
+    const std::vector<std::uint32_t> map = RawWords(map_).read_up_to();
+    RawWords column(files_[0]);
+    const auto require_words = [&](std::uint64_t words) {
+      if (count_.empty() || words == packed_words(count, bits)) return;
+      throw InputError(fmt::format("{}: {} references of {} bits take {} bytes, and it has {}", column.name(), count,
+                                   bits, packed_words(count, bits) * sizeof(std::uint32_t),
+                                   words * sizeof(std::uint32_t)));
+    };
+    if (column.size()) require_words(*column.size());
+    const std::size_t most = count_.empty() ? column.size().value_or(SIZE_MAX) : count;
+    const auto engine = engine_for(most);
+    engine->set_map(map);
 
     AtomicFile output(out_);
-    const HostBuffer buffer(packed_words(std::min(source.size, raw_chunk), out_bits) * sizeof(std::uint32_t), 1);
-    for (std::size_t first = 0; first < source.size; first += raw_chunk) {
-      const Destination chunk{buffer.as<std::uint32_t>().data(), std::min(raw_chunk, source.size - first), out_bits};
+    const int threads = parse_threads(threads_);
+    const HostBuffer source(packed_words(std::min(most, raw_chunk), bits) * sizeof(std::uint32_t), 1);
+    const HostBuffer recoded(packed_words(std::min(most, raw_chunk), out_bits) * sizeof(std::uint32_t), 1);
+    std::size_t done = 0;
+    while (done < most) {
+      const std::size_t wanted = std::min(raw_chunk, most - done);
+      const std::size_t words = column.read(source.as<std::uint32_t>().first(packed_words(wanted, bits)), threads);
+      const Destination chunk{recoded.as<std::uint32_t>().data(), std::min(wanted, words * 32 / bits), out_bits};
+      if (chunk.size < wanted) require_words(column.words_read());
+      if (chunk.size == 0) break;
       try {
-        engine->recode(source.slice(first, chunk.size), chunk, first);
+        engine->recode({source.as<const std::uint32_t>().data(), chunk.size, bits}, chunk, done);
       } catch (const ReferenceError& error) {
-        throw InputError(fmt::format("{}: offset {}: {}", files_[0], error.position() * source.bits / 8, error.what()));
+        throw InputError(fmt::format("{}: offset {}: {}", column.name(), error.position() * bits / 8, error.what()));
       }
       output.write(chunk.bytes());
+      done += chunk.size;
     }
+    // Only at its end does a pipe show its length, and a compressed file its checksum.
+    while (!column.size() && !column.read_up_to(raw_chunk).empty()) continue;
+    require_words(column.words_read());
     output.commit();
     // The output may be a pipe, which the summary must stay out of.
-    fmt::print(fs::is_regular_file(out_) ? stdout : stderr, "{} references recoded on {} {}: {}\n", source.size,
+    fmt::print(fs::is_regular_file(out_) ? stdout : stderr, "{} references recoded on {} {}: {}\n", done,
                name_of(options_.backend), variant_, out_);
   }
 
   Names files_;
   std::string out_;
-  datasets::ColumnFormat format_;
+  datasets::InputFlags input_{datasets::InputFlags::Kind::column};
   std::string map_;
   std::string bits_;
   std::string out_bits_;

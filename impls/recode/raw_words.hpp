@@ -1,30 +1,33 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <string>
+#include <optional>
+#include <vector>
 
-#include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
+#include "datasets/io/byte_stream.hpp"
 
 namespace breakeven::recode {
 
-static_assert(std::endian::native == std::endian::little, "raw arrays are mapped as they are");
-
-/// A file of little-endian 32-bit words, mapped read-only.
+/// A file of little-endian 32-bit words, read in order. Throws an InputError if it ends inside a word.
 class RawWords {
  public:
-  explicit RawWords(const std::filesystem::path& path) : file_(path) {
-    if (file_.bytes().size() % sizeof(std::uint32_t) == 0) return;
-    throw InputError(path.string() + ": its " + std::to_string(file_.bytes().size()) +
-                     " bytes are not a whole number of 32-bit words; the last starts at offset " +
-                     std::to_string(words().size_bytes()));
-  }
+  explicit RawWords(const std::string& path);
 
-  std::span<const std::uint32_t> words() const { return file_.as<std::uint32_t>(); }
+  const std::string& name() const { return bytes_->name(); }
+
+  /// How many it holds, if that is known before they are read.
+  std::optional<std::uint64_t> size() const;
+  std::uint64_t words_read() const { return offset_ / sizeof(std::uint32_t); }
+
+  /// Returns how many it has read, which is fewer than asked only at the end.
+  std::size_t read(std::span<std::uint32_t> words, int threads);
+  std::vector<std::uint32_t> read_up_to(std::size_t most = SIZE_MAX);
 
  private:
-  MappedFile file_;
+  void require_whole_words(std::uint64_t bytes) const;
+
+  datasets::Stream bytes_;
+  std::uint64_t offset_ = 0;
 };
 
 }  // namespace breakeven::recode

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
-#include "impls/recode/raw_words.hpp"
 #include "impls/recode/workload_description.hpp"
 #include "impls/recode/workload_instance.hpp"
 

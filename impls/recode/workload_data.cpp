@@ -5,12 +5,13 @@
 #include <bit>
 #include <numeric>
 
-#include "datasets/archive.hpp"
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
-#include "datasets/folders.hpp"
-#include "datasets/head.hpp"
-#include "datasets/text_column.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/formats/value_column.hpp"
+#include "datasets/io/decompress.hpp"
+#include "datasets/io/input.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "datasets/zipf.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/files.hpp"
@@ -27,7 +28,7 @@ using Words = std::span<const std::uint32_t>;
 
 constexpr std::size_t piece = std::size_t{1} << 18;
 
-bool is_raw(const Context& context) { return context.user_input.extension() == ".u32"; }
+bool is_raw(const Context& context) { return datasets::format_extension(context.user_input) == ".u32"; }
 
 /// Zero for all.
 std::size_t head_references(const Case& c) { return divide_up(c.count(head_axis_name), sizeof(std::uint32_t)); }
@@ -94,24 +95,22 @@ std::string merge_wikispeedia() {
   const datasets::RealSet& set = datasets::real_set("wikispeedia");
   return datasets::Cache().fetch("recode " + set.checksum, [&] {
     auto files = set.read([](const std::string& name) { return name == "links.tsv"; });
-    return merge_last_tenth(
-        datasets::TextColumn(std::move(files.at("links.tsv")), "links.tsv", {.column = "2"}).values());
+    Names notes;
+    datasets::ColumnReader reader({.column = "2"}, 1, notes);
+    datasets::TextReader text(datasets::stream_of(std::move(files.at("links.tsv")), "links.tsv"), {}, notes);
+    return merge_last_tenth(datasets::ValueColumn(reader, std::move(text), notes).values());
   });
 }
 
 std::string merge_user_text(const Case& c, const Context& context) {
-  const datasets::ColumnFormat format{c.word("field"), c.word("separator"), c.word("encoding")};
+  const datasets::InputFlags flags(datasets::InputFlags::Kind::column, c);
   const std::size_t wanted = head_references(c) + head_references(c) / 9;  // with the delta
-  // A row may take several lines.
-  for (std::size_t lines = wanted + 100;; lines *= 2) {
-    datasets::FileHead head = wanted > 0 ? datasets::read_first_lines(context.user_input, lines)
-                                         : datasets::FileHead{datasets::read_decompressed(context.user_input), true};
-    const datasets::TextColumn column(std::move(head.bytes), context.user_input, format);
-    const std::span rows(column.values());
-    if (rows.size() < wanted && !head.is_all) continue;
-    tell(column.notes());
-    return merge_last_tenth(wanted > 0 ? rows.first(std::min(wanted, rows.size())) : rows);
-  }
+  Names notes;
+  datasets::ColumnReader reader(flags.column_format(), usable_threads(), notes);
+  datasets::TextReader text(datasets::open_input(context.user_input, flags.encoding(), notes), flags.encoding(), notes);
+  const datasets::ValueColumn column(reader, std::move(text), notes, wanted > 0 ? wanted : SIZE_MAX);
+  tell(notes);
+  return merge_last_tenth(column.values());
 }
 
 void require_width(const Case& c, const char* axis, int bits, Words values) {
@@ -137,9 +136,8 @@ void load_merged(const Case& c, const std::string& merged, ColumnData& data) {
 }
 
 void load_raw(const Case& c, const Context& context, ColumnData& data) {
-  const RawWords file(context.user_input);
-  Words references = file.words();
-  if (head_references(c) > 0) references = references.first(std::min(references.size(), head_references(c)));
+  const std::vector<std::uint32_t> references =
+      RawWords(context.user_input).read_up_to(head_references(c) > 0 ? head_references(c) : SIZE_MAX);
   repeat_references(c, references, data);
   const std::size_t entries = std::size_t{*std::max_element(references.begin(), references.end())} + 1;
   data.map = generate_map(entries, data.out_bits, CounterRandom(context.seed));
@@ -173,7 +171,7 @@ ColumnData load_column(const Case& c, const Context& context) {
   } else if (is_raw(context)) {
     load_raw(c, context, data);
   } else {
-    load_merged(c, merge_user_text(c, context), data);
+    load_merged(c, datasets::load_for_case([&] { return merge_user_text(c, context); }), data);
   }
   data.expected = reference_output(data);
   return data;

@@ -1,6 +1,7 @@
 #include "impls/recode/workload_description.hpp"
 
 #include "datasets/catalogue.hpp"
+#include "datasets/flags.hpp"
 #include "impls/recode/phases.hpp"
 
 namespace breakeven::recode {
@@ -10,7 +11,7 @@ std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
   constexpr double largest_map = 0x1p34;
-  return {
+  std::vector<Axis> all{
       {"column", "the column's size at 32 bits a reference", bytes, {"1MiB", "64MiB", "4GiB"}, generated_input, 4},
       {"map",
        "the map's size, or as much of it as the references' width can reach",
@@ -22,9 +23,6 @@ std::vector<Axis> axes() {
       {"skew", "the Zipf exponent of the references; 0 is uniform", real, {"0"}, generated_input, 0, 8},
       {"bits", "bits in an input reference", count, {"32"}, input, 1, 32},
       {"out_bits", "bits in an output reference", count, {"same"}, input, 1, 32, {"same"}},
-      {"field", "with --input: the table's column, by name or by number from 1", text, {""}, user_input},
-      {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
-      {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
       head_axis("this much of the column, at 32 bits a reference", bytes),
       {"prefix",
        "run on this much of the column only, at 32 bits a reference; auto is 512MiB, or 16 times the map if more",
@@ -58,6 +56,8 @@ std::vector<Axis> axes() {
       word_axis("transfer", "how pinned columns reach the kernel", {"auto", "stream", "zero-copy"}),
       word_axis("lookup", "where the kernel reads the map", {"auto", "cache", "shared", "partition"}),
   };
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::column), std::back_inserter(all));
+  return all;
 }
 
 std::vector<Variant> variants() {

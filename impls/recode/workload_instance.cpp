@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "harness/measure/ceilings.hpp"
+#include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/recode/packing.hpp"
-#include "impls/recode/raw_words.hpp"
 
 namespace breakeven::recode {
 namespace {
@@ -126,10 +126,10 @@ std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, Work
 }
 
 void recode_files(Engine& engine, const fs::path& folder, int bits, Destination output) {
-  const RawWords map(folder / map_file);
-  const RawWords column(folder / column_file);
-  engine.set_map(map.words());
-  engine.recode({column.words().data(), output.size, bits}, output);
+  const MappedFile map(folder / map_file);
+  const MappedFile column(folder / column_file);
+  engine.set_map(map.as<std::uint32_t>());
+  engine.recode({column.as<std::uint32_t>().data(), output.size, bits}, output);
 }
 
 }  // namespace breakeven::recode

@@ -26,7 +26,7 @@ breakeven_library(segment_plugin
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::segment
-  PRIVATE breakeven::datasets fmt::fmt PkgConfig::utf8proc)
+  PRIVATE breakeven::datasets_plugin fmt::fmt PkgConfig::utf8proc)
 if(BREAKEVEN_HAS_DARTS)
   target_include_directories(breakeven_segment_plugin SYSTEM PRIVATE "${DARTS_INCLUDE_DIR}")
 endif()

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "datasets/folders.hpp"
-#include "datasets/text_stream.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/formats/texts.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/segment/backends.hpp"
 #include "impls/segment/chunker.hpp"
@@ -28,27 +29,31 @@ Texts as_texts(std::string_view chunk, std::vector<std::uint64_t>& ends) {
 class SegmentTool final : public Command {
  public:
   Usage usage() override {
-    return {"segment",
-            "Cut Chinese text into the words of a dictionary, count them, or score them",
-            "breakeven segment --dict words.txt news.txt\n"
-            "  breakeven segment --dict words.txt --count corpus/\n"
-            "  breakeven segment --dict words.txt --gold gold.txt test.txt",
-            {{"TEXT", &paths_, "Files, folders or archives (default: standard input, which is also -)"},
-             {"--dict", &dictionaries_, "A list with a word at the start of each line; may be repeated", "FILE", true},
-             {"--match", &match_, "longest, shortest or full", "NAME"},
-             {"--dictionary-only", &dictionary_only_, "Do not keep runs of letters and digits together"},
-             {"--count", &counts_, "Print each word, a tab and its count, the commonest first"},
-             {"--gold", &gold_, "Print recall, precision and F against this segmented text", "FILE"},
-             {"--encoding", &encoding_, "Of the text and the gold file (default: detected)", "NAME"},
-             {"--dict-encoding", &dictionary_encoding_,
-              "Of the dictionary (default: UTF-8 if it is that, else --encoding)", "NAME"},
-             backend_.option(" to --count"),
-             {"--variant", &variant_, "tuned or paper", "NAME"},
-             threads_option(threads_),
-             device_option(device_)}};
+    Usage usage{
+        "segment",
+        "Cut Chinese text into the words of a dictionary, count them, or score them",
+        "breakeven segment --dict words.txt news.txt\n"
+        "  breakeven segment --dict words.txt --count corpus/\n"
+        "  breakeven segment --dict words.txt --gold gold.txt test.txt",
+        {{"TEXT", &paths_, "Files, folders or archives (default: standard input, which is also -)"},
+         {"--dict", &dictionaries_, "A list with a word at the start of each line; may be repeated", "FILE", true},
+         {"--match", &match_, "longest, shortest or full", "NAME"},
+         {"--dictionary-only", &dictionary_only_, "Do not keep runs of letters and digits together"},
+         {"--count", &counts_, "Print each word, a tab and its count, the commonest first"},
+         {"--gold", &gold_, "Print recall, precision and F against this segmented text", "FILE"},
+         {"--dict-encoding", &dictionary_encoding_, "The encoding of the word lists (default: UTF-8)", "NAME"},
+         backend_.option(" to --count"),
+         {"--variant", &variant_, "tuned or paper", "NAME"},
+         threads_option(threads_),
+         device_option(device_)}};
+    const std::vector<Option> input = input_.options();
+    const auto place = std::ranges::find(usage.options, "--dict-encoding", &Option::name);
+    usage.options.insert(place, input.begin(), input.end());
+    return usage;
   }
 
   int run() override {
+    encoding_ = input_.encoding();
     const Options options = read_options();
     const Dictionary dictionary = read_dictionary();
     const auto engine = make_engine(dictionary, options);
@@ -79,8 +84,6 @@ class SegmentTool final : public Command {
     const bool text_takes_input = contains(paths_, "-") || (paths_.empty() && gold_.empty());
     if (int{text_takes_input} + int{gold_ == "-"} + std::count(dictionaries_.begin(), dictionaries_.end(), "-") > 1)
       throw InputError("standard input can be read only once: name a file for the text or the dictionary");
-    // An unknown encoding is refused before anything is read.
-    if (!encoding_.empty()) const datasets::Converter converter(encoding_);
     // Unless it counts, printing takes the time.
     const bool is_free = counts_ && options.method == Method::tuned && threads_.empty();
     options.backend =
@@ -89,15 +92,18 @@ class SegmentTool final : public Command {
   }
 
   Dictionary read_dictionary() const {
-    return parse_word_lists(read_word_lists(dictionaries_, {dictionary_encoding_, encoding_, "--dict-encoding"}));
+    Names notes;
+    Dictionary dictionary = parse_word_lists(read_word_lists(dictionaries_, dictionary_encoding_), &notes);
+    tell(notes);
+    return dictionary;
   }
 
   void read_chunks(const Dictionary& dictionary, const Chunker::Take& take) const {
     Chunker chunker(dictionary, chunk_bytes, take);
     datasets::TextVisitor visitor{.take = [&](std::string_view text) { chunker.add(text); }};
-    if (!counts_) visitor.pause = [&] { chunker.flush(); };
+    if (!counts_) visitor.on_idle = [&] { chunker.flush(); };
     try {
-      tell(datasets::stream_texts(paths_.empty() ? Names{"-"} : paths_, {encoding_}, visitor));
+      tell(datasets::stream_texts(paths_.empty() ? Names{"-"} : paths_, encoding_, visitor));
     } catch (const InputError&) {
       // The lines before a fault in the text are printed.
       if (gold_.empty() && !counts_) chunker.flush();
@@ -108,9 +114,9 @@ class SegmentTool final : public Command {
 
   /// With no text named and none piped in, the gold file's own is cut.
   void score(const Dictionary& dictionary, Engine& engine) const {
-    std::string gold;
-    tell(datasets::stream_texts({gold_}, {encoding_}, {.take = [&](std::string_view text) { gold.append(text); }}));
-    Scorer scorer(gold_, gold);
+    Names notes;
+    Scorer scorer(gold_, datasets::read_texts({gold_}, encoding_, notes));
+    tell(notes);
     if (contains(paths_, gold_)) tell({"the text is the gold file, whose spaces give the answer away; leave it out"});
     std::vector<std::uint64_t> ends;
     const auto take = [&](std::string_view chunk) { scorer.add(chunk, engine.segment(as_texts(chunk, ends))); };
@@ -125,7 +131,8 @@ class SegmentTool final : public Command {
   bool dictionary_only_ = false;
   bool counts_ = false;
   std::string gold_;
-  std::string encoding_;
+  datasets::InputFlags input_{datasets::InputFlags::Kind::text};
+  datasets::Encoding encoding_;
   std::string dictionary_encoding_;
   BackendOption backend_{0x1p31};
   std::string variant_ = "tuned";

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
+#include "datasets/formats/texts.hpp"
+#include "datasets/formats/word_list.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/segment/characters.hpp"
@@ -9,93 +13,68 @@
 namespace breakeven::segment {
 namespace {
 
-/// Takes the first field off a line.
-std::string_view next_field(std::string_view& line) {
-  Cursor cursor{line.data(), line.size(), 0};
+/// Takes the first stretch without white space off a text.
+std::string_view take_word(std::string_view& text) {
+  Cursor cursor{text.data(), text.size(), 0};
   std::size_t start = 0;
-  while (start < line.size() && is_space(cursor.next())) start = cursor.at;
+  while (start < text.size() && is_space(cursor.next())) start = cursor.at;
   std::size_t end = cursor.at;
   while (!is_space(cursor.next())) end = cursor.at;
-  const std::string_view field = line.substr(start, end - start);
-  line.remove_prefix(end);
-  return field;
+  const std::string_view word = text.substr(start, end - start);
+  text.remove_prefix(end);
+  return word;
 }
 
-bool is_ascii(char byte) { return (byte & 0x80) == 0; }
-bool is_number(std::string_view field) {
-  return !field.empty() && field.find_first_not_of("0123456789") == std::string::npos;
-}
-
-/// A spreadsheet's first cell: in quotes, or before a comma or a semicolon that a number follows.
-std::string_view first_cell(std::string_view field) {
-  if (const std::size_t quote = field.find('"', 2); field.starts_with('"') && quote != std::string::npos)
-    return field.substr(1, quote - 1);
-  const std::size_t mark = field.find_first_of(",;", 1);
-  const bool ends_cell = mark != std::string::npos && !is_ascii(field[mark - 1]) &&
-                         (mark + 1 == field.size() || is_number(field.substr(mark + 1, 1)));
-  return ends_cell ? field.substr(0, mark) : field;
-}
-
-std::string_view word_of(std::string_view line) {
-  const std::string_view field = first_cell(next_field(line));
-  const std::size_t slash = field.find('/', 1);
-  if (slash == std::string::npos) return field;
-  // In "km/h 12 n", a frequency shows that the slash belongs to the word.
-  return is_ascii(field[slash - 1]) && is_number(next_field(line)) ? field : field.substr(0, slash);
-}
-
-template <class Visit>
-void for_each_line(std::string_view text, const Visit& visit) {
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    visit(line, number);
-  }
-}
-
-/// A list in another format loads too, but its words would match nothing.
-void doubt(const WordList& list) {
-  constexpr std::size_t sample_bytes = 1 << 16;
-  std::size_t lines = 0;
-  Names odd;
-  for_each_line(std::string_view(list.text).substr(0, list.text.find('\n', sample_bytes)),
-                [&](std::string_view line, std::size_t) {
-                  if (std::all_of(line.begin(), line.end(), is_ascii)) return;
-                  ++lines;
-                  const std::string_view word = word_of(line);
-                  if (is_number(word) || word.find_first_of("\"{[,;|") != std::string::npos) odd.emplace_back(word);
-                });
-  if (2 * odd.size() > lines)
-    tell({fmt::format("{}: its words look like '{:.40}'; each line should start with a word", list.name, odd.front())});
+bool lies_in(std::string_view part, std::string_view whole) {
+  return std::less_equal()(whole.data(), part.data()) && std::less()(part.data(), whole.data() + whole.size());
 }
 
 }  // namespace
 
-std::vector<WordList> read_word_lists(const Names& paths, const datasets::Encoding& encoding) {
+std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding) {
   std::vector<WordList> lists;
-  tell(datasets::stream_texts(paths, encoding,
+  if (!encoding.empty()) const datasets::Converter known(encoding);
+  tell(datasets::stream_texts(paths, {.name = encoding, .name_flag = "--dict-encoding", .replace_flag = ""},
                               {.open = [&](const std::string& name) { lists.push_back({name}); },
                                .take = [&](std::string_view text) { lists.back().text.append(text); }}));
-  for (const WordList& list : lists) doubt(list);
   if (lists.empty()) lists.push_back({join(paths)});
   return lists;
 }
 
-Dictionary parse_word_lists(const std::vector<WordList>& lists) {
+Dictionary parse_word_lists(const std::vector<WordList>& lists, Names* notes) {
   std::vector<std::string_view> words;
+  std::deque<std::string> unescaped;
   Names names;
+  std::string skipped_note;
   for (const WordList& list : lists) {
     names.push_back(list.name);
-    for_each_line(list.text, [&](std::string_view line, std::size_t number) {
-      const std::string_view word = list.is_exact ? line : word_of(line);
-      // The text is UTF-8 and the field has no white space, so only its length can be at fault.
-      if (const std::string fault = word.size() > Dictionary::most_characters ? Dictionary::fault_of(word) : "";
-          !fault.empty())
-        throw InputError(fmt::format("{}:{}: {}", list.name, number, fault));
-      if (!word.empty()) words.push_back(word);
-    });
+    std::size_t skipped = 0;
+    std::string example;
+    const auto take = [&](std::string_view entry, std::size_t line) {
+      std::string_view rest = entry;
+      const std::string_view word = take_word(rest);
+      if (!take_word(rest).empty()) {
+        if (skipped++ == 0) example = fmt::format("'{:.40}' on line {}", entry, line);
+        return;
+      }
+      // The text is UTF-8 and the word has no white space, so only its length can be at fault.
+      const std::string fault = word.size() > Dictionary::most_characters ? Dictionary::fault_of(word) : "";
+      if (!fault.empty()) throw InputError(fmt::format("{}:{}: {}", list.name, line, fault));
+      if (!word.empty())
+        words.push_back(lies_in(word, list.text) ? word : std::string_view(unescaped.emplace_back(word)));
+    };
+    const auto format =
+        list.is_exact ? datasets::WordListFormat() : datasets::format_of_word_list(list.text, list.name);
+    datasets::for_each_entry(list.text, format, take);
+    if (skipped == 0) continue;
+    skipped_note =
+        fmt::format("{}: skipped entries with white space inside: {}, such as {}", list.name, skipped, example);
+    if (notes != nullptr) notes->push_back(skipped_note);
   }
-  if (words.empty()) throw InputError(join(names) + ": the dictionary is empty: it holds no words");
+  if (words.empty()) {
+    throw InputError(fmt::format("{}: the dictionary is empty: it holds no words{}{}", join(names),
+                                 skipped_note.empty() ? "" : "; ", skipped_note));
+  }
   return Dictionary(words);
 }
 

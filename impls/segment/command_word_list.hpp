@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/text_stream.hpp"
+#include "harness/runtime/names.hpp"
 #include "impls/segment/dictionary.hpp"
 
 namespace breakeven::segment {
@@ -13,9 +13,11 @@ struct WordList {
   bool is_exact = false;
 };
 
-std::vector<WordList> read_word_lists(const Names& paths, const datasets::Encoding& encoding);
+/// `encoding` is the value of --dict-encoding.
+std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding);
 
-/// A line's word is its first field, up to any slash or the end of a cell. A fault is reported with its file and line.
-Dictionary parse_word_lists(const std::vector<WordList>& lists);
+/// An entry with white space inside can match no word, so it is skipped, and counted in `notes` if those are given.
+/// A fault is reported with its file and line.
+Dictionary parse_word_lists(const std::vector<WordList>& lists, Names* notes = nullptr);
 
 }  // namespace breakeven::segment

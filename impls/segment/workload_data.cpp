@@ -7,9 +7,10 @@
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
 #include "datasets/chinese.hpp"
-#include "datasets/folders.hpp"
-#include "datasets/head.hpp"
-#include "datasets/text_stream.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/formats/texts.hpp"
+#include "datasets/io/head.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -68,9 +69,10 @@ std::vector<WordList> load_lists(const Case& c, CounterRandom random) {
   if (name == "generated") return {{name, datasets::chinese_words(wanted > 0 ? wanted : papers_words, random)}};
   std::vector<WordList> lists;
   if (const RealList* real = real_list(name)) {
-    for (std::string& text : real_files(real->set, real->file_start)) lists.push_back({name, std::move(text)});
+    for (std::string& text : real_files(real->set, real->file_start))
+      lists.push_back({name, datasets::real_set(real->set).text_of(real->file_start, std::move(text))});
   } else if (std::error_code absent; std::filesystem::exists(name, absent)) {
-    lists = read_word_lists({name}, {.otherwise = c.word("encoding")});
+    lists = datasets::load_for_case([&] { return read_word_lists({name}, c.word("dictionary_encoding")); });
   } else {
     throw InputError("dictionary takes auto, generated, friso, ik, jieba, all, pku or a file, and there is no " + name);
   }
@@ -114,8 +116,11 @@ Names read_texts(const Case& c, const Context& context, const Dictionary& dictio
     texts.back().append(head.take(text));
     if (head.is_full()) throw datasets::Enough();
   };
-  tell(datasets::stream_texts({context.user_input}, {c.word("encoding")},
-                              {.open = [&](const std::string&) { texts.emplace_back(); }, .take = keep}));
+  tell(datasets::load_for_case([&] {
+    const datasets::InputFlags flags(datasets::InputFlags::Kind::text, c);
+    return datasets::stream_texts({context.user_input}, flags.encoding(),
+                                  {.open = [&](const std::string&) { texts.emplace_back(); }, .take = keep});
+  }));
   if (std::all_of(texts.begin(), texts.end(), [](const std::string& text) { return text.empty(); }))
     throw InputError(context.user_input.string() + ": it holds no text");
   return texts;
@@ -137,7 +142,9 @@ TextData load_texts(const Case& c, const Context& context) {
   std::vector<WordList> lists = load_lists(c, CounterRandom(context.seed).fork(0));
   if (c.dataset.base == "endless")
     lists.push_back({"endless", std::string(endless_character).append(endless_character)});
-  const Dictionary dictionary = parse_word_lists(lists);
+  Names notes;
+  const Dictionary dictionary = parse_word_lists(lists, &notes);
+  tell(notes);
   Names texts = read_texts(c, context, dictionary);
   const bool strips = c.word("punctuation") == "off";
   parallel_for(texts.size(), 1, [&](std::size_t t, std::size_t) {

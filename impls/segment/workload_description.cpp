@@ -1,4 +1,5 @@
 #include "datasets/catalogue.hpp"
+#include "datasets/flags.hpp"
 #include "impls/segment/phases.hpp"
 #include "impls/segment/workload.hpp"
 #include "impls/segment/workload_instance.hpp"
@@ -14,7 +15,7 @@ Names choices_of(const std::array<std::string_view, size>& names) {
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
-  return {
+  std::vector<Axis> all{
       {"corpus", "the size of all texts together", bytes, {"256KiB", "8MiB", "64MiB"}, generated_input, 1},
       {"text", "the mean size of a text", bytes, {"16KiB"}, generated_input, 1, 0x1p30},
       {"lengths", "how the texts' sizes spread", word, {"even"}, generated_input, 0, 0, {"even", "uneven"}},
@@ -33,7 +34,7 @@ std::vector<Axis> axes() {
        1e7,
        {"auto"}},
       {"punctuation", "off leaves only letters and numbers in each text", word, {"on"}, input, 0, 0, {"on", "off"}},
-      {"encoding", "with --input: the files' encoding, if it cannot be detected", text, {""}, user_input},
+      {"dictionary_encoding", "as the tool's --dict-encoding, for a dictionary that is a file", text, {""}, input},
       head_axis("this much text", bytes),
       {"prefix", "run on the texts that start within this many bytes", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
       word_axis("match", "the algorithm", choices_of(algorithm_names)),
@@ -49,6 +50,8 @@ std::vector<Axis> axes() {
       automatic_axis("blocks", "blocks for each multiprocessor", count, 1, 32),
       automatic_axis("counters", "the words that a block counts in shared memory", count, 2, 16384),
   };
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::text), std::back_inserter(all));
+  return all;
 }
 
 std::vector<Variant> variants() {

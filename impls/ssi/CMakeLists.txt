@@ -14,4 +14,4 @@ breakeven_library(ssi_plugin
   SOURCES command.cpp command_model.cpp command_train.cpp workload.cpp workload_data.cpp workload_description.cpp
           workload_run.cpp
   PUBLIC breakeven::harness breakeven::ssi
-  PRIVATE breakeven::datasets breakeven::tfidf_plugin fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE breakeven::datasets_plugin breakeven::tfidf_plugin fmt::fmt nlohmann_json::nlohmann_json)

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datasets/archive.hpp"
-#include "datasets/links.hpp"
+#include "datasets/formats/links.hpp"
+#include "datasets/io/input.hpp"
 #include "harness/runtime/files.hpp"
 #include "impls/ssi/command_train.hpp"
 #include "impls/ssi/evaluate.hpp"
@@ -30,19 +30,20 @@ class Train final : public Command {
   Usage usage() override {
     Usage usage{"train", "Learn from a corpus and its links",
                 "breakeven ssi train articles/ --links links.tsv --model wiki.safetensors", corpus_.options()};
-    usage.options.insert(usage.options.end(),
-                         {{"--links", &links_, "Pairs of document names, separated by a tab or a comma", "FILE", true},
-                          {"--model", &model_, "The safetensors file to write", "FILE", true},
-                          {"--holdout", &holdout_, "The share of the links that is kept back for evaluate", "F"},
-                          {"--seed", &seed_, "Seeds the split, the start and the triples", "N"},
-                          {"--epochs", &epochs_, "Stop after this many epochs of 10,000 triples, if not sooner", "N"},
-                          {"--words", &words_, "How many of the commonest terms the model has", "N"},
-                          {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
-                          {"--rate", &rate_, "The learning rate at the start", "F"},
-                          backend_.option(),
-                          {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
-                          threads_option(threads_),
-                          device_option(device_)});
+    usage.options.insert(
+        usage.options.end(),
+        {{"--links", &links_, "Two names of documents on each line: a source and a target", "FILE", true},
+         {"--model", &model_, "The safetensors file to write", "FILE", true},
+         {"--holdout", &holdout_, "The share of the links that is kept back for evaluate", "F"},
+         {"--seed", &seed_, "Seeds the split, the start and the triples", "N"},
+         {"--epochs", &epochs_, "Stop after this many epochs of 10,000 triples, if not sooner", "N"},
+         {"--words", &words_, "How many of the commonest terms the model has", "N"},
+         {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
+         {"--rate", &rate_, "The learning rate at the start", "F"},
+         backend_.option(),
+         {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
+         threads_option(threads_),
+         device_option(device_)});
     return usage;
   }
 
@@ -80,9 +81,12 @@ class Train final : public Command {
     corpus_.refuse_output(model_, {links_});
     if (model_.empty() || fs::is_directory(model_)) throw InputError("--model needs the name of a file");
     { const AtomicFile trial(model_); }  // better to fail now than after training
-    std::string link_text = datasets::read_decompressed(links_);
+    const datasets::DocumentFormat format = corpus_.format();
+    Names notes;
+    datasets::TextReader link_text(datasets::open_input(links_, format.encoding, notes), format.encoding, notes);
+    datasets::IdColumns id_columns;
 
-    StoredModel stored{.index = {with_unit_rows(std::move(corpus_.vectorise(*engine, options.threads)))},
+    StoredModel stored{.index = {with_unit_rows(std::move(corpus_.vectorise(*engine, options.threads, &id_columns)))},
                        .names = corpus_.names(),
                        .seed = options.seed};
     if (stored.names.size() < 3 || stored.index.documents.entries() == 0) {
@@ -91,9 +95,9 @@ class Train final : public Command {
                       stored.names.size(), stored.index.documents.terms(),
                       stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
     }
-    const datasets::NamedLinks named = datasets::read_links(std::move(link_text), links_, stored.names);
-    tell(named.notes);
-    const std::vector<Link> links = links_of(named);
+    const std::vector<Link> links =
+        links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns}, notes));
+    tell(notes);
     stored.links = split_links(links, holdout, CounterRandom(options.seed).fork(3));
     const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
     if (usable == 0)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "datasets/safetensors.hpp"
+#include "datasets/formats/safetensors.hpp"
 
 namespace breakeven::ssi {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "datasets/folders.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/ssi/gradient.hpp"

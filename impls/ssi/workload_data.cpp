@@ -4,14 +4,13 @@
 
 #include <set>
 
-#include "datasets/archive.hpp"
 #include "datasets/catalogue.hpp"
-#include "datasets/head.hpp"
-#include "datasets/links.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/io/head.hpp"
+#include "datasets/io/input.hpp"
 #include "datasets/topics.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/parallel.hpp"
-#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -55,7 +54,9 @@ std::vector<Link> read_wikispeedia(tfidf::Engine& engine) {
     texts.push_back(std::move(text));
   }
   add_all(engine, texts);
-  return links_of(datasets::read_links(std::move(link_text), "links.tsv", names));
+  Names notes;
+  datasets::TextReader text(datasets::stream_of(std::move(link_text), "links.tsv"), {}, notes);
+  return links_of(datasets::read_links(std::move(text), {names, {}, {}}, notes));
 }
 
 std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engine& engine) {
@@ -70,18 +71,22 @@ std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engin
     texts.emplace_back(text);
     if (texts.size() == c.count(head_axis_name)) throw datasets::Enough();
   };
-  tell(datasets::read_documents({context.user_input}, tfidf::format_of(c), usable_threads(), keep));
+  const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
+  datasets::IdColumns id_columns;
+  tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, &id_columns));
   add_all(engine, texts);
-  const datasets::NamedLinks named = datasets::read_links(datasets::read_decompressed(file), file, names);
-  if (texts.size() != c.count(head_axis_name)) tell(named.notes);  // most links lead out of a head
-  return links_of(named);
+  Names notes;
+  datasets::TextReader text(datasets::open_input(file, format.encoding, notes), format.encoding, notes);
+  const datasets::LinkPairs pairs = datasets::read_links(std::move(text), {names, format, id_columns}, notes);
+  if (texts.size() != c.count(head_axis_name)) tell(notes);  // most links lead out of a head
+  return links_of(pairs);
 }
 
 }  // namespace
 
-std::vector<Link> links_of(const datasets::NamedLinks& named) {
-  std::vector<Link> links(named.pairs.size());
-  std::ranges::transform(named.pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
+std::vector<Link> links_of(const datasets::LinkPairs& pairs) {
+  std::vector<Link> links(pairs.size());
+  std::ranges::transform(pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
   return links;
 }
 
@@ -89,7 +94,8 @@ LinkedCorpus load_corpus(const Case& c, const Context& context) {
   if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");
   const CounterRandom random(context.seed);
   const auto engine = tfidf::make_engine(vector_options(c.count("words")));
-  std::vector<Link> links = c.dataset.is_user_input()       ? read_users(c, context, *engine)
+  std::vector<Link> links = c.dataset.is_user_input()
+                                ? datasets::load_for_case([&] { return read_users(c, context, *engine); })
                             : c.dataset.base == "generated" ? generate(c, random.fork(5), *engine)
                                                             : read_wikispeedia(*engine);
   LinkedCorpus corpus{with_unit_rows(std::move(engine->finish())),

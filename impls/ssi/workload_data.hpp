@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/links.hpp"
+#include "datasets/formats/links.hpp"
 #include "harness/measure/workload.hpp"
 #include "impls/ssi/evaluate.hpp"
 
@@ -12,7 +12,7 @@ struct LinkedCorpus {
   LinkSplit links;
 };
 
-std::vector<Link> links_of(const datasets::NamedLinks& named);
+std::vector<Link> links_of(const datasets::LinkPairs& pairs);
 
 LinkedCorpus load_corpus(const Case& c, const Context& context);
 

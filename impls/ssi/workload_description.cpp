@@ -1,8 +1,8 @@
 #include "datasets/catalogue.hpp"
+#include "datasets/flags.hpp"
 #include "impls/ssi/phases.hpp"
 #include "impls/ssi/ssi.hpp"
 #include "impls/ssi/workload.hpp"
-#include "impls/tfidf/workload_data.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -67,7 +67,7 @@ std::vector<Axis> axes() {
        .is_path = true},
       head_axis("this many documents, and the links among them", count),
   };
-  std::ranges::move(tfidf::format_axes(), std::back_inserter(all));
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));
   return all;
 }
 

@@ -19,4 +19,4 @@ breakeven_library(tfidf_plugin
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::tfidf
-  PRIVATE breakeven::datasets fmt::fmt)
+  PRIVATE breakeven::datasets_plugin fmt::fmt)

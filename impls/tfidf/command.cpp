@@ -2,9 +2,8 @@
 
 #include <list>
 
-#include "datasets/archive.hpp"
-#include "datasets/folders.hpp"
-#include "datasets/text.hpp"
+#include "datasets/formats/texts.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "impls/tfidf/backends.hpp"
 #include "impls/tfidf/command_corpus.hpp"
@@ -52,7 +51,7 @@ class TfidfTool final : public Command {
     check_paths();
     const auto engine = make_engine(options);
     const Matrix& matrix = corpus_.vectorise(*engine, threads_of(options));
-    if (matrix.terms() == 0) throw InputError(join(corpus_.paths()) + ": no terms: " + why_empty());
+    if (matrix.terms() == 0) throw InputError(join(corpus_.paths()) + ": no terms: " + why_empty(options));
     if (corpus_.names().size() == 1 && matrix.entries() == 0) {
       tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
     }
@@ -87,7 +86,7 @@ class TfidfTool final : public Command {
   Names read_stop_words() const {
     if (stop_words_ == "none") return {};
     Names notes;
-    Names lines = split(datasets::decode_text(datasets::read_decompressed(stop_words_), stop_words_, "", notes), '\n');
+    Names lines = split(datasets::read_texts({stop_words_}, corpus_.format().encoding, notes), '\n');
     std::erase_if(lines, [](const std::string& line) { return line.starts_with('#'); });
     tell(notes);
     return lines;
@@ -101,15 +100,14 @@ class TfidfTool final : public Command {
   }
 
   /// Judged by the start of the corpus.
-  std::string why_empty() const {
+  std::string why_empty(const Options& given) const {
     if (corpus_.names().empty()) return "it holds no documents";
     const auto has_terms = [&](const Options& options) {
       const std::array<std::uint64_t, 2> offsets{0, corpus_.first_text().size()};
       return make_engine(options)->vectorise({corpus_.first_text().data(), offsets.data(), 1}).terms() > 0;
     };
     if (!has_terms({.stop_words = Names()})) return "its documents hold no letters or digits";
-    if (!(min_df_ + max_df_).empty() &&
-        has_terms({.stop_words = stop_words_.empty() ? english_stop_words() : read_stop_words()})) {
+    if (!(min_df_ + max_df_).empty() && has_terms({.stop_words = given.stop_words})) {
       return fmt::format("--min-df and --max-df leave none, of {} documents", corpus_.names().size());
     }
     return "every word is a stop word; --stop-words none keeps them";

@@ -22,14 +22,11 @@ std::string on_one_line(const std::string& name) {
 }  // namespace
 
 std::vector<Option> CorpusArguments::options() {
-  return {
-      {"corpus", &paths_, "Folders, archives or files; a file is a document, unless --lines or --column", "CORPUS",
-       true},
-      {"--lines", &format_.lines, "Each line is a document"},
-      {"--column", &format_.table.column,
-       "Documents are this column of a table (a name, or a number from 1), or field of JSON Lines", "COLUMN"},
-      {"--separator", &format_.table.separator, "The table's separator, or 'tab' (default: detected)", "CHARACTER"},
-      {"--encoding", &format_.table.encoding, "The text's encoding, as iconv names it (default: detected)", "NAME"}};
+  std::vector<Option> all = input_.options();
+  all.insert(all.begin(),
+             {"corpus", &paths_, "Folders, archives, files or -; a file is a document, unless --lines or --column",
+              "CORPUS", true});
+  return all;
 }
 
 void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
@@ -45,8 +42,7 @@ void CorpusArguments::note_repeated_paths() const {
   }
 }
 
-Matrix& CorpusArguments::vectorise(Engine& engine, int threads) {
-  if (!format_.table.separator.empty() && format_.table.column.empty()) throw InputError("--separator needs --column");
+Matrix& CorpusArguments::vectorise(Engine& engine, int threads, datasets::IdColumns* id_columns) {
   note_repeated_paths();
   CorpusBuffer batch;
   std::size_t blank = 0;
@@ -60,7 +56,7 @@ Matrix& CorpusArguments::vectorise(Engine& engine, int threads) {
     batch.clear();
   };
   try {
-    tell(datasets::read_documents(paths_, format_, threads, take));
+    tell(datasets::read_documents(paths_, format(), threads, take, id_columns));
     if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
     engine.add(batch.view());
     return engine.finish();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/documents.hpp"
+#include "datasets/flags.hpp"
 #include "harness/measure/command.hpp"
 #include "impls/tfidf/tfidf.hpp"
 
@@ -14,7 +14,11 @@ class CorpusArguments {
   /// Throws if `output` is one of the inputs, or lies in one.
   void refuse_output(const std::filesystem::path& output, Names other_inputs) const;
 
-  Matrix& vectorise(Engine& engine, int threads);
+  /// `id_columns`, if given, learns which columns could have named the documents.
+  Matrix& vectorise(Engine& engine, int threads, datasets::IdColumns* id_columns = nullptr);
+
+  /// It holds for the tool's other text files too.
+  datasets::DocumentFormat format() const { return input_.document_format(); }
 
   const Names& paths() const { return paths_; }
   /// With line breaks escaped.
@@ -26,7 +30,7 @@ class CorpusArguments {
   void note_repeated_paths() const;
 
   Names paths_;
-  datasets::DocumentFormat format_;
+  datasets::InputFlags input_{datasets::InputFlags::Kind::corpus};
   Names names_;
   std::string first_text_;
 };

@@ -3,7 +3,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "datasets/npz.hpp"
+#include "datasets/formats/npz.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::tfidf {

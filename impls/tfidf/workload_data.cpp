@@ -6,11 +6,10 @@
 
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
-#include "datasets/documents.hpp"
-#include "datasets/folders.hpp"
-#include "datasets/head.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/io/head.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "datasets/news.hpp"
-#include "datasets/text.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
@@ -65,9 +64,8 @@ CorpusData load_real(const Case& c) {
   const datasets::RealSet& set = datasets::real_set(c.dataset.base);
   const std::string joined = datasets::Cache().fetch("tfidf " + set.checksum, [&] {
     std::string all;
-    Names notes;
     for (auto& [name, bytes] : set.read([](const std::string& file) { return file.ends_with(".txt"); })) {
-      all.append(datasets::decode_text(std::move(bytes), name, "", notes)).push_back('\0');
+      all.append(set.text_of(name, std::move(bytes))).push_back('\0');
     }
     return all;
   });
@@ -85,7 +83,10 @@ CorpusData load_users(const Case& c, const Context& context) {
     documents.emplace_back(head.take(text));
     if (head.is_full()) throw datasets::Enough();
   };
-  tell(datasets::read_documents({context.user_input}, format_of(c), usable_threads(), keep));
+  tell(datasets::load_for_case([&] {
+    const datasets::InputFlags flags(datasets::InputFlags::Kind::corpus, c);
+    return datasets::read_documents({context.user_input}, flags.document_format(), usable_threads(), keep);
+  }));
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
   if (documents.size() == 1 && (is_whole_file || !head.is_full()))
     tell({"it is one document; --set split=lines or field=NAME make it many"});
@@ -106,28 +107,6 @@ std::string file_of(const fs::path& root, std::size_t document) {
 }
 
 }  // namespace
-
-std::vector<Axis> format_axes() {
-  using enum Axis::Kind;
-  using enum Axis::Role;
-  return {
-      {"split",
-       "with --input: what a document is, unless a field is given",
-       word,
-       {"files"},
-       user_input,
-       0,
-       0,
-       {"files", "lines"}},
-      {"field", "with --input: a table's column, or a field of JSON Lines", text, {""}, user_input},
-      {"separator", "with --input: the table's separator, if it cannot be detected", text, {""}, user_input},
-      {"encoding", "with --input: the text's encoding, if it cannot be detected", text, {""}, user_input},
-  };
-}
-
-datasets::DocumentFormat format_of(const Case& c) {
-  return {c.word("split") == "lines", {c.word("field"), c.word("separator"), c.word("encoding")}};
-}
 
 CorpusData load_corpus(const Case& c, const Context& context) {
   if (c.dataset.base == "generated") return generate(c, CounterRandom(context.seed));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "datasets/documents.hpp"
 #include "harness/measure/workload.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "impls/tfidf/corpus.hpp"
@@ -15,10 +14,6 @@ struct CorpusData {
 
   Corpus view() const { return {text.as<const char>().data(), offsets.data(), offsets.size() - 1}; }
 };
-
-/// The axes that say how to read --input, and what they say.
-std::vector<Axis> format_axes();
-datasets::DocumentFormat format_of(const Case& c);
 
 CorpusData load_corpus(const Case& c, const Context& context);
 

@@ -1,4 +1,5 @@
 #include "datasets/catalogue.hpp"
+#include "datasets/flags.hpp"
 #include "impls/tfidf/phases.hpp"
 #include "impls/tfidf/workload.hpp"
 #include "impls/tfidf/workload_data.hpp"
@@ -43,7 +44,7 @@ std::vector<Axis> axes() {
       automatic_axis("row_slots", "slots in that block's table", count, 256, 16384),
       head_axis("this much text", bytes),
   };
-  std::ranges::move(format_axes(), std::back_inserter(all));
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));
   return all;
 }
 

@@ -27,4 +27,4 @@ breakeven_library(xml_plugin
   WITH_CUDA workload_resident.cpp
   WITHOUT_CUDA workload_cuda_absent.cpp
   PUBLIC breakeven::harness breakeven::xml_cluster
-  PRIVATE breakeven::datasets EXPAT::EXPAT fmt::fmt $<TARGET_NAME_IF_EXISTS:pugixml::pugixml>)
+  PRIVATE breakeven::datasets_plugin EXPAT::EXPAT fmt::fmt $<TARGET_NAME_IF_EXISTS:pugixml::pugixml>)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "datasets/flags.hpp"
 #include "harness/runtime/system.hpp"
 #include "impls/xml/command_input.hpp"
 #include "impls/xml/command_output.hpp"
@@ -14,23 +15,27 @@ namespace {
 class XmlTool final : public Command {
  public:
   Usage usage() override {
-    return {"xml",
-            "Parse an XML document of any size: count its elements, list them, or print some of its text",
-            "breakeven xml dump.xml.bz2\n"
-            "  breakeven xml dump.xml --select /mediawiki/page/title\n"
-            "  mpirun -n 4 breakeven xml map.osm --backend mpi",
-            {{"FILE", &path_, "Plain, .gz, .bz2, .xz or .zst (default: standard input, which is also -)"},
-             {"--dump", &dumps_, "Print a line of JSON for each element"},
-             {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
-             {"--json", &as_json_, "Print each match as a JSON string"},
-             {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
-             {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
-             backend_.option(),
-             {"--variant", &variant_, "tuned or paper", "NAME"},
-             {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
-             {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
-             threads_option(threads_),
-             device_option(device_)}};
+    Usage usage{
+        "xml",
+        "Parse an XML document of any size: count its elements, list them, or print some of its text",
+        "breakeven xml dump.xml.bz2\n"
+        "  breakeven xml dump.xml --select /mediawiki/page/title\n"
+        "  mpirun -n 4 breakeven xml map.osm --backend mpi",
+        {{"FILE", &path_, "Plain, compressed, or alone in an archive (default: standard input, which is also -)"},
+         {"--dump", &dumps_, "Print a line of JSON for each element"},
+         {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
+         {"--json", &as_json_, "Print each match as a JSON string"},
+         {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
+         {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
+         backend_.option(),
+         {"--variant", &variant_, "tuned or paper", "NAME"},
+         {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
+         {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
+         threads_option(threads_),
+         device_option(device_)}};
+    const std::vector<Option> input = flags_.options();
+    usage.options.insert(std::ranges::find(usage.options, "--backend", &Option::name), input.begin(), input.end());
+    return usage;
   }
 
   int run() override {
@@ -38,6 +43,7 @@ class XmlTool final : public Command {
     if (options_.backend != Backend::mpi) {
       if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
       backend_.choose(parse_device(device_));
+      input_.emplace(path_, encoding_);
       name_faults([&] { report(parse_here()); });
       return exit_code::done;
     }
@@ -53,6 +59,7 @@ class XmlTool final : public Command {
                 .threads = parse_threads(threads_),
                 .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36),
                 .checks = !skips_check_};
+    encoding_ = flags_.encoding();
     parse_device(device_);
     if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
         options_.backend != Backend::mpi)
@@ -70,7 +77,8 @@ class XmlTool final : public Command {
     try {
       work();
     } catch (const SyntaxError& error) {
-      throw InputError(fmt::format("{}: {}", path_ == "-" ? "standard input" : path_, error.what()));
+      // Only the first rank opens the input in this way.
+      throw input_ ? input_->error_for(error) : InputError(fmt::format("{}: {}", path_, error.what()));
     }
   }
 
@@ -78,15 +86,16 @@ class XmlTool final : public Command {
     return printer_ ? Visit([this](const Part& part) { printer_->add(part); }) : Visit();
   }
 
-  Summary parse_here() const {
+  Summary parse_here() {
     Parser parser(options_);
-    if (const auto source = plain_source(path_, options_.thread_count())) return parser.stream(*source, visit());
-    return parser.stream(as_utf8(bytes_in(path_)), visit());
+    if (const auto source = input_->source(options_.thread_count())) return parser.stream(*source, visit());
+    return parser.stream(input_->feed(), visit());
   }
 
   void parse_on(const World& world) {
     const bool is_first = world.rank() == 0;
-    std::optional<Source> source = is_first ? plain_source(path_, 1) : std::nullopt;
+    if (is_first) input_.emplace(path_, encoding_);
+    std::optional<Source> source = is_first && input_->path() == path_ ? input_->source(1) : std::nullopt;
     if (source && read_prolog(*source).needs_expanding()) source.reset();
     std::uint64_t size = 0;
     unpack(world.exchange(pack(source ? source->size : size)).front(), size);
@@ -101,7 +110,8 @@ class XmlTool final : public Command {
     if (size == 0) {
       if (!is_first) return;
       report(parse_here());
-      return tell({"rank 0 parsed alone: ranks share out only an uncompressed file in UTF-8 that needs no expanding"});
+      return tell(
+          {"rank 0 parsed alone: ranks share out only a plain file in UTF-8 that needs no replacing or expanding"});
     }
 
     source = file_source(path_, options_.threads);
@@ -118,6 +128,7 @@ class XmlTool final : public Command {
                         summary.attributes, summary.max_depth));
     }
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
+    tell(input_->notes());
     if (summary.was_expanded)
       tell(
           {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
@@ -129,6 +140,9 @@ class XmlTool final : public Command {
   }
 
   std::string path_;
+  datasets::InputFlags flags_{datasets::InputFlags::Kind::text};
+  datasets::Encoding encoding_;
+  std::optional<DocumentInput> input_;
   bool dumps_ = false;
   Names selected_;
   bool as_json_ = false;

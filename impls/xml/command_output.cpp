@@ -1,6 +1,6 @@
 #include "impls/xml/command_output.hpp"
 
-#include "datasets/encoding.hpp"
+#include "datasets/io/unicode.hpp"
 
 namespace breakeven::xml {
 

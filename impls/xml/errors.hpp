@@ -47,7 +47,7 @@ class Fault : public InputError {
 
 /// Causes that more than one reader gives.
 namespace causes {
-inline constexpr const char* not_utf8 = "this is not UTF-8; an XML declaration must name any other encoding";
+inline constexpr const char* not_utf8 = "this is not UTF-8";
 inline constexpr const char* control_character = "XML does not allow this control character";
 std::string undeclared_entity(std::string_view name);
 }  // namespace causes

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
-#include "datasets/archive.hpp"
 #include "datasets/cache.hpp"
 #include "datasets/catalogue.hpp"
-#include "datasets/folders.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "datasets/xml_documents.hpp"
 #include "harness/measure/command.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -44,9 +44,9 @@ const RealDocument* find_real(std::string_view name) {
   return found == real_documents.end() ? nullptr : found;
 }
 
-std::string read_all(const Feed& bytes) {
+std::string read_all(const Feed& feed) {
   std::string text;
-  as_utf8(bytes)([&](std::string_view block) { text += block; });
+  feed([&](std::string_view block) { text += block; });
   return text;
 }
 
@@ -54,21 +54,26 @@ std::string read_real(const RealDocument& document) {
   return datasets::Cache().fetch("xml " + document.set().checksum + document.file_start, [&] {
     const auto files =
         document.set().read([&](const std::string& name) { return name.starts_with(document.file_start); });
-    return read_all([&](const Take& take) { take(datasets::decompress(files.begin()->second, document.name)); });
+    return read_all(DocumentInput(datasets::stream_of(files.begin()->second, files.begin()->first)).feed());
   });
 }
 
-std::string read_user_input(const std::string& path, std::size_t head) try {
-  std::string text = head > 0 ? head_of(as_utf8(bytes_in(path)), head) : read_all(bytes_in(path));
-  if (read_prolog(source_of(text)).needs_expanding()) {
-    tell({path + ": its DTD changes the tree, so every variant parses the expanded text"});
-    // The DOCTYPE lets references to external entities stand.
-    text = "<!DOCTYPE any SYSTEM \"unread\">" + expand(source_of(text).as_feed());
+std::string read_user_input(const Case& c, const std::string& path) {
+  DocumentInput input(path, datasets::InputFlags(datasets::InputFlags::Kind::text, c).encoding());
+  try {
+    const std::size_t head = c.count(head_axis_name);
+    std::string text = head > 0 ? head_of(input.feed(), head) : read_all(input.feed());
+    tell(input.notes());
+    if (read_prolog(source_of(text)).needs_expanding()) {
+      tell({path + ": its DTD changes the tree, so every variant parses the expanded text"});
+      // The DOCTYPE lets references to external entities stand.
+      text = "<!DOCTYPE any SYSTEM \"unread\">" + expand(source_of(text).as_feed());
+    }
+    Parser().stream(source_of(text), {});
+    return text;
+  } catch (const SyntaxError& fault) {
+    throw input.error_for(fault);
   }
-  Parser().stream(source_of(text), {});
-  return text;
-} catch (const SyntaxError& error) {
-  throw InputError(path + ": " + error.what());
 }
 
 std::vector<std::string_view> repeated(std::string_view text, std::size_t repeats) {
@@ -111,10 +116,10 @@ std::vector<Dataset> data_sets() {
 
 HostBuffer load_document(const Case& c, const Context& context) {
   const RealDocument* real = find_real(c.dataset.base);
-  if (real != nullptr || c.dataset.is_user_input())
+  if (real != nullptr) return joined(repeated(read_real(*real), c.dataset.repeats));
+  if (c.dataset.is_user_input())
     return joined(
-        repeated(real != nullptr ? read_real(*real) : read_user_input(context.user_input, c.count(head_axis_name)),
-                 c.dataset.repeats));
+        repeated(datasets::load_for_case([&] { return read_user_input(c, context.user_input); }), c.dataset.repeats));
   const auto shape = parse_enum<datasets::XmlShape>("data set", c.dataset.base, datasets::xml_shape_names);
   return joined(datasets::generate_xml(shape, c.count("size"), c.count("page"), CounterRandom(context.seed)));
 }

@@ -1,3 +1,4 @@
+#include "datasets/flags.hpp"
 #include "impls/xml/phases.hpp"
 #include "impls/xml/workload.hpp"
 #include "impls/xml/workload_data.hpp"
@@ -24,6 +25,7 @@ std::vector<Axis> axes() {
       head_axis("this much of the document, and close what is open there", bytes),
   };
   for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::text), std::back_inserter(all));
   return all;
 }
 

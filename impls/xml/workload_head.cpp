@@ -1,6 +1,6 @@
 #include "impls/xml/workload_head.hpp"
 
-#include "datasets/head.hpp"
+#include "datasets/io/head.hpp"
 #include "impls/xml/document_stream.hpp"
 
 namespace breakeven::xml {

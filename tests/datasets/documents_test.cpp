@@ -1,7 +1,8 @@
-#include "datasets/documents.hpp"
+#include "datasets/formats/documents.hpp"
 
 #include <set>
 
+#include "datasets/formats/uncut.hpp"
 #include "datasets/news.hpp"
 #include "harness/runtime/files.hpp"
 #include "tests/support.hpp"
@@ -28,9 +29,25 @@ BOOST_AUTO_TEST_CASE(lines_keep_their_numbers_across_blocks) {
   BOOST_TEST(right == lines);
   write_file(path, bytes_of(text + "\xff"));
   BOOST_TEST(testing::refuses(read, "long.txt:40001: this is not UTF-8"));
-  std::erase_if(text, [](char byte) { return (byte & 0x80) != 0; });
-  write_file(path, bytes_of("é" + text + "\xe9"));
-  BOOST_TEST(testing::refuses(read, "long.txt:40001: part of the file is UTF-8 and part is not"));
+}
+
+BOOST_AUTO_TEST_CASE(text_without_spaces_is_told_from_text_that_has_been_cut) {
+  const auto is_uncut = [](const std::string& text, std::size_t english_first = 0, std::size_t times = 1) {
+    UncutDetector detector;
+    for (std::size_t i = 0; i < english_first; ++i) detector.add("The quick brown fox jumps over the lazy dog.");
+    for (std::size_t i = 0; i < times; ++i) detector.add(text);
+    return detector.is_uncut();
+  };
+  for (const char* text :
+       {"我们研究生命的起源。", "吾輩は猫である。名前はまだ無い。", "ภาษาไทยเขียนโดยไม่เว้นวรรคระหว่างคำ"})
+    BOOST_TEST(is_uncut(text), text);
+  for (const char* text :
+       {"我们 研究 生命 的 起源 。", "吾輩 は 猫 で ある 。 コンピューター", "ภาษา ไทย เขียน โดย ไม่ เว้นวรรค",
+        "한국어는 단어 사이에 공백을 씁니다", "China calls itself 中华人民共和国 in its own official documents.", ""})
+    BOOST_TEST(!is_uncut(text), text);
+  // It is the whole corpus that counts, and not its start.
+  BOOST_TEST(is_uncut("我们研究生命的起源。", 50'000, 200'000));
+  BOOST_TEST(!is_uncut("我们研究生命的起源。", 200'000, 50'000));
 }
 
 BOOST_AUTO_TEST_CASE(news_depends_on_its_seed_and_number_alone) {

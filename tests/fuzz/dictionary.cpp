@@ -1,4 +1,5 @@
-// A word list and a text, in any encoding. The tuned engines must cut and count as the paper's does.
+// A word list and a text. The tuned engines must cut and count as the paper's does.
+#include "datasets/formats/texts.hpp"
 #include "impls/segment/command_word_list.hpp"
 #include "impls/segment/segment.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -7,9 +8,8 @@ void breakeven::fuzz::try_input(std::string_view input) {
   using namespace segment;
   const Names parts = parts_of(input, 2);
   const Dictionary dictionary = parse_word_lists(read_word_lists({scratch_file("words", parts[0])}, {}));
-  std::string text;
-  datasets::stream_texts({scratch_file("text", parts[1])}, {},
-                         {.open = [](const std::string&) {}, .take = [&](std::string_view more) { text += more; }});
+  Names notes;
+  const std::string text = datasets::read_texts({scratch_file("text", parts[1])}, {.replaces = true}, notes);
 
   const Rules rules{static_cast<Algorithm>(input.size() % 3), input.size() % 2 == 0};
   const auto reference = make_engine(dictionary, {.method = Method::paper, .rules = rules});

@@ -1,5 +1,5 @@
 // A model that is accepted must be safe to search and to judge.
-#include "datasets/safetensors.hpp"
+#include "datasets/formats/safetensors.hpp"
 #include "impls/ssi/command_model.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

@@ -1,3 +1,4 @@
+#include "datasets/formats/records.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/privacy.hpp"
 #include "tests/support.hpp"
@@ -10,7 +11,7 @@ BOOST_AUTO_TEST_SUITE(store)
 BOOST_AUTO_TEST_CASE(records_follow_rfc_4180) {
   BOOST_TEST(csv_record({"a", "b,c", "say \"hi\"", "", "two\nlines"}) == "a,\"b,c\",\"say \"\"hi\"\"\",,two lines\r\n");
   const Names cells{"a", "b,c", "\"", "", "\"\",x"};
-  BOOST_TEST(parse_csv_record(csv_record(cells)) == cells);
+  BOOST_TEST(datasets::parse_record(csv_record(cells), {}).texts() == cells);
 }
 
 BOOST_AUTO_TEST_CASE(no_cell_becomes_a_formula) {

@@ -78,6 +78,16 @@ def test_compressed_and_empty_input(breakeven, tmp_path, compress):
     assert "main: cannot unpack" in breakeven.refusal("recode", "main", "delta", "--out", "out")
 
 
+def test_odd_values_are_kept_with_a_note_and_a_line_break_is_refused(breakeven, tmp_path):
+    (tmp_path / "main").write_text("a\n\n b\nc \n")
+    notes = breakeven.ok("recode", "main", "main", "--out", "out").stderr
+    assert "main: kept empty values: 1" in notes
+    assert "main: kept values that start or end with a space: 2" in notes
+    (tmp_path / "main").write_text('a,b\n"1\n",2\n')
+    merge = ("recode", "main", "main", "--column", "a", "--out", "out")
+    assert "main:2: the value holds a line break" in breakeven.refusal(*merge)
+
+
 def test_a_failed_merge_leaves_earlier_output_alone(breakeven, tmp_path):
     (tmp_path / "good.csv").write_text("a,b\n1,x\n")
     (tmp_path / "short.csv").write_text("a,b\n1,y\n2\n")
@@ -109,6 +119,16 @@ def test_a_raw_column_of_several_chunks(breakeven, tmp_path, engine):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["column.u32", "map.u32"]
 
 
+def test_a_raw_column_that_is_cut_while_it_is_read_is_refused(breakeven, tmp_path):
+    write_raw(tmp_path, [7], [])
+    os.truncate(tmp_path / "column.u32", 2**27)
+    with breakeven.start(*RAW[:-1], "/dev/stdout", encoding=None) as process:
+        process.stdout.read(1)
+        os.truncate(tmp_path / "column.u32", 2**20)
+        assert b"column.u32: it became shorter" in process.communicate()[1]
+    assert process.returncode == 2
+
+
 @pytest.mark.parametrize(("bits", "out_bits"), [(1, 32), (5, 3), (13, 17), (22, 22)])
 @pytest.mark.parametrize("engine", [engine for engine in ENGINES if engine.id != "cuda-paper"])
 def test_packed_columns(breakeven, tmp_path, engine, bits, out_bits):
@@ -128,13 +148,13 @@ def test_packed_columns(breakeven, tmp_path, engine, bits, out_bits):
         ([*RAW, "--out-bits", 2], "position 1 maps to a value too large"),
         ([*RAW, "--backend", "cuda"], "--backend cuda: "),
         ([*RAW, "--backend", "opm"], "did you mean 'omp'?"),
-        ([*RAW, "--column", "a"], "are for text"),
+        ([*RAW, "--column", "a"], "--column is for text"),
         ([*RAW[:-1], "column.u32"], "would overwrite"),
         (["recode", "--map", "odd", "column.u32", "--out", "x"], "odd: its 5 bytes"),
-        (["recode", "--map", ".", "column.u32", "--out", "x"], "not a regular file"),
+        (["recode", "--map", ".", "column.u32", "--out", "x"], "Is a directory"),
         (["recode", "odd", "--out", "x"], "give two files"),
         (["recode", "odd", "nothing", "--out", "x"], "nothing: cannot open"),
-        (["recode", "odd", ".", "--out", "x"], "Is a directory"),
+        (["recode", "odd", ".", "--out", "x"], "it holds several files"),
         (["recode", "odd", "odd", "--out", "odd"], "cannot create the folder"),
     ],
 )

@@ -48,64 +48,29 @@ def test_counts_fall_and_then_follow_the_bytes(segment, backend, variant):
     assert segment(TEXT, *arguments) == CUT
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030", "utf-16", "utf-16le", "utf-16be", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_give_the_same_words(segment, tmp_path, encoding, line_end):
     (tmp_path / "other.txt").write_bytes(line_end.join(WORDS).encode(encoding))
     text = (TEXT + "𠀀😀\n").replace("\n", line_end)
-    assert segment(text.encode(encoding), "--dict", "other.txt") == CUT + "𠀀 😀\n"
-    assert segment("上海研究生命起源".encode(encoding)) == "上海 研究生 命 起源\n"
+    flags = ("--dict", "other.txt", "--dict-encoding", encoding, "--encoding", encoding)
+    assert segment(text.encode(encoding), *flags) == CUT + "𠀀 😀\n"
 
 
-def test_gbk_as_windows_writes_it_and_after_much_ascii(segment):
-    assert segment("研究".encode("gbk") + b"\x805") == "研究 € 5\n"
-    assert segment(b"abc\n" * 100_000 + "上海".encode("gbk")) == "abc\n" * 100_000 + "上海\n"
+def test_several_word_lists_add_up(segment, tmp_path):
+    (tmp_path / "a.txt").write_text("起源/null\n", encoding="utf-8")
+    (tmp_path / "b.txt").write_text("上海 3 ns\n", encoding="utf-8")
+    assert segment("起源上海", "--dict", "a.txt", "--dict", "b.txt") == "起源 上海\n"
 
 
-def test_encoding_overrides_and_spares_a_utf8_dictionary(segment, tmp_path):
-    assert segment("研究生命".encode("big5"), "--encoding", "big5") == "研究生 命\n"
-    (tmp_path / "big5.txt").write_bytes("生命\n".encode("big5"))
-    assert segment("研究生命".encode("big5"), "--dict", "big5.txt", "--encoding", "big5") == "研 究 生命\n"
-    assert segment("研究生命", "--dict", "big5.txt", "--dict-encoding", "big5") == "研 究 生命\n"
-
-
-def test_word_lists_of_every_shape(segment, tmp_path):
-    (tmp_path / "a.txt").write_bytes("\ufeff起源/null\r\n\r\n 研究生\t3\tn\r\n起源 12 n\r\n生命/x y".encode())
-    (tmp_path / "b.txt").write_text("上海\u3000ns\nkm/h 3 q\n/ 1 x\n", encoding="utf-8")
-    both = ["--dict", "a.txt", "--dict", "b.txt"]
-    assert segment("研究生起源生命上海km/h/", *both) == "研究生 起源 生命 上海 km/h /\n"
-
-
-def test_a_spreadsheets_list_loads_and_other_formats_get_a_note(breakeven, segment, tmp_path):
-    (tmp_path / "a.csv").write_text('起源, 12\n"研究生",3,n\n生命;7\n', encoding="utf-8")
-    assert segment("研究生起源生命", "--dict", "a.csv") == "研究生 起源 生命\n"
-    for other in ['{"研究":1}', "12 研究\n3 生命"]:
-        (tmp_path / "b.txt").write_text(other, encoding="utf-8")
-        assert "b.txt: its words look like" in breakeven.ok("segment", "--dict", "b.txt", "text.txt").stderr
-
-
-def test_short_texts_are_not_taken_for_another_encoding(segment):
-    assert segment("提供\n".encode("gbk")) == "提 供\n"
-    assert segment("第八十九条 本法下列用语的含义:\n".encode("utf-16-le")).startswith("第 八 十 九 条 本")
-    assert segment("我们".encode("utf-16-le")) == "我 们\n"
-    assert segment(b"a\x01b\n" * 50_000 + "上海".encode("gbk")).endswith("\n上海\n")
-
-
-def test_the_lines_before_a_fault_are_printed(breakeven, segment, tmp_path):
-    mixed = TEXT.replace("€", "").encode("gbk") * 9 + "研究生命起源\n".encode()
-    assert "text.txt:28: this line is UTF-8" in segment(mixed, code=2)
-    assert breakeven.exits(2, "segment", "--dict", "words.txt", "text.txt").stdout == CUT.replace("€ ", "") * 9
-    assert "byte order mark" in segment("\ufeff研究".encode("utf-16-le"), "--encoding", "utf-16be", code=2)
-    (tmp_path / "bad.txt").write_bytes("研究\n生命\n".encode() + b"\xff")
-    assert "--dict-encoding" in segment(TEXT, "--dict", "bad.txt", code=2)
-    (tmp_path / "text.gz").write_bytes(gzip.compress(TEXT.encode()))
-    with (tmp_path / "text.gz").open("rb") as packed:
-        assert "compressed" in breakeven.refusal("segment", "--dict", "words.txt", stdin=packed)
+def test_the_lines_before_a_fault_are_printed(breakeven, segment):
+    assert "text.txt:28: this is not UTF-8" in segment(TEXT.encode() * 9 + "研究生命\n".encode("gbk"), code=2)
+    assert breakeven.exits(2, "segment", "--dict", "words.txt", "text.txt").stdout == CUT * 9
 
 
 def test_folders_archives_and_standard_input(breakeven, segment, tmp_path):
     (tmp_path / "texts/sub").mkdir(parents=True)
-    (tmp_path / "texts/a.txt").write_text("研究", encoding="gbk")
+    (tmp_path / "texts/a.txt").write_text("研究", encoding="utf-16")
     (tmp_path / "texts/sub/b.gz").write_bytes(gzip.compress("生命\n".encode()))
     (tmp_path / "texts/.hidden").write_bytes(b"\0")
     with tarfile.open(tmp_path / "texts.tgz", "w:gz") as archive:
@@ -182,6 +147,7 @@ def real_set(name, tmp_path):
 def test_the_bakeoffs_published_baseline(breakeven, tmp_path, ending):
     pku = real_set("icwb2-pku", tmp_path)
     arguments = ["--dict", pku / f"gold/pku_training_words.{ending}", "--gold", pku / f"gold/pku_test_gold.{ending}"]
+    arguments += ["--encoding", "gbk", "--dict-encoding", "gbk"] if ending == "txt" else []
     output = breakeven.ok("segment", *arguments, "--dictionary-only", pku / f"testing/pku_test.{ending}").stdout
     scores = dict(line.split("\t") for line in output.splitlines())
     del scores["correct"]

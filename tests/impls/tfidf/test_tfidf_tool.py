@@ -124,7 +124,7 @@ def test_stop_words_go_before_stemming(breakeven, tmp_path):
 
 def test_every_kind_of_corpus_gives_the_same_matrix(breakeven, tmp_path):
     expected, terms = vectorise_texts(breakeven, TEXTS)
-    encodings = {"B.txt": "cp1252", "a.txt": "utf-8-sig", "a/x.txt": "utf-16", "é.txt": "utf-8"}
+    encodings = {"B.txt": "utf-32", "a.txt": "utf-8-sig", "a/x.txt": "utf-16", "é.txt": "utf-8"}
     files = {name: (text + "\r\n").encode(encodings[name]) for name, text in zip(encodings, TEXTS, strict=True)}
     (tmp_path / "in/a").mkdir(parents=True)
     with zipfile.ZipFile(tmp_path / "in.zip", "w") as zipped, tarfile.open(tmp_path / "in.tgz", "w:gz") as tarred:
@@ -162,11 +162,6 @@ def test_links_in_an_archive_are_documents(breakeven, tmp_path, kind, target):
     assert "links to anything but a file: 1" in breakeven.ok("tfidf", "in.tar", "--out", "out").stderr
 
 
-def test_an_encoding_overrides_detection(breakeven, tmp_path):
-    (tmp_path / "ru.txt").write_bytes("Шип\nдич\n".encode("koi8-r"))
-    assert vectorise(breakeven, "ru.txt", "--lines", "--encoding", "KOI8-R")[1] == ["дич", "шип"]
-
-
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
@@ -175,15 +170,18 @@ def test_an_encoding_overrides_detection(breakeven, tmp_path):
         ("the\nit's\n", ["--lines"], "every word is a stop word"),
         ("cat\ndog\n", ["--lines", "--min-df", 2], "--min-df and --max-df leave none"),
         ("cat\nd\0og and so on", [], "in.txt:2: a zero byte"),
-        ('{"text": "a"}\n{"txt": "b"}\n', ["--column", "text"], "in.txt:2: unknown field 'text'"),
+        ('{"txt": "a"}\n{"txt": "b"}\n', ["--column", "text"], "in.txt:1: unknown field 'text'"),
         ('{"text": "a"}\n{"text": \n', ["--column", "text"], "in.txt:2: JSON Lines needs"),
-        ('{"text": NaN}\n', ["--column", "text"], "column 10: syntax error"),
+        ('{"text": nan}\n', ["--column", "text"], "on each line: syntax error"),
         ('[{"text": "a"}]', ["--column", "text"], "this is an array"),
-        ('{"text": 5}\n', ["--column", "text"], "in.txt:1: the field 'text' is no string"),
+        ('{"text": [5]}\n', ["--column", "text"], "in.txt:1: the field 'text' is no string"),
         ("id,text\n1\n", ["--column", "text"], "in.txt:2: short row"),
         ("cat", ["missing"], "missing: cannot open"),
         ("cat", ["."], "would overwrite or join the input"),
         ("cat", ["--lines", "--column", 1], "not both"),
+        ("cat", ["--first-id", 0], "--first-id needs --lines or --column"),
+        ("cat", ["--lines", "--id-column", 1], "--id-column needs --column"),
+        ("cat", ["--encoding-errors", "ignore"], "--encoding-errors"),
         ("cat", ["--max-df", 5], "--max-df takes a share"),
         ("cat", ["--similar", 0], "--similar"),
         ("cat", ["--similar", 1, "--score", "cosin"], "did you mean 'cosine'?"),
@@ -210,7 +208,8 @@ def test_porters_own_list(breakeven, engine):
 @pytest.mark.real_data
 def test_bbc_news_with_its_one_latin_file(breakeven):
     path, files = real_files("bbc-news")
-    matrix, terms, names = vectorise(breakeven, path, *PLAIN, "--weighting", "sklearn")
+    assert "sport/199.txt:" in breakeven.refusal("tfidf", path, "--out", "out")
+    matrix, terms, names = vectorise(breakeven, path, *PLAIN, "--weighting", "sklearn", "--encoding-errors", "replace")
     oracle = TfidfVectorizer(analyzer=tokens_of, decode_error="replace")
     assert abs(matrix - oracle.fit_transform(files.values())).max() < 1e-6
     assert (terms, names) == (list(oracle.get_feature_names_out()), list(files))

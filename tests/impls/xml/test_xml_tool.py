@@ -165,13 +165,13 @@ def test_encodings(breakeven, tmp_path, codec, declared, text):
         (b"<a><b>", ["--no-check"], "line 1, column 7: the document ends before <b> is closed"),
         (b"\xef\xbb\xbf<a><1/></a>", [], "line 1, column 5: a name cannot start with '1'"),
         ("<a>\n</b>".encode("utf-16"), [], "line 2, column 1: mismatched tag"),
-        ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: these bytes are no character in UTF-16LE"),
+        ("<a>\n </a>".encode("utf-16")[:-1], [], "line 2, column 5: this is not UTF-16LE"),
         (
             b"<?xml version='1.0' encoding='UTF-16'?><a/>",
             [],
             "line 1, column 1: the document declares the encoding UTF-16",
         ),
-        (b"<?xml version='1.0' encoding='nonsense'?><a/>", [], "line 1, column 1: unknown encoding 'NONSENSE'"),
+        (b"<?xml version='1.0' encoding='nonsense'?><a/>", [], "line 1, column 1: unknown encoding 'nonsense'"),
         (b"<a>\n x &y; </a>", ["--no-check", "--select", "/a"], "line 2, column 4: the entity &y; is not declared"),
         (b"<a>a & b</a>", ["--no-check", "--select", "/a"], "line 1, column 6: '&' must start a reference"),
         (b"<a>&#0;</a>", ["--no-check", "--select", "/a"], "line 1, column 4: &#0; is no character of XML"),
@@ -225,7 +225,6 @@ def test_an_unread_entity_in_a_default_is_kept(breakeven, tmp_path):
 
 def test_bad_usage(breakeven, example):
     assert "none.xml" in breakeven.refusal("xml", "none.xml")
-    assert "this is a folder" in breakeven.refusal("xml", ".")
     assert "give one of them" in breakeven.refusal("xml", example, "--dump", "--select", "//a")
     assert "not both" in breakeven.refusal("xml", example, "--check", "--no-check")
     assert "--backend cuda" in breakeven.refusal("xml", example, "--backend", "cuda", env=NO_GPU)

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "datasets/formats/records.hpp"
+#include "datasets/io/blocks.hpp"
+
+/// One value from each record of a text: a line, a cell of a table, or a field of JSON Lines.
+namespace breakeven::datasets {
+
+/// What a blank line inside a table of one column is. It may be an empty value, as databases export one, or no row.
+enum class BlankLines { refused, skipped, kept };
+
+struct ColumnFormat {
+  /// A table's column, by name or by number from 1, or a field of JSON Lines. Without it, each line is a value.
+  std::string column;
+  /// A second column to read, in the same way.
+  std::string id_column;
+  /// Recognised if it is not given.
+  std::optional<char> separator;
+  char quote = '"';
+  /// From 1, or zero for no header. Unless it is given, a column's name implies a header, and a number implies none.
+  std::optional<std::size_t> header_line;
+  BlankLines blank_lines = BlankLines::refused;
+  /// Whether rows should carry their other cells too.
+  bool lists_others = false;
+};
+
+/// A cell under its column's name, or under its number if it has none.
+struct NamedCell {
+  std::string_view column;
+  std::string_view text;
+};
+
+/// Its views last only while it is visited.
+struct Row {
+  std::size_t line;
+  /// From 1: the row's place in a table, without the header, and else its line.
+  std::size_t number;
+  std::string_view value;
+  std::string_view id;
+  std::span<const NamedCell> others;
+};
+
+using RowVisitor = std::function<void(const Row&)>;
+
+struct TableLayout;
+
+/// Reads texts that hold the same column.
+class ColumnReader {
+ public:
+  /// `notes` gets what was left out, which the user should hear of.
+  ColumnReader(ColumnFormat format, int threads, Names& notes)
+      : format_(std::move(format)), threads_(threads), notes_(notes) {}
+
+  /// Splits blocks side by side, and visits the rows in order. Throws an InputError with the file, the line and the
+  /// cause. A table must be like the first one that this reader has read: it must have that one's header, or its
+  /// number of columns, and spaces after its separators mean the same.
+  void read(BlockReader blocks, const RowVisitor& visit);
+
+ private:
+  void read_table(BlockReader& blocks, const RowVisitor& visit);
+  void read_json_lines(BlockReader& blocks, const RowVisitor& visit);
+
+  ColumnFormat format_;
+  int threads_;
+  Names& notes_;
+  std::shared_ptr<const TableLayout> first_table_;
+};
+
+}  // namespace breakeven::datasets

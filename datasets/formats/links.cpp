@@ -1,0 +1,225 @@
+#include "datasets/formats/links.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "datasets/formats/directory.hpp"
+#include "datasets/formats/table_header.hpp"
+#include "datasets/io/unicode.hpp"
+
+namespace breakeven::datasets {
+namespace {
+
+constexpr std::size_t most_title_rows = 10;
+
+/// The columns of a link's two ends.
+using Ends = std::array<std::size_t, 2>;
+
+/// Gephi, networkx and igraph name the two columns. Other headers may start with a column that numbers the links.
+Ends ends_in(const Names& header) {
+  const auto find_any = [&](std::initializer_list<const char*> names) {
+    const auto is_one = [&](const std::string& cell) { return contains(names, case_folded(cell)); };
+    return static_cast<std::size_t>(std::ranges::find_if(header, is_one) - header.begin());
+  };
+  const Ends named{find_any({"source", "from", "src"}), find_any({"target", "to", "dst"})};
+  if (std::ranges::max(named) < header.size()) return named;
+  return header.size() > 2 && find_any({"", "id", "index", "#"}) == 0 ? Ends{1, 2} : Ends{0, 1};
+}
+
+class LinkReader {
+ public:
+  LinkReader(TextReader text, const LinkedDocuments& documents, Names& notes)
+      : blocks_(std::move(text)),
+        documents_(documents),
+        directory_(documents.names, documents.format.table.id_column.empty()),
+        notes_(notes) {}
+
+  LinkPairs read() {
+    separator_ = choose_separator();
+    while (const std::optional<Block> block = blocks_.next()) {
+      std::string_view rest = block->text;
+      for (line_ = block->first_line; !rest.empty(); ++line_) take(take_line(rest));
+    }
+    refuse_other_naming();
+    if (widest_ > 2) notes_.push_back(blocks_.name() + ": a link is two names, so its further columns are not read");
+    if (unknown_ > 0) {
+      notes_.push_back(fmt::format("{}: skipped links to unknown documents: {}, such as {}", blocks_.name(), unknown_,
+                                   unknown_example_));
+    }
+    return std::move(pairs_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t line, const std::string& cause) const {
+    throw InputError(fmt::format("{}:{}: {}", blocks_.name(), line, cause));
+  }
+
+  bool is_known(const std::string& name) const { return directory_.find(name).has_value(); }
+  std::ptrdiff_t count_known(const Names& names) const {
+    return std::ranges::count_if(names, [&](const std::string& name) { return is_known(name); });
+  }
+
+  /// A line's cells, up to a comment. `#` starts one only where it starts no document's name.
+  Names cells_of(std::string_view line, char separator) const {
+    std::string spaced;
+    if (separator == ' ') {
+      std::ranges::replace_copy(line, std::back_inserter(spaced), '\t', ' ');
+      line = spaced;
+    }
+    const Dialect dialect{separator, documents_.format.table.quote};
+    Record row = parse_record(line, dialect);
+    // A comment after a name in quotes makes the closing quote look stray.
+    if (row.quoting != Record::Quoting::sound) row = parse_record(line.substr(0, line.rfind(" #")), dialect);
+    Names cells;
+    for (const Cell& cell : std::span(row.cells).first(row.filled_width())) {
+      std::string name = cell.trimmed().text();
+      if (separator == ' ' && name.empty() && !cell.is_quoted()) continue;
+      const std::size_t comment = name.starts_with('#') ? 0 : name.find(" #");
+      // An unknown target keeps its `#`, so that its link is counted as skipped.
+      if (comment == std::string::npos || is_known(name) || (comment == 0 && cells.size() == 1)) {
+        cells.push_back(std::move(name));
+        continue;
+      }
+      if (comment > 0) cells.push_back(Cell{std::string_view(name).substr(0, comment)}.trimmed().text());
+      break;
+    }
+    return cells;
+  }
+
+  /// The one under which the first lines name the most documents, and failing that, have two cells most often.
+  char choose_separator() {
+    constexpr std::size_t sample_links = 100;
+    const std::string_view sample = blocks_.peek(BlockReader::usual_block_bytes).lines;
+    return std::ranges::max({'\t', ',', ';', '|', ' '}, {}, [&](char separator) {
+      std::pair<std::ptrdiff_t, std::size_t> known_and_paired;
+      std::string_view rest = sample;
+      for (std::size_t links = 0; links < sample_links && !rest.empty();) {
+        const std::string_view line = take_line(rest);
+        const Names cells = cells_of(line, separator);
+        links += static_cast<std::size_t>(!line.empty() && !line.starts_with('#'));
+        if (cells.size() < 2) continue;
+        // At most two count, or a title with numbers in it could outvote the links.
+        known_and_paired.first += std::min<std::ptrdiff_t>(count_known(cells), 2);
+        known_and_paired.second += 1;
+      }
+      return known_and_paired;
+    });
+  }
+
+  void take(std::string_view line) {
+    Names cells = cells_of(line, separator_);
+    if (cells.empty()) return;
+    if (!has_started_ && skip_as_heading(line, cells)) return;
+    if (!std::exchange(has_started_, true) && !header_.empty()) {
+      const Dialect dialect{separator_, documents_.format.table.quote};
+      const Record first = parse_record(line, dialect);
+      if (has_row_names(parse_record(header_, dialect), {&first, 1})) ends_ = {ends_[0] + 1, ends_[1] + 1};
+    }
+    if (cells.size() <= std::ranges::max(ends_)) {
+      fail(line_,
+           fmt::format("a link is two names, separated by a tab, a comma, a semicolon or spaces, and this has {}",
+                       cells.size()));
+    }
+    refuse_lists(cells);
+    link(cells[ends_[0]], cells[ends_[1]]);
+  }
+
+  /// Above the first link, a line whose ends name no document is a title or the header.
+  bool skip_as_heading(std::string_view line, const Names& cells) {
+    const auto has_no_digit = [](const std::string& cell) {
+      return cell.find_first_of("0123456789") == std::string::npos;
+    };
+    const std::ptrdiff_t known = count_known(cells);
+    const bool is_heading = cells.size() == 1   ? known == 0
+                            : separator_ == ' ' ? known < 2 && has_no_digit(cells[0]) && !is_known(cells[0])
+                                                : known == 0 && std::ranges::any_of(cells, has_no_digit);
+    if (!is_heading || ++headings_ > most_title_rows) return false;
+    notes_.push_back(
+        fmt::format("{}:{}: skipped as a title or a header, as it names no documents", blocks_.name(), line_));
+    header_ = line;
+    ends_ = ends_in(cells);
+    return true;
+  }
+
+  /// A line may list all of one document's targets. Taking only the first would lose the others.
+  void refuse_lists(const Names& cells) {
+    narrowest_ = std::min(narrowest_, cells.size());
+    widest_ = std::max(widest_, cells.size());
+    if (header_.empty() && cells.size() > list_width_ && count_known(cells) == std::ssize(cells)) {
+      list_width_ = cells.size();
+      list_line_ = line_;
+    }
+    if (list_width_ > narrowest_) {
+      fail(list_line_,
+           fmt::format("this line names {} documents, and another has only {} cells; write one link a line, or "
+                       "give further columns a header",
+                       list_width_, narrowest_));
+    }
+  }
+
+  void link(const std::string& source, const std::string& target) {
+    const std::array ends{directory_.find(source), directory_.find(target)};
+    if (contains(ends, Directory::ambiguous)) {
+      fail(line_, fmt::format("several documents are called '{}'; give its whole path",
+                              ends[0] == Directory::ambiguous ? source : target));
+    }
+    if (documents_.format.numbers_by_default()) {
+      for (const auto& [name, document] : {std::tie(source, ends[0]), std::tie(target, ends[1])}) {
+        if (!documents_.format.lines) linked_.try_emplace(name, document);
+        if (zero_line_ == 0 && (name == "0" || name.ends_with(":0"))) zero_line_ = line_;
+      }
+    }
+    if (ends[0] && ends[1]) {
+      pairs_.emplace_back(*ends[0], *ends[1]);
+    } else if (unknown_++ == 0) {
+      unknown_example_ = fmt::format("'{}' on line {}", ends[0] ? target : source, line_);
+    }
+  }
+
+  void refuse_other_naming() const {
+    if (const auto column = documents_.id_columns.rival_of_numbers(linked_)) {
+      throw InputError(
+          fmt::format("{0}: the corpus's column '{1}' fits these links, and differs from the rows' numbers; give "
+                      "--id-column {1} if "
+                      "they name its ids, or --first-id {2} if they name rows by their numbers",
+                      blocks_.name(), *column, zero_line_ > 0 ? 0 : 1));
+    }
+    if (zero_line_ > 0)
+      fail(zero_line_,
+           "this link names document 0, but documents are numbered from 1; if links count from 0, give --first-id 0");
+  }
+
+  BlockReader blocks_;
+  const LinkedDocuments& documents_;
+  Directory directory_;
+  Names& notes_;
+  char separator_ = '\t';
+  std::size_t line_ = 0;
+  LinkPairs pairs_;
+
+  bool has_started_ = false;
+  std::size_t headings_ = 0;
+  /// The last line above the links.
+  std::string header_;
+  Ends ends_{0, 1};
+
+  std::size_t narrowest_ = SIZE_MAX;
+  std::size_t widest_ = 0;
+  /// Of the widest line whose cells all name documents.
+  std::size_t list_width_ = 0;
+  std::size_t list_line_ = 0;
+
+  std::size_t unknown_ = 0;
+  std::string unknown_example_;
+  std::size_t zero_line_ = 0;
+  IdColumns::LinkedNames linked_;
+};
+
+}  // namespace
+
+LinkPairs read_links(TextReader text, const LinkedDocuments& documents, Names& notes) {
+  return LinkReader(std::move(text), documents, notes).read();
+}
+
+}  // namespace breakeven::datasets

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "datasets/formats/parsed_block.hpp"
+#include "datasets/formats/table_layout.hpp"
+
+namespace breakeven::datasets {
+
+/// Takes the layout's columns from each row of a block. Throws an InputError at the first row that does not fit.
+void parse_rows(const Block& block, const TableLayout& layout, bool lists_others, ParsedBlock& parsed);
+
+}  // namespace breakeven::datasets

@@ -1,0 +1,86 @@
+#include "datasets/formats/uncut.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+
+#include "datasets/io/unicode.hpp"
+
+namespace breakeven::datasets {
+namespace {
+
+/// A letter of an alphabet weighs 2, and a Chinese character as much as three of them.
+constexpr int alphabet_weight = 2;
+/// Five Chinese characters, or fifteen Thai ones. Words are seldom longer, and clauses seldom shorter.
+constexpr int long_run_weight = 30;
+
+struct UnspacedScript {
+  std::uint32_t first;
+  std::uint32_t last;
+  int weight;
+};
+
+constexpr auto unspaced_scripts = std::to_array<UnspacedScript>({{0x0e00, 0x0eff, 2},      // Thai and Lao
+                                                                 {0x1000, 0x109f, 2},      // Myanmar
+                                                                 {0x1780, 0x17ff, 2},      // Khmer
+                                                                 {0x3040, 0x309f, 4},      // Hiragana
+                                                                 {0x30a0, 0x30ff, 3},      // Katakana
+                                                                 {0x3400, 0x9fff, 6},      // Han
+                                                                 {0xf900, 0xfaff, 6},      // Han, for compatibility
+                                                                 {0xff66, 0xff9f, 3},      // Katakana of half width
+                                                                 {0x20000, 0x3ffff, 6}});  // rare Han
+
+bool is_letter_or_mark(std::uint32_t character) {
+  const char kind = *utf8proc_category_string(static_cast<utf8proc_int32_t>(character));
+  return kind == 'L' || kind == 'M';
+}
+
+std::string_view whole_characters(std::string_view text, std::size_t first, std::size_t end) {
+  const auto next_start = [&](std::size_t at) {
+    while (at < text.size() && (text[at] & 0xc0) == 0x80) ++at;
+    return at;
+  };
+  return text.substr(next_start(first), next_start(end) - next_start(first));
+}
+
+}  // namespace
+
+void UncutDetector::add(std::string_view text) {
+  constexpr std::size_t all_weighed = std::size_t{1} << 20;
+  constexpr std::size_t window = std::size_t{1} << 10;
+  constexpr std::size_t period = 64 * window;
+  const std::size_t start = seen_bytes_;
+  seen_bytes_ += text.size();
+  for (std::size_t at = start; at < seen_bytes_;) {
+    const std::size_t period_start = at - at % period;
+    const std::size_t end = std::min(period_start + (at < all_weighed ? period : window), seen_bytes_);
+    if (at < end)
+      weigh(whole_characters(text, at - start, end - start), at < all_weighed ? 1 : double{period} / window);
+    at = period_start + period;
+  }
+}
+
+void UncutDetector::weigh(std::string_view text, double share) {
+  int run = 0;
+  const auto end_run = [&] {
+    if (run >= long_run_weight) in_long_runs_ += share * run;
+    run = 0;
+  };
+  while (!text.empty()) {
+    const std::uint32_t character = take_character(text);
+    if (!is_letter_or_mark(character)) {
+      end_run();
+      continue;
+    }
+    const auto* script = std::ranges::lower_bound(unspaced_scripts, character, {}, &UnspacedScript::last);
+    const bool is_unspaced = script != unspaced_scripts.end() && script->first <= character;
+    letters_ += share * (is_unspaced ? script->weight : alphabet_weight);
+    if (!is_unspaced) continue;
+    unspaced_ += share * script->weight;
+    run += script->weight;
+  }
+  end_run();
+}
+
+}  // namespace breakeven::datasets

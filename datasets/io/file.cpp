@@ -1,0 +1,43 @@
+#include "datasets/io/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/parallel.hpp"
+
+namespace breakeven::datasets {
+
+std::shared_ptr<RegularFile> RegularFile::temporary() {
+  const std::string folder = environment("TMPDIR").value_or("/tmp");
+  const std::string name = "a temporary file in " + folder + " (TMPDIR names the folder)";
+  std::string path = folder + "/breakeven-XXXXXX";
+  Descriptor descriptor(mkostemp(path.data(), O_CLOEXEC));
+  if (descriptor.get() < 0) throw_file_error(name, "create");
+  unlink(path.c_str());
+  return std::make_shared<RegularFile>(name, std::move(descriptor), 0);
+}
+
+void RegularFile::read_at(std::uint64_t offset, std::span<char> bytes, int threads) const {
+  constexpr std::size_t bytes_a_thread = std::size_t{256} << 10;
+  const auto read = [&](std::size_t first, std::size_t count) {
+    while (count > 0) {
+      const ssize_t got = pread(descriptor_.get(), &bytes[first], count, static_cast<off_t>(offset + first));
+      if (got < 0 && errno == EINTR) continue;
+      if (got < 0) throw_file_error(name_, "read");
+      if (got == 0) throw InputError(name_ + ": it became shorter while it was read");
+      first += got;
+      count -= got;
+    }
+  };
+  parallel_for(bytes.size(), bytes_a_thread, read, threads);
+}
+
+void RegularFile::append(std::string_view bytes) {
+  write_all(descriptor_, bytes_of(bytes), name_);
+  size_ += bytes.size();
+}
+
+}  // namespace breakeven::datasets

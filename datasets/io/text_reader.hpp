@@ -1,0 +1,56 @@
+#pragma once
+
+#include <exception>
+
+#include "datasets/io/decoder.hpp"
+
+namespace breakeven::datasets {
+
+/// A stream as text: UTF-8 with LF line ends, no byte order mark and no zero byte.
+///
+/// A line ends with LF or CRLF. In a file that has no LF it ends with CR; elsewhere a CR is a character like any other.
+/// Throws an InputError with the file, the line and the cause, once all the text before the fault has been returned.
+class TextReader {
+ public:
+  TextReader(Stream bytes, const Encoding& encoding, Names& notes)
+      : decoder_(std::move(bytes), encoding, notes), encoding_flag_(encoding.name_flag) {}
+
+  const std::string& name() const { return decoder_.name(); }
+
+  /// The next whole characters, or nothing at the end. The view lasts until the next call.
+  std::string_view next();
+
+  std::string read_all();
+
+ private:
+  enum class LineEnd { unknown, line_feed, carriage_return };
+
+  /// Returns nothing at the end and at a fault, which it keeps for `next` to throw.
+  std::string_view decode();
+  std::string_view with_line_feeds(std::string_view text, bool is_last);
+  void stop(std::string cause);
+
+  Decoder decoder_;
+  std::string_view encoding_flag_;
+  LineEnd line_end_ = LineEnd::unknown;
+  /// From a CR whose meaning depends on what follows it.
+  std::string held_;
+  std::string text_;
+  std::size_t lines_ = 0;
+  bool has_started_ = false;
+  bool has_ended_ = false;
+  /// A fault of the text, which needs its line, or one of the stream below.
+  std::string fault_;
+  std::exception_ptr failure_;
+};
+
+/// Takes the first line off `text`, and returns it without its LF.
+inline std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return line;
+}
+
+std::size_t count_line_feeds(std::string_view text);
+
+}  // namespace breakeven::datasets

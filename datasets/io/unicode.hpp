@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace breakeven::datasets {
+
+inline constexpr std::string_view utf8_byte_order_mark = "\xef\xbb\xbf";
+
+/// The offset of the first byte that is no part of a whole UTF-8 character, or npos.
+std::size_t first_invalid_utf8(std::string_view bytes);
+
+/// The same, a character at a time. It is slower on good text, but its time does not depend on what follows the fault.
+std::size_t walk_to_invalid_utf8(std::string_view bytes);
+
+/// Takes the first character off UTF-8 that is valid and not empty.
+std::uint32_t take_character(std::string_view& text);
+
+bool is_ascii(std::string_view bytes);
+
+/// A name with its accents composed (NFC): macOS writes them apart, and editors join them.
+std::string composed(std::string_view name);
+
+/// A name in the form in which letter case does not count (NFKC_Casefold).
+std::string case_folded(std::string_view name);
+
+}  // namespace breakeven::datasets
