@@ -40,7 +40,7 @@ std::string normal(const fs::path& name) { return name.lexically_normal().generi
 }  // namespace
 
 ArchiveReader::ArchiveReader(std::string name, Stream tar, std::shared_ptr<const RegularFile> zip)
-    : name_(tar ? tar->name() : std::move(name)),
+    : name_(std::move(name)),
       tar_(std::move(tar)),
       zip_(std::move(zip)),
       buffer_(supply_bytes, '\0'),
@@ -60,6 +60,7 @@ ArchiveReader::ArchiveReader(std::string name, Stream tar, std::shared_ptr<const
 }
 
 ArchiveReader::ArchiveReader(Stream tar) : ArchiveReader("", std::move(tar), nullptr) {
+  name_ = tar_->name();
   archive_read_support_format_tar(handle_.get());
   check(archive_read_open1(handle_.get()));
 }

@@ -70,16 +70,12 @@ std::string_view TextReader::with_line_feeds(std::string_view text, bool is_last
     const std::size_t first_return = held_.empty() ? text.find('\r') : 0;
     const std::size_t line_feed = text.find('\n');
     const std::size_t distance = held_.size() + std::min(line_feed, text.size());
-    if (first_return != std::string::npos && distance > first_return + line_feed_reach) {
-      line_end_ = LineEnd::carriage_return;
-    } else if (line_feed != std::string::npos) {
-      line_end_ = LineEnd::line_feed;
-    } else if (is_last) {
-      line_end_ = LineEnd::carriage_return;
-    } else {
+    const bool is_out_of_reach = first_return != std::string::npos && distance > first_return + line_feed_reach;
+    if (line_feed == std::string::npos && !is_last && !is_out_of_reach) {
       held_ += text.substr(std::min(first_return, text.size()));
       return text.substr(0, first_return);
     }
+    line_end_ = line_feed != std::string::npos && !is_out_of_reach ? LineEnd::line_feed : LineEnd::carriage_return;
   }
   if (line_end_ == LineEnd::carriage_return) {
     const std::size_t line_feed = text.find('\n');
