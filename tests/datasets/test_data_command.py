@@ -168,7 +168,7 @@ def test_nothing_of_a_foreign_archive_is_written(breakeven, mirror, tmp_path):
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["bbc-news.lock"]
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("bbc-news")
 def test_a_publishers_archive_becomes_the_catalogues_set(breakeven, mirror, tmp_path):
     copy = Path(paths_listed(breakeven)["bbc-news"])
     if copy.is_dir():

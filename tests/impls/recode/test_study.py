@@ -71,7 +71,7 @@ def test_a_users_table_and_raw_column(breakeven, tmp_path):
     assert "needs bits=4 or more" in breakeven.refusal(*narrow)
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("wikispeedia")
 def test_the_real_column_is_cached(breakeven, tmp_path):
     arguments = smoke_run("recode", backend="omp", scope="resident", dataset="wikispeedia,wikispeedia*3")
     breakeven.ok(*arguments)

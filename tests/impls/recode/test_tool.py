@@ -164,7 +164,7 @@ def test_bad_usage(breakeven, tmp_path, arguments, message):
     assert message in breakeven.refusal(*arguments, env=NO_GPU)
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("wikispeedia")
 def test_wikispeedias_link_targets(breakeven, tmp_path):
     archive = Path(os.environ["BREAKEVEN_DATA"]) / "wikispeedia.tar.xz"
     if archive.exists():

@@ -49,7 +49,7 @@ def test_a_peer_passes(breakeven, tmp_path, peer):
     assert [row["status"] for row in rows] == ["ok"] * 2
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("chinese-laws", "chinese-wordlists", "icwb2-pku")
 def test_the_real_sets(breakeven, tmp_path):
     one = {"backend": "omp", "variant": "tuned", "scope": "resident", "dictionary_only": "on"}
     breakeven.ok(*smoke_run("segment", **one, dataset="chinese-laws,icwb2-pku"))

@@ -142,7 +142,7 @@ def real_set(name, tmp_path):
     pytest.skip(f"{name} is no folder or tar archive in BREAKEVEN_DATA")
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("icwb2-pku")
 @pytest.mark.parametrize("ending", ["utf8", "txt"])
 def test_the_bakeoffs_published_baseline(breakeven, tmp_path, ending):
     pku = real_set("icwb2-pku", tmp_path)
@@ -154,7 +154,7 @@ def test_the_bakeoffs_published_baseline(breakeven, tmp_path, ending):
     assert scores == {"words": "112281", "gold words": "104372", "recall": "0.907", "precision": "0.843", "F": "0.874"}
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("chinese-wordlists")
 def test_the_real_word_lists_load_as_they_are(segment, tmp_path):
     lists = real_set("chinese-wordlists", tmp_path)
     for name, distinct in [("friso/lex-main.lex", 169395), ("ik/main.dic", 275908), ("jieba/dict.txt.small", 109750)]:

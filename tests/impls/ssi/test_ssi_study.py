@@ -99,7 +99,7 @@ def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     assert [row["status"] for row in rows_of(tmp_path)] == ["ok"] * (8 + 12)
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("wikispeedia")
 def test_the_cosines_error_on_wikispeedia(breakeven, tmp_path):
     breakeven.ok(*smoke_run("ssi", backend="omp", variant="tuned", scope="resident", dataset="wikispeedia"))
     [row] = rows_of(tmp_path)

@@ -60,7 +60,7 @@ def test_scikit_learn_gets_the_same_folded_words(breakeven, tmp_path, text, term
     assert [(row["status"], row["terms"]) for row in rows_of(tmp_path)] == [("ok", terms)]
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("bbc-news", "wikispeedia")
 def test_the_real_sets(breakeven, tmp_path):
     breakeven.ok(*smoke_run("tfidf", backend="omp", variant="tuned", scope="resident", dataset="bbc-news,wikispeedia"))
     assert [(row["status"], row["items"]) for row in rows_of(tmp_path)] == [("ok", "2225"), ("ok", "4604")]

@@ -197,7 +197,7 @@ def test_bad_input_is_refused_and_writes_nothing(breakeven, tmp_path, text, argu
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("porter")
 @pytest.mark.parametrize("engine", ENGINES)
 def test_porters_own_list(breakeven, engine):
     files = {Path(name).name: data.decode().split() for name, data in real_files("porter")[1].items()}
@@ -205,7 +205,7 @@ def test_porters_own_list(breakeven, engine):
     assert [terms[column] for column in matrix.indices] == files["output.txt"]
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("bbc-news")
 def test_bbc_news_with_its_one_latin_file(breakeven):
     path, files = real_files("bbc-news")
     assert "sport/199.txt:" in breakeven.refusal("tfidf", path, "--out", "out")

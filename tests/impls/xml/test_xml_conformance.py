@@ -13,7 +13,7 @@ from xml_oracle import json_lines, on_ranks, read_with_expat
 
 from support import BUILD, Program
 
-pytestmark = pytest.mark.real_data
+pytestmark = pytest.mark.real_data("xmlconf")
 CATALOGUES = ["xmltest/xmltest.xml", "oasis/oasis.xml", "sun/sun-*.xml", "ibm/ibm_oasis_*.xml"]
 NOTE = "expanded the document"
 

@@ -64,7 +64,7 @@ def test_a_users_document(breakeven, tmp_path):
     assert "bad.xml: line 2" in breakeven.refusal("run", "xml", "--input", "bad.xml", "--out", "other")
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("wikipedia-dumps", "xml-shapes")
 def test_the_real_sets(breakeven, tmp_path):
     # The counts are those that the sets' descriptions give.
     elements = {"xml-shapes/osm": 48202, "xml-shapes/dblp": 2636, "xml-shapes/svg": 489, "xml-shapes/xbrl": 4926}

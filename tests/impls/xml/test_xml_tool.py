@@ -344,7 +344,7 @@ def test_the_gpu_alone_and_on_ranks(breakeven, tmp_path, variant):
     expect_expats_output(breakeven, *arguments, "mpi", "--ranks-on", "gpu", **on_ranks(breakeven, 3))
 
 
-@pytest.mark.real_data
+@pytest.mark.real_data("wikipedia-dumps", "xml-shapes")
 def test_the_real_documents(breakeven, tmp_path):
     folders = os.environ["BREAKEVEN_DATA"].split(":")
     archives = [
