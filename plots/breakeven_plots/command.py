@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import traceback
 from collections.abc import Callable
 
 from .results import ResultError
@@ -16,4 +17,7 @@ def exit_code_of(command: Callable[[], None]) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except Exception:  # Python would exit 1, which is the code of a slowdown
+        traceback.print_exc()
+        return 3
     return 0

@@ -14,6 +14,7 @@ import matplotlib
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
 from . import units
 from .chart import Chart, Line, Panel, Point
@@ -50,6 +51,7 @@ STYLE: Any = {
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.6,
     "text.parse_math": False,
+    "text.usetex": False,
     "pdf.fonttype": 42,
     "svg.fonttype": "path",
     "svg.hashsalt": "breakeven",
@@ -189,6 +191,14 @@ def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
     return columns, math.ceil(len(labels) / columns)
 
 
+def add_legend(owner: Axes | Figure, handles: list[Any], **look: Any) -> Legend:
+    """Matplotlib leaves out an entry whose label starts with an underscore, so the labels are put in afterwards."""
+    legend = owner.legend(handles, ["label"] * len(handles), **look)
+    for text, handle in zip(legend.get_texts(), handles, strict=True):
+        text.set_text(handle.get_label())
+    return legend
+
+
 def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
     label, factor = y_axis(chart)
     which = "y" if chart.has_numeric_x else "x"
@@ -212,8 +222,7 @@ def draw_panel(axes: Axes, legend: Axes, chart: Chart, panel: Panel) -> None:
     if handles:
         columns, _ = legend_columns(panel, chart.has_numeric_x)
         look = {"handlelength": 2.6, "columnspacing": 1.0, "labelspacing": 0.35, "borderaxespad": 0, "borderpad": 0}
-        labels = [handle.get_label() for handle in handles]
-        legend.legend(handles, labels, loc="upper right", ncols=columns, **look).set_in_layout(False)
+        add_legend(legend, handles, loc="upper right", ncols=columns, **look).set_in_layout(False)
 
 
 def draw_chart(chart: Chart) -> Figure:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import os
+import re
+import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .results import Cell
+
+FORMULA = re.compile(r"[\x00- ]*[-=+@]")
+NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]')
 
 
 def write_bytes(path: Path, contents: bytes) -> None:
@@ -16,6 +20,8 @@ def write_bytes(path: Path, contents: bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         draft.write_bytes(contents)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
         raise OSError(f"{path}: cannot write: {error.strerror}") from error
@@ -24,13 +30,15 @@ def write_bytes(path: Path, contents: bytes) -> None:
 
 
 def csv_cell(cell: Cell) -> str:
-    if cell is None or isinstance(cell, str):
-        text = cell or ""
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # or a spreadsheet would run it
-    return f"{cell:.0f}" if cell == round(cell) else f"{cell:.7g}"
+    """Follows the rule of harness/store/csv_cell.hpp, so that a spreadsheet runs no text as a formula."""
+    if cell is None:
+        return ""
+    if not isinstance(cell, str):
+        return f"{cell:.0f}" if float(cell).is_integer() else f"{cell:.7g}"
+    text = f"'{cell}" if FORMULA.match(cell) and not NEGATIVE_NUMBER.fullmatch(cell) else cell
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows([csv_cell(cell) for cell in row] for row in (header, *rows))
-    write_bytes(path, text.getvalue().encode())
+    text = "".join(",".join(map(csv_cell, row)) + "\r\n" for row in (header, *rows))
+    write_bytes(path, text.encode())

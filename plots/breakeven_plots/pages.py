@@ -12,6 +12,17 @@ import jinja2
 from . import summary, units
 from .chart import CEILING_LABELS
 
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+MARKUP = re.compile(
+    r"""
+    [\\`*\[\]|\#~$]                 # markup wherever it stands
+    | (?<![^\W_])_ | _(?![^\W_])    # an underscore, unless it has a letter or a digit on both sides
+    | ^> | ^[-+](?=[- ])            # what starts a quotation, a list or a rule
+    """,
+    re.VERBOSE,
+)
+LIST_NUMBER = re.compile(r"^\d+(?=[.)]( |$))")
+
 
 def templates(**options: Any) -> jinja2.Environment:
     return jinja2.Environment(
@@ -26,8 +37,10 @@ def templates(**options: Any) -> jinja2.Environment:
 
 def markdown_text(value: object) -> str:
     """Keeps users' text from becoming markup or breaking a table."""
-    text = " ".join(str(value).split())
-    return re.sub(r"([\\`*\[\]|#]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
+    text = " ".join(CONTROL_CHARACTER.sub(" ", str(value)).split())
+    text = MARKUP.sub(r"\\\g<0>", text)
+    text = LIST_NUMBER.sub(r"\g<0>\\", text)
+    return text.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def render(name: str, **values: Any) -> bytes:
