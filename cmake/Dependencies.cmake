@@ -25,12 +25,10 @@ macro(breakeven_find_needs part mode)
   if("${part}" MATCHES "^(tfidf|ssi|segment|xml)$")
     breakeven_need_module(utf8proc libutf8proc ${mode})
   endif()
-  if("${part}" STREQUAL "xml")
-    breakeven_need_package(EXPAT 2.4 ${mode}) # the first to cap the growth of entities
-  endif()
   if("${part}" STREQUAL "program")
     breakeven_need_package(BZip2 ${mode})
     breakeven_need_package(CURL ${mode})
+    breakeven_need_package(EXPAT 2.4 ${mode}) # the first to cap the growth of entities
     breakeven_need_package(Iconv ${mode})
     breakeven_need_package(LibArchive ${mode})
     breakeven_need_package(LibLZMA ${mode})

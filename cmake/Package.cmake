@@ -35,6 +35,6 @@ if(MPI_FOUND)
 endif()
 # What a program of one's own needs, to build against the libraries.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS cmake g++ pkg-config libbenchmark-dev libboost-dev libcli11-dev
-       libexpat1-dev libfmt-dev libhwy-dev libsqlite3-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev
+       libfmt-dev libhwy-dev libsqlite3-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev
        nlohmann-json3-dev)
 include(CPack)
