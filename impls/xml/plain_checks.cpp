@@ -38,8 +38,10 @@ struct CheckingReader {
   std::uint8_t byte(Index at) const { return piece.reader().byte(at); }
 
   Index name_end(Index at) const {
-    const Index end = check_name(piece, at);
     const bool is_attribute = at > start + 2;
+    // The missing space is then the first fault, and a piece may end just after it.
+    if (is_attribute && !is_space(byte(at - 1))) return piece.reader().name_end(at);
+    const Index end = check_name(piece, at);
     const bool is_whole = end > at && !(piece.is_last && end == piece.text.size());
     const std::string_view name = piece.text.substr(at, end - at);
     if (is_attribute && is_whole && !attribute_names.insert(name).second)

@@ -158,12 +158,12 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
     const std::string_view starts = ":ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz";
     for (int byte = 0; byte < 256; ++byte) {
       const std::string one(1, static_cast<char>(byte));
-      const std::string rest = "b/>" + repeated(" ", 300) + "</r>";
-      const std::string text = "<r><a" + one + rest;
+      const std::string rest = one + "b/>" + repeated(" ", 300) + "</r>";
+      const std::string text = "<r><a" + rest;
       if (!ends_name(byte)) BOOST_TEST(unchecked(text).elements[1].name_size == 3);
       if (ends_name(byte) && byte != '>') BOOST_CHECK_THROW(unchecked(text), SyntaxError);
       const bool may_start = starts.find(one) != std::string_view::npos;
-      BOOST_TEST(accepts(parse, "<r><" + one + rest) == may_start);
+      BOOST_TEST(accepts(parse, "<r><" + rest) == may_start);
       BOOST_TEST(accepts(parse, text) == (may_start || one.find_first_of("-.0123456789") == 0));
     }
   });
@@ -249,8 +249,9 @@ BOOST_AUTO_TEST_CASE(entities_must_be_declared_where_the_specification_says) {
     for (const std::string body : {"<r>&e;</r>", "<r a='&e;'/>", "<r><a b='&e;'/></r>"}) {
       for (const std::string doctype : {"<!DOCTYPE r SYSTEM 'r.dtd'>", "<!DOCTYPE r [<!ENTITY % p ''>%p;]>",
                                         "<!DOCTYPE r [<!ENTITY % p '<!ENTITY e \"\">'>%p;]>"}) {
-        BOOST_TEST(accepts(parse, doctype + body));
-        BOOST_TEST(testing::refuses([&] { parse(standalone + doctype + body); }, "&e;"));
+        const std::string text = doctype + body;
+        BOOST_TEST(accepts(parse, text));
+        BOOST_TEST(testing::refuses([&] { parse(standalone + text); }, "&e;"));
       }
       for (const std::string doctype : {"", "<!DOCTYPE r [<!ENTITY % p ''>]>", "<!DOCTYPE r [<!ENTITY f ''>]>"})
         BOOST_TEST(testing::refuses([&] { parse(doctype + body); }, "the entity &e; is not declared"));

@@ -267,6 +267,7 @@ const std::vector<Sample>& check_samples() {
                                            {"<a -b=''/>", "4: a name cannot start with '-'"},
                                            {"<a abcdefghijklmnopq;=''/>", "21: a name cannot hold ';'"},
                                            {"<a b='' c='' b=''/>", "14: duplicate attribute b"},
+                                           {"<a b=''cdefghijk;=''/>", "8: white space must come before an attribute"},
                                            {"a]]]>", "3: ']]>' may only end a CDATA section"},
                                            {"<a b=''>]]></a>", "9: ']]>' may only end"},
                                            {"<![CDATA[]]>]]>", "13: ']]>' may only end"},
