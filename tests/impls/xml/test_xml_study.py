@@ -37,8 +37,12 @@ def test_two_and_three_ranks_pass(breakeven, tmp_path):
     environment = {**NO_GPU, **on_ranks(breakeven, 2)["env"]}
     settings = {"scope": "files", "ranks": "2,3", "workers": "1,2", "task": 50, "dataset": "attributes,sections"}
     breakeven.ok(*smoke_run("xml", backend="mpi", **settings), "--repetitions", 2, env=environment)
-    found = [(row["status"], row["repetitions"], row["hosts"], row["gpus"], row["note"]) for row in rows_of(tmp_path)]
-    assert found == [("ok", "2", "1", "0", "ranks shared one host")] * 8
+    rows = rows_of(tmp_path)
+    assert [(row["status"], row["repetitions"], row["hosts"], row["gpus"]) for row in rows] == [
+        ("ok", "2", "1", "0")
+    ] * 8
+    # On a busy machine, a warning about the ceiling may follow.
+    assert {row["note"].split(";")[0] for row in rows} == {"ranks shared one host"}
 
 
 def test_a_launcher_that_is_missing_or_fails(breakeven, tmp_path):
