@@ -6,7 +6,10 @@ function(breakeven_record_build target)
   list(JOIN LIBRARIES " " LIBRARIES)
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" FLAGS)
-  string(REGEX REPLACE "/[^ =]*/" "" FLAGS "${FLAGS}") # results hold no absolute path
+  # Results get published, so a flag loses its path: -I/home/ann becomes -IPATH.
+  separate_arguments(FLAGS UNIX_COMMAND "${FLAGS}")
+  list(TRANSFORM FLAGS REPLACE "^(-[^/=]*=|-[A-Za-z]|)[^/]*/.*$" "\\1PATH")
+  list(JOIN FLAGS " " FLAGS)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " CUDA_ARCHITECTURES)
   # These two are filled in at each build.
   set(COMMIT [[@COMMIT@]])

@@ -3,6 +3,7 @@ breakeven_library(runtime PART harness
   SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_array.cpp runtime/host_buffer.cpp runtime/names.cpp
           runtime/nesting.cpp runtime/overwriting.cpp runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp
           runtime/quantity.cpp runtime/range_log.cpp runtime/streaming.cpp runtime/system.cpp
+          runtime/drafts.cpp runtime/lock_file.cpp runtime/output_folder.cpp runtime/permissions.cpp
   WITH_CUDA runtime/cuda.cpp runtime/gpu.cu runtime/nvtx.cpp runtime/pipeline.cpp
   WITHOUT_CUDA runtime/cuda_absent.cpp
   HEADERS ${runtime_headers}
@@ -29,6 +30,7 @@ breakeven_library(harness
           stats/break_even.cpp stats/change_points.cpp stats/comparison.cpp stats/median.cpp stats/rank_tests.cpp
           store/csv.cpp store/experiment_files.cpp store/exports.cpp store/history_store.cpp store/privacy.cpp
           store/run_folder.cpp store/shards.cpp store/stored_run.cpp store/table.cpp
+          store/csv_cell.cpp store/report_files.cpp cli/ending.cpp
           sweep/channel.cpp sweep/experiment.cpp sweep/plan.cpp sweep/progress.cpp sweep/report_spec.cpp
           sweep/selection.cpp sweep/supervisor.cpp sweep/sweep.cpp sweep/timelines.cpp sweep/toml_field.cpp
           sweep/worker.cpp

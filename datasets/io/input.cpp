@@ -8,6 +8,7 @@
 
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/members.hpp"
+#include "harness/runtime/overwriting.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -71,14 +72,34 @@ struct Opened {
   }
 };
 
+std::string path_of(const std::string& container, const Member& member) { return fs::path(container) / member.name; }
+
+/// After `segment corpus > corpus/words.txt`, the output is one of the folder's files, and is left out.
+std::vector<Member> files_to_read(Opened& opened, const Encoding& encoding, Names& notes) {
+  const bool is_folder = !opened.bytes;
+  std::vector<Member> members = opened.list(Hidden::left_out);
+  const auto is_output = [&](const Member& member) {
+    if (!is_folder || !is_own_output(path_of(opened.name, member))) return false;
+    notes.push_back(path_of(opened.name, member) + ": skipped, as this command's own output goes there");
+    return true;
+  };
+  std::erase_if(members, is_output);
+  return files_among(std::move(members), opened.name, encoding, notes);
+}
+
+Stream open_unless_output(const std::string& path, const OnIdle& on_idle = {}) {
+  Stream bytes = open_bytes(path, on_idle);
+  if (is_own_output(path == "-" ? "/dev/stdin" : path))
+    throw InputError(bytes->name() + ": it is both an input and this command's output; redirect to another file");
+  return bytes;
+}
+
 Opened open_path(const std::string& path, const OnIdle& on_idle = {}) {
   if (std::error_code unreadable; path != "-" && fs::is_directory(path, unreadable)) return {path};
-  Stream bytes = unwrapped(open_bytes(path, on_idle));
+  Stream bytes = unwrapped(open_unless_output(path, on_idle));
   const ArchiveKind kind = archive_kind(*bytes);
   return {bytes->name(), std::move(bytes), kind};
 }
-
-std::string path_of(const std::string& container, const Member& member) { return fs::path(container) / member.name; }
 
 [[noreturn]] void refuse_as_one_file(const std::string& container, const Names& files) {
   if (files.empty()) throw InputError(container + ": it holds no files");
@@ -92,7 +113,7 @@ Stream only_member(Opened opened, const Encoding& encoding, Names& notes) {
     return open_only_file_of_tar(std::move(opened.bytes), std::not_fn(is_hidden),
                                  [name = opened.name](const Names& files) { refuse_as_one_file(name, files); });
   }
-  const std::vector<Member> files = files_among(opened.list(Hidden::left_out), opened.name, encoding, notes);
+  const std::vector<Member> files = files_to_read(opened, encoding, notes);
   if (files.empty()) refuse_as_one_file(opened.name, {});
   if (files.size() > 1) refuse_as_one_file(opened.name, {files[0].name, files[1].name});
   return files[0].open(path_of(opened.name, files[0]));
@@ -108,7 +129,7 @@ std::vector<InputFile> list_input(const std::string& path, const Encoding& encod
     return {{"", 0, [bytes] { return std::move(*bytes); }}};
   }
   std::vector<InputFile> files;
-  for (Member& member : files_among(opened.list(Hidden::left_out), opened.name, encoding, notes)) {
+  for (Member& member : files_to_read(opened, encoding, notes)) {
     const auto open = [open = std::move(member.open), name = path_of(opened.name, member)] {
       return unwrapped_member(open(name));
     };
@@ -125,7 +146,7 @@ Stream open_input(const std::string& path, const Encoding& encoding, Names& note
 }
 
 Stream open_binary_input(const std::string& path, Names& notes) {
-  Stream bytes = open_bytes(path);
+  Stream bytes = open_unless_output(path);
   const std::string extension = format_extension(path);
   if (has_compressed_extension(path) || extension == ".tgz") bytes = decompressed_once(std::move(bytes));
   if (!contains(std::array{".tar", ".tgz", ".zip"}, extension)) return bytes;

@@ -4,6 +4,8 @@
 #include "harness/gate/git.hpp"
 #include "harness/gate/trend_summary.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/output_folder.hpp"
+#include "harness/runtime/overwriting.hpp"
 #include "harness/store/run_folder.hpp"
 
 namespace breakeven {
@@ -120,16 +122,16 @@ class TrendCommand final : public Command {
 
   int run() override {
     const SummaryFormat format = gate_.format();
-    if (fs::is_regular_file(page_) && fs::file_size(page_) > 0 && !read_file(page_).starts_with('<'))
-      throw InputError(page_ + ": it is no page, and would be lost; give --html another name");
+    refuse_losing_page();
     const std::vector<HistoryEntry> entries = chosen_entries();
     const Trends trends = find_trends(entries, gate_.policy(), cases_);
     if (!cases_.empty() && trends.trends.empty() && trends.broken.empty())
       throw InputError(
           fmt::format("--case: no case matches {}; a pattern covers the whole id, with * for any text", join(cases_)));
-    fmt::print("{}", format == SummaryFormat::json ? json_text(trends_json(trends), 1) + "\n"
-                     : checks_                     ? summarise_changes(trends, format)
-                                                   : summarise_levels(trends, format));
+    fmt::print(is_standard_output(page_) ? stderr : stdout, "{}",
+               format == SummaryFormat::json ? json_text(trends_json(trends), 1) + "\n"
+               : checks_                     ? summarise_changes(trends, format)
+                                             : summarise_levels(trends, format));
     if (!page_.empty()) draw_page(trends);
     return checks_ ? trends.exit_code() : exit_code::done;
   }
@@ -148,12 +150,25 @@ class TrendCommand final : public Command {
     return entries;
   }
 
+  /// A file that is neither named as a page nor one of ours was more likely meant as an input.
+  void refuse_losing_page() const {
+    constexpr std::size_t head_bytes = 1024;
+    const std::string head = is_standard_output(page_) ? "" : start_of_file(page_, head_bytes);
+    const bool is_page = page_.ends_with(".html") || page_.ends_with(".htm") ||
+                         head.find("<title>breakeven: trends</title>") != std::string::npos;
+    if (!head.empty() && !is_page)
+      throw InputError(page_ + ": it is no page, and would be lost; give --html another name");
+  }
+
   void draw_page(const Trends& trends) const {
     const ScratchFolder scratch;
     const fs::path data = scratch.path() / "trends.json";
+    const fs::path draft = scratch.path() / "trends.html";
     write_file(data, bytes_of(json_text(trends_json(trends))));
-    if (!run_plots("breakeven_plots.trends", {data.string(), page_}, "the page", "the same command"))
+    if (!run_plots("breakeven_plots.trends", {data, draft}, "the page", "the same command"))
       throw InputError(page_ + ": no page was drawn");
+    make_folder(fs::absolute(page_).parent_path());
+    write_atomically(page_, read_file(draft));
   }
 
   bool checks_;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/ending.hpp"
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
@@ -132,29 +132,13 @@ int dispatch(int argc, char** argv, const Workloads& workloads, Commands own) {
   return run_parsed(*commands[static_cast<std::size_t>(usage - usages.begin())], *app.get_subcommand(name));
 }
 
-int complain(const std::exception& error, int code) {
-  std::fprintf(stderr, "breakeven: %s\n", error.what());
-  return code;
-}
-
 }  // namespace
 
 int run_main(int argc, char** argv, const Workloads& workloads, Commands own_commands, const Folders& folders) {
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then gives an error, as a full disk does
-  try {
+  return run_to_exit_code([&] {
     set_resource_folders(folders.program, folders.package);
-    const int code = dispatch(argc, argv, workloads, std::move(own_commands));
-    if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
-    return code;
-  } catch (const InputError& error) {
-    return complain(error, exit_code::bad_input);
-  } catch (const std::filesystem::filesystem_error& error) {
-    return complain(error, exit_code::bad_input);
-  } catch (const std::bad_alloc&) {
-    return complain(std::runtime_error("out of memory"), exit_code::case_failed);
-  } catch (const std::exception& error) {
-    return complain(error, std::ferror(stdout) != 0 ? exit_code::bad_input : exit_code::case_failed);
-  }
+    return dispatch(argc, argv, workloads, std::move(own_commands));
+  });
 }
 
 }  // namespace breakeven

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/cli/sweep_command.hpp"
+#include "harness/store/privacy.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/store/shards.hpp"
 
@@ -25,7 +26,7 @@ class MergeCommand final : public Command {
     std::size_t cases = 0;
     std::size_t bad = 0;
     for (StoredRun& shard : shards) {
-      if (!machine_.empty()) shard.record["machine"]["label"] = machine_;
+      if (!machine_.empty()) shard.record["machine"]["label"] = without_homes(machine_);
       cases += shard.cases.size();
       bad += static_cast<std::size_t>(std::ranges::count_if(shard.cases, &StoredCase::is_bad));
     }

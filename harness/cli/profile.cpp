@@ -6,6 +6,7 @@
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
+#include "harness/runtime/lock_file.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/store/table.hpp"
 #include "harness/sweep/supervisor.hpp"
@@ -32,15 +33,18 @@ class ProfileFolder {
   ProfileFolder(const ProfileFolder&) = delete;
   ProfileFolder& operator=(const ProfileFolder&) = delete;
   ~ProfileFolder() {
+    claim_.reset();
     std::error_code holds_files;
     if (is_new_) fs::remove(path_, holds_files);
   }
 
-  /// A profile never replaces an earlier one.
-  fs::path unused_stem(const std::string& name) const {
+  /// A profile never replaces an earlier one, or one that is being recorded at the same time.
+  fs::path claim_stem(const std::string& name) {
     for (int copy = 1;; ++copy) {
-      std::string stem = path_ / (copy == 1 ? name : fmt::format("{}-{}", name, copy));
-      const auto exists = [&](const char* extension) { return fs::exists(stem + extension); };
+      const std::string numbered = copy == 1 ? name : fmt::format("{}-{}", name, copy);
+      if (!claim_.emplace(path_ / fmt::format(".{}.lock", numbered)).is_held()) continue;
+      std::string stem = path_ / numbered;
+      const auto exists = [&](const char* extension) { return fs::exists(fs::symlink_status(stem + extension)); };
       if (std::ranges::none_of(std::array{".json", ".log", ".nsys-rep", ".ncu-rep"}, exists)) return stem;
     }
   }
@@ -48,6 +52,7 @@ class ProfileFolder {
  private:
   bool is_new_;
   fs::path path_;
+  std::optional<LockFile> claim_;
 };
 
 class ProfileCommand final : public Command {
@@ -93,8 +98,8 @@ class ProfileCommand final : public Command {
     if (tool == Tool::none) return conclude(c, record(c, ""), {});
     if (!is_in_process()) catch_interrupts();
     try {
-      const ProfileFolder folder(out_);
-      const fs::path stem = folder.unused_stem(profile_name(c) + (no_verify_ ? "-unverified" : ""));
+      ProfileFolder folder(out_);
+      const fs::path stem = folder.claim_stem(profile_name(c) + (no_verify_ ? "-unverified" : ""));
       return nsight ? run_nsight(*nsight, c, stem) : run_timeline(c, stem);
     } catch (const Interrupted& interrupt) {
       fmt::print(stderr, "\nbreakeven: interrupted\n");

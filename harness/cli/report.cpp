@@ -4,13 +4,21 @@
 #include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/process.hpp"
+#include "harness/store/report_files.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/store/stored_run.hpp"
+#include "harness/sweep/channel.hpp"
 
 namespace breakeven {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// `run` is the one whose report may go there, if any.
+void refuse_other_run(const fs::path& out, const fs::path& run = {}) {
+  if (std::error_code absent; holds_run(out) && !fs::equivalent(out, run, absent))
+    throw InputError(out.string() + ": it holds a run, whose own report would be lost");
+}
 
 class ReportCommand final : public Command {
  public:
@@ -31,14 +39,23 @@ class ReportCommand final : public Command {
   void draw_side_by_side() const {
     for (const std::string& run : runs_) require_run(run);
     const fs::path page = out_.empty() ? RunFolder::fresh_path("runs") : fs::path(out_);
-    if (fs::exists(page / "run.json")) throw InputError(out_ + ": it holds a run, whose own report would be lost");
-    Names arguments{page.string()};
-    for (std::size_t i = 0; i < runs_.size(); ++i)
-      arguments.insert(arguments.end(), {runs_[i], out_.empty() ? runs_[i] : (page / std::to_string(i + 1)).string()});
+    refuse_other_run(page);
+    OutputFolder page_folder(page, report_rules());
+    std::list<OutputFolder> run_folders;
+    std::vector<fs::path> reports;
+    Names arguments{page_folder.drafts()};
+    for (const std::string& run : runs_) {
+      const std::string number = std::to_string(reports.size() + 1);
+      refuse_other_run(reports.emplace_back(out_.empty() ? fs::path(run) : page / number), run);
+      arguments.push_back(run);
+      arguments.push_back(out_.empty() ? run_folders.emplace_back(run, report_rules()).drafts()
+                                       : page_folder.drafts() / number);
+    }
     if (!run_plots("breakeven_plots.machines", arguments, "the reports", "the same command"))
       throw InputError("the runs were not set side by side");
-    for (std::size_t i = 2; i < arguments.size(); i += 2)
-      fmt::print("Report: {}\n", (fs::path(arguments[i]) / "report.html").string());
+    for (OutputFolder& folder : run_folders) folder.commit();
+    page_folder.commit();
+    for (const fs::path& report : reports) fmt::print("Report: {}\n", (report / "report.html").string());
     fmt::print("Side by side: {}\n", (page / "report.html").string());
   }
 
@@ -60,20 +77,29 @@ bool run_plots(const std::string& module, const Names& arguments, const std::str
   const fs::path package = resource("plots/breakeven_plots");
   if (!fs::exists(package)) throw InputError(missing_resource(package));
   // `-m` would put the current folder first on the path, where a user's csv.py hides Python's.
-  const char* start = "import runpy, sys; sys.path.pop(0); runpy.run_module(sys.argv.pop(1), run_name='__main__')";
-  Names command{*python, "-c", start, module, "--"};
+  const char* start =
+      "import runpy, sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; "
+      "runpy.run_module(sys.argv.pop(1), run_name='__main__')";
+  Names command{*python, "-c", start, package.parent_path(), module, "--"};
   command.insert(command.end(), arguments.begin(), arguments.end());
-  return Process({.command = command, .environment = {python_path_with(package.parent_path()), "PYTHONSAFEPATH"}})
-      .wait()
-      .clean();
+  // On a signal, Python has to end before its drafts are removed, or it would go on writing them.
+  catch_interrupts();
+  Child child(command);
+  child.channel.receive();  // Python sends nothing, so this returns when it ends
+  const bool has_drawn = child.process.wait().clean();
+  throw_if_interrupted();
+  return has_drawn;
 }
 
 void draw_report(const fs::path& run, const fs::path& out) {
   require_run(run);
-  if (!run_plots("breakeven_plots", {run.string(), out.string()}, "the report",
+  refuse_other_run(out, run);
+  OutputFolder folder(out, report_rules());
+  if (!run_plots("breakeven_plots", {run, folder.drafts()}, "the report",
                  fmt::format("'breakeven report {}'", run.string()))) {
     throw InputError(run.string() + ": no report was drawn");
   }
+  folder.commit();
   fmt::print("Report: {}\n", (out / "report.html").string());
 }
 

@@ -9,11 +9,57 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "harness/runtime/drafts.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/permissions.hpp"
 
 namespace breakeven {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* own_descriptors = "/proc/self/fd";
+
+/// True for a path such as /dev/fd/1.
+bool names_descriptor(const fs::path& path) {
+  std::error_code absent;
+  return fs::equivalent(path.parent_path(), own_descriptors, absent) && fs::is_symlink(path, absent);
+}
+
+/// Follows symbolic links, also to a file that does not exist yet, but not beyond one of this process's descriptors.
+fs::path link_target(const fs::path& start) {
+  constexpr int longest_chain = 40;  // as Linux has it
+  fs::path path = start.has_parent_path() ? start : "." / start;
+  std::error_code absent;
+  for (int links = 0; fs::is_symlink(path, absent) && !names_descriptor(path); ++links) {
+    if (links == longest_chain) throw InputError(start.string() + ": cannot create: its links form a loop");
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+/// Calls `create` with hidden names beside `target` until one is free, and lists that one as a draft. `create` returns
+/// whether it succeeded, and leaves the cause in errno. The result is empty on any other failure.
+template <class Create>
+fs::path create_draft(const fs::path& target, const Create& create) {
+  // A name may have 255 bytes, and the target's may have them all.
+  constexpr std::size_t kept_bytes = 64;
+  std::string stem = target.filename();
+  if (stem.size() > kept_bytes) stem = "draft";
+  const Uninterrupted guard;
+  // Process numbers repeat between containers and machines.
+  for (long number = getpid();; ++number) {
+    fs::path draft = target.parent_path() / fmt::format(".{}.{}.part", stem, number);
+    if (create(draft)) {
+      list_draft(draft);
+      return draft;
+    }
+    if (errno != EEXIST) return {};
+  }
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -76,33 +122,64 @@ MappedFile::~MappedFile() {
 }
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
-  std::error_code ignored;
-  if (fs::exists(path_, ignored) && !fs::is_regular_file(path_, ignored)) {
+  // Renaming onto a symbolic link would replace the link and leave its target stale.
+  const fs::path target = link_target(path_);
+  // To open /dev/stdout anew would lose the place at which the shell has left it, as after `>>`.
+  if (names_descriptor(target)) {
+    file_ = Descriptor(fcntl(std::stoi(target.filename()), F_DUPFD_CLOEXEC, 0));
+    if (file_.get() < 0) throw_file_error(path_, "open");
+    return;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(target, error);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_ = open_file(path_, O_WRONLY);
     return;
   }
-  // Renaming onto a symbolic link would replace the link and leave its target stale.
-  target_ = fs::exists(path_, ignored) ? fs::canonical(path_) : path_;
-  draft_ = target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), getpid());
-  file_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file_.get() < 0) throw_file_error(path_, "create");
+  if (!fs::status_known(status))
+    throw InputError(fmt::format("{}: cannot create: {}", path_.string(), error.message()));
+  target_ = target;
+
+  // A file without a name vanishes with the process, even on kill -9. Not every file system has those.
+  const mode_t mode = fs::exists(status) ? 0600 : 0666;
+  if (access(own_descriptors, X_OK) == 0)
+    file_ = Descriptor(open(target_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
+  if (file_.get() < 0) {
+    draft_ = create_draft(target_, [&](const fs::path& draft) {
+      file_ = Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+      return file_.get() >= 0;
+    });
+    if (draft_.empty()) throw_file_error(path_, "create");
+  }
+  inherit_permissions(file_, target_);
 }
 
 AtomicFile::~AtomicFile() {
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (draft_.empty()) return;
+  unlink(draft_.c_str());
+  unlist_draft(draft_);
 }
 
 void AtomicFile::write(std::span<const std::byte> bytes) { write_all(file_, bytes, path_); }
 
 void AtomicFile::flush() {
-  if (!draft_.empty() && fdatasync(file_.get()) != 0) throw_file_error(path_, "write");
+  if (!target_.empty() && fdatasync(file_.get()) != 0) throw_file_error(path_, "write");
 }
 
 void AtomicFile::commit() {
-  if (draft_.empty()) return;
+  if (target_.empty()) return;
   flush();
-  if (rename(draft_.c_str(), target_.c_str()) != 0) throw_file_error(path_, "replace");
+  // A link cannot replace a file, so a file without a name first gets a draft's.
+  if (draft_.empty()) {
+    const std::string unnamed = fmt::format("{}/{}", own_descriptors, file_.get());
+    draft_ = create_draft(target_, [&](const fs::path& draft) {
+      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if (draft_.empty() || rename(draft_.c_str(), target_.c_str()) != 0) throw_file_error(path_, "replace");
+  unlist_draft(draft_);
   draft_.clear();
+  target_.clear();
 }
 
 void write_atomically(const fs::path& path, std::string_view text) {
@@ -113,14 +190,20 @@ void write_atomically(const fs::path& path, std::string_view text) {
 
 ScratchFolder::ScratchFolder(const fs::path& parent) {
   make_folder(parent);
-  std::string name = (fs::absolute(parent) / "breakeven-XXXXXX").string();
+  // Among a user's files it is hidden, so that nothing takes it for input or for output.
+  std::error_code absent;
+  const bool is_hidden = parent != fs::temp_directory_path(absent);
+  std::string name = (fs::absolute(parent) / (is_hidden ? ".breakeven-XXXXXX" : "breakeven-XXXXXX")).string();
+  const Uninterrupted guard;
   if (mkdtemp(name.data()) == nullptr) throw_file_error(parent, "create a scratch folder");
   path_ = name;
+  list_draft(path_);
 }
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  unlist_draft(path_);
 }
 
 }  // namespace breakeven

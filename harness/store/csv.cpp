@@ -7,6 +7,7 @@
 #include "datasets/formats/records.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
+#include "harness/store/csv_cell.hpp"
 
 namespace breakeven {
 namespace {
@@ -14,17 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view line_end = "\r\n";
-
-std::string csv_cell(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && contains(std::string_view("=+-@"), text[first]) && !parse_number(text)) {
-    text.insert(0, "'");
-  }
-  if (text.find_first_of(",\"") == std::string::npos) return text;
-  return '"' + join(split(text, '"'), "\"\"") + '"';
-}
 
 std::string csv_records(const std::vector<Names>& records) {
   std::string text;
@@ -46,7 +36,11 @@ std::string read_lines(const fs::path& path) {
 
 std::string csv_record(const Names& cells) {
   Names escaped;
-  for (const std::string& cell : cells) escaped.push_back(csv_cell(cell));
+  for (std::string cell : cells) {
+    std::ranges::replace_if(
+        cell, [](unsigned char byte) { return byte < ' '; }, ' ');
+    escaped.push_back(csv_cell(std::move(cell)));
+  }
   return join(escaped, ",").append(line_end);
 }
 

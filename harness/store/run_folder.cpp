@@ -12,14 +12,41 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/nesting.hpp"
 #include "harness/store/privacy.hpp"
+#include "harness/store/report_files.hpp"
 
 namespace breakeven {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// What a report writes, and so what no experiment may be called and no stranger's folder may hold.
-constexpr std::array report_names{"figures", "timelines", "report.html", "report.md", "claims.csv", "targets.csv"};
+/// What a run and its report write, and so what no experiment may be called and no stranger's folder may hold.
+Names reserved_names() {
+  Names names = report_file_names();
+  names.insert(names.end(), {"figures", "timelines", ".scratch"});
+  return names;
+}
+
+/// Titles, labels and messages may name a path too.
+Json with_homes_hidden(Json json) {
+  if (json.is_string()) return without_homes(json.get<std::string>());
+  if (json.is_structured()) {
+    for (Json& inner : json) inner = with_homes_hidden(std::move(inner));
+  }
+  return json;
+}
+
+/// A case's id must keep a path as it was given, since the case is run from its id.
+void require_no_home_in_cases(const Json& experiment) {
+  for (const Json& series : experiment.value("series", Json::array())) {
+    for (const Json& encoded : series.at("cases")) {
+      const std::string id = percent_decode(encoded.get<std::string>());
+      if (without_homes(id) == id) continue;
+      throw InputError(
+          id +
+          ": results would record this path through a home folder; link to the file with 'ln -s', and name the link");
+    }
+  }
+}
 
 std::string machine_identity(const Json& machine) {
   const Json& gpu = machine.at("gpu");
@@ -67,7 +94,7 @@ RunFolder::RunFolder(const fs::path& path) : path_(path) {
     record_ = read_run_record(path / "run.json");
     return;
   }
-  for (const char* name : report_names) {
+  for (const std::string& name : reserved_names()) {
     if (fs::exists(path / name)) refuse(fmt::format("it holds no run, and its {} would be overwritten", name));
   }
 }
@@ -81,20 +108,21 @@ fs::path RunFolder::fresh_path(const fs::path& parent) {
 }
 
 void RunFolder::begin(const Json& machine, std::uint64_t seed, const Names& command) {
+  const Json public_machine = with_homes_hidden(machine);
   if (record_.is_null()) {
     record_ = {{"format_version", result_format_version},
                {"date", date_text()},
                {"commit", build_info().commit},
                {"dirty", build_info().dirty},
                {"seed", seed},
-               {"build", describe_build()},
-               {"machine", machine},
+               {"build", with_homes_hidden(describe_build())},
+               {"machine", public_machine},
                {"commands", Json::array()},
                {"data", Json::object()},
                {"experiments", Json::array()}};
   }
   if (record_["build"]["checksum"] != describe_build()["checksum"]) refuse("it was measured with another build");
-  if (const std::string was = machine_identity(record_["machine"]); was != machine_identity(machine)) {
+  if (const std::string was = machine_identity(record_["machine"]); was != machine_identity(public_machine)) {
     refuse(fmt::format("it was measured on another machine ({}; this is {})", was, machine_identity(machine)));
   }
   if (record_["seed"] != seed) refuse("it was measured with the seed " + record_["seed"].dump());
@@ -121,7 +149,7 @@ void RunFolder::set_commit(const std::string& commit) {
 
 void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
   const std::string name = experiment.at("name");
-  if (contains(report_names, name) || name == "run.json" || name.starts_with('.')) {
+  if (contains(reserved_names(), name) || name == "run.json" || name.starts_with('.')) {
     throw InputError(fmt::format("an experiment cannot be called '{}'; give it another with --name", name));
   }
   for (const Json& known : record_["experiments"]) {
@@ -133,7 +161,8 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
     refuse(fmt::format("its experiment '{}' has changed: the file, the scale, the input or a setting differs", name));
   }
   if (fs::exists(path_ / name / "results.csv")) refuse(fmt::format("its {}/results.csv is not of this run", name));
-  record_["experiments"].push_back(experiment);
+  require_no_home_in_cases(experiment);
+  record_["experiments"].push_back(with_homes_hidden(experiment));
   record_["workloads"][workload.at("name").get<std::string>()] = workload;
 }
 

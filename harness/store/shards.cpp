@@ -1,8 +1,10 @@
 #include "harness/store/shards.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/permissions.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"
@@ -146,6 +148,7 @@ Json merge_shards(std::vector<StoredRun> shards, const fs::path& out) try {
   for (const Json& experiment : record["experiments"]) merge_tables(shards, experiment.at("name"), draft);
   merge_timelines(shards, record, draft);
   write_atomically(draft / "run.json", json_text(record, 1) + "\n");
+  inherit_permissions(open_file(draft, O_RDONLY), target);
   fs::rename(draft, target);
   return record;
 } catch (const Json::exception& error) {

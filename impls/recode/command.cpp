@@ -5,6 +5,7 @@
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "harness/runtime/output_folder.hpp"
 #include "harness/runtime/overwriting.hpp"
 #include "impls/recode/merge.hpp"
 #include "impls/recode/raw_words.hpp"
@@ -34,6 +35,18 @@ void write_lines(AtomicFile& file, const Values& values) {
     if (text.size() > 1 << 20) flush();
   }
   flush();
+}
+
+OutputRules merge_rules() {
+  const Names names{"references.txt", "dictionary.txt"};
+  const auto is_own = [names](const fs::path& folder) {
+    constexpr std::size_t sample_bytes = 64;
+    const std::string references = start_of_file(folder / "references.txt", sample_bytes);
+    const bool has_both =
+        std::ranges::all_of(names, [&](const std::string& name) { return fs::exists(folder / name); });
+    return (has_both && references.find_first_not_of("0123456789\n") == std::string::npos) || holds_only(folder, names);
+  };
+  return {names, is_own};
 }
 
 class RecodeTool final : public Command {
@@ -92,9 +105,9 @@ class RecodeTool final : public Command {
   }
 
   void merge_delta() {
-    const fs::path dictionary_path = fs::path(out_) / "dictionary.txt";
-    const fs::path references_path = fs::path(out_) / "references.txt";
-    for (const fs::path& path : {dictionary_path, references_path}) refuse_overwriting(path, files_);
+    const OutputRules rules = merge_rules();
+    for (const std::string& name : rules.names) refuse_joining(fs::path(out_) / name, files_);
+    OutputFolder folder(out_, rules);
     const datasets::ColumnFormat format = input_.column_format();
     const datasets::Encoding encoding = input_.encoding();
     datasets::require_readable(files_);
@@ -122,15 +135,12 @@ class RecodeTool final : public Command {
     recode_in_place(main.references, merged.main_map);
     recode_in_place(delta.references, merged.delta_map);
 
-    make_folder(out_);
-    AtomicFile dictionary(dictionary_path);
-    AtomicFile references(references_path);
-    write_lines(dictionary, merged.dictionary);
-    write_lines(references, main.references);
-    write_lines(references, delta.references);
-    references.flush();
-    dictionary.commit();
-    references.commit();
+    folder.write("dictionary.txt", [&](AtomicFile& file) { write_lines(file, merged.dictionary); });
+    folder.write("references.txt", [&](AtomicFile& file) {
+      write_lines(file, main.references);
+      write_lines(file, delta.references);
+    });
+    folder.commit();
     fmt::print("{} + {} rows, {} distinct values ({} new), recoded on {} {}: {}\n", main.references.size(),
                delta.references.size(), merged.dictionary.size(), merged.dictionary.size() - main.dictionary.size(),
                name_of(options_.backend), variant_, out_);
@@ -178,9 +188,10 @@ class RecodeTool final : public Command {
     while (!column.size() && !column.read_up_to(raw_chunk).empty()) continue;
     require_words(column.words_read());
     output.commit();
-    // The output may be a pipe, which the summary must stay out of.
-    fmt::print(fs::is_regular_file(out_) ? stdout : stderr, "{} references recoded on {} {}: {}\n", done,
-               name_of(options_.backend), variant_, out_);
+    // The output may be a pipe or standard output, which the summary must stay out of.
+    const bool has_own_file = fs::is_regular_file(out_) && !is_standard_output(out_);
+    fmt::print(has_own_file ? stdout : stderr, "{} references recoded on {} {}: {}\n", done, name_of(options_.backend),
+               variant_, out_);
   }
 
   Names files_;

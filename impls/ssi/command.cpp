@@ -5,6 +5,7 @@
 #include "datasets/formats/links.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/runtime/files.hpp"
+#include "harness/runtime/overwriting.hpp"
 #include "impls/ssi/command_train.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "impls/ssi/workload.hpp"
@@ -23,6 +24,18 @@ std::pair<double, double> held_out_errors(const StoredModel& stored, int threads
   const std::vector<float> cosine = triples.cosine_leads();
   return {error_of(blend(cosine, triples.learnt_leads(stored.index.model), stored.index.learnt_weight)),
           error_of(cosine)};
+}
+
+/// Where an interrupted training puts its best epoch: in `model` if that loses nothing, and otherwise under a free name
+/// beside it, such as wiki.interrupted.safetensors.
+fs::path path_for_interrupted(const fs::path& model) {
+  if (!fs::is_regular_file(model) || fs::is_empty(model) || is_standard_output(model)) return model;
+  for (int copy = 1;; ++copy) {
+    const std::string number = copy == 1 ? "" : fmt::format("-{}", copy);
+    fs::path path = model;
+    path.replace_extension(".interrupted" + number + model.extension().string());
+    if (!fs::exists(fs::symlink_status(path))) return path;
+  }
 }
 
 class Train final : public Command {
@@ -59,17 +72,20 @@ class Train final : public Command {
     backend_.choose(parse_device(device_));
     StoredModel stored = load(options);
     const Fit result = fit(stored, options, epochs);
-    write_model(model_, stored);
+    const std::string path = result.signal == 0 ? model_ : path_for_interrupted(model_).string();
+    write_model(path, stored);
+    if (path != model_) tell({fmt::format("training was interrupted, so {} is left as it was", model_)});
 
-    fmt::print("{} documents, {} words, {} links; ", stored.names.size(), stored.index.documents.terms(),
+    std::FILE* const summary = is_standard_output(path) ? stderr : stdout;
+    fmt::print(summary, "{} documents, {} words, {} links; ", stored.names.size(), stored.index.documents.terms(),
                stored.links.kept.size() + stored.links.held_out.size());
-    fmt::print("{}: {}\n",
+    fmt::print(summary, "{}: {}\n",
                result.best_epoch > 0 ? fmt::format("kept epoch {} of {}", result.best_epoch, result.epochs)
                                      : "nothing learnt beat the cosine, so it stands alone",
-               model_);
+               path);
     if (!stored.links.held_out.empty()) {
       const auto [ours, cosine] = held_out_errors(stored, options.threads);
-      fmt::print("held-out error {:.2f}%, cosine {:.2f}%\n", 100 * ours, 100 * cosine);
+      fmt::print(summary, "held-out error {:.2f}%, cosine {:.2f}%\n", 100 * ours, 100 * cosine);
     }
     return result.signal == 0 ? exit_code::done : exit_code::signal_base + result.signal;
   }

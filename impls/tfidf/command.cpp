@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <list>
-
 #include "datasets/formats/texts.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "harness/runtime/output_folder.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "impls/tfidf/backends.hpp"
 #include "impls/tfidf/command_corpus.hpp"
@@ -15,7 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array output_names{"tfidf.mtx", "tfidf.npz", "terms.txt", "documents.txt", "similar.csv"};
+OutputRules output_rules() {
+  const Names names{"tfidf.mtx", "tfidf.npz", "terms.txt", "documents.txt", "similar.csv"};
+  const auto is_own = [names](const fs::path& folder) {
+    const auto has = [&](const char* name) { return fs::exists(folder / name); };
+    return ((has("tfidf.mtx") || has("tfidf.npz")) && has("terms.txt") && has("documents.txt")) ||
+           holds_only(folder, names);
+  };
+  return {names, is_own};
+}
 
 class TfidfTool final : public Command {
  public:
@@ -49,6 +56,7 @@ class TfidfTool final : public Command {
     const auto score = parse_enum<Score>("score", score_, Names{"cosine", "dot"});
     index_of("format", matrix_format_, {"mtx", "npz"});
     check_paths();
+    OutputFolder folder(out_, output_rules());
     const auto engine = make_engine(options);
     const Matrix& matrix = corpus_.vectorise(*engine, threads_of(options));
     if (matrix.terms() == 0) throw InputError(join(corpus_.paths()) + ": no terms: " + why_empty(options));
@@ -57,7 +65,7 @@ class TfidfTool final : public Command {
     }
     std::optional<Neighbours> neighbours;
     if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads, score);
-    write(matrix, neighbours, threads_of(options));
+    write(folder, matrix, neighbours, threads_of(options));
     fmt::print("{} documents, {} terms, {} entries, on {} {}: {}\n", matrix.documents(), matrix.terms(),
                matrix.entries(), name_of(options.backend), variant_, out_);
     return exit_code::done;
@@ -94,9 +102,7 @@ class TfidfTool final : public Command {
 
   void check_paths() const {
     if (out_.empty()) throw InputError("--out needs a path");
-    if (std::error_code absent; fs::exists(out_, absent) && !fs::is_directory(out_))
-      throw InputError(out_ + ": it is no folder");
-    for (const char* name : output_names) corpus_.refuse_output(fs::path(out_) / name, {stop_words_});
+    for (const std::string& name : output_rules().names) corpus_.refuse_output(fs::path(out_) / name, {stop_words_});
   }
 
   /// Judged by the start of the corpus.
@@ -113,26 +119,17 @@ class TfidfTool final : public Command {
     return "every word is a stop word; --stop-words none keeps them";
   }
 
-  /// Each file appears whole, and none before all are on disk.
-  void write(const Matrix& matrix, const std::optional<Neighbours>& neighbours, int threads) const {
-    make_folder(out_);
-    std::list<AtomicFile> files;
-    Names written;
-    const auto open = [&](const std::string& name) -> AtomicFile& {
-      return files.emplace_back(fs::path(out_) / written.emplace_back(name));
-    };
-    matrix_format_ == "npz" ? write_scipy_npz(open("tfidf.npz"), matrix)
-                            : write_matrix_market(open("tfidf.mtx"), matrix, threads);
-    write_terms(open("terms.txt"), matrix);
-    write_names(open("documents.txt"), corpus_.names());
-    if (neighbours) write_neighbours(open("similar.csv"), *neighbours, corpus_.names(), threads);
-    for (AtomicFile& file : files) file.flush();
-    for (AtomicFile& file : files) file.commit();
-    for (const char* name : output_names) {
-      const fs::path path = fs::path(out_) / name;
-      if (!contains(written, name) && fs::exists(path))
-        tell({path.string() + " is from an earlier run, and may not fit the new files"});
-    }
+  void write(OutputFolder& folder, const Matrix& matrix, const std::optional<Neighbours>& neighbours,
+             int threads) const {
+    folder.write("tfidf." + matrix_format_, [&](AtomicFile& file) {
+      matrix_format_ == "npz" ? write_scipy_npz(file, matrix) : write_matrix_market(file, matrix, threads);
+    });
+    folder.write("terms.txt", [&](AtomicFile& file) { write_terms(file, matrix); });
+    folder.write("documents.txt", [&](AtomicFile& file) { write_names(file, corpus_.names()); });
+    if (neighbours)
+      folder.write("similar.csv",
+                   [&](AtomicFile& file) { write_neighbours(file, *neighbours, corpus_.names(), threads); });
+    folder.commit();
   }
 
   CorpusArguments corpus_;

@@ -5,6 +5,7 @@
 
 #include "datasets/formats/npz.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/store/csv_cell.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -32,13 +33,6 @@ void write_lines(AtomicFile& file, std::size_t count, const Line& line) {
       text.push_back('\n');
     }
   });
-}
-
-std::string csv_cell(const std::string& name) {
-  if (name.find_first_of(",\"") == std::string::npos) return name;
-  std::string cell = "\"";
-  for (const char byte : name) cell.append(byte == '"' ? 2 : 1, byte);
-  return cell + '"';
 }
 
 template <class T>

@@ -154,8 +154,8 @@ def test_packed_columns(breakeven, tmp_path, engine, bits, out_bits):
         (["recode", "--map", ".", "column.u32", "--out", "x"], "Is a directory"),
         (["recode", "odd", "--out", "x"], "give two files"),
         (["recode", "odd", "nothing", "--out", "x"], "nothing: cannot open"),
-        (["recode", "odd", ".", "--out", "x"], "it holds several files"),
-        (["recode", "odd", "odd", "--out", "odd"], "cannot create the folder"),
+        (["recode", "odd", ".", "--out", "../x"], "it holds several files"),
+        (["recode", "odd", "odd", "--out", "map.u32"], "it is no folder"),
     ],
 )
 def test_bad_usage(breakeven, tmp_path, arguments, message):

@@ -80,7 +80,7 @@ def test_max_df_includes_its_bound(breakeven):
 
 def test_npz_holds_the_same_matrix(breakeven, tmp_path):
     matrix, _ = vectorise_texts(breakeven, random_texts(4))
-    assert "earlier run" in breakeven.ok("tfidf", "lines.txt", "--lines", "--format", "npz", "--out", "out").stderr
+    breakeven.ok("tfidf", "lines.txt", "--lines", "--format", "npz", "--out", "out")
     loaded = scipy.sparse.load_npz(tmp_path / "out/tfidf.npz")
     assert (loaded.format, loaded.has_sorted_indices) == ("csr", True)
     assert (loaded != matrix.astype("float32")).nnz == 0
