@@ -20,7 +20,7 @@ breakeven_library(harness
           cli/history.cpp cli/internal.cpp cli/list.cpp cli/machine.cpp cli/main.cpp cli/merge.cpp cli/profile.cpp
           cli/report.cpp cli/reproduce.cpp cli/run.cpp cli/side.cpp cli/sweep_command.cpp
           gate/duel.cpp gate/findings.cpp gate/git.cpp gate/heat.cpp gate/project_policy.cpp gate/side.cpp
-          gate/side_link.cpp gate/summary.cpp gate/trend_summary.cpp gate/trends.cpp gate/worktrees.cpp
+          gate/side_link.cpp gate/submodules.cpp gate/summary.cpp gate/trend_summary.cpp gate/trends.cpp gate/worktrees.cpp
           measure/case.cpp measure/ceilings.cpp measure/command.cpp measure/description.cpp
           measure/google_benchmark.cpp measure/gpu_monitor.cpp measure/json.cpp measure/machine.cpp
           measure/measurement.cpp measure/outside.cpp measure/pooled_result.cpp measure/ranks.cpp measure/request.cpp
@@ -31,7 +31,8 @@ breakeven_library(harness
           store/csv.cpp store/experiment_files.cpp store/exports.cpp store/history_store.cpp store/privacy.cpp
           store/run_folder.cpp store/shards.cpp store/stored_run.cpp store/table.cpp
           store/csv_cell.cpp store/report_files.cpp cli/ending.cpp
-          sweep/channel.cpp sweep/experiment.cpp sweep/plan.cpp sweep/progress.cpp sweep/report_spec.cpp
+          sweep/channel.cpp sweep/experiment.cpp sweep/input_stamp.cpp
+          sweep/plan.cpp sweep/progress.cpp sweep/report_spec.cpp
           sweep/selection.cpp sweep/supervisor.cpp sweep/sweep.cpp sweep/timelines.cpp sweep/toml_field.cpp
           sweep/worker.cpp
           trace/capture.cpp trace/timeline.cpp

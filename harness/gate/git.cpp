@@ -35,6 +35,11 @@ std::optional<std::string> find_commit(const std::filesystem::path& folder, cons
   return ask_git(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
 }
 
+bool run_git(const std::filesystem::path& folder, Names arguments) {
+  arguments.insert(arguments.begin(), {"git", "-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"});
+  return run_detached_from_checkout(folder, arguments).clean();
+}
+
 Ending run_detached_from_checkout(const std::filesystem::path& folder, const Names& command) {
   return Process(launch_in(folder, command)).wait();
 }

@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "harness/gate/git.hpp"
+#include "harness/gate/submodules.hpp"
 #include "harness/runtime/cache_root.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
@@ -57,10 +58,11 @@ std::optional<fs::path> committed_path(const fs::path& file) {
   return listed->substr(0, listed->find('\0'));
 }
 
+fs::path top_of_checkout() { return ask_git(".", {"rev-parse", "--show-toplevel"}).value_or("."); }
+
 /// Where in a checkout the policy's command runs: its own folder, or the top if it lies outside.
 fs::path build_folder_of(const ProjectPolicy& policy) {
-  const fs::path below_top =
-      fs::relative(policy.file.parent_path(), ask_git(".", {"rev-parse", "--show-toplevel"}).value_or("."));
+  const fs::path below_top = fs::relative(policy.file.parent_path(), top_of_checkout());
   return below_top.empty() || *below_top.begin() == ".." ? "." : below_top;
 }
 
@@ -70,16 +72,14 @@ ProjectPolicy own_policy(const Contender& contender, const ProjectPolicy& policy
 }
 
 void check_out(const std::string& commit, const fs::path& tree) {
-  const auto git = [](const fs::path& folder, Names arguments) {
-    arguments.insert(arguments.begin(), {"git", "-c", "core.hooksPath=/dev/null"});
-    return run_detached_from_checkout(folder, arguments).clean();
-  };
   const bool is_ours = fs::exists(tree / ".git") && git_folder_of(tree) == git_folder_of(fs::current_path());
-  if (is_ours && git(tree, {"checkout", "--quiet", "--force", "--detach", commit})) return;
-  fs::remove_all(tree);
-  if (!git(".", {"worktree", "add", "--quiet", "--force", "--detach", tree.string(), commit})) {
-    throw InputError(tree.string() + ": git could not create this worktree; its reason is above");
+  if (is_ours) remove_dropped_submodules(tree, commit);
+  if (!is_ours || !run_git(tree, {"checkout", "--quiet", "--force", "--detach", commit})) {
+    fs::remove_all(tree);
+    if (!run_git(".", {"worktree", "add", "--quiet", "--force", "--detach", tree.string(), commit}))
+      throw InputError(tree.string() + ": git could not create this worktree; its reason is above");
   }
+  check_out_submodules(tree, top_of_checkout());
 }
 
 struct Lease {
@@ -161,7 +161,7 @@ void build(Contender& contender, const ProjectPolicy& policy) {
   }
   const ProjectPolicy::Build recipe = own_policy(contender, policy).build.value_or(*policy.build);
   const fs::path below_top = build_folder_of(policy);
-  const std::string stamp = join({contender.commit, below_top.string(), recipe.command}, "\n");
+  const std::string stamp = join({"with submodules", contender.commit, below_top.string(), recipe.command}, "\n");
   auto [slot, lock, is_built] = take_slot(stamp);
   contender.lock = std::move(lock);
   contender.worktree = slot.tree();

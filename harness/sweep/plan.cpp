@@ -8,10 +8,10 @@
 #include "harness/measure/machine.hpp"
 #include "harness/measure/ranks.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
+#include "harness/sweep/input_stamp.hpp"
 
 namespace breakeven {
 namespace {
@@ -147,10 +147,7 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
                  {"claims", experiment.claims},
                  {"targets", experiment.targets},
                  {"series", series_records}};
-  const std::string input_stamp = context.user_input.empty() || !fs::is_regular_file(context.user_input)
-                                      ? ""
-                                      : checksum(MappedFile(context.user_input).bytes());
-  plan.record["fingerprint"] = checksum(json_text(plan.record) + input_stamp);
+  plan.record["fingerprint"] = checksum(json_text(plan.record) + input_stamp(plan.groups, context));
   return plan;
 }
 
