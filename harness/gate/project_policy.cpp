@@ -42,7 +42,7 @@ ProjectPolicy::Build read_build(const Field& table) {
 ProjectPolicy policy_in(const toml::table& table, const fs::path& file) {
   const Field root(table, "");
   root.require_version("policies", policy_format_version);
-  root.entries({"version", "threshold", "undecided", "suite", "build", "thresholds", "accepted", "renames"});
+  root.entries({"version", "threshold", "undecided", "suite", "build", "thresholds", "accepted", "renames", "removed"});
   ProjectPolicy policy{fs::absolute(file)};
   if (root.find("threshold")) policy.threshold = share_of(root.at("threshold"));
   if (root.find("undecided")) policy.undecided = root.at("undecided").one_of({"pass", "fail"});
@@ -59,6 +59,10 @@ ProjectPolicy policy_in(const toml::table& table, const fs::path& file) {
   for (const Field& entry : root.elements_of("renames")) {
     entry.entries({"from", "to", "reason"});
     policy.renames.push_back({filled(entry.at("from")), filled(entry.at("to")), filled(entry.at("reason"))});
+  }
+  for (const Field& entry : root.elements_of("removed")) {
+    entry.entries({"cases", "reason"});
+    policy.removed.push_back({texts_of(entry.at("cases")), filled(entry.at("reason"))});
   }
   return policy;
 }
@@ -77,6 +81,11 @@ std::optional<ProjectPolicy::Acceptance> ProjectPolicy::acceptance_for(const std
     if (matches_any(each.cases, id) && (!widest || each.up_to > widest->up_to)) widest = each;
   }
   return widest;
+}
+
+std::string ProjectPolicy::removal_of(const std::string& id) const {
+  const auto entry = std::ranges::find_if(removed, [&](const Removal& each) { return matches_any(each.cases, id); });
+  return entry == removed.end() ? "" : entry->reason;
 }
 
 ProjectPolicy::Rename ProjectPolicy::renamed(const std::string& id) const {

@@ -27,6 +27,10 @@ struct ProjectPolicy {
     std::string to;
     std::string reason;
   };
+  struct Removal {
+    Names cases;
+    std::string reason;
+  };
   struct Build {
     std::string command;
     std::filesystem::path binary;
@@ -43,12 +47,16 @@ struct ProjectPolicy {
   std::vector<Threshold> thresholds;
   std::vector<Acceptance> accepted;
   std::vector<Rename> renames;
+  std::vector<Removal> removed;
 
   /// The last entry that matches counts.
   double threshold_for(const std::string& id) const;
 
   /// The most generous entry that matches.
   std::optional<Acceptance> acceptance_for(const std::string& id) const;
+
+  /// Why a case was taken out of the suite on purpose. Empty if it was not.
+  std::string removal_of(const std::string& id) const;
 
   /// What an older id is called today, and why.
   Rename renamed(const std::string& id) const;

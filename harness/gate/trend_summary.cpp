@@ -77,7 +77,8 @@ Json json_of(const Trend& trend) {
                               {"driver", entry.driver},
                               {"compiler", entry.compiler},
                               {"seconds", point.seconds},
-                              {"value", point.value}});
+                              {"value", point.value},
+                              {"ratio", point.ratio > 0 ? Json(point.ratio) : Json()}});
   }
   for (const Trend::Change& change : trend.changes) {
     const ChangePoint& point = change.point;
@@ -102,19 +103,23 @@ std::string summarise_levels(const Trends& trends, SummaryFormat format) {
     if (!trend.anchor.empty()) remarks.push_back("measured against " + trend.anchor);
     if (trend.unconfirmed > 0)
       remarks.push_back(fmt::format("the last run is {}, which is unconfirmed", format_change(trend.unconfirmed)));
-    if (!trend.current) remarks.emplace_back("ended");
+    if (!trend.current) remarks.push_back(trend.removal.empty() ? "ended" : "removed: " + trend.removal);
     const Trend::Point& last = trend.points.back();
     tables[trend.machine].push_back({std::to_string(trend.points.size()), last.entry->name, format_seconds(last.value),
+                                     last.ratio > 0 ? format_change(last.ratio) : "",
                                      std::to_string(trend.changes.size()), format_change(trend.drift), trend.id,
                                      join(remarks, "; ")});
   }
-  return by_machine({"runs", "latest", "time", "changes", "against best", "case", "note"}, tables, format);
+  return by_machine({"runs", "latest", "time", "against anchor", "changes", "against best", "case", "note"}, tables,
+                    format);
 }
 
 std::string summarise_changes(const Trends& trends, SummaryFormat format) {
   Tables tables;
   for (const Breakage& each : trends.broken)
-    tables[each.entry->machine].push_back({each.status, "", "", "", "", each.entry->name, each.id, ""});
+    tables[each.entry->machine].push_back(
+        {each.status, "", "", "", "", each.entry->name, each.id,
+         each.status == "vanished" ? "if that is meant, list it under [[removed]] in the policy" : ""});
   for (const Trend& trend : trends.trends) {
     for (const Trend::Change& change : trend.changes) {
       const ChangePoint& point = change.point;

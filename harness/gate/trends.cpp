@@ -67,6 +67,24 @@ void find_changes(Trend& trend, const ProjectPolicy& policy) {
   trend.unconfirmed = std::max(young_rise(values, trend.threshold), masked_rise(values, trend.threshold));
 }
 
+bool is_bad(const HistoryCase& c) { return c.status == "wrong" || c.status == "failed" || c.status == "vanished"; }
+
+/// The last run of a machine that lists a case.
+struct Sighting {
+  const HistoryEntry* entry = nullptr;
+  const HistoryCase* c = nullptr;
+  bool is_latest = false;
+  /// Whether it has ever had a time, or should have had one.
+  bool is_expected = false;
+
+  /// Empty if all is well. A removal excuses only a case that no longer runs.
+  std::string breakage(const std::string& removal) const {
+    if (!is_expected || (is_latest && c->seconds > 0)) return "";
+    if (is_latest && is_bad(*c) && c->status != "vanished") return c->status;
+    return removal.empty() ? "vanished" : "";
+  }
+};
+
 }  // namespace
 
 int Trends::exit_code() const {
@@ -85,34 +103,33 @@ Trends find_trends(const std::vector<HistoryEntry>& entries, const ProjectPolicy
 
   Trends all{.undecided = policy.undecided};
   std::map<Names, std::size_t> place_of;
-  std::map<Names, Breakage> broken;
-  std::set<Names> had_time;
+  std::map<Names, Sighting> last_seen;
   for (const HistoryEntry& entry : entries) {
     const bool is_latest = entry.is_same_version(*latest[entry.machine]);
     for (const auto& [recorded_id, c] : entry.cases) {
       const std::string renamed = policy.renamed(recorded_id).to;
       const std::string& id = entry.cases.contains(renamed) ? recorded_id : renamed;
       if (!patterns.empty() && !matches_any(patterns, id)) continue;
-      const Names key{entry.machine, id};
       // A later run of the same commit can clear a case.
-      broken.erase(key);
-      if (c.seconds == 0) {
-        const bool was_timed = had_time.erase(key) > 0;
-        const bool is_bad = c.status != "ok" && c.status != "skipped";
-        if (is_latest && (is_bad || was_timed)) broken[key] = {&entry, id, is_bad ? c.status : "vanished"};
-        continue;
-      }
-      had_time.insert(key);
+      Sighting& seen = last_seen[{entry.machine, id}];
+      seen = {&entry, &c, is_latest, seen.is_expected || c.seconds > 0 || is_bad(c)};
+      if (c.seconds == 0) continue;
       const std::string anchor = c.ratio > 0 ? entry.anchor : "";
       const auto [place, is_new] = place_of.emplace(Names{entry.machine, id, c.data, anchor}, all.trends.size());
       if (is_new) all.trends.push_back({entry.machine, id, anchor});
       Trend& trend = all.trends[place->second];
-      trend.points.push_back({&entry, c.seconds, anchor.empty() ? c.fastest : c.ratio});
+      trend.points.push_back({&entry, c.seconds, anchor.empty() ? c.fastest : c.ratio, c.ratio});
       trend.current = is_latest;
     }
   }
-  for (const auto& [key, breakage] : broken) all.broken.push_back(breakage);
-  for (Trend& trend : all.trends) find_changes(trend, policy);
+  for (const auto& [key, seen] : last_seen) {
+    const std::string status = seen.breakage(policy.removal_of(key[1]));
+    if (!status.empty()) all.broken.push_back({seen.is_latest ? seen.entry : latest[key[0]], key[1], status});
+  }
+  for (Trend& trend : all.trends) {
+    if (!trend.current) trend.removal = policy.removal_of(trend.id);
+    find_changes(trend, policy);
+  }
   std::ranges::stable_sort(all.trends, {}, [](const Trend& trend) { return std::tie(trend.machine, trend.id); });
   return all;
 }

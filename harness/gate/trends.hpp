@@ -14,6 +14,8 @@ struct Trend {
     /// What is searched for changes: with an anchor, the ratio times the anchor's usual seconds; else the fastest
     /// repetition, which follows the machine's load less than the median does.
     double value;
+    /// Its time over the anchor's, or zero without one.
+    double ratio;
   };
   struct Change {
     ChangePoint point;
@@ -33,13 +35,16 @@ struct Trend {
   bool current = false;
   /// The last run over the level before it, if it stands out and is too recent for a change point. Otherwise zero.
   double unconfirmed = 0;
+  /// The policy's reason for its end, if it is not current.
+  std::string removal;
 
   bool is_long_enough() const { return points.size() >= fewest_for_change_points; }
   bool has_regressed() const { return current && drift > 1 + threshold; }
 };
 
-/// A case that was wrong, failed or went missing at a machine's latest commit.
+/// A case that is wrong or failed at a machine's latest commit, or that has vanished at any and not come back.
 struct Breakage {
+  /// The run that shows it.
   const HistoryEntry* entry;
   std::string id;
   std::string status;

@@ -77,6 +77,28 @@ def test_a_broken_case_fails_until_it_is_mended(faulty, status, told):
     assert check(faulty, 0)["broken"] == []
 
 
+@pytest.mark.parametrize("later", [{}, {"a": "skipped"}])
+def test_a_case_that_disappears_fails_until_the_policy_removes_it(faulty, tmp_path, later):
+    for number in range(19):
+        own = {"a": [[1 + (number >= 10) + number % 2 / 1000]]} if number < 15 else later
+        write_run(tmp_path / f"runs/{number}", own | {"b": [[1 + number % 2 / 1000]]}, **stamp(number))
+    faulty.ok("history", "add", *tmp_path.glob("runs/*"), "--store", "store")
+    assert [(each["case"], each["status"]) for each in check(faulty, 3)["broken"]] == [(case("a"), "vanished")]
+    assert "[[removed]]" in faulty.exits(3, "history", "check", "--store", "store").stdout
+    (tmp_path / "breakeven.toml").write_text('[[removed]]\ncases = "*"\nreason = "replaced"')
+    assert check(faulty, 0)["broken"] == []
+    assert "removed: replaced" in faulty.ok("history", "show", "--store", "store").stdout
+    add(faulty, ["wrong"], first=19, tag="b")
+    assert [each["status"] for each in check(faulty, 3)["broken"]] == ["wrong"]
+
+
+def test_show_gives_the_ratio_to_the_anchor(faulty, tmp_path):
+    write_pair(tmp_path / "ab", {"a": [[1]]}, {"a": [[1.5]]})
+    faulty.ok("history", "add", "ab", "--store", "store")
+    assert "+50" in faulty.ok("history", "show", "--store", "store").stdout
+    assert check(faulty, 4)["trends"][0]["points"][0]["ratio"] == pytest.approx(1.5, rel=0.01)
+
+
 @pytest.mark.parametrize("other", [{"machine": MACHINE | {"threads": 1}}, {"data": {"w:generated": "bb"}}])
 def test_another_machine_or_input_starts_another_trend(faulty, other):
     add(faulty, [1] * 10)
