@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
 #include "harness/measure/workload.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
@@ -28,6 +30,17 @@ const Variant& find_variant(const Description& description, Backend backend, std
     names.push_back(variant.name);
   }
   throw InputError(unknown_name(fmt::format("{} variant", name_of(backend)), name, names));
+}
+
+/// Null if the axis does not apply to the case.
+const Value* find_value(const Case& c, const std::string& axis) {
+  if (const auto value = c.values.find(axis); value != c.values.end()) return &value->second;
+  const Description& description = c.workload->description();
+  if (description.find_axis(axis) != nullptr) return nullptr;
+  Names declared;
+  for (const Axis& each : description.axes) declared.push_back(each.name);
+  throw std::logic_error(
+      fmt::format("the code of {} reads an {}", description.name, unknown_name("axis", axis, declared)));
 }
 
 }  // namespace
@@ -69,14 +82,13 @@ bool Case::needs(const Axis& axis) const {
 }
 
 double Case::number(const std::string& axis) const {
-  const auto value = values.find(axis);
-  return value != values.end() && std::holds_alternative<double>(value->second) ? std::get<double>(value->second) : 0;
+  const auto* value = std::get_if<double>(find_value(*this, axis));
+  return value != nullptr ? *value : 0;
 }
 
 std::string Case::word(const std::string& axis) const {
-  const auto value = values.find(axis);
-  const bool found = value != values.end() && std::holds_alternative<std::string>(value->second);
-  return found ? std::get<std::string>(value->second) : "";
+  const auto* value = std::get_if<std::string>(find_value(*this, axis));
+  return value != nullptr ? *value : "";
 }
 
 int Case::threads() const {

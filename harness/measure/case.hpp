@@ -39,7 +39,8 @@ struct Case {
   bool is_pageable() const { return word("host_memory") == "pageable"; }
   bool runs_outside() const { return scope == Scope::cold || variant->command; }
 
-  /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply.
+  /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply. These three throw
+  /// std::logic_error for an axis that the workload has not declared.
   double number(const std::string& axis) const;
   std::size_t count(const std::string& axis) const { return static_cast<std::size_t>(number(axis)); }
   /// A word or text axis's value. Empty if the axis does not apply.

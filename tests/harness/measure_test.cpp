@@ -108,6 +108,13 @@ BOOST_AUTO_TEST_CASE(every_id_is_distinct_and_parses_back) {
   BOOST_TEST(ids.contains("recode:seq:paper:resident:wikispeedia*3"));
 }
 
+BOOST_AUTO_TEST_CASE(an_axis_that_is_not_declared_throws) {
+  const Case c = parse("recode:seq:tuned:resident:generated");
+  BOOST_TEST(c.number("buffer") == 0);  // declared, but not for this variant
+  BOOST_CHECK_THROW(c.number("colum"), std::logic_error);
+  BOOST_CHECK_THROW(c.word("feild"), std::logic_error);
+}
+
 BOOST_AUTO_TEST_CASE(bad_ids_are_refused) {
   BOOST_TEST(refuses([&] { parse("recode:seq"); }, "is no case id"));
   BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated:threads=2"); }, "unknown axis of this case"));
