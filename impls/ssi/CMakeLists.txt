@@ -12,6 +12,6 @@ endif()
 
 breakeven_library(ssi_plugin
   SOURCES command.cpp command_model.cpp command_train.cpp workload.cpp workload_data.cpp workload_description.cpp
-          workload_run.cpp
+          workload_reference.cpp workload_run.cpp
   PUBLIC breakeven::harness breakeven::ssi
   PRIVATE breakeven::datasets_plugin breakeven::tfidf_plugin fmt::fmt nlohmann_json::nlohmann_json)

@@ -80,7 +80,10 @@ class LinkedInput final : public Input {
     Job job{problem_, sends_corpus ? pinned_ : problem_.corpus.documents,
             options_of(c, problem_.corpus.documents, seed_), c.scope, c.count("most_epochs")};
     job.options.cuda.stream = stream;
-    return runs_to_target(c) ? make_run_to_target(job, target_of(c)) : make_fixed_run(job, reference(c));
+    if (runs_to_target(c)) return make_run_to_target(job, target_of(c), reference(c, epoch_triples));
+    const bool needs_first_epoch = is_exact(job.options) && fixed_triples(c) > epoch_triples;
+    return make_fixed_run(job, reference(c, fixed_triples(c)),
+                          needs_first_epoch ? &reference(c, epoch_triples) : nullptr);
   }
 
   Work write_files(const Case& c, const fs::path& folder) override {
@@ -110,7 +113,7 @@ class LinkedInput final : public Input {
     const MappedFile file(output);
     if (file.bytes().size() != model.memory().size()) return Check::wrong("the output is not of the model's size");
     std::memcpy(model.row(0), file.bytes().data(), file.bytes().size());
-    if (!runs_to_target(c)) return reference(c).judge(problem_, model, false, 0);
+    if (!runs_to_target(c)) return reference(c, fixed_triples(c)).judge_loosely(model, std::nullopt);
     const double error = error_of(problem_.held_out.learnt_leads(model));
     if (error <= target_of(c) + peer_allowance) return Check::done();
     return Check::wrong(fmt::format("its model's held-out error is {:.4f}, above the target", error));
@@ -122,10 +125,11 @@ class LinkedInput final : public Input {
     return c.dataset.is_user_input() ? problem_.cosine_error : c.dataset.base == "wikispeedia" ? 0.05 : 0.01;
   }
 
-  const Reference& reference(const Case& c) {
-    const Options options = options_of(c, problem_.corpus.documents, seed_);
-    const Task task{fixed_triples(c), options.seed, options.rate, options.bias, options.drop, options.relaxation};
-    return references_.try_emplace(task, problem_, options, fixed_triples(c)).first->second;
+  Reference& reference(const Case& c, std::size_t triples) {
+    Options options = options_of(c, problem_.corpus.documents, seed_);
+    if (triples <= options.undropped_triples) options.drop = 0;
+    const Task task{triples, options.seed, options.rate, options.bias, options.drop, options.relaxation};
+    return references_.try_emplace(task, problem_, options, triples).first->second;
   }
 
   using Task = std::tuple<std::size_t, std::uint64_t, float, bool, double, std::size_t>;

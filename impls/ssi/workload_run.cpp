@@ -7,25 +7,12 @@
 namespace breakeven::ssi {
 namespace {
 
-// How far a run of fixed length may end from the reference's model, as a share of that model's change.
-constexpr double tolerance = 1e-3;
-constexpr double relaxed_tolerance = 0.5;
-// Failing that, a relaxed run must lower the held-out loss by this share of the reference's gain, if that is no mere
-// noise.
-constexpr double least_share_of_gain = 0.5;
-constexpr double least_gain = 0.02;
-// At a very low rate, rounding matters more. This is a share of the model's norm.
-constexpr double rounding = 1e-6;
 constexpr double entry_bytes = sizeof(std::uint32_t) + sizeof(float);
-
-double held_out_loss(const Problem& problem, const Model& model, float margin) {
-  return loss_of(problem.held_out.learnt_leads(model), margin);
-}
 
 class Run : public Instance {
  public:
   explicit Run(const Job& job)
-      : job_(job), trainer_(make_trainer(job.documents, job.problem.corpus.links.kept, job.options)) {}
+      : job_(job), trainer_(job.make_trainer(job.documents, job.problem.corpus.links.kept, job.options)) {}
 
   /// The output is the model, which reset() leaves untrained.
   void poison() override {}
@@ -88,25 +75,33 @@ class Run : public Instance {
 
 class FixedRun final : public Run {
  public:
-  FixedRun(const Job& job, const Reference& reference) : Run(job), reference_(reference) {}
+  FixedRun(const Job& job, Reference& whole, Reference* first_epoch) : Run(job), whole_(whole) {
+    if (first_epoch == nullptr) return;
+    // A longer run parts ways with the reference too often to be matched, so its first epoch is run once by itself.
+    trainer_->train(epoch_triples);
+    first_epoch_ = first_epoch->judge_exactly(trainer_->model(), trainer_->progress().updates);
+  }
 
-  void step() override { train(reference_.triples, true); }
+  void step() override { train(whole_.triples(), true); }
 
   Check check() override {
     evaluate();
-    const Options& options = job_.options;
-    const bool is_exact = options.method == Method::tuned ? !options.cuda.half
-                                                          : options.method == Method::paper && options.relaxation == 1;
-    return reference_.judge(job_.problem, trainer_->model(), is_exact, trainer_->progress().updates);
+    if (first_epoch_.state == Check::State::wrong) return first_epoch_;
+    const std::uint64_t updates = trainer_->progress().updates;
+    return is_exact(job_.options) && whole_.triples() <= epoch_triples
+               ? whole_.judge_exactly(trainer_->model(), updates)
+               : whole_.judge_loosely(trainer_->model(), updates);
   }
 
  private:
-  const Reference& reference_;
+  Reference& whole_;
+  Check first_epoch_ = Check::done();
 };
 
 class RunToTarget final : public Run {
  public:
-  RunToTarget(const Job& job, double target) : Run(job), target_(target) {}
+  RunToTarget(const Job& job, double target, Reference& first_epoch)
+      : Run(job), target_(target), first_epoch_(first_epoch) {}
 
   bool trains() const override { return true; }
   void step() override { train(epoch_triples, epochs_held_ + 1 == epochs_to_hold); }
@@ -115,6 +110,7 @@ class RunToTarget final : public Run {
     Run::reset();
     epochs_held_ = 0;
     epochs_ = 0;
+    last_loss_ = -1;
   }
 
   Work work() const override {
@@ -125,7 +121,14 @@ class RunToTarget final : public Run {
   }
 
   Check check() override {
-    if (!std::isfinite(evaluate())) return Check::gave_up("diverged");
+    const double loss = evaluate();
+    if (!std::isfinite(loss)) return Check::gave_up("diverged");
+    if (epochs_ == 0) {
+      Check first = judge_first_epoch();
+      if (first.state == Check::State::wrong) return first;
+    }
+    if (loss == std::exchange(last_loss_, loss) && has_triples_to_learn())
+      return Check::wrong(fmt::format("its model stood still in epoch {}, with triples left to learn", epochs_ + 1));
     epochs_held_ = error_ <= target_ ? epochs_held_ + 1 : 0;
     if (epochs_held_ == epochs_to_hold) return Check::done(error_);
     if (++epochs_ < job_.most_epochs) return Check::more(error_);
@@ -133,45 +136,35 @@ class RunToTarget final : public Run {
   }
 
  private:
+  /// A variant that races may be far from the reference and still reach the target, which is then its proof.
+  Check judge_first_epoch() {
+    const std::uint64_t updates = trainer_->progress().updates;
+    return is_exact(job_.options) ? first_epoch_.judge_exactly(trainer_->model(), updates)
+                                  : first_epoch_.judge_updates(trainer_->model(), updates);
+  }
+
+  /// Whether so many training triples lack the margin that an epoch must have met one.
+  bool has_triples_to_learn() {
+    constexpr double telling_share = 0.01;
+    const auto& [documents, links] = job_.problem.corpus;
+    const std::vector<float> leads =
+        HeldOutTriples(documents, links.kept, job_.options.seed).learnt_leads(trainer_->model());
+    const auto lacking = std::ranges::count_if(leads, [&](float lead) { return lead < job_.options.margin; });
+    return static_cast<double>(lacking) > telling_share * static_cast<double>(leads.size());
+  }
+
   double target_;
+  Reference& first_epoch_;
+  double last_loss_ = -1;
   std::size_t epochs_held_ = 0;
   std::size_t epochs_ = 0;
 };
 
 }  // namespace
 
-Reference::Reference(const Problem& problem, Options options, std::size_t length)
-    : triples(length), margin(options.margin) {
-  options.backend = Backend::seq;
-  options.method = Method::paper;
-  const auto trainer = make_trainer(problem.corpus.documents, problem.corpus.links.kept, options);
-  model.copy_from(trainer->model());
-  start_norm = distance(model, Model(model.words(), model.dimensions()));
-  first_loss = held_out_loss(problem, model, margin);
-  trainer->train(triples);
-  moved = distance(model, trainer->model());
-  model.copy_from(trainer->model());
-  last_loss = held_out_loss(problem, model, margin);
-  updates = trainer->progress().updates;
-}
-
-Check Reference::judge(const Problem& problem, const Model& trained, bool is_exact,
-                       std::uint64_t trained_updates) const {
-  if (!std::isfinite(moved + last_loss)) return Check::gave_up("the reference diverged");
-  // Sooner or later rounding tips a triple over the margin, and from then on the two runs part ways.
-  const bool must_match = is_exact && triples <= epoch_triples && trained_updates == updates;
-  const double off = distance(trained, model);
-  if (off <= (must_match ? tolerance : relaxed_tolerance) * moved + rounding * start_norm) return Check::done();
-
-  const double gain = first_loss - last_loss;
-  if (must_match && gain > 0)
-    return Check::wrong(fmt::format("the model is off by {:.3g} of the reference's change", off / moved));
-  const double loss = held_out_loss(problem, trained, margin);
-  if (gain > 0 && first_loss - loss >= least_share_of_gain * gain) return Check::done();
-  if (gain < least_gain)
-    return Check::gave_up("at this rate and length the reference learns too little to check against");
-  return Check::wrong(fmt::format("the held-out loss went from {:.5f} to {:.5f}, and the reference's to {:.5f}",
-                                  first_loss, loss, last_loss));
+bool is_exact(const Options& options) {
+  return options.method == Method::tuned ? !options.cuda.half
+                                         : options.method == Method::paper && options.relaxation == 1;
 }
 
 Work work_of(const Problem& problem, std::uint64_t triples) {
@@ -183,12 +176,12 @@ Work work_of(const Problem& problem, std::uint64_t triples) {
           .input_size = static_cast<double>(problem.corpus.documents.documents())};
 }
 
-std::unique_ptr<Instance> make_fixed_run(const Job& job, const Reference& reference) {
-  return std::make_unique<FixedRun>(job, reference);
+std::unique_ptr<Instance> make_fixed_run(const Job& job, Reference& whole, Reference* first_epoch) {
+  return std::make_unique<FixedRun>(job, whole, first_epoch);
 }
 
-std::unique_ptr<Instance> make_run_to_target(const Job& job, double target) {
-  return std::make_unique<RunToTarget>(job, target);
+std::unique_ptr<Instance> make_run_to_target(const Job& job, double target, Reference& first_epoch) {
+  return std::make_unique<RunToTarget>(job, target, first_epoch);
 }
 
 }  // namespace breakeven::ssi

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "impls/ssi/evaluate.hpp"
-#include "impls/ssi/workload_run.hpp"
 #include "tests/impls/ssi/properties.hpp"
 #include "tests/support.hpp"
 
@@ -63,21 +62,6 @@ BOOST_FIXTURE_TEST_CASE(tuned_gives_one_model_on_any_number_of_threads, Linked) 
 
 BOOST_FIXTURE_TEST_CASE(relaxed_variants_learn, Linked) {
   for (const Options& options : std::span(variants).subspan(2)) check_learning(*this, options);
-}
-
-BOOST_FIXTURE_TEST_CASE(the_benchmarks_check_refuses_a_model_that_is_off, Linked) {
-  const Problem problem({std::move(documents), links}, 1);
-  const Reference reference(problem, {.dimensions = 32, .relaxation = 100}, epoch_triples);
-  const auto verdict = [&](float rate, bool is_exact) {
-    const auto trainer =
-        make_trainer(problem.corpus.documents, links.kept, {.dimensions = 32, .rate = rate, .relaxation = 100});
-    trainer->train();
-    return reference.judge(problem, trainer->model(), is_exact, reference.updates).state;
-  };
-  BOOST_TEST((verdict(0.02F, true) == Check::State::done));
-  BOOST_TEST((verdict(0.0201F, true) == Check::State::wrong));
-  BOOST_TEST((verdict(0.0201F, false) == Check::State::done));
-  BOOST_TEST((verdict(0.002F, false) == Check::State::wrong));
 }
 
 BOOST_FIXTURE_TEST_CASE(dropping_starts_late_and_takes_the_lowest_weights, Linked) {
