@@ -9,6 +9,22 @@
 namespace breakeven::xml {
 namespace {
 
+/// A copy of an outline without its `hidden` outermost open elements.
+Outline innermost_of(const Outline& whole, std::ptrdiff_t hidden) {
+  return {whole.cursor,    whole.ends,       {whole.starts.begin() + hidden, whole.starts.end()},
+          whole.elements,  whole.attributes, whole.peak - hidden,
+          whole.emptied_at};
+}
+
+/// Puts such a copy in the place of what it was copied from.
+void replace_innermost(Outline& whole, std::ptrdiff_t hidden, Outline innermost) {
+  whole.starts.resize(hidden);
+  std::ranges::move(innermost.starts, std::back_inserter(whole.starts));
+  innermost.starts = std::move(whole.starts);
+  innermost.peak += hidden;
+  whole = std::move(innermost);
+}
+
 class PaperScanner final : public Scanner {
  public:
   explicit PaperScanner(const Options& options)
@@ -19,8 +35,12 @@ class PaperScanner final : public Scanner {
     std::vector<Task> pool;
     std::mutex mutex;
     const std::size_t first_element = tree.elements.size();
-    // A flaw may show only in the second stage.
-    Outline extended = outline;
+    // A flaw may show only in the second stage, so the first works on a copy. That leaves out the open elements which
+    // the piece is too short to close, or a deep document would take quadratic time.
+    constexpr std::ptrdiff_t shortest_end_tag = 4;
+    const std::ptrdiff_t in_reach = std::ssize(piece.text) / shortest_end_tag + 1;
+    const std::ptrdiff_t hidden = std::max<std::ptrdiff_t>(std::ssize(outline.starts) - in_reach, 0);
+    Outline extended = innermost_of(outline, hidden);
     const auto tasks = extract_structure(piece, options_, extended, tree, [&](Task task) {
       const std::scoped_lock lock(mutex);
       pool.push_back(std::move(task));
@@ -41,7 +61,7 @@ class PaperScanner final : public Scanner {
       element = add_details(each, element, tree);
       extended.attributes += each.attributes.size();
     }
-    outline = std::move(extended);
+    replace_innermost(outline, hidden, std::move(extended));
     return true;
   }
 

@@ -88,3 +88,10 @@ def test_long_tokens_anywhere(breakeven, tmp_path, subset):
     (tmp_path / "l.xml").write_text(f"{prolog}<r a='{long}'><b a='{long}'/><?{long}?></r>")
     with (tmp_path / "l.xml").open() as piped:
         assert breakeven.ok("xml", "--select", "//@a", stdin=piped).stdout == f"{long}\n" * 2
+
+
+def test_a_document_that_is_deeper_than_a_piece_is_long(breakeven, tmp_path):
+    (tmp_path / "deep.xml").write_text("<r>" + "".join("<a>" * n + "<b/>" + "</a>" * n for n in (300, 5, 900)) + "</r>")
+    small = ("xml", "deep.xml", "--variant", "paper", "--piece", 64)
+    assert json.loads(breakeven.ok(*small).stdout) == {"elements": 1209, "attributes": 0, "max_depth": 902}
+    assert breakeven.ok(*small, "--dump").stdout == breakeven.ok("xml", "deep.xml", "--dump").stdout
