@@ -39,10 +39,9 @@ fs::path link_target(const fs::path& start) {
   return path;
 }
 
-/// Calls `create` with hidden names beside `target` until one is free, and lists that one as a draft. `create` returns
-/// whether it succeeded, and leaves the cause in errno. The result is empty on any other failure.
-template <class Create>
-fs::path create_draft(const fs::path& target, const Create& create) {
+/// Creates a hidden file beside `target`, and lists it as a draft. The path is empty on failure, with the cause in
+/// errno.
+std::pair<fs::path, Descriptor> create_draft(const fs::path& target, mode_t mode) {
   // A name may have 255 bytes, and the target's may have them all.
   constexpr std::size_t kept_bytes = 64;
   std::string stem = target.filename();
@@ -50,12 +49,13 @@ fs::path create_draft(const fs::path& target, const Create& create) {
   const Uninterrupted guard;
   // Process numbers repeat between containers and machines.
   for (long number = getpid();; ++number) {
-    fs::path draft = target.parent_path() / fmt::format(".{}.{}.part", stem, number);
-    if (create(draft)) {
+    const fs::path draft = target.parent_path() / fmt::format(".{}.{}.part", stem, number);
+    Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    if (file.get() >= 0) {
       list_draft(draft);
-      return draft;
+      return {draft, std::move(file)};
     }
-    if (errno != EEXIST) return {};
+    if (errno != EEXIST) return {fs::path(), Descriptor()};
   }
 }
 
@@ -139,18 +139,8 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   if (!fs::status_known(status))
     throw InputError(fmt::format("{}: cannot create: {}", path_.string(), error.message()));
   target_ = target;
-
-  // A file without a name vanishes with the process, even on kill -9. Not every file system has those.
-  const mode_t mode = fs::exists(status) ? 0600 : 0666;
-  if (access(own_descriptors, X_OK) == 0)
-    file_ = Descriptor(open(target_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
-  if (file_.get() < 0) {
-    draft_ = create_draft(target_, [&](const fs::path& draft) {
-      file_ = Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-      return file_.get() >= 0;
-    });
-    if (draft_.empty()) throw_file_error(path_, "create");
-  }
+  std::tie(draft_, file_) = create_draft(target_, fs::exists(status) ? 0600 : 0666);
+  if (draft_.empty()) throw_file_error(path_, "create");
   inherit_permissions(file_, target_);
 }
 
@@ -169,14 +159,7 @@ void AtomicFile::flush() {
 void AtomicFile::commit() {
   if (target_.empty()) return;
   flush();
-  // A link cannot replace a file, so a file without a name first gets a draft's.
-  if (draft_.empty()) {
-    const std::string unnamed = fmt::format("{}/{}", own_descriptors, file_.get());
-    draft_ = create_draft(target_, [&](const fs::path& draft) {
-      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0;
-    });
-  }
-  if (draft_.empty() || rename(draft_.c_str(), target_.c_str()) != 0) throw_file_error(path_, "replace");
+  if (rename(draft_.c_str(), target_.c_str()) != 0) throw_file_error(path_, "replace");
   unlist_draft(draft_);
   draft_.clear();
   target_.clear();

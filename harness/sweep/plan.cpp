@@ -11,6 +11,7 @@
 #include "harness/runtime/hash.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
+#include "harness/store/privacy.hpp"
 #include "harness/sweep/input_stamp.hpp"
 
 namespace breakeven {
@@ -41,7 +42,7 @@ void name_user_input(std::vector<Case>& cases, const Context& context) {
     if (!c.dataset.is_user_input()) continue;
     if (context.user_input.empty())
       throw InputError(fmt::format("the data set '{}' needs --input PATH", c.dataset.base));
-    c.dataset.base = "input/" + percent_encode(fs::weakly_canonical(context.user_input).filename().string());
+    c.dataset.base = "input/" + percent_encode(public_name(fs::weakly_canonical(context.user_input)));
   }
 }
 

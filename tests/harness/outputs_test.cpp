@@ -1,8 +1,3 @@
-#include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,28 +42,14 @@ int signal_that_ends(const ScratchFolder& folder, const std::function<void()>& w
   return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
-/// From now on this process is refused files without a name, as it would be on NFS.
-void refuse_unnamed_files() {
-  std::array<sock_filter, 6> steps{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                                    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
-                                    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[2])),
-                                    BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_TMPFILE & ~O_DIRECTORY, 0, 1),
-                                    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
-                                    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
-  const sock_fprog filter{steps.size(), steps.data()};
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
-}
-
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(outputs)
 
-BOOST_AUTO_TEST_CASE(a_signal_removes_named_drafts_scratch_folders_and_locks) {
+BOOST_AUTO_TEST_CASE(a_signal_removes_drafts_scratch_folders_and_locks) {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     const ScratchFolder folder;
     const auto work = [&] {
-      refuse_unnamed_files();
       write_atomically(folder.path() / "file", "old");
       AtomicFile file(folder.path() / "file");
       file.write(bytes_of("half"));
