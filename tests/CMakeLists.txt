@@ -21,8 +21,11 @@ list(REMOVE_ITEM cpu_sources ${gpu_sources})
 add_executable(unit_tests main.cpp ${cpu_sources})
 target_link_libraries(unit_tests PRIVATE properties)
 if(BREAKEVEN_HAS_CUDA)
-  add_executable(gpu_tests gpu_main.cpp ${gpu_sources})
+  add_executable(gpu_tests gpu_main.cpp simulated_gpu.cpp ${gpu_sources})
   target_link_libraries(gpu_tests PRIVATE properties)
+  foreach(function GetDevice SetDevice DeviceGetAttribute Malloc MemcpyAsync StreamSynchronize GetLastError)
+    target_link_options(gpu_tests PRIVATE LINKER:--wrap=cuda${function}) # see simulated_gpu.hpp
+  endforeach()
 endif()
 
 # The whole command line over a workload that misbehaves on request.

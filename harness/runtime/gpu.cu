@@ -60,7 +60,8 @@ Properties properties() {
 void synchronize() { check_cuda(cudaDeviceSynchronize(), "waiting for the GPU"); }
 
 void pin(void* data, std::size_t bytes) {
-  check_cuda(cudaHostRegister(data, bytes, cudaHostRegisterMapped), "pinning host memory");
+  // Portable memory is pinned for every GPU, so a thread with another GPU may use a result and free it.
+  check_cuda(cudaHostRegister(data, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable), "pinning host memory");
 }
 
 void unpin(void* data) noexcept { check_cuda_quietly(cudaHostUnregister(data), "unpinning host memory"); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::recode {
@@ -11,6 +12,7 @@ CudaEngine::CudaEngine() : faulted_on_device_(reinterpret_cast<int*>(pinned_addr
 }
 
 void CudaEngine::set_map(Map map) {
+  const DeviceScope scope(device_);
   map = map.first(std::min(map.size(), std::size_t{1} << 32));  // no reference reaches further
   map_entries_ = 0;
   map_.reserve(map.size_bytes());
@@ -24,12 +26,19 @@ void CudaEngine::upload_map(std::span<const std::byte> map, std::byte* device_ma
   synchronize(own_stream());
 }
 
+Fault CudaEngine::run(Source source, Destination destination) {
+  const DeviceScope scope(device_);
+  return run_from_host(source, destination);
+}
+
 void CudaEngine::enqueue(Source source, Destination destination, StreamHandle stream) {
   if (!accept(source, destination, 0)) return;
+  const DeviceScope scope(device_);
   device_phase(phases::process, stream, 0, [&] { launch_resident(task_for(source, destination), stream); });
 }
 
 void CudaEngine::wait(StreamHandle stream) {
+  const DeviceScope scope(device_);
   synchronize(stream);
   if (const Fault fault = take_fault(); fault != no_fault) throw ReferenceError(fault, map_entries_);
 }

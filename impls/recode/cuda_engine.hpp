@@ -21,6 +21,8 @@ class CudaEngine : public DeviceEngine {
  protected:
   virtual void upload_map(std::span<const std::byte> map, std::byte* device_map);
   virtual void launch_resident(const Task& task, cudaStream_t stream) = 0;
+  /// Recodes a column in host memory, with the engine's GPU selected.
+  virtual Fault run_from_host(Source source, Destination destination) = 0;
 
   struct Streaming {
     std::size_t chunk_size;     ///< in references; a multiple of group_size
@@ -41,8 +43,10 @@ class CudaEngine : public DeviceEngine {
   cudaStream_t own_stream() const { return stream_.get(); }
 
  private:
+  Fault run(Source source, Destination destination) final;
   void clear_fault();
 
+  int device_ = current_device();
   Stream stream_;
   DeviceBuffer map_;
   std::size_t map_entries_ = 0;

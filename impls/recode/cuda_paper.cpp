@@ -30,7 +30,7 @@ class PaperEngine final : public CudaEngine {
     launch_scalar(task, stream);
   }
 
-  Fault run(Source source, Destination destination) override {
+  Fault run_from_host(Source source, Destination destination) override {
     require_unpacked(source, destination);
     const std::size_t asked = options_.buffer_bytes > 0 ? options_.buffer_bytes : post_buffer_bytes;
     const std::size_t chunk_size = std::max<std::size_t>(1, asked / sizeof(std::uint32_t) / group_size) * group_size;

@@ -80,7 +80,7 @@ class TunedEngine final : public CudaEngine {
 
   void launch_resident(const Task& task, cudaStream_t stream) override { kernels_.launch_resident(task, stream); }
 
-  Fault run(Source source, Destination destination) override {
+  Fault run_from_host(Source source, Destination destination) override {
     const Task task = task_for(source, destination);
     const bool stage_input = pinned_address(source.bytes()) == nullptr;
     const bool stage_output = pinned_address(destination.bytes()) == nullptr;

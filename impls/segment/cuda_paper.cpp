@@ -2,6 +2,7 @@
 // but never their kernels.
 #include <fmt/format.h>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/segment/kernels_paper.hpp"
@@ -25,11 +26,15 @@ class Texture {
   }
   Texture(const Texture&) = delete;
   Texture& operator=(const Texture&) = delete;
-  ~Texture() { check_cuda_quietly(cudaDestroyTextureObject(object_), "destroying a texture"); }
+  ~Texture() {
+    const DeviceScope scope(device_);
+    check_cuda_quietly(cudaDestroyTextureObject(object_), "destroying a texture");
+  }
 
   cudaTextureObject_t get() const { return object_; }
 
  private:
+  int device_ = current_device();
   cudaTextureObject_t object_ = 0;
 };
 
@@ -53,6 +58,8 @@ class CudaBatchCutter final : public BatchCutter {
   }
 
   void submit(Batch& batch, Counting counting) override {
+    const DeviceScope scope(device_);
+    const DrainOnException drain(std::array{upload_.get(), work_.get()});
     Lane& lane = lanes_[latest_ = 1 - latest_];
     lane.batch = &batch;
     lane.number = submitted_++;
@@ -74,6 +81,7 @@ class CudaBatchCutter final : public BatchCutter {
   }
 
   double wait(Batch& batch) override {
+    const DeviceScope scope(device_);
     Lane& lane = lanes_[lanes_[latest_].batch == &batch ? latest_ : 1 - latest_];
     cudaStream_t stream = download_.get();
     lane.finished.hold_up(stream);
@@ -161,6 +169,7 @@ class CudaBatchCutter final : public BatchCutter {
     return job;
   }
 
+  int device_ = current_device();
   std::uint64_t submitted_ = 0;
   Stream upload_{"upload"};
   Stream work_;

@@ -2,6 +2,7 @@
 // state passes from chunk to chunk in GPU memory.
 #include <cstring>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/segment/backends.hpp"
@@ -21,6 +22,7 @@ class CudaTuned final : public DeviceEngine {
       : options_(options), trie_(dictionary, options.rules), cutter_(trie_, options.tuned), tally_(dictionary) {}
 
   Boundaries& segment(Texts texts) override {
+    const DeviceScope scope(device_);
     fallback_bytes_ = 0;
     boundaries_.bits.resize(divide_up(texts.bytes.size(), 64));
     boundaries_.bits.pin();
@@ -34,6 +36,7 @@ class CudaTuned final : public DeviceEngine {
   }
 
   Tally& count(Texts texts) override {
+    const DeviceScope scope(device_);
     fallback_bytes_ = 0;
     tally_.others.clear();
     const std::string_view text = texts.bytes;
@@ -53,15 +56,18 @@ class CudaTuned final : public DeviceEngine {
   std::uint64_t host_fallback_bytes() const override { return fallback_bytes_; }
 
   DeviceBoundaries segment_on_device(std::span<const char> text, cudaStream_t stream) override {
+    const DeviceScope scope(device_);
     return cutter_.segment({text.data(), text.size(), text.size(), 0}, stream);
   }
 
   DeviceTally count_on_device(std::span<const char> text, cudaStream_t stream) override {
+    const DeviceScope scope(device_);
     const DeviceCutter::Strays strays = cutter_.count({text.data(), text.size(), text.size(), 0}, stream);
     return {cutter_.finish_counts(stream), strays.list, strays.status.listed};
   }
 
   Boundaries& download(const DeviceBoundaries& boundaries, cudaStream_t stream) override {
+    const DeviceScope scope(device_);
     boundaries_.bits.resize(boundaries.bit_words);
     boundaries_.bits.pin();
     boundaries_.matches.resize(0);
@@ -70,6 +76,7 @@ class CudaTuned final : public DeviceEngine {
   }
 
   Tally& download(const DeviceTally& tally, std::string_view text, cudaStream_t stream) override {
+    const DeviceScope scope(device_);
     tally_.others.clear();
     add_strays(tally.strays, tally.stray_count, text, stream);
     fetch_counts(tally.counts, stream);
@@ -86,7 +93,8 @@ class CudaTuned final : public DeviceEngine {
 
   /// `work` must have waited for the stream when it returns, so that the lane is free.
   template <class Work>
-  void for_each_chunk(std::string_view text, const Work& work) try {
+  void for_each_chunk(std::string_view text, const Work& work) {
+    const DrainOnException drain(std::array{upload_.get(), work_.get()});
     const std::size_t wanted = options_.tuned.chunk_bytes > 0
                                    ? options_.tuned.chunk_bytes
                                    : std::clamp(text.size() / 8, least_chunk_bytes, most_chunk_bytes);
@@ -103,10 +111,6 @@ class CudaTuned final : public DeviceEngine {
       const std::size_t size = readable(index).size();
       work(Chunk{lane.text.data(), std::min(step, size), size, index * step});
     }
-  } catch (...) {
-    // The caller may free the text next.
-    cudaStreamSynchronize(upload_.get());
-    throw;
   }
 
   void send(std::string_view bytes, bool is_pinned, std::size_t index) {
@@ -161,6 +165,7 @@ class CudaTuned final : public DeviceEngine {
     std::copy_n(counts_.data(), tally_.counts.size(), tally_.counts.data());
   }
 
+  int device_ = current_device();
   Options options_;
   Trie trie_;
   DeviceCutter cutter_;

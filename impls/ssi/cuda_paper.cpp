@@ -35,6 +35,7 @@ class PaperTrainer final : public CudaTrainer {
 
  private:
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+    const DeviceScope scope(device_);
     const std::lock_guard lock(constant_memory_lock);
     for (std::size_t done = 0; done < count; done += options_.relaxation) {
       ++batch_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/runtime/cuda.hpp"
+#include "harness/runtime/cuda_scopes.hpp"
 #include "impls/ssi/device_model.hpp"
 #include "impls/ssi/phases.hpp"
 #include "impls/ssi/ssi.hpp"
@@ -18,12 +18,14 @@ class CudaTrainer : public Trainer {
   }
 
   void copy_to_device() override {
+    const DeviceScope scope(device_);
     device_phase(phases::to_device, stream_, 0,
                  [this] { copy_async(rows_.data(), model_.row(0), model_.memory().size(), stream_); });
     synchronize(stream_);
   }
 
   void copy_to_host() override {
+    const DeviceScope scope(device_);
     device_phase(phases::to_host, stream_, 0,
                  [this] { copy_async(model_.row(0), rows_.data(), model_.memory().size(), stream_); });
     synchronize(stream_);
@@ -34,6 +36,7 @@ class CudaTrainer : public Trainer {
             static_cast<std::uint32_t>(model_.dimensions()), static_cast<std::uint32_t>(model_.stride())};
   }
 
+  int device_ = current_device();
   Stream own_stream_;
   cudaStream_t stream_;
 

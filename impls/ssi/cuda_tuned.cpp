@@ -64,6 +64,7 @@ class TunedTrainer final : public CudaTrainer {
 
  private:
   void copy_to_device() override {
+    const DeviceScope scope(device_);
     device_phase(phases::to_device, stream_, 0, [this] {
       upload_corpus(documents_, whole_);
       if (options_.drop > 0) upload_corpus(thinned_.documents, thin_);
@@ -86,6 +87,7 @@ class TunedTrainer final : public CudaTrainer {
   }
 
   void copy_to_host() override {
+    const DeviceScope scope(device_);
     CudaTrainer::copy_to_host();
     tuned::Tally tally{};
     copy_async(&tally, batch_.tally, sizeof tally, stream_);
@@ -95,6 +97,7 @@ class TunedTrainer final : public CudaTrainer {
   }
 
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+    const DeviceScope scope(device_);
     const DeviceCorpus& corpus = &documents == &documents_ ? whole_ : thin_;
     const DeviceModel model = device_model();
     for (std::size_t done = 0; done < count; done += options_.relaxation) {

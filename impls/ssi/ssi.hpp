@@ -107,7 +107,7 @@ std::size_t relaxation_of(const Documents& documents, const Options& options);
 /// What a trainer with these options starts from.
 Model starting_model(std::size_t words, const Options& options);
 
-/// A cuda trainer uses the calling thread's GPU.
+/// A cuda trainer keeps the GPU that is current now, whichever thread calls it later.
 std::unique_ptr<Trainer> make_trainer(const Documents& documents, std::span<const Link> links, const Options& options);
 
 }  // namespace breakeven::ssi

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/cuda_rules.hpp"
@@ -56,7 +57,10 @@ class PaperEngine final : public Engine {
     table_.text = term_text_.reserve(table_.text_bytes);
   }
 
-  ~PaperEngine() override { check_cuda_quietly(cudaDeviceSynchronize(), "finishing a batch"); }
+  ~PaperEngine() override {
+    const DeviceScope scope(device_);
+    check_cuda_quietly(cudaDeviceSynchronize(), "finishing a batch");
+  }
 
  private:
   /// What there are two of.
@@ -96,6 +100,7 @@ class PaperEngine final : public Engine {
   }
 
   void start() override {
+    const DeviceScope scope(device_);
     for (const Stream* stream : {&upload_, &work_, &flush_}) synchronize(stream->get());
     occurrences_.fill(std::size_t{table_.buckets} * occurrence_bucket_size, 0, work_.get());
     status_.fill(1, 0, work_.get());
@@ -104,6 +109,7 @@ class PaperEngine final : public Engine {
   }
 
   void take(Corpus corpus) override {
+    const DeviceScope scope(device_);
     for (std::size_t first = 0; first < corpus.documents; first += batch_) {
       take_batch(corpus.slice(first, std::min(batch_, corpus.documents - first)), documents_ + first);
     }
@@ -187,6 +193,7 @@ class PaperEngine final : public Engine {
   }
 
   void complete() override {
+    const DeviceScope scope(device_);
     term_bytes_ = 0;
     if (batches_ > 0) {
       sides_.at((batches_ + 1) % 2).flushed.wait();
@@ -210,6 +217,7 @@ class PaperEngine final : public Engine {
     rows_.complete(terms, frequencies, {documents_, wants_counts()}, matrix_, 1);
   }
 
+  int device_ = current_device();
   bool atomic_;
   std::size_t batch_;
   unsigned threads_ = 0;

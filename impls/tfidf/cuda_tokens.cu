@@ -231,7 +231,13 @@ __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles
 }  // namespace
 
 Tokenizer::Tokenizer(Ledger& ledger, Alphabet alphabet, unsigned block_threads)
-    : ledger_(ledger), alphabet_(alphabet), block_threads_(block_threads) {}
+    : ledger_(ledger), alphabet_(alphabet), block_threads_(block_threads) {
+  const std::size_t room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  if (const std::size_t most = room / sizeof(TileScratch) * warp_threads; block_threads > most) {
+    throw InputError("scan_threads may be at most " + std::to_string(most) + " on this GPU, where a block has " +
+                     std::to_string(room) + " bytes of shared memory");
+  }
+}
 
 void Tokenizer::clear() { table_is_stale_ = true; }
 

@@ -1,4 +1,5 @@
 // The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
+#include "harness/runtime/cuda_scopes.hpp"
 #include "impls/tfidf/backends.hpp"
 #include "impls/tfidf/cuda_chunks.hpp"
 #include "impls/tfidf/cuda_rows.hpp"
@@ -45,6 +46,7 @@ class TunedEngine final : public DeviceEngine {
   std::size_t row_store_bytes() const override { return store_.host_bytes(); }
 
   DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) override {
+    const DeviceScope scope(device_);
     if (wants_counts()) throw InputError("pruning and scikit-learn's weighting need a corpus in host memory");
     if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
     open_ = false;
@@ -66,7 +68,10 @@ class TunedEngine final : public DeviceEngine {
     return std::clamp<std::size_t>(device_bytes_ / scratch_for_each_byte, 1, wanted);
   }
 
-  void start() override { start_on(own_stream_.get()); }
+  void start() override {
+    const DeviceScope scope(device_);
+    start_on(own_stream_.get());
+  }
 
   void start_on(cudaStream_t stream) {
     last_work_.hold_up(stream);  // the last call may have used another
@@ -81,6 +86,7 @@ class TunedEngine final : public DeviceEngine {
   }
 
   void take(Corpus corpus) override {
+    const DeviceScope scope(device_);
     // Nothing overlaps the first upload or the last chunk's work, so a short corpus gets smaller chunks.
     const std::size_t bytes =
         chunk_bytes(std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes));
@@ -156,12 +162,14 @@ class TunedEngine final : public DeviceEngine {
   }
 
   void complete() override {
+    const DeviceScope scope(device_);
     if (!store_.has_parked()) return download(write_rows(order_terms()), matrix_, ledger_.stream);
     store_.park(documents_, matrix_);
     download_terms(order_terms(), matrix_, ledger_.stream);
     store_.write_parked(writer_, weigher(), matrix_);
   }
 
+  int device_ = current_device();
   Stream own_stream_;
   Event last_work_{cudaEventDisableTiming};
   std::size_t device_bytes_;

@@ -1,6 +1,7 @@
 // The paper's Figure 9: a task's tags go to the GPU, a thread parses a tag, and the results come back.
 #include <cstring>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/kernel.cuh"
 #include "impls/xml/paper_tags.hpp"
@@ -47,6 +48,8 @@ class CudaTagParser final : public TagParser {
   Details parse(const Piece& text, std::span<const Location> task, std::size_t number) override {
     const Phase phase(phases::tags, number);
     const cudaStream_t stream = stream_.get();
+    const DeviceScope scope(device_);
+    const DrainOnException drain(std::array{stream});
     std::size_t tag_bytes = 0;
     for (const Location& tag : task) tag_bytes += tag.size;
     const std::size_t text_start = task.size() * sizeof(PackedTag);
@@ -82,6 +85,7 @@ class CudaTagParser final : public TagParser {
   }
 
  private:
+  int device_ = current_device();
   unsigned threads_;
   Stream stream_;
   Twins input_;

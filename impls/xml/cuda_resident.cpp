@@ -1,4 +1,5 @@
 // A document that is on the GPU already. The host fetches only its two ends.
+#include "harness/runtime/cuda_scopes.hpp"
 #include "impls/xml/cuda_pieces.hpp"
 #include "impls/xml/document.hpp"
 #include "impls/xml/prolog.hpp"
@@ -12,6 +13,8 @@ class ResidentParser final : public DeviceParser {
   explicit ResidentParser(bool checks) : checks_(checks), host_parser_({.checks = checks}) {}
 
   DeviceTree parse(std::span<const char> text, cudaStream_t stream) override {
+    const DeviceScope scope(device_);
+    const DrainOnException drain(std::array{stream});
     const Source source = fetch_edges(text, stream);
     const Prolog prolog = read_prolog(source);
     if (prolog.needs_expanding()) return parse_on_host(source, stream);
@@ -84,6 +87,7 @@ class ResidentParser final : public DeviceParser {
     return {{arrays_.elements.data(), summary.elements}, {arrays_.attributes.data(), summary.attributes}, summary};
   }
 
+  int device_ = current_device();
   bool checks_;
   PieceParser parser_;
   DeviceArrays arrays_;

@@ -1,6 +1,7 @@
 // Host text through the GPU. While one chunk is parsed, the next two travel up and the last one's elements down.
 #include <array>
 
+#include "harness/runtime/cuda_scopes.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/streaming.hpp"
 #include "impls/xml/backends.hpp"
@@ -31,17 +32,24 @@ class CudaScanner final : public Scanner {
 
   void while_sending(const Piece& piece, const std::function<void()>& work) override {
     if (piece.text.size() > (chunk_bytes_ > 0 ? chunk_bytes_ : largest_chunk)) return work();
-    upload(piece.text, true, lanes_[0], 0);
-    is_sent_ = true;
     const auto end = [](CudaScanner* scanner) {
+      const DeviceScope scope(scanner->device_);
       scanner->is_sent_ = false;
       cudaStreamSynchronize(scanner->uploads_.get());  // whether scanned or not, its buffer is about to be reused
     };
     const std::unique_ptr<CudaScanner, decltype(end)> sending(this, end);
+    {
+      // The work calls the user's code, which must find its own GPU selected.
+      const DeviceScope scope(device_);
+      upload(piece.text, true, lanes_[0], 0);
+    }
+    is_sent_ = true;
     work();
   }
 
   bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+    const DeviceScope scope(device_);
+    const DrainOnException drain(std::array{uploads_.get(), kernels_.get(), downloads_.get()});
     std::string_view rest = piece.text.substr(outline.cursor.at - piece.offset);
     if (is_sent_ && !rest.empty()) {
       const bool is_sound = parse(piece, rules, lanes_[0], piece.text.size() - rest.size(), outline, tree, 0);
@@ -114,6 +122,7 @@ class CudaScanner final : public Scanner {
     return true;
   }
 
+  int device_ = current_device();
   std::size_t chunk_bytes_;
   int threads_;
   /// The first lane holds the whole piece.

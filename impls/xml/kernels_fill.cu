@@ -1,5 +1,5 @@
 // From partial trees to the tree: a warp resolves a tile's unresolved tags, and widens its records.
-#include <cuda/std/bit>
+#include <cstring>
 
 #include "impls/xml/outline.hpp"
 #include "impls/xml/readers.cuh"
@@ -92,7 +92,10 @@ __device__ void widen(Word* words, unsigned count, const Record* records, const 
 #pragma unroll
       for (unsigned part = 0; part < words_a_record; ++part) {
         const unsigned word = part * warp_threads + lane_index();
-        const auto record = cuda::std::bit_cast<Record>(__shfl_sync(whole_warp, loaded[i], word / words_a_record));
+        const std::uint64_t bits = __shfl_sync(whole_warp, loaded[i], word / words_a_record);
+        Record record;
+        static_assert(sizeof record == sizeof bits);
+        memcpy(&record, &bits, sizeof record);  // kernels have no bit_cast before CUDA 12.8
         if (row + word / words_a_record < count)
           __stcs(words + row * words_a_record + word, word_of(record, word % words_a_record));
       }

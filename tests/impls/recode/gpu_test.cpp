@@ -2,6 +2,7 @@
 #include "harness/runtime/cuda.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "tests/impls/recode/properties.hpp"
+#include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
 using namespace breakeven;
@@ -81,6 +82,27 @@ BOOST_AUTO_TEST_CASE(every_tuned_transfer_agrees_with_the_oracle) {
   const auto engine = engine_with({.threads = 3, .buffer_bytes = 32768});
   check_unpacked(on_host(*engine));
   check_packed(on_host(*engine));
+}
+
+BOOST_AUTO_TEST_CASE(an_engine_keeps_its_gpu) {
+  const Words map{7, 8, 9};
+  for (const Method method : {Method::paper, Method::tuned}) {
+    const auto engine = engine_with({.method = method});
+    const Stream stream;
+    const DeviceBuffer on_gpu(4 * sizeof(std::uint32_t));
+    Words column{2, 0, 1, 2};
+    Words downloaded(column.size());
+    copy_async(on_gpu.data(), column.data(), on_gpu.size(), stream.get());
+    testing::call_from_another_gpu([&] {
+      engine->set_map(map);
+      engine->enqueue({on_gpu.data<std::uint32_t>(), 4}, {on_gpu.data<std::uint32_t>(), 4}, stream.get());
+      engine->wait(stream.get());
+      engine->recode({column.data(), 4}, {column.data(), 4});
+    });
+    copy_async(downloaded.data(), on_gpu.data(), on_gpu.size(), stream.get());
+    synchronize(stream.get());
+    BOOST_TEST((column == Words{9, 7, 8, 9} && downloaded == column));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,6 +2,7 @@
 #include "harness/runtime/host_buffer.hpp"
 #include "impls/segment/kernels_tuned.hpp"
 #include "tests/impls/segment/properties.hpp"
+#include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::segment {
@@ -63,6 +64,17 @@ BOOST_AUTO_TEST_CASE(settings_that_do_not_fit_are_refused) {
   BOOST_TEST(testing::refuses([&] { make_engine(dictionary, tuned({.block_threads = 50})); }, "multiple of 32"));
   BOOST_TEST(testing::refuses([&] { make_engine(dictionary, tuned({.counter_slots = 1 << 20}))->count({"你好"}); },
                               "shared memory"));
+}
+
+BOOST_AUTO_TEST_CASE(an_engine_keeps_its_gpu) {
+  const Sample sample = random_sample(1, 4000);
+  const Dictionary dictionary = sample.dictionary();
+  for (const Options& options : {tuned(), paper()}) {
+    const auto cutter = make_engine(dictionary, options);
+    const auto counter = make_engine(dictionary, options);
+    testing::call_from_another_gpu(
+        [&] { expect(sample, options.rules, cutter->segment({sample.text}), counter->count({sample.text})); });
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,4 +1,5 @@
 #include "tests/impls/ssi/properties.hpp"
+#include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::ssi {
@@ -47,6 +48,17 @@ BOOST_AUTO_TEST_CASE(relaxed_iterations_spill_from_constant_memory_and_do_their_
       trainer->train(2 * relaxation);
       BOOST_TEST(trainer->progress().in_constant_memory == (relaxation < 32 ? 2 * relaxation : 0));
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_trainer_keeps_its_gpu) {
+  const Linked corpus;
+  for (const Options& options : variants) {
+    const auto trainer = make_trainer(corpus.documents, corpus.links.kept, options);
+    testing::call_from_another_gpu([&] {
+      trainer->train(100);
+      BOOST_TEST(trainer->progress().updates > 0U);
+    });
   }
 }
 

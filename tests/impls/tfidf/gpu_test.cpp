@@ -4,6 +4,7 @@
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "tests/impls/tfidf/properties.hpp"
+#include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::tfidf {
@@ -68,7 +69,7 @@ BOOST_AUTO_TEST_CASE(a_word_is_one_term_however_it_was_typed) {
 
 BOOST_AUTO_TEST_CASE(settings_change_no_result) {
   for (Options options : {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
-                          tuned({.scan_threads = 1024, .row_threads = 512, .row_slots = 4096}),
+                          tuned({.scan_threads = 992, .row_threads = 512, .row_slots = 4096}),
                           paper(Method::paper_atomic, {.document_threads = 7, .overlap = false}),
                           paper(Method::paper_nonatomic, {.document_threads = 1})}) {
     options.stem = false;
@@ -147,6 +148,24 @@ BOOST_AUTO_TEST_CASE(the_papers_tables_report_their_limits) {
 }
 
 BOOST_AUTO_TEST_CASE(similar_documents_match_dense_products) { finds_similar_documents(Backend::cuda, 40); }
+
+BOOST_AUTO_TEST_CASE(an_engine_keeps_its_gpu) {
+  for (const Options& options : {tuned(), paper(Method::paper_atomic, {.batch = 2})}) {
+    const auto engine = make_engine(options);
+    testing::call_from_another_gpu([&] {
+      matches_oracle({"The cats ran.", "A cat runs.", "Dogs bark."}, options,
+                     [&](Corpus corpus) -> Matrix& { return engine->vectorise(corpus); });
+    });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(more_scan_threads_than_shared_memory_holds_are_refused) {
+  constexpr int turings_shared_bytes = 64 << 10;
+  testing::with_shared_memory(turings_shared_bytes, [] {
+    BOOST_TEST(refuses([] { make_engine(tuned({.scan_threads = 1024})); }, "scan_threads may be at most 992"));
+    gives_the_worked_example(tuned({.scan_threads = 992}));
+  });
+}
 
 BOOST_AUTO_TEST_SUITE_END()
 

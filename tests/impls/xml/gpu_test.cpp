@@ -3,6 +3,7 @@
 #include "impls/xml/kernels.hpp"
 #include "impls/xml/workload_instance.hpp"
 #include "tests/impls/xml/properties.hpp"
+#include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::xml {
@@ -77,6 +78,27 @@ BOOST_AUTO_TEST_CASE(an_unchecked_parse_looks_only_at_tags) {
     looks_only_at_tags(parse);
     judges_damage_as_the_reference_does(parse, 20, 12000, false);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_parser_keeps_its_gpu) {
+  const std::string text = "<a>" + repeated("<b c='1'>text</b>", 4000) + "</a>";
+  for (const Options& options :
+       {Options{.backend = Backend::cuda}, Options{.backend = Backend::cuda, .piece_bytes = 9000},
+        Options{.backend = Backend::cuda, .method = Method::paper}}) {
+    const Parse parse = parser_for(options);
+    testing::call_from_another_gpu([&] { expect_expats_tree(parse, text); });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(no_copy_outlasts_an_exception) {
+  const std::string text = "<a>" + repeated("<b c='1'>text</b>", 4000) + "</a>";
+  std::size_t allocations = 0;
+  for (;; ++allocations) {
+    const Parse parse = parser_for({.backend = Backend::cuda, .chunk_bytes = 9000});
+    if (!testing::runs_out_of_memory_after(allocations, [&] { parse(text); })) break;
+    expect_expats_tree(parse, text);
+  }
+  BOOST_TEST(allocations > 3U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
