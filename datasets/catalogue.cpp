@@ -23,8 +23,9 @@ std::span<const RealSet> real_sets() {
       {.name = "bbc-news",
        .source = "BBC news articles of 2004 and 2005, collected by Derek Greene and Pádraig Cunningham",
        .licence = "the BBC owns the articles; no licence is stated",
-       .checksum = "1472e188238ce34a",
-       .other_encodings = {{"sport/199.txt", "windows-1252"}}},
+       .checksum = "3b0ab60a94831313",
+       .other_encodings = {{"sport/199.txt", "windows-1252"}},
+       .readme = "README.TXT"},
       {.name = "chinese-laws",
        .source = "laws and regulations of the People's Republic of China, collected by the LawRefBook project",
        .licence = "not stated",
@@ -98,7 +99,7 @@ std::map<std::string, std::string> RealSet::read_copy(const fs::path& copy, cons
   for_each_file(copy, [&](std::string file, std::string contents) {
     if (file.starts_with(name + "/")) file.erase(0, name.size() + 1);
     checksums[file] = breakeven::checksum(contents);
-    if (wanted(file)) files[file] = std::move(contents);
+    if (file != readme && wanted(file)) files[file] = std::move(contents);
   });
   require_checksum(checksums, copy.string());
   return files;
@@ -115,7 +116,9 @@ std::string RealSet::text_of(const std::string& file, std::string bytes) const {
 
 void RealSet::require_checksum(const std::map<std::string, std::string>& checksums, const std::string& copy) const {
   std::string listing;
-  for (const auto& [file, sum] : checksums) listing += fmt::format("{} {}\n", sum, file);
+  for (const auto& [file, sum] : checksums) {
+    if (file != readme) listing += fmt::format("{} {}\n", sum, file);
+  }
   if (const std::string found = breakeven::checksum(listing); found != checksum) {
     throw InputError(fmt::format("{}: this is not the catalogue's {}: its {} files have the checksum {}, not {}", copy,
                                  name, checksums.size(), found, checksum));

@@ -34,6 +34,8 @@ struct RealSet {
   std::string checksum;
   /// Text files are in UTF-8, but for those whose names end in one of these ways.
   std::map<std::string, std::string> other_encodings;
+  /// A file about the set, which its copies may have changed or dropped. It is left out of the checksum.
+  std::string readme;
 
   /// Empty if the set can be located.
   std::string obstacle() const;

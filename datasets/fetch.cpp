@@ -71,10 +71,14 @@ fs::path Downloads::get(const std::string& url) const {
       std::string_view(options_.mirror).substr(0, options_.mirror.find_last_not_of('/') + 1);
   const std::string address = mirror.empty() ? url : fmt::format("{}/{}", mirror, url.substr(url.find("//") + 2));
   if (!fs::exists(file_of(url))) options_.say(fmt::format("{}: downloading {}", set_, address), true);
-  download(address, file_of(url), [&](std::uint64_t done, std::uint64_t total) {
+  const auto progress = [&](std::uint64_t done, std::uint64_t total) {
     const std::string whole = total == 0 ? "" : " of " + format_bytes(static_cast<double>(total));
     options_.say(fmt::format("{}: {}{}", set_, format_bytes(static_cast<double>(done)), whole), false);
-  });
+  };
+  const auto pausing = [&](std::chrono::seconds pause, const std::string& cause) {
+    options_.say(fmt::format("{}: {}; trying again in {} s", set_, cause, pause.count()), true);
+  };
+  download(address, file_of(url), {progress, pausing});
   return file_of(url);
 }
 

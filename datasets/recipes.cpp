@@ -37,6 +37,15 @@ std::vector<Recipe> wikispeedia() {
   return {published, copied};
 }
 
+std::vector<Recipe> bbc_news() {
+  const Recipe published{{"http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip", "bbc/", ""}};
+  const Commit copy{"suraj-deshmukh", "BBC-Dataset-News-Classification", "e337a35e552c65d996343f80e6403afad9367b3c"};
+  Recipe copied;
+  for (const std::string topic : {"business/", "entertainment/", "politics/", "sport/", "tech/"})
+    copied.push_back(copy.unpacked("dataset/data_files/" + topic, topic));
+  return {published, copied};
+}
+
 Recipe chinese_laws() {
   const Commit laws{"LawRefBook", "Laws", "2f4c5c23716267af9dbebbbbd6cbbf732b101981"};
   Recipe recipe;
@@ -100,12 +109,9 @@ Recipe xml_shapes() {
 
 std::vector<Recipe> recipes_of(const std::string& set) {
   const std::map<std::string, std::vector<Recipe>> recipes{
-      {"wikispeedia", wikispeedia()},
-      {"bbc-news", {Recipe{{"http://mlg.ucd.ie/files/datasets/bbc-fulltext.zip", "bbc/", ""}}}},
-      {"chinese-laws", {chinese_laws()}},
-      {"chinese-wordlists", {chinese_wordlists()}},
-      {"icwb2-pku", {icwb2_pku()}},
-      {"wikipedia-dumps", {wikipedia_dumps()}},
+      {"wikispeedia", wikispeedia()},     {"bbc-news", bbc_news()},
+      {"chinese-laws", {chinese_laws()}}, {"chinese-wordlists", {chinese_wordlists()}},
+      {"icwb2-pku", {icwb2_pku()}},       {"wikipedia-dumps", {wikipedia_dumps()}},
       {"xml-shapes", {xml_shapes()}}};
   return recipes.at(set);
 }

@@ -6,6 +6,7 @@ import json
 import random
 import tarfile
 import threading
+import time
 import zipfile
 from pathlib import Path
 
@@ -17,6 +18,8 @@ DUMP = "enwiki-20260101-pages-articles1.xml-p1p41242.bz2"
 INDEX = "/dumps.wikimedia.org/enwiki/latest/enwiki-latest-sha1sums.txt"
 DUMP_PATH = f"/dumps.wikimedia.org/enwiki/20260101/{DUMP}"
 NEWS_PATH = "/mlg.ucd.ie/files/datasets/bbc-fulltext.zip"
+NEWS_COMMIT = "e337a35e552c65d996343f80e6403afad9367b3c"
+NEWS_COPY_PATH = f"/codeload.github.com/suraj-deshmukh/BBC-Dataset-News-Classification/tar.gz/{NEWS_COMMIT}"
 PAGES = bz2.compress(
     f"<mediawiki><page><title>A</title><text>{random.Random(1).randbytes(200_000).hex()}</text></page></mediawiki>".encode()
 )
@@ -28,6 +31,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         mirror = self.server
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").removesuffix("-"))
         mirror.requests.append((self.path, start))
+        mirror.agents.add(self.headers["User-Agent"])
+        if mirror.refusals and self.path != INDEX and (refusal := mirror.refusals.pop(0)):
+            status, retry_after = refusal
+            self.send_response(status)
+            if retry_after:
+                self.send_header("Retry-After", str(retry_after))
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
         body = mirror.files.get(self.path)
         if body is None:
             self.send_error(404)
@@ -51,14 +63,19 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Mirror(http.server.ThreadingHTTPServer):
-    """Serves `files` on loopback. Each of `cuts` ends one answer after so many bytes, once `goes_on` is set."""
+    """Serves `files` on loopback. Each of `cuts` ends one answer after so many bytes, once `goes_on` is set.
+
+    Each of `refusals` answers one request with a status and a Retry-After, or is None to let it through.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         sums = f"{'0' * 40}  enwiki-20260101-site_stats.sql.gz\n{hashlib.sha1(PAGES).hexdigest()}  {DUMP}\n"
         self.files = {INDEX: sums.encode(), DUMP_PATH: PAGES}
         self.requests = []
+        self.agents = set()
         self.cuts = []
+        self.refusals = []
         self.takes_ranges = True
         self.goes_on = threading.Event()
         self.goes_on.set()
@@ -118,6 +135,49 @@ def test_a_broken_connection_is_taken_up_where_it_broke(breakeven, mirror):
     assert mirror.starts() == [0, 1000, 51_000]
 
 
+def test_a_download_goes_on_as_long_as_it_gains(breakeven, mirror):
+    mirror.cuts = [1000] * 20
+    breakeven.ok(*mirror.fetch("enwiki"))
+    assert mirror.starts() == list(range(0, 21_000, 1000))
+
+
+def test_a_busy_server_is_waited_for(breakeven, mirror):
+    mirror.cuts = [1000]
+    mirror.refusals = [(429, 2), None, (503, None)]
+    start = time.monotonic()
+    said = breakeven.ok(*mirror.fetch("enwiki")).stderr
+    assert time.monotonic() - start >= 3
+    assert mirror.starts() == [0, 0, 1000, 1000]
+    assert "429; trying again in 2 s" in said
+    assert "503; trying again in 1 s" in said
+
+
+def test_attempts_that_gain_nothing_are_counted(breakeven, mirror):
+    mirror.refusals = [(503, 1)] * 10
+    assert "5 attempts in a row gained nothing" in breakeven.refusal(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0] * 5
+
+
+def test_the_same_bytes_again_are_no_gain(breakeven, mirror):
+    mirror.takes_ranges = False
+    mirror.cuts = [1000] * 4  # the answer to a request for a range takes one too
+    assert breakeven.ok(*mirror.fetch("enwiki")).stderr.count("trying again") == 1
+    assert mirror.starts() == [0, 1000, 0, 1000, 0]
+
+
+@pytest.mark.parametrize(("refusal", "message"), [((429, 86400), "try again in 86400 seconds"), ((403, 1), "403")])
+def test_a_refusal_that_will_last_is_not_waited_for(breakeven, mirror, refusal, message):
+    mirror.refusals = [refusal]
+    assert message in breakeven.refusal(*mirror.fetch("enwiki"))
+    assert mirror.starts() == [0]
+
+
+def test_requests_name_the_program_and_its_version(breakeven, mirror):
+    breakeven.ok(*mirror.fetch("enwiki"))
+    version = breakeven.ok("--version").stdout.split()[1]
+    assert mirror.agents == {f"breakeven/{version}"}
+
+
 def test_a_server_without_ranges_is_asked_for_the_whole(breakeven, mirror):
     mirror.cuts = [1000]
     mirror.takes_ranges = False
@@ -169,15 +229,22 @@ def test_nothing_of_a_foreign_archive_is_written(breakeven, mirror, tmp_path):
 
 
 @pytest.mark.real_data("bbc-news")
-def test_a_publishers_archive_becomes_the_catalogues_set(breakeven, mirror, tmp_path):
+@pytest.mark.parametrize("source", ["publisher", "copy"])
+def test_an_archive_becomes_the_catalogues_set_whatever_its_readme(breakeven, mirror, tmp_path, source):
     copy = Path(paths_listed(breakeven)["bbc-news"])
     if copy.is_dir():
         files = {str(path.relative_to(copy)): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
     else:
         with tarfile.open(copy) as archive:
             files = {each.name.split("/", 1)[1]: archive.extractfile(each).read() for each in archive if each.isfile()}
-    strays = {"bbc/../../out": "x", "bbc/.DS_Store": "x", "other/file": "x"}
-    mirror.files[NEWS_PATH] = zipped({f"bbc/{name}": contents for name, contents in files.items()} | strays)
+    files.pop("README.TXT", None)
+    if source == "publisher":
+        files["README.TXT"] = "The publisher may word this anew."
+        path, folder = NEWS_PATH, "bbc"
+    else:
+        path, folder = NEWS_COPY_PATH, f"BBC-Dataset-News-Classification-{NEWS_COMMIT}/dataset/data_files"
+    strays = {f"{folder}/../../out": "x", f"{folder}/sport/.DS_Store": "x", "other/file": "x"}
+    mirror.files[path] = zipped({f"{folder}/{name}": contents for name, contents in files.items()} | strays)
     breakeven.ok(*mirror.fetch("bbc-news"))
     written = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
     assert written == {f"sets/bbc-news/{name}" for name in files} | {"sets/.downloads/bbc-news.lock"}
