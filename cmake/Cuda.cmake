@@ -61,11 +61,7 @@ if(NOT BREAKEVEN_CUPTI_HEADERS OR NOT BREAKEVEN_CUPTI_LIBRARY)
   message(STATUS "No CUPTI was found: timelines will lack the GPU's work")
 endif()
 
-# Debian 12's CMake 3.25.1 does not know that nvcc 12 speaks C++20.
-if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-endif()
+include(CudaStandard)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(BREAKEVEN_HAS_CUDA ON)

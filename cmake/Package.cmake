@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 configure_file(cmake/breakevenConfig.cmake.in breakevenConfig.cmake @ONLY)
 write_basic_package_version_file(breakevenConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/breakevenConfig.cmake" "${PROJECT_BINARY_DIR}/breakevenConfigVersion.cmake"
-              cmake/Dependencies.cmake cmake/RecordBuild.cmake cmake/StampCommit.cmake cmake/build_info.cpp.in
+              cmake/CudaStandard.cmake cmake/Dependencies.cmake cmake/RecordBuild.cmake cmake/StampCommit.cmake
+              cmake/build_info.cpp.in
         DESTINATION "${BREAKEVEN_CONFIG_FOLDER}")
 
 # The same layout as the source tree's: see harness/measure/resources.hpp.

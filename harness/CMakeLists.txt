@@ -1,4 +1,7 @@
 file(GLOB runtime_headers CONFIGURE_DEPENDS runtime/*.hpp runtime/*.cuh)
+if(NOT BREAKEVEN_HAS_CUDA)
+  list(FILTER runtime_headers EXCLUDE REGEX "/(cuda|device_|pipeline)[^/]*$|\\.cuh$") # they need the toolkit's headers
+endif()
 breakeven_library(runtime PART harness
   SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_array.cpp runtime/host_buffer.cpp runtime/names.cpp
           runtime/nesting.cpp runtime/overwriting.cpp runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp

@@ -7,12 +7,15 @@ find_package(breakeven REQUIRED COMPONENTS recode tfidf ssi segment xml xml_clus
 add_executable(libraries libraries.cpp)
 target_link_libraries(libraries PRIVATE breakeven::recode breakeven::tfidf breakeven::ssi breakeven::segment breakeven::xml_cluster)
 
-# No installed header may include one that was left behind.
+if(BREAKEVEN_HAS_CUDA)
+  enable_language(CUDA)
+  add_executable(kernel kernel.cu)
+  target_link_libraries(kernel PRIVATE breakeven::harness)
+endif()
+
+# No installed header may include one that was left behind, or one whose folder the package does not name.
 get_target_property(root breakeven::runtime HEADER_DIRS)
 file(GLOB_RECURSE headers "${root}/*.hpp")
-if(NOT BREAKEVEN_HAS_CUDA)
-  list(FILTER headers EXCLUDE REGEX "/(cuda|device_array|pipeline)[^/]*$")
-endif()
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 file(WRITE "${PROJECT_BINARY_DIR}/headers.cpp" ${headers})
 add_library(headers OBJECT "${PROJECT_BINARY_DIR}/headers.cpp")
