@@ -7,7 +7,9 @@ runs:
     - uses: actions/cache@v4
       with:
         path: ~/.cache/ccache
-        key: ccache-${{ github.sha }}
-        restore-keys: ccache-
+        key: ccache-${{ github.job }}-${{ github.sha }}
+        restore-keys: |
+          ccache-${{ github.job }}-
+          ccache-
     - shell: bash
       run: echo "CCACHE_BASEDIR=$PWD" >>"$GITHUB_ENV"
