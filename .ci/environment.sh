@@ -8,6 +8,14 @@ install_missing "libopenmpi-dev openmpi-bin:program:mpicxx" libpugixml-dev:heade
 install_missing libxml2-dev:header:libxml2/libxml/parser.h
 install_missing clang-tidy-22:program:clang-tidy-22 || install_missing clang-tidy:program:clang-tidy
 
+# Installs the Clang that belongs to that clang-tidy, with its sanitizers and OpenMP, and sets clang_version.
+install_clang() {
+  clang_version=$("$(command -v clang-tidy-22 || command -v clang-tidy)" --version | grep -oP 'version \K\d+')
+  local v=$clang_version
+  install_missing "clang-$v libclang-rt-$v-dev libomp-$v-dev:library:llvm-$v/lib/libomp.so" \
+    "llvm-$v:program:llvm-symbolizer-$v"
+}
+
 if [[ -d ../shared/data ]]; then
   BREAKEVEN_DATA=$(realpath ../shared/data)
   export BREAKEVEN_DATA

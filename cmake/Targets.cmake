@@ -5,6 +5,13 @@ add_compile_options(
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>") # GCC 12 misreads std::string's own code
 endif()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  # SVE's vectors have no size, so they cannot be members or form arrays. Highway uses NEON, which is as wide on Grace.
+  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  # GCC would fuse multiplications with additions here, and so round differently from a build for x86-64.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>") # silences notes about linking with code from GCC 9
+endif()
 if(BREAKEVEN_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()

@@ -6,6 +6,11 @@ if(NOT BREAKEVEN_PROGRAM)
   return()
 endif()
 
+breakeven_library(generators
+  SOURCES chinese.cpp news.cpp topics.cpp xml_documents.cpp zipf.cpp
+  PUBLIC breakeven::runtime
+  PRIVATE fmt::fmt)
+
 breakeven_library(datasets
   SOURCES io/archive.cpp io/archive_reader.cpp io/blocks.cpp io/byte_stream.cpp io/converter.cpp io/decoder.cpp
           io/decompress.cpp io/file.cpp io/head.cpp io/input.cpp io/members.cpp io/size_on_disk.cpp io/text_reader.cpp
@@ -14,8 +19,8 @@ breakeven_library(datasets
           formats/links.cpp formats/npz.cpp formats/safetensors.cpp
           formats/table_header.cpp formats/table_layout.cpp formats/table_rows.cpp formats/texts.cpp
           formats/uncut.cpp formats/value_column.cpp formats/word_list.cpp
-          cache.cpp catalogue.cpp chinese.cpp news.cpp topics.cpp xml_documents.cpp zipf.cpp
-  PUBLIC breakeven::records breakeven::runtime
+          cache.cpp catalogue.cpp
+  PUBLIC breakeven::generators breakeven::records breakeven::runtime
   PRIVATE BZip2::BZip2 fmt::fmt Iconv::Iconv LibArchive::LibArchive LibLZMA::LibLZMA nlohmann_json::nlohmann_json
           PkgConfig::utf8proc PkgConfig::zstd ZLIB::ZLIB)
 

@@ -26,6 +26,9 @@ constexpr unsigned with_ending = 90;
 constexpr unsigned ends_sentence = 22;
 constexpr unsigned ends_clause = 44;
 
+/// The bytes of "é" are not, whether or not char is signed.
+bool is_small_ascii_letter(char byte) { return byte >= 'a' && byte <= 'z'; }
+
 /// Commoner words are shorter. Some rare ones are names, numbers or foreign.
 void spell(std::uint64_t rank, std::string& text) {
   if (rank % 29 == 28) return void(text += std::to_string(rank / 29));
@@ -69,8 +72,9 @@ void News::append(std::uint64_t document, std::string& text) const {
     const std::uint64_t rank = i > 0 && dice[1] < recurring ? ranks[position % i] : words_(position);
     spell(ranks.emplace_back(rank), text);
     // A word takes only a few of the endings.
-    if (dice[2] < with_ending && text.back() >= 'a') text += endings[(rank + dice[3] % 3 * 5) % endings.size()];
-    if (starts_sentence && text[start] >= 'a') text[start] ^= 32;
+    if (dice[2] < with_ending && is_small_ascii_letter(text.back()))
+      text += endings[(rank + dice[3] % 3 * 5) % endings.size()];
+    if (starts_sentence && is_small_ascii_letter(text[start])) text[start] ^= 32;
     starts_sentence = dice[4] < ends_sentence;
     text += starts_sentence ? (dice[5] < 64 ? ".\n\n" : ". ") : dice[4] < ends_clause ? ", " : " ";
   }

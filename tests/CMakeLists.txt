@@ -28,6 +28,14 @@ if(BREAKEVEN_HAS_CUDA)
   endforeach()
 endif()
 
+# Two small programs, for the checks that would take too long to build everything: .ci/races and .ci/aarch64.
+add_executable(race_tests EXCLUDE_FROM_ALL main.cpp impls/threads_test.cpp)
+target_compile_definitions(race_tests PRIVATE BOOST_TEST_DYN_LINK)
+target_link_libraries(race_tests PRIVATE breakeven::generators breakeven::segment breakeven::tfidf breakeven::xml
+                                         Boost::unit_test_framework)
+add_executable(print_generated EXCLUDE_FROM_ALL generators_main.cpp)
+target_link_libraries(print_generated PRIVATE breakeven::generators)
+
 # The whole command line over a workload that misbehaves on request.
 add_executable(breakeven_faulty harness/faulty/main.cpp
                $<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,harness/faulty/device_fault.cu,harness/faulty/cuda_absent.cpp>)
