@@ -14,9 +14,9 @@ breakeven_library(generators
 breakeven_library(datasets
   SOURCES io/archive.cpp io/archive_reader.cpp io/blocks.cpp io/byte_stream.cpp io/converter.cpp io/decoder.cpp
           io/decompress.cpp io/file.cpp io/head.cpp io/input.cpp io/members.cpp io/size_on_disk.cpp io/text_reader.cpp
-          io/unicode.cpp
+          io/unicode.cpp io/zip_directory.cpp
           formats/column.cpp formats/directory.cpp formats/documents.cpp formats/id_columns.cpp formats/json_lines.cpp
-          formats/links.cpp formats/npz.cpp formats/safetensors.cpp
+          formats/link_columns.cpp formats/links.cpp formats/npz.cpp formats/safetensors.cpp
           formats/table_header.cpp formats/table_layout.cpp formats/table_rows.cpp formats/texts.cpp
           formats/uncut.cpp formats/value_column.cpp formats/word_list.cpp
           cache.cpp catalogue.cpp

@@ -131,7 +131,8 @@ ColumnFormat InputFlags::column_format() const {
   }
   // Links have quotes too, so this needs no column.
   if (!values_.quote.empty()) format.quote = parse_character("--quote", values_.quote, Dialect::no_quote);
-  if (format.separator == format.quote) throw InputError("--separator and --quote name the same character");
+  if (format.separator == format.quote.value_or('"'))
+    throw InputError("--separator and --quote name the same character");
   return format;
 }
 
@@ -150,6 +151,7 @@ DocumentFormat InputFlags::document_format() const {
 std::string with_flags_as_axes(std::string message) {
   // A flag that is followed by one of these has its value with it.
   constexpr std::array values{"replace", "none", "keep", "skip"};
+  message.insert(0, " ");  // a flag is known by the space before it
   const auto respell = [&](const std::string& flag, const std::string& setting) {
     for (std::size_t at = 0; (at = message.find(" " + flag, at)) != std::string::npos; ++at) {
       std::string_view rest = std::string_view(message).substr(at + 1 + flag.size());
@@ -164,7 +166,11 @@ std::string with_flags_as_axes(std::string message) {
   for (const ValueFlag& each : value_flags) respell(each.flag, fmt::format("{}=", each.axis));
   for (const Switch& each : switches) respell(each.flag, fmt::format("{}={}", each.axis, each.on));
   respell("--dict-encoding", "dictionary_encoding=");
-  return message;
+  respell("--link-columns", "link_columns=");
+  // A comma in --set separates two values.
+  if (const std::size_t at = message.find(',', message.find("link_columns=")); at != std::string::npos)
+    message[at] = ':';
+  return message.substr(1);
 }
 
 }  // namespace breakeven::datasets

@@ -102,6 +102,12 @@ void ColumnReader::read_table(BlockReader& blocks, const RowVisitor& visit) {
       ++empty_rows;
     } else if (entry.kind == Entry::Kind::repeated_header) {
       ++repeated_headers;
+    } else if (entry.kind == Entry::Kind::row_count) {
+      if (entry.value != std::to_string(rows + empty_rows) && format_.blank_lines != BlankLines::skipped) {
+        throw InputError(fmt::format("{}:{}: this line counts {} rows, and there are {}{}", blocks.name(), entry.line,
+                                     entry.value, rows,
+                                     layout->width == 1 ? "; give --blank-lines keep or --blank-lines skip" : ""));
+      }
     } else if (entry.kind == Entry::Kind::blank_line && format_.blank_lines != BlankLines::kept) {
       if (blank_lines++ == 0) first_blank_line = entry.line;
     } else if (blank_lines > 0 && format_.blank_lines == BlankLines::refused) {
@@ -115,7 +121,7 @@ void ColumnReader::read_table(BlockReader& blocks, const RowVisitor& visit) {
   };
   for_each_entry(
       blocks, [&](std::string_view lines) { return last_record_end(lines, layout->dialect); }, threads_,
-      [&](const Block& block, ParsedBlock& parsed) { parse_rows(block, *layout, format_.lists_others, parsed); }, take);
+      [&](const Block& block, ParsedBlock& parsed) { parse_rows(block, *layout, format_, parsed); }, take);
   note_count(notes_, blocks.name(), "skipped blank lines", blank_lines);
   note_count(notes_, blocks.name(), "skipped rows whose cells are all empty", empty_rows);
   note_count(notes_, blocks.name(), "skipped repeats of the header", repeated_headers);

@@ -19,12 +19,15 @@ struct ColumnFormat {
   std::string id_column;
   /// Recognised if it is not given.
   std::optional<char> separator;
-  char quote = '"';
+  /// A double quote if it is not given. Then a cell in quotes that looks like several rows is refused.
+  std::optional<char> quote;
   /// From 1, or zero for no header. Unless it is given, a column's name implies a header, and a number implies none.
   std::optional<std::size_t> header_line;
   BlankLines blank_lines = BlankLines::refused;
   /// Whether rows should carry their other cells too.
   bool lists_others = false;
+
+  Dialect dialect_with(char found_separator) const { return {found_separator, quote.value_or('"')}; }
 };
 
 /// A cell under its column's name, or under its number if it has none.

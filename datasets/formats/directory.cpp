@@ -22,7 +22,9 @@ Directory::Directory(const Names& documents, bool are_paths) {
 std::optional<std::uint32_t> Directory::find(const std::string& name) const {
   if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
   if (const auto found = loose_.find(composed(name)); found != loose_.end()) return found->second;
-  return std::nullopt;
+  // pandas writes 1 as 1.0 in a column that has a missing value.
+  const bool is_whole_number = name.ends_with(".0") && name.find_first_not_of("0123456789") == name.size() - 2;
+  return is_whole_number ? find(name.substr(0, name.size() - 2)) : std::nullopt;
 }
 
 }  // namespace breakeven::datasets

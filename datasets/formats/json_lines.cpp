@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "datasets/io/unicode.hpp"
@@ -89,10 +90,14 @@ const json* find_field(const json& object, const std::string& path) {
   return nullptr;
 }
 
-/// Fractions are left out, since the parser does not keep their digits as they were written.
+/// Fractions are left out, since the parser does not keep their digits as they were written. pandas writes 1 as 1.0
+/// in a column that has a missing value.
 std::optional<std::string> text_of(const json& value) {
   if (value.is_null()) return "";
   if (value.is_string()) return value.get<std::string>();
+  if (const double number = value.is_number_float() ? value.get<double>() : 0.5;
+      std::abs(number) < 0x1p53 && number == std::trunc(number))
+    return std::to_string(static_cast<std::int64_t>(number));
   return value.is_number_integer() || value.is_boolean() ? std::optional(value.dump()) : std::nullopt;
 }
 

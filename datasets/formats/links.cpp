@@ -4,28 +4,14 @@
 
 #include <array>
 
-#include "datasets/formats/directory.hpp"
+#include "datasets/formats/link_columns.hpp"
 #include "datasets/formats/table_header.hpp"
-#include "datasets/io/unicode.hpp"
 
 namespace breakeven::datasets {
 namespace {
 
 constexpr std::size_t most_title_rows = 10;
-
-/// The columns of a link's two ends.
-using Ends = std::array<std::size_t, 2>;
-
-/// Gephi, networkx and igraph name the two columns. Other headers may start with a column that numbers the links.
-Ends ends_in(const Names& header) {
-  const auto find_any = [&](std::initializer_list<const char*> names) {
-    const auto is_one = [&](const std::string& cell) { return contains(names, case_folded(cell)); };
-    return static_cast<std::size_t>(std::ranges::find_if(header, is_one) - header.begin());
-  };
-  const Ends named{find_any({"source", "from", "src"}), find_any({"target", "to", "dst"})};
-  if (std::ranges::max(named) < header.size()) return named;
-  return header.size() > 2 && find_any({"", "id", "index", "#"}) == 0 ? Ends{1, 2} : Ends{0, 1};
-}
+constexpr std::size_t sample_links = 100;
 
 class LinkReader {
  public:
@@ -37,12 +23,18 @@ class LinkReader {
 
   LinkPairs read() {
     separator_ = choose_separator();
+    read_heading();
     while (const std::optional<Block> block = blocks_.next()) {
       std::string_view rest = block->text;
-      for (line_ = block->first_line; !rest.empty(); ++line_) take(take_line(rest));
+      for (line_ = block->first_line; !rest.empty(); ++line_) {
+        const std::string_view line = take_line(rest);
+        if (line_ >= first_link_line_) take(line);
+      }
     }
     refuse_other_naming();
-    if (widest_ > 2) notes_.push_back(blocks_.name() + ": a link is two names, so its further columns are not read");
+    if (widest_ > 2 || columns_ != LinkColumns{0, 1})
+      notes_.push_back(
+          fmt::format("{}: links lead from column {} to column {}", blocks_.name(), columns_[0] + 1, columns_[1] + 1));
     if (unknown_ > 0) {
       notes_.push_back(fmt::format("{}: skipped links to unknown documents: {}, such as {}", blocks_.name(), unknown_,
                                    unknown_example_));
@@ -67,7 +59,7 @@ class LinkReader {
       std::ranges::replace_copy(line, std::back_inserter(spaced), '\t', ' ');
       line = spaced;
     }
-    const Dialect dialect{separator, documents_.format.table.quote};
+    const Dialect dialect = documents_.format.table.dialect_with(separator);
     Record row = parse_record(line, dialect);
     // A comment after a name in quotes makes the closing quote look stray.
     if (row.quoting != Record::Quoting::sound) row = parse_record(line.substr(0, line.rfind(" #")), dialect);
@@ -89,7 +81,6 @@ class LinkReader {
 
   /// The one under which the first lines name the most documents, and failing that, have two cells most often.
   char choose_separator() {
-    constexpr std::size_t sample_links = 100;
     const std::string_view sample = blocks_.peek(BlockReader::usual_block_bytes).lines;
     return std::ranges::max({'\t', ',', ';', '|', ' '}, {}, [&](char separator) {
       std::pair<std::ptrdiff_t, std::size_t> known_and_paired;
@@ -107,53 +98,91 @@ class LinkReader {
     });
   }
 
-  void take(std::string_view line) {
-    Names cells = cells_of(line, separator_);
-    if (cells.empty()) return;
-    if (!has_started_ && skip_as_heading(line, cells)) return;
-    if (!std::exchange(has_started_, true) && !header_.empty()) {
-      const Dialect dialect{separator_, documents_.format.table.quote};
-      const Record first = parse_record(line, dialect);
-      if (has_row_names(parse_record(header_, dialect), {&first, 1})) ends_ = {ends_[0] + 1, ends_[1] + 1};
+  /// Above the first link, a line is a title or the header if it names the columns, or if its ends name no document.
+  bool is_heading(const Names& cells) const {
+    const auto has_no_digit = [](const std::string& cell) {
+      return cell.find_first_of("0123456789") == std::string::npos;
+    };
+    const std::ptrdiff_t known = count_known(cells);
+    if (cells.size() == 1) return known == 0;
+    if (named_link_columns(cells) || (cells.size() > 2 && cells[0].empty())) return true;
+    if (separator_ == ' ') return known < 2 && has_no_digit(cells[0]) && !is_known(cells[0]);
+    return known == 0 && std::ranges::any_of(cells, has_no_digit);
+  }
+
+  /// Finds the first link, and the columns of the two ends.
+  void read_heading() {
+    std::string_view rest = blocks_.peek(BlockReader::usual_block_bytes).lines;
+    std::string_view header_line;
+    std::string_view comment;
+    std::string_view first_link;
+    std::vector<Names> rows;
+    for (std::size_t number = 1, headings = 0; !rest.empty() && rows.size() < sample_links; ++number) {
+      const std::string_view line = take_line(rest);
+      Names cells = cells_of(line, separator_);
+      if (rows.empty()) first_link_line_ = number;
+      if (cells.empty()) {
+        if (rows.empty() && line.starts_with('#')) comment = line.substr(1);
+      } else if (rows.empty() && headings < most_title_rows && is_heading(cells)) {
+        notes_.push_back(fmt::format("{}:{}: skipped as a title or a header", blocks_.name(), number));
+        header_line = line;
+        ++headings;
+        ++first_link_line_;
+      } else {
+        if (rows.empty()) first_link = line;
+        rows.push_back(std::move(cells));
+      }
     }
-    if (cells.size() <= std::ranges::max(ends_)) {
+    if (rows.empty()) return;
+
+    Names header = cells_of(header_line, separator_);
+    const Dialect dialect = documents_.format.table.dialect_with(separator_);
+    const Record first = parse_record(first_link, dialect);
+    if (!header.empty() && has_row_names(parse_record(header_line, dialect), {&first, 1}))
+      header.emplace(header.begin());
+    if (header.size() < 2) header.clear();
+    has_header_ = !header.empty();
+    choose_columns(header, cells_of(comment, separator_), rows);
+  }
+
+  void choose_columns(const Names& header, const Names& comment, const std::vector<Names>& rows) {
+    // A comment has the header's part only if it has the links' number of cells.
+    const Names& names = header.empty() ? comment : header;
+    std::optional<LinkColumns> columns =
+        has_header_ || names.size() == rows.front().size() ? named_link_columns(names) : std::nullopt;
+    if (!documents_.link_columns.empty()) columns = given_link_columns(documents_.link_columns, names);
+    if (!columns) columns = likely_link_columns(header, rows, directory_);
+    if (!columns)
+      fail(first_link_line_,
+           "cannot tell which two columns are a link's source and target; give them, as in --link-columns 2,3");
+    columns_ = *columns;
+  }
+
+  void take(std::string_view line) {
+    const Names cells = cells_of(line, separator_);
+    if (cells.empty()) return;
+    if (cells.size() <= std::ranges::max(columns_)) {
       fail(line_,
            fmt::format("a link is two names, separated by a tab, a comma, a semicolon or spaces, and this has {}",
                        cells.size()));
     }
     refuse_lists(cells);
-    link(cells[ends_[0]], cells[ends_[1]]);
-  }
-
-  /// Above the first link, a line whose ends name no document is a title or the header.
-  bool skip_as_heading(std::string_view line, const Names& cells) {
-    const auto has_no_digit = [](const std::string& cell) {
-      return cell.find_first_of("0123456789") == std::string::npos;
-    };
-    const std::ptrdiff_t known = count_known(cells);
-    const bool is_heading = cells.size() == 1   ? known == 0
-                            : separator_ == ' ' ? known < 2 && has_no_digit(cells[0]) && !is_known(cells[0])
-                                                : known == 0 && std::ranges::any_of(cells, has_no_digit);
-    if (!is_heading || ++headings_ > most_title_rows) return false;
-    notes_.push_back(
-        fmt::format("{}:{}: skipped as a title or a header, as it names no documents", blocks_.name(), line_));
-    header_ = line;
-    ends_ = ends_in(cells);
-    return true;
+    link(cells[columns_[0]], cells[columns_[1]]);
   }
 
   /// A line may list all of one document's targets. Taking only the first would lose the others.
   void refuse_lists(const Names& cells) {
     narrowest_ = std::min(narrowest_, cells.size());
     widest_ = std::max(widest_, cells.size());
-    if (header_.empty() && cells.size() > list_width_ && count_known(cells) == std::ssize(cells)) {
+    if (!has_header_ && documents_.link_columns.empty() && cells.size() > list_width_ &&
+        count_known(cells) == std::ssize(cells)) {
       list_width_ = cells.size();
       list_line_ = line_;
     }
     if (list_width_ > narrowest_) {
       fail(list_line_,
            fmt::format("this line names {} documents, and another has only {} cells; write one link a line, or "
-                       "give further columns a header",
+                       "give --link-columns 1,2",
                        list_width_, narrowest_));
     }
   }
@@ -187,7 +216,8 @@ class LinkReader {
     }
     if (zero_line_ > 0)
       fail(zero_line_,
-           "this link names document 0, but documents are numbered from 1; if links count from 0, give --first-id 0");
+           "this link names document 0, but documents are numbered from 1; give --first-id 0 if links count from 0, or "
+           "--first-id 1 to skip it, as for a header that numbers the columns");
   }
 
   BlockReader blocks_;
@@ -198,11 +228,9 @@ class LinkReader {
   std::size_t line_ = 0;
   LinkPairs pairs_;
 
-  bool has_started_ = false;
-  std::size_t headings_ = 0;
-  /// The last line above the links.
-  std::string header_;
-  Ends ends_{0, 1};
+  std::size_t first_link_line_ = 1;
+  bool has_header_ = false;
+  LinkColumns columns_{0, 1};
 
   std::size_t narrowest_ = SIZE_MAX;
   std::size_t widest_ = 0;

@@ -14,6 +14,8 @@ struct LinkedDocuments {
   const Names& names;
   const DocumentFormat& format;
   const IdColumns& id_columns;
+  /// The value of --link-columns, if it was given.
+  std::string link_columns;
 };
 
 /// Reads a pair of names from each line. docs/input.md has the rules. `notes` gets what was left out. Throws an

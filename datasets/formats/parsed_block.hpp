@@ -16,6 +16,8 @@ struct ParsedBlock {
       /// Of a table: separators alone, which is how a spreadsheet saves a blank line.
       empty_row,
       repeated_header,
+      /// Such as `(3 rows)`, which psql and sqlcmd print below a table. Its value is the number.
+      row_count,
       /// A record of JSON Lines without the field. Its `others` are all that it has.
       missing_field
     };

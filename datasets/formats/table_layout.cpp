@@ -8,6 +8,7 @@
 
 #include "datasets/formats/table_header.hpp"
 #include "datasets/io/decompress.hpp"
+#include "datasets/io/unicode.hpp"
 #include "harness/runtime/quantity.hpp"
 
 namespace breakeven::datasets {
@@ -105,6 +106,14 @@ bool is_spaced(const Reading& reading) {
   return has_value;
 }
 
+/// A row of dashes, with which sqlcmd underlines a header.
+bool is_rule(const Record& row) {
+  const auto is_dashes = [](const Cell& cell) {
+    return cell.raw.starts_with("--") && cell.raw.find_first_not_of('-') == std::string::npos;
+  };
+  return std::ranges::all_of(row.cells, is_dashes);
+}
+
 class LayoutReader {
  public:
   LayoutReader(BlockReader& blocks, const ColumnFormat& format, const TableLayout* like)
@@ -121,6 +130,8 @@ class LayoutReader {
       throw InputError("--header-line 0 says that there is no header, so columns need their numbers");
     if (like != nullptr && !wanted_.empty())
       std::ranges::copy_if(like->header, std::back_inserter(wanted_), std::not_fn(&std::string::empty));
+    // Several names find the header by themselves, and this table's title may be of another length.
+    if (knows_whole_header()) header_line_ = 0;
   }
 
   std::optional<TableLayout> read(Names& notes) {
@@ -134,6 +145,7 @@ class LayoutReader {
     for (Reading& reading : readings_) lay_out(reading);
     Reading& best = choose();
     place_columns(best);
+    if (like_ != nullptr && !like_->unused_header.empty()) require_same_header(best);
     if (wanted_.empty() && !format_.header_line) refuse_title(best);
     drop_preamble(best, notes);
     return best.layout;
@@ -143,6 +155,8 @@ class LayoutReader {
   [[noreturn]] void fail(std::size_t line, const std::string& cause) const {
     throw InputError(fmt::format("{}:{}: {}", blocks_.name(), line, cause));
   }
+
+  bool knows_whole_header() const { return like_ != nullptr && like_->header.size() > 1; }
 
   std::string separators_to_try() {
     const std::string_view start = blocks_.peek(64).lines;
@@ -162,7 +176,7 @@ class LayoutReader {
       const BlockReader::Sample sample = blocks_.peek(bytes);
       readings_.clear();
       for (const char separator : separators)
-        readings_.push_back(read_sample(sample, {separator, format_.quote}, skipped_lines));
+        readings_.push_back(read_sample(sample, format_.dialect_with(separator), skipped_lines));
       const auto is_enough = [](const Reading& reading) {
         return reading.rows.size() >= reading.hash_rows + least_rows;
       };
@@ -176,6 +190,7 @@ class LayoutReader {
       reading.header = wanted_.empty() ? HeaderSearch{0} : find_header(std::span(reading.rows).first(1), wanted_);
     } else if (!wanted_.empty()) {
       reading.header = find_header(reading.rows, wanted_);
+      if (knows_whole_header() && !reading.header.found) reading.header.found = reading.header.doubted;
     }
     if (!wanted_.empty() && !reading.header.found) return;
 
@@ -188,6 +203,7 @@ class LayoutReader {
       layout.width = body.empty() ? first.cells.size() : usual_width(body, cell_count);
       if (!starts_with_hash(top)) layout.width = std::max(layout.width, top.filled_width());
       layout.least_width = layout.width;
+      if (reading.header.found) layout.unused_header = names_in(first);
     } else {
       layout.names = layout.header = names_in(first);
       layout.least_width = first.filled_width();
@@ -273,6 +289,15 @@ class LayoutReader {
     fail(header->line, cause);
   }
 
+  /// The line that is skipped must not be a row. A title may differ from table to table.
+  void require_same_header(const Reading& reading) const {
+    const Record& skipped = reading.rows.front();
+    const bool is_title = skipped.filled_width() == 1 && reading.layout->width > 1;
+    if (!is_title && !std::ranges::equal(names_in(skipped), like_->unused_header, {}, case_folded, case_folded))
+      fail(skipped.line,
+           fmt::format("it lacks the header of {}, which is: {}", like_->file, join(like_->unused_header)));
+  }
+
   /// With no header to stand above, a title cannot be told for certain from a row that is nearly empty.
   void refuse_title(const Reading& reading) const {
     const std::size_t titles = count_padded_titles(reading.body());
@@ -330,6 +355,7 @@ class LayoutReader {
       // A header's cell may hold line breaks.
       for (const Cell& cell : reading.rows[*reading.header.found].cells)
         layout.header_line += count_line_feeds(cell.raw);
+      if (!reading.body().empty() && is_rule(reading.body().front())) layout.header_line = reading.body().front().line;
     } else if (has_hint_) {
       layout.header_line = 1;
     }

@@ -12,6 +12,8 @@ struct TableLayout {
   Names names;
   /// The header's cells, if it has one.
   Names header;
+  /// The cells of the line that the user has called the header, though columns go by their numbers.
+  Names unused_header;
   /// Lines up to this one hold no rows.
   std::size_t header_line = 0;
   /// The cells in a row. Columns at the end that have no name may be left out, down to `least_width`.

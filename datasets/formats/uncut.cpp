@@ -12,6 +12,7 @@ namespace {
 
 /// A letter of an alphabet weighs 2, and a Chinese character as much as three of them.
 constexpr int alphabet_weight = 2;
+constexpr int han_weight = 6;
 /// Five Chinese characters, or fifteen Thai ones. Words are seldom longer, and clauses seldom shorter.
 constexpr int long_run_weight = 30;
 
@@ -21,15 +22,16 @@ struct UnspacedScript {
   int weight;
 };
 
-constexpr auto unspaced_scripts = std::to_array<UnspacedScript>({{0x0e00, 0x0eff, 2},      // Thai and Lao
-                                                                 {0x1000, 0x109f, 2},      // Myanmar
-                                                                 {0x1780, 0x17ff, 2},      // Khmer
-                                                                 {0x3040, 0x309f, 4},      // Hiragana
-                                                                 {0x30a0, 0x30ff, 3},      // Katakana
-                                                                 {0x3400, 0x9fff, 6},      // Han
-                                                                 {0xf900, 0xfaff, 6},      // Han, for compatibility
-                                                                 {0xff66, 0xff9f, 3},      // Katakana of half width
-                                                                 {0x20000, 0x3ffff, 6}});  // rare Han
+constexpr auto unspaced_scripts =
+    std::to_array<UnspacedScript>({{0x0e00, 0x0eff, 2},               // Thai and Lao
+                                   {0x1000, 0x109f, 2},               // Myanmar
+                                   {0x1780, 0x17ff, 2},               // Khmer
+                                   {0x3040, 0x309f, 4},               // Hiragana
+                                   {0x30a0, 0x30ff, 3},               // Katakana
+                                   {0x3400, 0x9fff, han_weight},      // Han
+                                   {0xf900, 0xfaff, han_weight},      // Han, for compatibility
+                                   {0xff66, 0xff9f, 3},               // Katakana of half width
+                                   {0x20000, 0x3ffff, han_weight}});  // rare Han
 
 bool is_letter_or_mark(std::uint32_t character) {
   const char kind = *utf8proc_category_string(static_cast<utf8proc_int32_t>(character));
@@ -63,14 +65,19 @@ void UncutDetector::add(std::string_view text) {
 
 void UncutDetector::weigh(std::string_view text, double share) {
   int run = 0;
-  const auto end_run = [&] {
-    if (run >= long_run_weight) in_long_runs_ += share * run;
+  bool is_han = false;
+  bool follows_space = false;
+  const auto end_run = [&](bool is_before_space) {
+    // Uncut Chinese has punctuation between its clauses. Beside a space, a long run is more likely a name.
+    const bool is_set_off = is_han && (follows_space || is_before_space);
+    if (run >= (is_set_off ? 3 : 1) * long_run_weight) in_long_runs_ += share * run;
     run = 0;
+    follows_space = is_before_space;
   };
   while (!text.empty()) {
     const std::uint32_t character = take_character(text);
     if (!is_letter_or_mark(character)) {
-      end_run();
+      end_run(character == ' ');
       continue;
     }
     const auto* script = std::ranges::lower_bound(unspaced_scripts, character, {}, &UnspacedScript::last);
@@ -79,8 +86,9 @@ void UncutDetector::weigh(std::string_view text, double share) {
     if (!is_unspaced) continue;
     unspaced_ += share * script->weight;
     run += script->weight;
+    is_han = script->weight == han_weight;
   }
-  end_run();
+  end_run(false);
 }
 
 }  // namespace breakeven::datasets

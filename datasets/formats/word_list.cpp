@@ -121,22 +121,44 @@ struct Votes {
   }
 };
 
+/// Whether an entry has what another format puts around or after its words, as `'词',`, `词:12` and `词，12` do.
+bool has_foreign_marks(std::string_view entry) {
+  const std::size_t wide_comma = entry.find("，");
+  return (entry.size() > 1 && entry.find_first_of("\"'{[(,;|:=") != none) ||
+         (wide_comma != none && is_number(entry.substr(wide_comma + std::string_view("，").size())));
+}
+
 /// A list in another format would load too, but its words would match nothing.
 void refuse_other_format(std::string_view text, const WordListFormat& format, const std::string& name) {
   constexpr std::size_t sample_bytes = std::size_t{64} << 10;
+  constexpr std::size_t most_cells_of_one_entry = 4;
   text = text.substr(0, text.find('\n', sample_bytes));
   if (is_ascii(text)) return;
+  const auto refuse = [&](std::size_t line, const std::string& cause) {
+    throw InputError(fmt::format("{}:{}: {}; each line should start with a word, in quotes if it holds a separator",
+                                 name, line, cause));
+  };
+  if (text.starts_with("[\n") || text.starts_with("{\n")) refuse(1, "this is JSON");
   std::size_t entries = 0;
   std::size_t odd = 0;
-  std::string example;
+  std::size_t chinese = 0;
+  const bool uses_quotes = format.has_quotes && contains(text, '"');
+  std::pair<std::size_t, std::string> example;
   for_each_entry(text, format, [&](std::string_view entry, std::size_t line) {
-    ++entries;
-    const bool has_marks = entry.size() > 1 && entry.find_first_of("\"{[,;|") != none && !format.has_quotes;
-    if ((has_marks || is_number(entry.substr(0, entry.find(' ')))) && odd++ == 0)
-      example = fmt::format("{}:{}: most of its entries look like '{:.40}'", name, line, entry);
+    chinese += static_cast<std::size_t>(!is_ascii(entry));
+    // An entry that was in quotes may hold anything.
+    const bool may_have_been_quoted = uses_quotes && !entry.starts_with('"');
+    const bool is_odd =
+        (has_foreign_marks(entry) && !may_have_been_quoted) || is_number(entry.substr(0, entry.find(' ')));
+    if (entries++ == 0 || (is_odd && odd == 0))
+      example = {line, fmt::format("most of its entries look like '{:.40}'", entry)};
+    odd += static_cast<std::size_t>(is_odd);
   });
-  if (2 * odd > entries)
-    throw InputError(example + "; each line should start with a word, in quotes if it holds a separator");
+  // With a word in no line's first cell, the words stand in a later one.
+  if (2 * odd > entries || (entries > 0 && chinese == 0 && contains(text, format.separator)))
+    refuse(example.first, example.second);
+  if (entries == 1 && parse_record(text, {format.separator}).cells.size() > most_cells_of_one_entry)
+    refuse(1, "all its words are on one line");
 }
 
 }  // namespace

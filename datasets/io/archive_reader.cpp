@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 
 #include <clocale>
-#include <cstring>
 #include <filesystem>
 
 #include "datasets/io/unicode.hpp"
+#include "datasets/io/zip_directory.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {
@@ -152,23 +152,9 @@ void ArchiveReader::check_end_of_tar() {
   if (position_ < end + end_mark_bytes) fail("it is cut short");
 }
 
-/// libarchive passes over what a damaged directory no longer lists. The record at the zip's end counts the entries.
 void ArchiveReader::check_end_of_zip() const {
-  constexpr std::size_t record_bytes = 22;
-  constexpr std::size_t count_at = 10;
-  constexpr std::size_t longest_comment = 0xffff;
-  constexpr std::uint16_t too_many_to_count = 0xffff;
-  std::string tail(std::min<std::uint64_t>(zip_->size(), record_bytes + longest_comment), '\0');
-  zip_->read_at(zip_->size() - tail.size(), tail);
-  const std::size_t record =
-      tail.size() < record_bytes ? std::string::npos : tail.rfind("PK\5\6", tail.size() - record_bytes);
-  if (record == std::string::npos) fail("it is cut short");
-  std::uint16_t listed = 0;
-  std::memcpy(&listed, &tail[record + count_at], sizeof(listed));
-  // Older writers let theirs wrap around.
-  const int found = archive_file_count(handle_.get());
-  if (listed == too_many_to_count ? found < listed : static_cast<std::uint16_t>(found) != listed)
-    fail(fmt::format("it is damaged: it should have {} entries, and has {}", listed, found));
+  const std::string damage = damage_of_zip_directory(*zip_, archive_file_count(handle_.get()));
+  if (!damage.empty()) fail("it is damaged: " + damage);
 }
 
 void ArchiveReader::check(std::int64_t status) const {

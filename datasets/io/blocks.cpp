@@ -1,11 +1,23 @@
 #include "datasets/io/blocks.hpp"
 
+#include "datasets/io/unicode.hpp"
+
 namespace breakeven::datasets {
+
+/// Joining files leaves each one's byte order mark at the start of a line, where it would change the first value.
+void BlockReader::hold(std::string_view text) {
+  for (std::size_t mark = 0; (mark = text.find(utf8_byte_order_mark)) != std::string::npos;) {
+    held_ += text.substr(0, mark);
+    if (!held_.empty() && held_.back() != '\n') held_ += utf8_byte_order_mark;
+    text.remove_prefix(mark + utf8_byte_order_mark.size());
+  }
+  held_ += text;
+}
 
 BlockReader::Sample BlockReader::peek(std::size_t bytes) {
   while (held_.size() <= bytes && !has_ended_) {
     const std::string_view more = text_.next();
-    held_ += more;
+    hold(more);
     has_ended_ = more.empty();
   }
   if (held_.size() <= bytes) return {held_, true};

@@ -43,6 +43,8 @@ class BlockReader {
   std::optional<Block> next(const LastRecordEnd& last_record_end = {});
 
  private:
+  void hold(std::string_view text);
+
   TextReader text_;
   std::size_t block_bytes_;
   std::string held_;

@@ -33,6 +33,7 @@ void refuse_foreign_format(ByteStream& bytes) {
       {"a spreadsheet", {".xlsx", ".xlsm", ".ods"}, {}, "save it as CSV"},
       {"an office document", {".docx", ".pptx", ".odt"}, {"\xd0\xcf\x11\xe0"}, "save it as text or CSV"},
       {"a PDF file", {}, {"%PDF-1.", "%PDF-2."}, "extract its text first"},
+      {"a part of a split zip", {}, {"PK\7\x08"}, "join its parts with 'zip -s 0' first"},
       {"a 7z archive", {}, {"7z\xbc\xaf"}, unpack_it},
       {"a RAR archive", {}, {"Rar!\x1a"}, unpack_it},
       {"an LZ4 file", {}, {"\x04\x22\x4d\x18"}, unpack_it}};

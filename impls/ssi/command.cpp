@@ -46,6 +46,8 @@ class Train final : public Command {
     usage.options.insert(
         usage.options.end(),
         {{"--links", &links_, "Two names of documents on each line: a source and a target", "FILE", true},
+         {"--link-columns", &link_columns_, "Their columns, by name or number, if these cannot be told",
+          "SOURCE,TARGET"},
          {"--model", &model_, "The safetensors file to write", "FILE", true},
          {"--holdout", &holdout_, "The share of the links that is kept back for evaluate", "F"},
          {"--seed", &seed_, "Seeds the split, the start and the triples", "N"},
@@ -112,7 +114,7 @@ class Train final : public Command {
                       stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
     }
     const std::vector<Link> links =
-        links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns}, notes));
+        links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns, link_columns_}, notes));
     tell(notes);
     stored.links = split_links(links, holdout, CounterRandom(options.seed).fork(3));
     const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
@@ -129,6 +131,7 @@ class Train final : public Command {
 
   tfidf::CorpusArguments corpus_;
   std::string links_;
+  std::string link_columns_;
   std::string model_;
   std::string holdout_ = "0.1";
   std::string seed_ = "1";

@@ -77,7 +77,8 @@ std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engin
   add_all(engine, texts);
   Names notes;
   datasets::TextReader text(datasets::open_input(file, format.encoding, notes), format.encoding, notes);
-  const datasets::LinkPairs pairs = datasets::read_links(std::move(text), {names, format, id_columns}, notes);
+  const datasets::LinkPairs pairs =
+      datasets::read_links(std::move(text), {names, format, id_columns, c.word("link_columns")}, notes);
   if (texts.size() != c.count(head_axis_name)) tell(notes);  // most links lead out of a head
   return links_of(pairs);
 }

@@ -65,6 +65,11 @@ std::vector<Axis> axes() {
        .defaults = {"links.tsv"},
        .role = user_input,
        .is_path = true},
+      {"link_columns",
+       "with --input: as the tool's --link-columns, but with a colon between the two",
+       text,
+       {""},
+       user_input},
       head_axis("this many documents, and the links among them", count),
   };
   std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));

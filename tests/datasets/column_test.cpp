@@ -69,6 +69,9 @@ BOOST_AUTO_TEST_CASE(tables_read_alike_however_they_are_written) {
                            "\"city\" \t\"land\"\n\"1\"\t\"Oslo\"\t\"NO\"\n\"2\"\t\"Rome\"\tNA\n",
                            "\"city\",\"id\"\n\"Oslo\",1,\n\"Rome\",2,\n",
                            "id,city\n1,Oslo\nid,city\n2,Rome\n",
+                           "id,city\n--,----\n1,Oslo\n2,Rome\n\n(2 rows affected)\n",
+                           "city\nOslo\nRome\n(2 rows)\n",
+                           "\ufeff\"city\",id\nOslo,1\n\ufeff\"city\",id\nRome,2\n",
                            "city\rOslo\rRome\r"}) {
     BOOST_TEST(values_of(text, {"city"}) == Names({"Oslo", "Rome"}), text);
   }
@@ -95,7 +98,10 @@ BOOST_AUTO_TEST_CASE(tsv_means_tabs_and_has_quotes) {
   BOOST_TEST(values_of("Good, but slow\nBad, and dear\n", {"1"}, "A.TSV.gz") ==
              Names({"Good, but slow", "Bad, and dear"}));
   const std::string quoted = "id\tv\n1\t\"a\n2\tb\n3\t5\"\n";
-  BOOST_TEST(values_of(quoted, {"v"}) == Names({"a\n2\tb\n3\t5"}));
+  BOOST_TEST(values_of("id\tv\n1\t\"a\n\tb\"\n", {"v"}) == Names({"a\n\tb"}));
+  BOOST_TEST(refused(quoted, {"v"}, "t:2: the quotes here enclose what may be several rows"));
+  BOOST_TEST(values_of(quoted, {.column = "v", .quote = '"'}) == Names({"a\n2\tb\n3\t5"}));
+  BOOST_TEST(refused("id,v\n1,\"O\\\"slo\"\n", {"v"}, "t:2: a backslash escapes a quote"));
   BOOST_TEST(values_of(quoted, {.column = "v", .quote = Dialect::no_quote}) == Names({"\"a", "b", "5\""}));
   BOOST_TEST(refused("id\tv\n1\t\"So\" it is\n", {"v"}, "t:2: a quote opens a cell"));
 }
@@ -103,6 +109,7 @@ BOOST_AUTO_TEST_CASE(tsv_means_tabs_and_has_quotes) {
 BOOST_AUTO_TEST_CASE(a_single_column_keeps_its_commas_and_asks_about_blank_lines) {
   BOOST_TEST(values_of("name\nDoe, Jo\n\"\"\n\"a\"\"b\"\n", {"name"}) == Names({"Doe, Jo", "", "a\"b"}));
   const std::string nulls = "city\nRome\n\n\nOslo\n";
+  BOOST_TEST(refused("city\nRome\n\n(2 rows)\n", {"city"}, "t:4: this line counts 2 rows, and there are 1"));
   BOOST_TEST(refused(nulls, {"city"}, "t:3: in a table of one column"));
   BOOST_TEST(values_of(nulls, {.column = "city", .blank_lines = BlankLines::skipped}) == Names({"Rome", "Oslo"}));
   BOOST_TEST(values_of(nulls, {.column = "city", .blank_lines = BlankLines::kept}) == Names({"Rome", "", "", "Oslo"}));
@@ -116,6 +123,15 @@ BOOST_AUTO_TEST_CASE(a_later_table_is_read_by_the_first_ones_rules) {
              Names({"Cher", "Doe, Jo", "Sting", "Doe, Jo"}));
   BOOST_TEST(merged({{"a,1\n"}, {"b;2\n"}}, {"1"}) == Names({"a", "b"}));
   BOOST_TEST(merged({{"id,city\n1,Rome\n"}, {"New\nCity;ID\nOslo;2\n"}}, {"city"}) == Names({"Rome", "Oslo"}));
+  BOOST_TEST(merged({{"A,B\nid,city\n1,Rome\n"}, {"id,city\n2,Oslo\n"}}, {.column = "city", .header_line = 2}) ==
+             Names({"Rome", "Oslo"}));
+  BOOST_TEST(merged({{"a,b\n1,Rome\n"}, {"A,B\n2,Oslo\n"}}, {.column = "2", .header_line = 1}) ==
+             Names({"Rome", "Oslo"}));
+  BOOST_TEST(testing::refuses(
+      [] {
+        merged({{"a,b\n1,Rome\n"}, {"2,Oslo\n"}}, {.column = "2", .header_line = 1});
+      },
+      "lacks the header"));
   const auto merge = [](const char* delta, const char* column) {
     return [=] { merged({{"id,city,note\n1,Rome,x\n"}, {delta, "d"}}, {column}); };
   };
@@ -161,7 +177,7 @@ BOOST_AUTO_TEST_CASE(json_lines_as_python_writes_them) {
 {"id": 2}
 
 {"text": "b \ud83d \ude00 \ud83d\ude00"}
-{"Text": 7}
+{"Text": 7.0}
 {"text": NaN}
 )";
   BOOST_TEST(values_of(lines, {"text"}) == Names({"a NaN \\ud83d", "", "b � � 😀", "7", ""}));

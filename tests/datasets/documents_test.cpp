@@ -42,8 +42,9 @@ BOOST_AUTO_TEST_CASE(text_without_spaces_is_told_from_text_that_has_been_cut) {
        {"我们研究生命的起源。", "吾輩は猫である。名前はまだ無い。", "ภาษาไทยเขียนโดยไม่เว้นวรรคระหว่างคำ"})
     BOOST_TEST(is_uncut(text), text);
   for (const char* text :
-       {"我们 研究 生命 的 起源 。", "吾輩 は 猫 で ある 。 コンピューター", "ภาษา ไทย เขียน โดย ไม่ เว้นวรรค",
-        "한국어는 단어 사이에 공백을 씁니다", "China calls itself 中华人民共和国 in its own official documents.", ""})
+       {"我们 研究 生命 的 起源 。", "中华人民共和国 全国人民代表大会 。", "吾輩 は 猫 で ある 。 コンピューター",
+        "ภาษา ไทย เขียน โดย ไม่ เว้นวรรค", "한국어는 단어 사이에 공백을 씁니다",
+        "China calls itself 中华人民共和国 in its own official documents.", ""})
     BOOST_TEST(!is_uncut(text), text);
   // It is the whole corpus that counts, and not its start.
   BOOST_TEST(is_uncut("我们研究生命的起源。", 50'000, 200'000));

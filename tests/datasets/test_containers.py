@@ -132,11 +132,19 @@ def test_an_archive_that_has_lost_something_is_refused(breakeven, tool):
         (tar_of([("a", DATA)]) * 2, "several archives joined"),
         (tar[:1030] + b"?" + tar[1031:], "cannot unpack"),
         (zip_of([("a", DATA)])[:-30], "damaged or cut short"),
+        (zip_of([("first", DATA)]).replace(b"first", b"girst", 1), "differ in a file's name"),
         (zip_of([("a", DATA), ("./a", DATA)]), "two files called a"),
     ]:
         assert message in refusal_of(breakeven, tool, data)
     for zeros in (bytes(10240), bytes(4096) + DATA):
         assert "in:" in refusal_of(breakeven, tool, zeros)
+
+
+def test_a_zip_with_the_records_for_large_files(breakeven, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    packed = zip_of([("a", b"cat"), ("b", b"dog")])
+    assert b"PK\6\6" in packed
+    assert documents_in(breakeven, packed) == ["a", "b"]
 
 
 def test_two_members_of_one_name_and_archives_within_archives_are_refused(breakeven):

@@ -48,6 +48,12 @@ EXPECTED = {(source, target) for source, target in LINKS if source != target}
         ("Source,Target,Weight\n", "{},{},1.0"),
         ("Weight;Target;Source\n", "1;{1};{0}"),
         (",citing,cited\n", "{n},{},{}"),
+        (",0,1\n", "{n},{}.0,{}.0"),
+        ("edge_id,source_id,target_id\n", "{n},{},{}"),
+        ("id,linked_id,weight\n", "{},{},2"),
+        ("target_id,source_id\n", "{1},{0}"),
+        ("# target source\n", "{1} {0}"),
+        ("# links to a page from another\n", "{} {}"),
         ('"from" "to"\n', '"{n}" {} {}'),
         ("", '"{}", "{}" # why'),
     ],
@@ -61,6 +67,17 @@ def test_links_that_count_from_zero_need_the_flag(train):
     assert "links:1: this link names document 0" in train(links, code=2)
     assert "give --first-id 0" in train(links, code=2)
     assert train(links, "docs.txt", "--lines", "--first-id", 0) == EXPECTED
+
+
+@pytest.mark.parametrize(("top", "pattern", "columns"), [("", "{n},{},{}", "2,3"), ("k,a,b\n", "7,{},{}", "a,b")])
+def test_columns_that_cannot_be_told_must_be_given(train, top, pattern, columns):
+    assert "--link-columns" in train(top + lines_of(pattern), code=2)
+    assert train(top + lines_of(pattern), "docs.txt", "--lines", "--link-columns", columns) == EXPECTED
+
+
+def test_a_header_that_numbers_the_columns_is_no_link(train):
+    assert "or --first-id 1 to skip it" in train("0,1\n" + lines_of("{},{}"), code=2)
+    assert train("0,1\n" + lines_of("{},{}"), "docs.txt", "--lines", "--first-id", 1) == EXPECTED
 
 
 def test_a_line_that_lists_several_targets_is_refused(train):

@@ -62,6 +62,19 @@ def test_slashes_and_commas_stay_in_a_list_that_does_not_use_them(cut):
     assert cut("km/h/null\n起源/null\nTCP/IP\n", "km/h TCP/IP").stdout == "km/h TCP/IP\n"
 
 
-@pytest.mark.parametrize("word_list", ['{"研究":1}', "12 研究\n3 生命\n", "0,研究,12\n1,生命,3\n"])
+@pytest.mark.parametrize(
+    "word_list",
+    [
+        '{"研究":1}',
+        '[\n "研究",\n "生命"\n]',
+        "12 研究\n3 生命\n",
+        "0,研究,12\n1,生命,3\n",
+        "研究:12\n",
+        "研究，12\n",
+        "('研究', 12)\n",
+        "yanjiu\t研究\n",
+        "研究\t生命\t起源\t我们\t文件\n",
+    ],
+)
 def test_a_list_in_another_format_is_refused(cut, word_list):
     assert "each line should start with a word" in cut(word_list, "研究", code=2).stderr
