@@ -16,7 +16,7 @@ namespace {
 
 constexpr int threads = 4;
 /// An engine starts its later rounds with tables that have grown.
-constexpr int rounds = 2;
+constexpr int rounds = 5;
 
 bool same(const auto& one, const auto& other) { return std::equal(one.begin(), one.end(), other.begin(), other.end()); }
 
@@ -28,8 +28,10 @@ BOOST_AUTO_TEST_CASE(threads_share_the_spellings_and_terms_while_both_grow) {
   const datasets::News news({.vocabulary = 500'000, .length = 200}, CounterRandom(1));
   tfidf::CorpusBuffer corpus;
   for (std::uint64_t document = 0; document < 600; ++document) {
-    // Neighbours share a new spelling that is too long for a slot, so one thread reads the record of another.
-    std::string text = "incomprehensibilities" + std::to_string(document / 8) + " ";
+    // Neighbours share new spellings that are too long for a slot, so one thread reads the records of another.
+    std::string text;
+    for (std::uint64_t word = 0; word < 50; ++word)
+      text += "incomprehensible" + std::to_string(document * 5 + word) + " ";
     news.append(document, text);
     corpus.add(text);
   }
