@@ -1,4 +1,4 @@
-"""Measures the gate's error rates with real runs, and prints them as JSON. With the same --out, it resumes."""
+"""Measures the error rates of `ab` and `history`, and prints them as JSON. With the same --out, it resumes."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .replay import replay
 from .tally import COMPARE_PY, tally
-from .trials import HERE, SCENARIOS, finished_trials, run_scenario
+from .trials import PROGRAM, SCENARIOS, finished_trials, run_scenario
 
 
 def main() -> int:
@@ -18,7 +18,7 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=[each.name for each in SCENARIOS], help="repeatable")
     parser.add_argument("--runs", type=int, help="trials for each scenario; 0 only counts those that are there")
     parser.add_argument("--no-tally", action="store_true", help="only measure, which needs no compare.py")
-    parser.add_argument("--program", type=Path, default=HERE.parent / "build/calibration/breakeven_planted")
+    parser.add_argument("--program", type=Path, default=PROGRAM)
     arguments = parser.parse_args()
     program, out = arguments.program.resolve(), arguments.out.resolve()
     if not program.exists():
@@ -37,7 +37,7 @@ def main() -> int:
         if not (folders := finished_trials(out, scenario.name)):
             continue
         rates[scenario.name] = tally(program, scenario, folders)
-        if scenario.share == 0 and scenario.apart is None:
+        if scenario.share == 0:
             rates[scenario.name]["history with an anchor"] = replay(program, folders)
             rates[scenario.name]["history of plain times"] = replay(program, [folder / "new" for folder in folders])
     print(json.dumps(rates, indent=1))

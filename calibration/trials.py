@@ -19,6 +19,7 @@ from typing import Any
 Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
+PROGRAM = HERE.parent / "build/calibration/breakeven_planted"
 VERDICT_CODES = (0, 1, 4)
 BUSY_LOOP = "data = bytearray(64 << 20)\nwhile True: data[: 32 << 20] = data[32 << 20 :]"
 
@@ -29,22 +30,17 @@ class Scenario:
     runs: int
     share: float = 0  # by which one case is slowed, another in each trial
     busy: bool = False
-    apart: tuple[str, ...] | None = None  # options for two `run`s and a `compare`, in place of `ab`
     suite: str = "suite.toml"
     threshold: float = 0.05
     budget: int = 60
 
 
-ONE_PROCESS = ("--processes", "1")
 SCENARIOS = (
     Scenario("same-quiet", 100),
     Scenario("slower-quiet", 100, share=0.1),
     Scenario("same-busy", 100, busy=True),
     Scenario("slower-busy", 100, share=0.1, busy=True),
     Scenario("slower-gpu", 20, share=0.03, suite="gpu.toml", threshold=0.02, budget=120),
-    Scenario("same-apart", 50, apart=ONE_PROCESS),
-    Scenario("doubled-apart", 50, share=1, apart=ONE_PROCESS),
-    Scenario("same-apart-repeated", 50, apart=()),
 )
 
 
@@ -85,12 +81,7 @@ def run_trial(program: Path, scenario: Scenario, case: str, folder: Path) -> Jso
         base = write_side(Path(scratch) / "base", program, case, 0)
         new = write_side(Path(scratch) / "new", program, case, scenario.share)
         start = time.monotonic()
-        if scenario.apart is None:
-            command: list[object] = ["ab", base, new, suite, "--budget", scenario.budget, "--out", folder]
-        else:
-            for side in (base, new):
-                output_of(side, "run", suite, "--scale", "quick", *scenario.apart, "--out", folder / side.name)
-            command = ["compare", folder / "base", folder / "new"]
+        command = ("ab", base, new, suite, "--budget", scenario.budget, "--out", folder)
         findings = json.loads(output_of(program, *command, *verdict, codes=VERDICT_CODES))
     return {"planted": case if scenario.share else None, "seconds": time.monotonic() - start, **findings}
 

@@ -6,7 +6,7 @@ breakeven_library(runtime PART harness
   SOURCES runtime/error.cpp runtime/files.cpp runtime/hash.cpp runtime/host_array.cpp runtime/host_buffer.cpp runtime/names.cpp
           runtime/nesting.cpp runtime/overwriting.cpp runtime/parallel.cpp runtime/phase.cpp runtime/process.cpp
           runtime/quantity.cpp runtime/range_log.cpp runtime/streaming.cpp runtime/system.cpp
-          runtime/drafts.cpp runtime/lock_file.cpp runtime/output_folder.cpp runtime/permissions.cpp
+          runtime/cores.cpp runtime/drafts.cpp runtime/lock_file.cpp runtime/output_folder.cpp runtime/permissions.cpp
   WITH_CUDA runtime/cuda.cpp runtime/gpu.cu runtime/nvtx.cpp runtime/pipeline.cpp
   WITHOUT_CUDA runtime/cuda_absent.cpp
   HEADERS ${runtime_headers}
@@ -24,10 +24,10 @@ breakeven_library(harness
           cli/report.cpp cli/reproduce.cpp cli/run.cpp cli/side.cpp cli/sweep_command.cpp
           gate/duel.cpp gate/findings.cpp gate/git.cpp gate/heat.cpp gate/project_policy.cpp gate/side.cpp
           gate/side_link.cpp gate/submodules.cpp gate/summary.cpp gate/trend_summary.cpp gate/trends.cpp gate/worktrees.cpp
-          measure/case.cpp measure/ceilings.cpp measure/command.cpp measure/description.cpp
+          measure/case.cpp measure/ceilings.cpp measure/command.cpp measure/description.cpp measure/disturbance.cpp
           measure/google_benchmark.cpp measure/gpu_monitor.cpp measure/json.cpp measure/machine.cpp
           measure/measurement.cpp measure/outside.cpp measure/pooled_result.cpp measure/ranks.cpp measure/request.cpp
-          measure/resources.cpp measure/runner.cpp measure/workload.cpp
+          measure/resources.cpp measure/runner.cpp measure/stops.cpp measure/workload.cpp
           profile/diagnosis.cpp profile/kernel_limits.cpp profile/ncu.cpp profile/nsight.cpp profile/nsys.cpp
           profile/record.cpp profile/trace_events.cpp
           stats/break_even.cpp stats/change_points.cpp stats/comparison.cpp stats/median.cpp stats/rank_tests.cpp

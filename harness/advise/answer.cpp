@@ -36,6 +36,29 @@ std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
   return fmt::format("from {} ({} to {})", size(found.size), size(found.low), size(found.high));
 }
 
+const char* why_unanswered(const Trials& trials, Contest contest) {
+  return disturbed_sizes(trials, contest).empty() ? "not measured" : "disturbed";
+}
+
+std::string disturbance_text(const Advice& advice) {
+  std::string text;
+  for (const Contest contest : contests) {
+    Names sizes;
+    for (const double size : disturbed_sizes(advice.trials, contest))
+      sizes.push_back(format_size(*advice.workload->size_axis(), size));
+    if (!sizes.empty()) text += fmt::format("  {}: {}\n", contest.name(), join(sizes));
+  }
+  if (text.empty()) return text;
+  return "Other work on this machine disturbed these sizes, so they are left out. Ask again when it is idle.\n" + text;
+}
+
+std::string criterion_text(const Criterion& criterion, const Axis& axis) {
+  const std::string size = format_size(axis, criterion.size);
+  if (criterion.is_disturbed) return fmt::format("Not judged: at {}, other work disturbed its times", size);
+  if (!criterion.is_met) return "Not measured: no size had the times that it needs";
+  return fmt::format("{}.\n  At {}, {}", *criterion.is_met ? "Yes" : "No", size, criterion.finding);
+}
+
 std::string table_text(const Advice& advice) {
   const Axis& axis = *advice.workload->size_axis();
   std::vector<Names> rows{{"scope", "the GPU wins", "its speed-up"}};
@@ -43,7 +66,7 @@ std::string table_text(const Advice& advice) {
   for (const Contest contest : contests_of(*advice.workload)) {
     const std::vector<Race> races = races_of(advice.trials, contest);
     if (races.empty()) {
-      rows.push_back({contest.name(), "not measured"});
+      rows.push_back({contest.name(), why_unanswered(advice.trials, contest)});
       continue;
     }
     rows.push_back({contest.name(), verdict_text(races, axis),
@@ -66,11 +89,13 @@ Json timing_json(const Timing& timing) {
 Json contest_json(const Trials& trials, Contest contest) {
   Json json = {{"scope", name_of(contest.scope)},
                {"host_memory", nullptr},
-               {"gpu_wins", "not measured"},
+               {"gpu_wins", why_unanswered(trials, contest)},
                {"size", nullptr},
                {"low", nullptr},
                {"high", nullptr},
-               {"points", Json::array()}};
+               {"points", Json::array()},
+               {"disturbed", Json::array()}};
+  for (const double size : disturbed_sizes(trials, contest)) json["disturbed"].push_back(value_json(size));
   if (contest.scope == Scope::end_to_end) json["host_memory"] = contest.is_pageable ? "pageable" : "pinned";
   for (const Trial* trial : trials_of(trials, contest)) {
     json["points"].push_back({{"size", value_json(trial->size)},
@@ -102,13 +127,9 @@ std::string advice_text(const Advice& advice) {
   }
   text += "\n" + table_text(advice);
   if (std::ranges::any_of(advice.trials, &Trial::is_repeated)) text += "Larger sizes than the input's repeat it.\n";
-  text += "\n";
-  for (const Criterion& criterion : advice.criteria) {
-    text += !criterion.is_met
-                ? fmt::format("{} Not measured: no size had the times that it needs.\n", criterion.question)
-                : fmt::format("{} {}.\n  At {}, {}.\n", criterion.question, *criterion.is_met ? "Yes" : "No",
-                              format_size(axis, criterion.size), criterion.finding);
-  }
+  text += disturbance_text(advice) + "\n";
+  for (const Criterion& criterion : advice.criteria)
+    text += fmt::format("{} {}.\n", criterion.question, criterion_text(criterion, axis));
   return text;
 }
 
@@ -129,7 +150,8 @@ Json advice_json(const Advice& advice) {
                                 {"met", each.is_met ? Json(*each.is_met) : Json()},
                                 {"value", each.is_met ? Json(each.value) : Json()},
                                 {"size", each.is_met ? value_json(each.size) : Json()},
-                                {"finding", each.finding}});
+                                {"finding", each.finding},
+                                {"disturbed", each.is_disturbed}});
   }
   return json;
 }

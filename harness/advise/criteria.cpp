@@ -96,7 +96,10 @@ std::vector<Criterion> judge_criteria(const Trials& trials, const Hardware& hard
     Criterion best{name, question};
     for (const Trial& trial : trials) {
       const std::optional<Finding> found = trial.size > best.size ? judge(trial, hardware) : std::nullopt;
-      if (found) best = {name, question, found->is_met, found->value, trial.size, found->text};
+      if (!found) continue;
+      const bool is_disturbed = trial.is_disturbed(resident) || trial.is_disturbed(pinned);
+      best = is_disturbed ? Criterion{.name = name, .question = question, .size = trial.size, .is_disturbed = true}
+                          : Criterion{name, question, found->is_met, found->value, trial.size, found->text};
     }
     criteria.push_back(best);
   };

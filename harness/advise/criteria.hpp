@@ -9,11 +9,12 @@ namespace breakeven {
 struct Criterion {
   std::string name;
   std::string question;
-  /// Empty if what it needs was not measured; the rest then is too.
+  /// Empty if what it needs was not measured or was disturbed. It then has no value and no finding.
   std::optional<bool> is_met;
   double value = 0;
   double size = 0;
   std::string finding;
+  bool is_disturbed = false;
 };
 
 struct Hardware {
@@ -21,7 +22,8 @@ struct Hardware {
   Ceilings ceilings;
 };
 
-/// Judges each at the largest size that has the times it needs.
+/// Judges each at the largest size that has the times it needs. If those are disturbed, a smaller size does not stand
+/// in, since threads and transfers pay less there.
 std::vector<Criterion> judge_criteria(const Trials& trials, const Hardware& hardware);
 
 }  // namespace breakeven

@@ -15,7 +15,8 @@ namespace {
 constexpr double doubt = 1.5;
 
 std::optional<Case> tuned_gpu_case(const StoredCase& stored, const Workloads& workloads, const Workload& workload) try {
-  if (!stored.is_timed() || !stored.id.starts_with(workload.description().name + ":cuda:")) return std::nullopt;
+  if (!stored.is_timed() || stored.is_disturbed() || !stored.id.starts_with(workload.description().name + ":cuda:"))
+    return std::nullopt;
   Case c = parse_case(workloads, stored.id);
   return c.variant->kind == Variant::Kind::tuned ? std::optional(c) : std::nullopt;
 } catch (const InputError&) {

@@ -126,7 +126,9 @@ std::vector<Case> WorkloadTestbed::cases_at(double size, const Scopes& scopes) c
 
 Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
   constexpr double no_timeout = 1e6;  // the deadline interrupts first
-  const Policy policy{trains ? 1U : 3U, 30, 0.05, 0.02, no_timeout};
+  // A disturbed training run is too long to try again within the budget.
+  const std::size_t attempts = trains ? 1 : 3;
+  const Policy policy{trains ? 1U : 3U, 30, 0.05, 0.02, no_timeout, attempts};
   Trial trial{.is_repeated = cases.front().dataset.repeats > 1};
   const auto finish = [&](const Case& c, const Result& result) {
     if (result.status != Status::ok)
@@ -139,7 +141,8 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
     std::vector<double> seconds = result.seconds();
     for (double& each : seconds) each /= result.work.input_share;
     trial.size = size_of(c, result.work, size_axis_);
-    trial.timings.push_back({c.id(), c.backend(), Contest::of(c), estimate_median(seconds), result.work, c.threads()});
+    trial.timings.push_back(
+        {c.id(), c.backend(), Contest::of(c), estimate_median(seconds), result.work, c.threads(), result.disturbed});
   };
   for (const std::vector<Case>& batch : admission_.batches(cases)) {
     run_group(batch, context_, policy, no_timeout,

@@ -1,10 +1,21 @@
 #include "harness/advise/trial.hpp"
 
+#include <set>
+
 namespace breakeven {
 namespace {
 
 const Timing* faster(const Timing* one, const Timing* other) {
   return other == nullptr || (one != nullptr && one->seconds.median <= other->seconds.median) ? one : other;
+}
+
+/// The CPU cannot tell pageable memory from pinned.
+Contest contest_on(Backend backend, Contest contest) {
+  return backend == Backend::cuda ? contest : Contest{contest.scope};
+}
+
+bool has_both_sides(const Trial& trial, Contest contest) {
+  return trial.fastest_cpu(contest) != nullptr && trial.fastest(contest, Backend::cuda) != nullptr;
 }
 
 }  // namespace
@@ -14,10 +25,9 @@ std::string Contest::name() const {
 }
 
 const Timing* Trial::fastest(Contest contest, Backend backend) const {
-  if (backend != Backend::cuda) contest.is_pageable = false;  // the CPU cannot tell
   const Timing* best = nullptr;
   for (const Timing& timing : timings) {
-    if (timing.backend == backend && timing.contest == contest) best = faster(best, &timing);
+    if (timing.backend == backend && timing.contest == contest_on(backend, contest)) best = faster(best, &timing);
   }
   return best;
 }
@@ -26,16 +36,30 @@ const Timing* Trial::fastest_cpu(Contest contest) const {
   return faster(fastest(contest, Backend::seq), fastest(contest, Backend::omp));
 }
 
+bool Trial::is_disturbed(Contest contest) const {
+  return std::ranges::any_of(timings, [&](const Timing& timing) {
+    return timing.is_disturbed && timing.contest == contest_on(timing.backend, contest);
+  });
+}
+
 std::vector<const Trial*> trials_of(const Trials& trials, Contest contest) {
   std::map<double, const Trial*> by_size;
   for (const Trial& trial : trials) {
-    if (trial.fastest_cpu(contest) != nullptr && trial.fastest(contest, Backend::cuda) != nullptr)
-      by_size[trial.size] = &trial;
+    if (has_both_sides(trial, contest) && !trial.is_disturbed(contest)) by_size[trial.size] = &trial;
   }
   std::vector<const Trial*> sorted;
   sorted.reserve(by_size.size());
   for (const auto& entry : by_size) sorted.push_back(entry.second);
   return sorted;
+}
+
+std::vector<double> disturbed_sizes(const Trials& trials, Contest contest) {
+  std::set<double> sizes;
+  for (const Trial& trial : trials) {
+    if (has_both_sides(trial, contest)) sizes.insert(trial.size);
+  }
+  for (const Trial* trial : trials_of(trials, contest)) sizes.erase(trial->size);
+  return {sizes.begin(), sizes.end()};
 }
 
 Race race_of(const Trial& trial, Contest contest) {

@@ -28,6 +28,7 @@ struct Timing {
   MedianEstimate seconds;
   Work work;
   int threads = 1;
+  bool is_disturbed = false;
 };
 
 /// Cases of one input, measured in turns.
@@ -41,12 +42,17 @@ struct Trial {
   /// Null if there is none.
   const Timing* fastest(Contest contest, Backend backend) const;
   const Timing* fastest_cpu(Contest contest) const;
+  /// True if other work disturbed any of the contest's cases, since that one might have been the fastest.
+  bool is_disturbed(Contest contest) const;
 };
 
 using Trials = std::vector<Trial>;
 
-/// The trials in which both sides have a time, by ascending size. Of two with one size, the later counts.
+/// The trials in which both sides have a time and neither was disturbed, by ascending size. Of two with one size, the
+/// later counts.
 std::vector<const Trial*> trials_of(const Trials& trials, Contest contest);
+/// The sizes that were left out of those because they were disturbed, in ascending order.
+std::vector<double> disturbed_sizes(const Trials& trials, Contest contest);
 Race race_of(const Trial& trial, Contest contest);
 std::vector<Race> races_of(const Trials& trials, Contest contest);
 

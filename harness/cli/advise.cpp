@@ -42,7 +42,8 @@ class AdviseCommand final : public Command {
     for (const std::string& failure : failures) fmt::print(stderr, "breakeven: {}\n", failure);
     if (!failures.empty()) return exit_code::case_failed;
     fmt::print("{}", json_ ? json_text(advice_json(advice), 2) + "\n" : advice_text(advice));
-    return exit_code::done;
+    const auto is_answered = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
+    return std::ranges::any_of(contests, is_answered) ? exit_code::done : exit_code::undecided;
   } catch (const Interrupted& interrupt) {
     return exit_code::signal_base + interrupt.signal;
   }
@@ -67,15 +68,17 @@ class AdviseCommand final : public Command {
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
     advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline);
-    const auto is_decided = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
-    if (testbed.failures().empty() && std::ranges::none_of(contests, is_decided)) {
+    const auto was_measured = [&](Contest contest) {
+      return !trials_of(advice.trials, contest).empty() || !disturbed_sizes(advice.trials, contest).empty();
+    };
+    if (testbed.failures().empty() && std::ranges::none_of(contests, was_measured)) {
       throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()
                        : testbed.scopes().empty()
                            ? "none of the selected scopes has a time for both the CPU and the GPU"
                            : "no size was measured in time; raise --budget");
     }
 
-    const auto was_reached = [&](Scope scope) { return is_decided({scope}) || is_decided({scope, true}); };
+    const auto was_reached = [&](Scope scope) { return was_measured({scope}) || was_measured({scope, true}); };
     const bool lacks_input = !context.user_input.empty() && !testbed.whole_size();
     if (testbed.failures().empty() && (lacks_input || !std::ranges::all_of(testbed.scopes(), was_reached)))
       fmt::print(stderr, "breakeven: note: {} was not reached; a larger --budget goes further\n",

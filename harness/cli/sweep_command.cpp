@@ -42,6 +42,7 @@ void print_dry_run(const std::vector<Plan>& plans, const Json& machine, const Co
 /// Returns whether every case is ok or skipped.
 bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vector<Outcome>>& outcomes) {
   std::map<Status, std::size_t> counts;
+  std::size_t disturbed = 0;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     std::size_t width = 0;
     std::map<std::string, const Outcome*> by_id;
@@ -49,6 +50,7 @@ bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vecto
       if (outcome.status != Status::skipped) width = std::max(width, outcome.id.size());
       by_id[outcome.id] = &outcome;
       ++counts[outcome.status];
+      disturbed += outcome.disturbed ? 1 : 0;
     }
     fmt::print("{}\n", plans[i].name);
     std::map<std::string, std::size_t> skips;
@@ -66,6 +68,12 @@ bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vecto
   }
   fmt::print("{} ok, {} wrong, {} failed, {} skipped\n", counts[Status::ok], counts[Status::wrong],
              counts[Status::failed], counts[Status::skipped]);
+  if (disturbed > 0) {
+    fmt::print(
+        "{} disturbed by other work on this machine: no verdict will rest on those times. Resuming measures them "
+        "again\n",
+        disturbed);
+  }
   return counts[Status::wrong] + counts[Status::failed] == 0;
 }
 

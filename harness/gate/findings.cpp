@@ -17,6 +17,8 @@ struct SideCase {
   /// The worst of its rows: a bad one, else one with a time.
   const StoredCase* row = nullptr;
   Runs runs;
+  /// The same without the processes that other work disturbed, and without the runs that have no others.
+  Runs undisturbed;
   std::map<std::string, std::vector<double>> phase_seconds;
 
   bool is_timed() const { return row != nullptr && row->is_timed(); }
@@ -32,6 +34,7 @@ struct Side {
         if (!c.is_bad() && (row.is_bad() || !c.is_timed())) c.row = &row;
         if (!row.is_timed()) continue;
         c.runs.push_back(row.processes);
+        if (!row.is_disturbed()) c.undisturbed.push_back(row.undisturbed);
         for (const auto& [phase, seconds] : row.phase_seconds) c.phase_seconds[phase].push_back(seconds);
       }
     }
@@ -137,12 +140,27 @@ std::optional<PhaseGrowth> largest_growth(const SideCase& base, const SideCase& 
   return largest;
 }
 
+/// Judges by the undisturbed processes alone. If those are too few, the ratio of all is shown, and decides nothing.
+Comparison compare_apart(Finding& finding, const SideCase& base, const SideCase& candidate,
+                         const std::vector<double>& other_ratios) {
+  if (!base.undisturbed.empty() && !candidate.undisturbed.empty()) {
+    const Comparison found = compare_runs(base.undisturbed, candidate.undisturbed, finding.threshold, other_ratios);
+    if (found.processes_needed == 0) return found;
+  }
+  Comparison found = compare_runs(base.runs, candidate.runs, finding.threshold, other_ratios);
+  found.speed = Speed::undecided;
+  finding.disturbed = base.undisturbed != base.runs || candidate.undisturbed != candidate.runs;
+  if (finding.disturbed) finding.notes.emplace_back("disturbed by other work on the machine");
+  return found;
+}
+
 void judge(Finding& finding, const Comparison& comparison, const SideCase& base, const SideCase& candidate,
            const ProjectPolicy& policy) {
   constexpr std::array verdicts{Verdict::faster, Verdict::same, Verdict::slower, Verdict::undecided};
   finding.comparison = comparison;
   finding.verdict = verdicts.at(static_cast<std::size_t>(comparison.speed));
-  finding.accepted = accepted_reason(finding.id, comparison, policy);
+  if (!finding.disturbed && comparison.processes_needed == 0)
+    finding.accepted = accepted_reason(finding.id, comparison, policy);
   if (finding.verdict != Verdict::slower) return;
   if (const auto acceptance = policy.acceptance_for(finding.id); acceptance && finding.accepted.empty()) {
     finding.notes.push_back(fmt::format("the policy accepts only {:.4g}%", 100 * acceptance->up_to));
@@ -230,9 +248,10 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
     const SideCase& is = after.cases[finding.id];
     std::vector<double> others = ratios;
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
+    // The sides of a pair take turns and so meet the same disturbances, which lets `ab` judge on a busy machine.
     judge(finding,
           paired ? compare_pairs(was.runs.front(), is.runs.front(), finding.threshold, cases)
-                 : compare_runs(was.runs, is.runs, finding.threshold, others),
+                 : compare_apart(finding, was, is, others),
           was, is, policy);
     if (finding.verdict == Verdict::slower && whole_policy.acceptance_for(finding.id) &&
         !policy.acceptance_for(finding.id))

@@ -33,6 +33,8 @@ struct Finding {
   std::optional<PhaseGrowth> growth;
   /// The policy's reason for letting it pass.
   std::string accepted;
+  /// True if it is undecided because other work disturbed its processes.
+  bool disturbed = false;
 };
 
 struct Findings {

@@ -118,6 +118,7 @@ class SideServer {
       cases.push_back(entry.c);
       Policy& policy = policies.emplace_back(plans_[entry.plans.front()].policy);
       policy.min_repetitions = policy.max_repetitions = repetitions.at(i);
+      policy.attempts = 1;                        // the sides must stay in step, and pairs cancel what disturbs both
       policy.processes = samples_for_confidence;  // the fewest that decide a case
     }
     worker_.emplace(cases, policies, options_.context, options_.timeout, takes_turns_);

@@ -19,6 +19,13 @@ std::string evidence_of(const Comparison& comparison) {
   return fmt::format("{}+{} {}", comparison.base_units, comparison.new_units, unit_of(comparison));
 }
 
+std::string call_for_processes(const Comparison& comparison) {
+  return fmt::format(
+      "A single process can be slow by chance. It takes {0} processes a side, or more, to decide: "
+      "measure both with 'run --processes {0}', or use 'breakeven ab'.",
+      comparison.processes_needed);
+}
+
 std::string remark_on(const Finding& finding) {
   Names remarks = finding.notes;
   if (const auto& growth = finding.growth) {
@@ -26,10 +33,7 @@ std::string remark_on(const Finding& finding) {
                                   format_seconds(growth->base_seconds), format_seconds(growth->new_seconds)));
   }
   if (finding.comparison && finding.comparison->gross && finding.verdict != Verdict::undecided)
-    remarks.emplace_back(
-        finding.comparison->unit == Unit::repetition
-            ? "judged by its size alone, on too few processes to rule out their luck; confirm it with ab"
-            : "judged by its size alone");
+    remarks.emplace_back("judged by its size alone");
   if (!finding.accepted.empty()) remarks.push_back("accepted: " + finding.accepted);
   return join(remarks, "; ");
 }
@@ -52,6 +56,22 @@ std::string conclusion_of(const Findings& findings) {
   return fmt::format("{}: {}", outcome_name(findings.exit_code()), join(counts));
 }
 
+/// What would settle a comparison that is undecided.
+Names advice_on(const Finding& finding) {
+  const Comparison& comparison = finding.comparison.value();
+  if (comparison.unit == Unit::pair)
+    return {"A larger --budget narrows the intervals. A change close to the threshold may stay undecided."};
+  Names advice;
+  if (comparison.processes_needed > 0) advice.push_back(call_for_processes(comparison));
+  if (finding.disturbed)
+    advice.emplace_back(
+        "Measure the disturbed cases again on a quiet machine, or use 'breakeven ab', which needs none.");
+  if (!advice.empty()) return advice;
+  return {
+      "Runs that were made apart differ by chance. 'breakeven ab' cancels that; 'run --processes' and "
+      "a folder of runs for each side help."};
+}
+
 /// Cautions, why cases were skipped, and what would settle the undecided.
 Names footnotes_of(const Findings& findings) {
   std::map<std::string, std::size_t> skips;
@@ -59,11 +79,7 @@ Names footnotes_of(const Findings& findings) {
   for (const Finding& finding : findings.cases) {
     if (finding.verdict == Verdict::skipped) ++skips[remark_on(finding)];
     if (finding.verdict != Verdict::undecided || !finding.comparison || !finding.accepted.empty()) continue;
-    add_once<std::string>(
-        advice, finding.comparison->unit == Unit::pair
-                    ? "A larger --budget narrows the intervals. A change close to the threshold may stay undecided."
-                    : "Runs that were made apart differ by chance. 'breakeven ab' cancels that; 'run --processes' and "
-                      "a folder of runs for each side help.");
+    for (const std::string& line : advice_on(finding)) add_once(advice, line);
   }
   Names lines = findings.cautions;
   for (const auto& [reason, count] : skips) lines.push_back(fmt::format("{} skipped: {}", count, reason));
@@ -114,7 +130,9 @@ Json json_of(const Finding& finding) {
                {"base_units", found.base_units},
                {"new_units", found.new_units},
                {"allowance", found.allowance},
-               {"gross", found.gross}};
+               {"gross", found.gross},
+               {"processes_needed", found.processes_needed > 0 ? Json(found.processes_needed) : Json()},
+               {"disturbed", finding.disturbed}};
   if (!finding.comparison) {
     for (Json& value : json) value = nullptr;
   }

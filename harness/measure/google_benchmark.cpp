@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/runner.hpp"
+#include "harness/measure/stops.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/files.hpp"
 
@@ -58,7 +59,7 @@ class Adapter {
   }
 
   static std::vector<double> timed(Runner& runner, bool checked) {
-    const Turn turn = runner.repeat(checked);
+    const Turn turn = runner.repeat_without_stop(checked);
     if (turn.check) require_done(*turn.check);
     return turn.seconds;
   }
@@ -107,6 +108,7 @@ std::size_t run_as_google_benchmarks(const std::vector<Case>& cases, const Conte
   benchmark::Initialize(&count, pointers.data());
   if (count > 1) throw InputError(fmt::format("neither breakeven nor Google Benchmark knows '{}'", pointers[1]));
 
+  count_stops();
   Adapter adapter(context);
   for (const Case& c : cases) {
     benchmark::RegisterBenchmark(c.id().c_str(), [&](benchmark::State& state) { adapter.run(state, c); })

@@ -4,7 +4,7 @@
 
 namespace breakeven {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, process, round, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, process, round, seconds, lost_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QualityPoint, round, seconds, quality)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, host_read, host_write, to_device, from_device, device_read, device_write,
@@ -16,11 +16,12 @@ void to_json(Json& json, const Result& result) {
   Result finite = result;
   std::erase_if(finite.work.counters, [](const auto& counter) { return !std::isfinite(counter.second); });
   std::erase_if(finite.quality, [](const QualityPoint& point) { return !std::isfinite(point.quality); });
-  json = Json::array({finite.status, finite.note, finite.samples, finite.phases, finite.quality, finite.work});
+  json = Json::array(
+      {finite.status, finite.note, finite.samples, finite.phases, finite.quality, finite.work, finite.disturbed});
 }
 
 void from_json(const Json& json, Result& result) {
-  result = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5)};
+  result = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6)};
 }
 
 void to_json(Json& json, const Policy& policy) {
@@ -29,12 +30,13 @@ void to_json(Json& json, const Policy& policy) {
           {"budget", policy.budget},
           {"precision", policy.precision},
           {"training_budget", policy.training_budget},
+          {"attempts", policy.attempts},
           {"processes", policy.processes}};
 }
 
 void from_json(const Json& json, Policy& policy) {
-  policy = {json.at("min_repetitions"), json.at("max_repetitions"), json.at("budget"),
-            json.at("precision"),       json.at("training_budget"), json.at("processes")};
+  policy = {json.at("min_repetitions"), json.at("max_repetitions"), json.at("budget"),   json.at("precision"),
+            json.at("training_budget"), json.at("attempts"),        json.at("processes")};
 }
 
 void to_json(Json& json, const Context& context) {

@@ -7,6 +7,7 @@
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/gpu_monitor.hpp"
+#include "harness/runtime/cores.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/runtime/streaming.hpp"
@@ -18,6 +19,13 @@ namespace {
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
+}
+
+Json describe_openmp() {
+  Json variables;
+  for (const char* name : {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND"})
+    variables[name] = or_null(environment(name));
+  return variables;
 }
 
 Json describe_gpu() {
@@ -62,6 +70,8 @@ Json describe_machine(int device) {
   const std::string obstacle = gpu::select(device);
   return {{"cpu", cpu_model()},
           {"threads", usable_threads()},
+          {"cores", usable_cores()},
+          {"openmp", describe_openmp()},
           {"simd", simd_target()},
           {"last_level_cache_bytes", last_level_cache_bytes()},
           {"memory_bytes", total_memory()},

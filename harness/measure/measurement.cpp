@@ -1,5 +1,6 @@
 #include "harness/measure/measurement.hpp"
 
+#include "harness/measure/disturbance.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/stats/median.hpp"
 
@@ -15,16 +16,28 @@ std::optional<Result> Measurement::take_turn() {
   // Only a poisoned run can be checked, so the last repetition must be known as the last before it starts.
   const bool last = is_enough(result_.samples.size() + 1);
   const double start = now_seconds();
-  const Turn turn = runner_->repeat(last);
+  const Turn turn = runner_->repeat_without_stop(last);
   spent_ += now_seconds() - start;
+  record(turn);
+  const bool is_over =
+      turn.check && (last || turn.check->state != Check::State::done || is_enough(result_.samples.size()));
+  if (!is_over) return std::nullopt;
 
+  result_.disturbed = is_disturbed(result_.samples);
+  if (!result_.disturbed || attempt_ >= policy_.attempts || turn.check->state == Check::State::wrong)
+    return finish(*turn.check, turn.seconds.back());
+  ++attempt_;
+  spent_ = 0;
+  result_ = {};
+  return std::nullopt;
+}
+
+void Measurement::record(const Turn& turn) {
+  if (result_.samples.empty()) first_process_ = turn.process;
   const auto next_round = [this] { return static_cast<int>(result_.samples.size()); };
   for (const auto& [seconds, quality] : turn.quality) result_.quality.push_back({next_round(), seconds, quality});
-  for (const double seconds : turn.seconds) result_.samples.push_back({turn.process, next_round(), seconds});
-  if (turn.check && (last || turn.check->state != Check::State::done || is_enough(result_.samples.size()))) {
-    return finish(*turn.check, turn.seconds.back());
-  }
-  return std::nullopt;
+  for (std::size_t i = 0; i < turn.seconds.size(); ++i)
+    result_.samples.push_back({turn.process - first_process_, next_round(), turn.seconds[i], turn.lost_seconds.at(i)});
 }
 
 bool Measurement::is_enough(std::size_t repetitions) const {

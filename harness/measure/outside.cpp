@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/measure/disturbance.hpp"
 #include "harness/measure/json.hpp"
 #include "harness/measure/request.hpp"
 #include "harness/measure/resources.hpp"
@@ -92,17 +93,22 @@ class OutsideRunner final : public Runner {
     Names command = case_.variant->command ? case_.variant->command(case_) : Names{own_program, "cold"};
     command.push_back(file("request.json").string());
     const fs::path peer_module = resource("harness/measure/breakeven_peer.py");
-    const Process::Launch launch{
+    Process::Launch launch{
         .command = command, .environment = {python_path_with(peer_module.parent_path())}, .log = file("log")};
+    // The launcher places the ranks. OpenMP would pin every one of them to the same first core.
+    if (case_.backend() == Backend::mpi) launch.environment.emplace_back("OMP_PROC_BIND=false");
 
+    const ChildDisturbanceMeter meter(case_);
     const double start = now_seconds();
     const Ending ending = Process(launch).wait();
+    const ChildDisturbanceMeter::Shares shares = meter.shares();
     if (!ending.clean() || !fs::exists(file("response.json"))) {
       throw std::runtime_error(
           fmt::format("its process {} and gave no answer: {}", ending.text(), last_line(file("log"))));
     }
     const Json response = Json::parse(read_file(file("response.json")));
     Turn turn{.seconds = read_response(response, start), .process = processes_++};
+    for (const double seconds : turn.seconds) turn.lost_seconds.push_back(lost_of(seconds, response, shares));
     if (response.contains("training")) read_training(response["training"], turn);
     if (checked && !turn.check) {
       turn.check = fs::exists(file("output")) ? input_.check_file(case_, file("output"))
@@ -113,6 +119,15 @@ class OutsideRunner final : public Runner {
     fs::remove(file("output"));
     fs::remove(file("response.json"));
     return turn;
+  }
+
+  double lost_of(double seconds, const Json& response, const ChildDisturbanceMeter::Shares& shares) const {
+    // Ranks that the user's own launcher starts need be no children of ours, and would pass for other work.
+    const bool may_be_elsewhere = case_.backend() == Backend::mpi && environment("BREAKEVEN_MPIRUN");
+    if (may_be_elsewhere) return seconds * shares.stolen;
+    if (case_.scope == Scope::cold && response.contains("waited"))
+      return std::min(seconds, response["waited"].get<double>() + seconds * shares.stolen);
+    return seconds * shares.taken;
   }
 
   void read_training(const Json& training, Turn& turn) {
@@ -168,6 +183,7 @@ void serve_cold_request(const Workloads& workloads, const fs::path& request_file
   request.c.workload->run_cold(request.c, request.folder, request.output, [&] {
     answer.finished_at = now_seconds();
     capture.stop();
+    answer.waited = seconds_waited_so_far(request.c);
   });
   request.respond(answer);
 }

@@ -1,5 +1,6 @@
 #include "harness/measure/pooled_result.hpp"
 
+#include "harness/measure/disturbance.hpp"
 #include "harness/stats/median.hpp"
 
 namespace breakeven {
@@ -17,7 +18,7 @@ Result PooledResult::joined() const {
     const int process = all.samples.empty() ? 0 : all.samples.back().process + 1;
     const int round = static_cast<int>(all.samples.size());
     for (const Sample& each : one.samples)
-      all.samples.push_back({process + each.process, round + each.round, each.seconds});
+      all.samples.push_back({process + each.process, round + each.round, each.seconds, each.lost_seconds});
     for (const QualityPoint& each : one.quality)
       all.quality.push_back({round + each.round, each.seconds, each.quality});
     for (const PhaseTime& phase : one.phases) phase_seconds[{phase.phase, phase.clock}].push_back(phase.seconds);
@@ -25,6 +26,7 @@ Result PooledResult::joined() const {
   }
   for (const std::string& note : notes) all.add_note(note);
   for (PhaseTime& phase : all.phases) phase.seconds = median_of(phase_seconds[{phase.phase, phase.clock}]);
+  all.disturbed = is_disturbed(all.samples);
   return all;
 }
 

@@ -24,11 +24,8 @@ OutsideRequest OutsideRequest::read(const Workloads& workloads, const fs::path& 
 }
 
 void OutsideRequest::respond(const Answer& answer) const {
-  const Json json = {{"seconds", answer.seconds},
-                     {"counters", answer.counters},
-                     {"phases", answer.phases},
-                     {"note", answer.note},
-                     {"finished_at", answer.finished_at}};
+  const Json json = {{"seconds", answer.seconds}, {"counters", answer.counters},       {"phases", answer.phases},
+                     {"note", answer.note},       {"finished_at", answer.finished_at}, {"waited", answer.waited}};
   write_file(response, bytes_of(json_text(json)));
 }
 

@@ -32,6 +32,8 @@ struct OutsideRequest {
     std::string note;
     /// A cold process gives this in place of seconds.
     double finished_at = 0;
+    /// The longest that one of a cold process's threads had waited for a core by then.
+    double waited = 0;
   };
 
   /// From one rank.

@@ -18,6 +18,8 @@ struct Sample {
   int process;
   int round;
   double seconds;
+  /// The part of those seconds that went to other work on the machine.
+  double lost_seconds = 0;
 };
 
 /// How good a training run was after so many timed seconds.
@@ -35,6 +37,8 @@ struct Result {
   std::vector<PhaseTime> phases;
   std::vector<QualityPoint> quality;
   Work work;
+  /// True if other work spoilt its times. No verdict may rest on such a result.
+  bool disturbed = false;
 
   std::vector<double> seconds() const {
     std::vector<double> times;
@@ -56,12 +60,15 @@ struct Policy {
   double precision;
   /// Timed seconds after which a training run that has not reached its target is given up.
   double training_budget;
+  /// How often a worker measures a case that is disturbed, before it keeps that result and marks it.
+  std::size_t attempts = 1;
   /// Fresh workers, in each of which all of the above applies.
   std::size_t processes = 1;
 };
 
 constexpr Policy default_policy(Scale scale) {
-  constexpr std::array<Policy, 3> policies{{{2, 3, 0.02, 0.05, 2}, {3, 30, 0.1, 0.02, 10}, {3, 100, 0.7, 0.01, 30}}};
+  constexpr std::array<Policy, 3> policies{
+      {{2, 3, 0.02, 0.05, 2, 1}, {3, 30, 0.1, 0.02, 10, 3}, {3, 100, 0.7, 0.01, 30, 3}}};
   return policies.at(static_cast<std::size_t>(scale));
 }
 

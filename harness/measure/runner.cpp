@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/measure/clock.hpp"
+#include "harness/measure/disturbance.hpp"
 #include "harness/measure/outside.hpp"
+#include "harness/measure/stops.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
@@ -68,14 +70,10 @@ class InstanceRunner final : public Runner {
   Turn repeat(bool checked) override {
     if (instance_->trains()) {
       start(true);
-      return train(step());
+      return train(watched_step());
     }
-    if (last_seconds_ < brief_seconds) {
-      start(false);
-      step();
-    }
-    start(checked);
-    Turn turn{.seconds = {step()}};
+    const Sample sample = last_seconds_ < brief_seconds ? warm_step(checked) : plain_step(checked);
+    Turn turn{.seconds = {sample.seconds}, .lost_seconds = {sample.lost_seconds}};
     if (checked) turn.check = final_answer(instance_->check());
     return turn;
   }
@@ -92,7 +90,8 @@ class InstanceRunner final : public Runner {
     instance_->step();
     Profile profile{Check::done(), {capture.stop()}};
     if (verifies)
-      profile.check = instance_->trains() ? train(last_seconds_).check.value() : final_answer(instance_->check());
+      profile.check =
+          instance_->trains() ? train({.seconds = last_seconds_}).check.value() : final_answer(instance_->check());
     return profile;
   }
 
@@ -124,16 +123,41 @@ class InstanceRunner final : public Runner {
     return last_seconds_ = clock_->time([this] { instance_->step(); });
   }
 
+  Sample step_under(const DisturbanceMeter& meter) {
+    const double seconds = step();
+    return {.seconds = seconds, .lost_seconds = std::min(seconds, meter.lost_seconds())};
+  }
+
+  Sample watched_step() { return step_under(DisturbanceMeter(case_)); }
+
+  Sample plain_step(bool poisoned) {
+    start(poisoned);
+    return watched_step();
+  }
+
+  /// The meter starts before the untimed run, so that its reading cools no cache and lets no thread fall asleep.
+  Sample warm_step(bool poisoned) {
+    const DisturbanceMeter meter(case_);
+    start(false);
+    step();
+    start(poisoned);
+    return step_under(meter);
+  }
+
   static Check final_answer(const Check& check) {
     if (check.state == Check::State::more)
       throw std::logic_error("only an instance that trains may ask for more steps");
     return check;
   }
 
-  /// Goes on from a first step that took `seconds`.
-  Turn train(double seconds) {
+  /// Goes on from a first step.
+  Turn train(Sample latest) {
     Turn turn;
-    for (;; seconds += step()) {
+    double seconds = 0;
+    double lost_seconds = 0;
+    for (;; latest = watched_step()) {
+      seconds += latest.seconds;
+      lost_seconds += latest.lost_seconds;
       turn.check = instance_->check();
       if (turn.check->quality) turn.quality.emplace_back(seconds, *turn.check->quality);
       if (turn.check->state != Check::State::more || seconds >= training_budget_) break;
@@ -143,6 +167,7 @@ class InstanceRunner final : public Runner {
           fmt::format("did not reach its target within its budget of {}", format_seconds(training_budget_)));
     }
     turn.seconds = {seconds};
+    turn.lost_seconds = {lost_seconds};
     return turn;
   }
 
@@ -155,6 +180,14 @@ class InstanceRunner final : public Runner {
 };
 
 }  // namespace
+
+Turn Runner::repeat_without_stop(bool checked) {
+  for (;;) {
+    const unsigned stops = stops_so_far();
+    Turn turn = repeat(checked);
+    if (stops_so_far() == stops || (turn.check && turn.check->state == Check::State::wrong)) return turn;
+  }
+}
 
 std::unique_ptr<Runner> make_runner(const Case& c, Input& input, const Context& context, const Policy& policy) {
   if (c.runs_outside()) return make_outside_runner(c, input, context, policy);

@@ -12,6 +12,8 @@ struct Turn {
   /// Present if the output was checked.
   std::optional<Check> check;
   std::vector<double> seconds;
+  /// For each of those, the part that went to other work on the machine.
+  std::vector<double> lost_seconds;
   /// Which of the case's processes took the samples.
   int process = 0;
   /// Timed seconds and quality after each step of a training run.
@@ -33,6 +35,9 @@ class Runner {
 
   /// One timed repetition, or a batch of them. The output is checked at least if `checked`.
   virtual Turn repeat(bool checked) = 0;
+
+  /// The same, done again for as long as the process is stopped during it, as by Ctrl-Z. Expects count_stops().
+  Turn repeat_without_stop(bool checked);
 
   /// Warms up, and then captures one repetition, or the first step of a training run. It stands in for the calls above.
   virtual Profile profile(Recorder recorder, bool verifies) = 0;

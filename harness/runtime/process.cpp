@@ -13,6 +13,7 @@
 #include <cstring>
 #include <map>
 
+#include "harness/runtime/cores.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
 
@@ -36,6 +37,26 @@ Names environment_with(const Names& entries) {
   }
   return merged;
 }
+
+/// A child inherits the affinity mask of the thread that starts it, which OpenMP may have pinned to one core. While
+/// this lives, the thread has all the allowed cores again.
+class Unpinned {
+ public:
+  Unpinned() {
+    const cpu_set_t allowed = allowed_cores();
+    was_pinned_ = sched_getaffinity(0, sizeof own_, &own_) == 0 && !CPU_EQUAL(&own_, &allowed);
+    if (was_pinned_) sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+  Unpinned(const Unpinned&) = delete;
+  Unpinned& operator=(const Unpinned&) = delete;
+  ~Unpinned() {
+    if (was_pinned_) sched_setaffinity(0, sizeof own_, &own_);
+  }
+
+ private:
+  cpu_set_t own_{};
+  bool was_pinned_;
+};
 
 bool has_modules(const std::string& python, const Names& modules) {
   Names command{python, "-c",
@@ -79,6 +100,7 @@ Process::Process(const Launch& launch) : own_group_(launch.own_group) {
 
   std::vector<char*> arguments = pointers_to(launch.command);
   if (launch.command.front() == own_program) arguments.front() = program_invocation_name;
+  const Unpinned unpinned;
   const int error = posix_spawnp(&id_, launch.command.front().c_str(), &actions, &attributes, arguments.data(),
                                  pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);

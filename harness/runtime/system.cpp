@@ -1,14 +1,14 @@
 #include "harness/runtime/system.hpp"
 
-#include <sched.h>
-#include <unistd.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "harness/runtime/cores.hpp"
 
 namespace breakeven {
 namespace {
@@ -64,12 +64,6 @@ std::size_t meminfo_bytes(std::string_view key) {
   return static_cast<std::size_t>(number_in("/proc/meminfo", key).value_or(0)) * 1024;
 }
 
-int affinity_cores() {
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-}
-
 }  // namespace
 
 double now_seconds() {
@@ -94,9 +88,9 @@ CgroupLimits read_cgroup_limits(const fs::path& membership, const fs::path& moun
 
 int usable_threads() {
   static const int threads = [] {
-    const auto quota = read_cgroup_limits().cores;
-    const int cores = affinity_cores();
-    return quota ? std::clamp(static_cast<int>(std::floor(*quota)), 1, cores) : cores;
+    // OpenMP has read the variable already, which may be a list, and has warned if it is malformed.
+    const int wanted = environment("OMP_NUM_THREADS") ? omp_get_max_threads() : usable_cores();
+    return std::min(wanted, omp_get_thread_limit());
   }();
   return threads;
 }

@@ -11,8 +11,9 @@ namespace {
 
 using Values = std::vector<double>;
 
-// Between what an unchanged program shows on a shared machine, and what a doubling shrinks to there.
+// A change of this size in every pair is believed without the test. One process can be that unlucky, but not several.
 constexpr double gross_ratio = 1.7;
+constexpr std::size_t fewest_gross_pairs = 3;
 constexpr double widest_allowance = 1.5;
 // Fewer pairs than this cannot reach the false alarm rate, so none of it is spent on them.
 constexpr double first_look = 10;
@@ -100,7 +101,8 @@ Comparison compare_pairs(const Processes& base, const Processes& candidate, doub
   const double level = false_alarm_rate / static_cast<double>(cases) * first_look / (pairs * (pairs + 1));
   const bool can_test = std::exp2(-static_cast<double>(differences.size())) <= level;
   const bool all_gross =
-      std::ranges::min(differences) >= std::log(gross_ratio) || std::ranges::max(differences) <= -std::log(gross_ratio);
+      differences.size() >= fewest_gross_pairs && (std::ranges::min(differences) >= std::log(gross_ratio) ||
+                                                   std::ranges::max(differences) <= -std::log(gross_ratio));
   return with_speed({.ratio = std::exp(shift.estimate),
                      .low = std::exp(shift.confident ? shift.low : std::ranges::min(all_turns)),
                      .high = std::exp(shift.confident ? shift.high : std::ranges::max(all_turns)),
@@ -146,8 +148,11 @@ Comparison compare_runs(const Runs& base, const Runs& candidate, double threshol
                     .base_units = before.size(),
                     .new_units = after.size(),
                     .allowance = std::exp(allowance)};
-  result.gross = result.p_value > result.level && is_gross(result.ratio, base, candidate);
-  return with_speed(result, threshold);
+  if (unit != Unit::repetition) return with_speed(result, threshold);
+  result.speed = Speed::undecided;
+  result.processes_needed = 1;
+  while (least_rank_sum_p(result.processes_needed, result.processes_needed) > level) ++result.processes_needed;
+  return result;
 }
 
 }  // namespace breakeven

@@ -37,8 +37,10 @@ struct Comparison {
   std::size_t new_units;
   /// The factor that was allowed for differences between runs. It widens the interval and shifts the test.
   double allowance = 1;
-  /// True if the ratio's size decided, without the test.
+  /// For pairs: true if the ratio's size decided, because they were too few for the test.
   bool gross = false;
+  /// For runs with too few processes for the test: how many each side needs. Otherwise zero.
+  std::size_t processes_needed = 0;
 };
 
 /// The median of the processes' medians.
@@ -49,7 +51,8 @@ double fastest_seconds(const Runs& runs);
 /// being compared. The false alarm rate holds however often this is asked while pairs come in.
 Comparison compare_pairs(const Processes& base, const Processes& candidate, double threshold, std::size_t cases);
 
-/// For runs that were made apart. `other_ratios` are those of the other cases, which show how far the machine drifted.
+/// For runs that were made apart. The repetitions of a process share its luck, so too few processes decide nothing.
+/// `other_ratios` are those of the other cases, which show how far the machine drifted.
 Comparison compare_runs(const Runs& base, const Runs& candidate, double threshold,
                         const std::vector<double>& other_ratios);
 

@@ -21,7 +21,7 @@ Names result_header(const Description& description) {
                "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
   for (const Axis& axis : description.axes) header.push_back(axis.name);
   header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
-                               "gpu_throttled_turns", "gpu_other_processes"});
+                               "gpu_throttled_turns", "gpu_other_processes", "disturbed"});
   header.insert(header.end(), description.counters.begin(), description.counters.end());
   return header;
 }
@@ -48,7 +48,8 @@ Outcome outcome_of(const Names& header, const Names& record) {
           .median = parse_number(cell("median_s")),
           .bytes = parse_number(cell("bytes")).value_or(0),
           .ceiling_share = parse_number(cell("ceiling_share")),
-          .note = cell("note")};
+          .note = cell("note"),
+          .disturbed = cell("disturbed") == "1"};
 }
 
 void keep_finished(CsvLog& log, const std::set<std::string>& finished) {
@@ -64,11 +65,14 @@ ExperimentFiles::ExperimentFiles(const fs::path& folder, const Description& desc
       ceilings_(std::move(ceilings)),
       header_(result_header(description)),
       results_(folder / "results.csv", header_),
-      samples_(folder / "samples.csv", {"case", "process", "round", "seconds"}),
+      samples_(folder / "samples.csv", {"case", "process", "round", "seconds", "lost_s"}),
       phases_(folder / "phases.csv", {"case", "phase", "clock", "seconds", "calls"}) {
   std::set<std::string> finished;
-  for (const Names& record : results_.records())
-    finished.insert(outcomes_.emplace_back(outcome_of(header_, record)).id);
+  for (const Names& record : results_.records()) {
+    const Outcome outcome = outcome_of(header_, record);
+    if (outcome.status != Status::failed && !outcome.disturbed) finished.insert(outcomes_.emplace_back(outcome).id);
+  }
+  keep_finished(results_, finished);
   keep_finished(samples_, finished);
   keep_finished(phases_, finished);
   if (fs::exists(folder_ / quality_file)) {
@@ -90,7 +94,8 @@ const Outcome& ExperimentFiles::add(const Case& c, const Result& result) {
   phases.reserve(result.phases.size());
   quality.reserve(result.quality.size());
   for (const Sample& sample : result.samples) {
-    samples.push_back({id, std::to_string(sample.process), std::to_string(sample.round), measured(sample.seconds)});
+    samples.push_back({id, std::to_string(sample.process), std::to_string(sample.round), measured(sample.seconds),
+                       measured(sample.lost_seconds)});
   }
   for (const PhaseTime& phase : result.phases) {
     phases.push_back({id, phase.phase, phase.clock, measured(phase.seconds), std::to_string(phase.calls)});
@@ -124,6 +129,7 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
   if (result.status == Status::ok) {
     cells["bytes"] = std::to_string(work.bytes);
     cells["items"] = std::to_string(work.items);
+    cells["disturbed"] = result.disturbed ? "1" : "0";
     cells["input_share"] = measured(work.input_share);
     if (c.backend() == Backend::cuda) cells["host_fallback_bytes"] = std::to_string(work.host_fallback_bytes);
     if (work.input_share < 1) result.add_note("measured on the first " + format_bytes(static_cast<double>(work.bytes)));

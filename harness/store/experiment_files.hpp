@@ -14,12 +14,14 @@ struct Outcome {
   double bytes;
   std::optional<double> ceiling_share;
   std::string note;
+  bool disturbed;
 };
 
 /// One experiment's folder of CSV files.
 class ExperimentFiles {
  public:
-  /// Opening drops the samples and phases of a case that never got its row in results.csv.
+  /// Opening drops the rows of failed and disturbed cases, whose cause may have passed, so that they are measured
+  /// again. It then drops the samples and phases of every case that has no row in results.csv.
   ExperimentFiles(const std::filesystem::path& folder, const Description& description, Ceilings ceilings);
 
   /// The row in results.csv goes last: it marks the case as finished.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/measure/command.hpp"
+#include "harness/measure/disturbance.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"
@@ -36,15 +37,22 @@ double positive(const CsvTable& table, std::size_t row, const std::string& colum
   return value;
 }
 
+/// For a column that a run need not have.
+double number_or_zero(const CsvTable& table, std::size_t row, const std::string& column) {
+  return contains(table.header(), column) ? table.number(row, column) : 0;
+}
+
 /// The cases that have a row.
 std::map<std::string, StoredCase> read_rows(const fs::path& folder) {
   if (!fs::exists(folder / "results.csv")) return {};
   const CsvTable results(folder / "results.csv");
   const CsvTable samples(folder / "samples.csv");
   const CsvTable phases(folder / "phases.csv");
-  std::map<std::string, std::map<double, std::vector<double>>> seconds;
+  std::map<std::string, std::map<double, std::vector<Sample>>> samples_by_process;
   for (std::size_t row = 0; row < samples.records().size(); ++row) {
-    seconds[samples.text(row, "case")][samples.number(row, "process")].push_back(positive(samples, row, "seconds"));
+    const Sample sample{.seconds = positive(samples, row, "seconds"),
+                        .lost_seconds = number_or_zero(samples, row, "lost_s")};
+    samples_by_process[samples.text(row, "case")][samples.number(row, "process")].push_back(sample);
   }
   std::map<std::string, std::map<std::string, double>> phase_seconds;
   for (std::size_t row = 0; row < phases.records().size(); ++row) {
@@ -62,9 +70,12 @@ std::map<std::string, StoredCase> read_rows(const fs::path& folder) {
 
     const double share = positive(results, row, "input_share");
     std::size_t count = 0;
-    for (auto& [process, times] : seconds[id]) {
-      for (double& time : times) time /= share;
-      count += c.processes.emplace_back(std::move(times)).size();
+    const bool is_marked = number_or_zero(results, row, "disturbed") != 0;
+    for (const auto& [process, own] : samples_by_process[id]) {
+      std::vector<double>& times = c.processes.emplace_back();
+      for (const Sample& sample : own) times.push_back(sample.seconds / share);
+      if (!is_marked && !is_disturbed(own)) c.undisturbed.push_back(times);
+      count += own.size();
     }
     if (static_cast<double>(count) != results.number(row, "repetitions")) {
       results.fail(
@@ -84,6 +95,7 @@ void pool(StoredCase& known, const StoredCase& more, bool is_copy) {
     known = more;
   } else if (!is_copy) {
     known.processes.insert(known.processes.end(), more.processes.begin(), more.processes.end());
+    known.undisturbed.insert(known.undisturbed.end(), more.undisturbed.begin(), more.undisturbed.end());
   }
 }
 

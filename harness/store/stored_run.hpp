@@ -20,8 +20,12 @@ struct StoredCase {
   std::map<std::string, double> phase_seconds;
   double bytes = 0;
   double items = 0;
+  /// The processes that other work did not disturb: none if the case is marked, and all if the run did not measure
+  /// that.
+  Processes undisturbed;
 
   bool is_timed() const { return status == Status::ok && !processes.empty(); }
+  bool is_disturbed() const { return is_timed() && undisturbed.empty(); }
   bool is_bad() const { return !status || status == Status::wrong || status == Status::failed; }
   std::string status_name() const { return status ? std::string(name_of(*status)) : "unfinished"; }
 };

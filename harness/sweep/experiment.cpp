@@ -101,14 +101,15 @@ void read_series(const Field& table, Experiment& experiment) {
 
 void read_policy(const Field& table, Experiment& experiment) {
   Policy& policy = experiment.policy;
-  for (const Field& entry :
-       table.entries({"min_repetitions", "max_repetitions", "budget", "precision", "training_budget", "processes"})) {
+  for (const Field& entry : table.entries(
+           {"min_repetitions", "max_repetitions", "budget", "precision", "training_budget", "attempts", "processes"})) {
     const Field field = at_scale(entry, experiment.scale);
     if (entry.key() == "min_repetitions") policy.min_repetitions = static_cast<std::size_t>(field.number(1, 1e6));
     if (entry.key() == "max_repetitions") policy.max_repetitions = static_cast<std::size_t>(field.number(1, 1e6));
     if (entry.key() == "budget") policy.budget = field.number(0, 1e6);
     if (entry.key() == "precision") policy.precision = field.number(0, 1);
     if (entry.key() == "training_budget") policy.training_budget = field.number(0, 1e6);
+    if (entry.key() == "attempts") policy.attempts = static_cast<std::size_t>(field.number(1, 100));
     if (entry.key() == "processes") policy.processes = static_cast<std::size_t>(field.number(1, 1e3));
   }
   if (policy.min_repetitions <= policy.max_repetitions) return;

@@ -1,7 +1,9 @@
 #include "harness/sweep/supervisor.hpp"
 
+#include <cerrno>
 #include <numeric>
 
+#include "harness/measure/stops.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/random.hpp"
@@ -12,18 +14,48 @@ namespace {
 
 constexpr double probe_timeout = 300;
 
+// A stop frees at most this much of the waiting from the time-out.
+constexpr double waiting_step = 1;
+// A file system with less room than this has none for a case's files.
+constexpr std::uintmax_t least_free_bytes = 64 << 10;
+
+/// Takes the time that it waits off `seconds_left`, but not the time that this process is stopped, as by Ctrl-Z.
+std::optional<Json> receive_within(Channel& channel, double& seconds_left) {
+  count_stops();
+  for (;;) {
+    const unsigned stops = stops_so_far();
+    const double step = std::clamp(seconds_left, 0.0, waiting_step);
+    const double start = now_seconds();
+    std::optional<Json> message = channel.receive(start + step);
+    if (stops_so_far() == stops) seconds_left -= std::min(step, now_seconds() - start);
+    if (message || channel.closed() || seconds_left <= 0) return message;
+  }
+}
+
+/// Only the text of an error comes back from a peer or a rank.
+bool tells_of_full_disk(const std::string& message) {
+  return std::ranges::any_of(std::array{ENOSPC, EDQUOT, EFBIG}, [&](int error) {
+    return message.find(std::generic_category().message(error)) != std::string::npos;
+  });
+}
+
 /// A death or a silence comes back as a "failure" message, which names `timeout` as the time allowed.
-Json next_message(Child& worker, double seconds, double timeout) {
-  if (auto message = worker.channel.receive(now_seconds() + seconds)) return *message;
+Json next_message(Child& worker, double& seconds_left, double timeout) {
+  if (auto message = receive_within(worker.channel, seconds_left)) return *message;
   return {{"event", "failure"},
           {"message", worker.channel.closed() ? "the worker " + worker.process.wait().text()
                                               : "timed out after " + format_seconds(timeout)}};
 }
 
+Json next_message(Child& worker, double timeout) {
+  double seconds_left = timeout;
+  return next_message(worker, seconds_left, timeout);
+}
+
 Json probe(const Json& job) {
   Child worker({own_program, "worker"});
   worker.channel.send(job);
-  Json message = next_message(worker, probe_timeout, probe_timeout);
+  Json message = next_message(worker, probe_timeout);
   if (message.at("event") == "answer") return message;
   throw std::runtime_error("cannot examine this machine: " + message.at("message").get<std::string>());
 }
@@ -71,6 +103,7 @@ GroupWorker::GroupWorker(const std::vector<Case>& cases, const std::vector<Polic
       worker_({own_program, "worker"}),
       timeout_(timeout),
       has_rival_(has_rival),
+      attempts_(cases.size(), 1),
       seconds_left_(cases.size(), timeout) {
   context.scratch = scratch_.path();
   Names ids;
@@ -80,11 +113,11 @@ GroupWorker::GroupWorker(const std::vector<Case>& cases, const std::vector<Polic
 
   // The time-out is each case's own: a short one must not fail them all over a large input.
   const double load_timeout = timeout + 10 * cases.front().workload->estimate(cases.front(), context).load_seconds;
-  const Json message = next_message(worker_, load_timeout, load_timeout);
+  const Json message = next_message(worker_, load_timeout);
   if (message.at("event") == "bad input") throw InputError(message.at("message").get<std::string>());
   if (message.at("event") == "failure") {
     load_failure_ = {Status::failed, "while loading the input: " + message.at("message").get<std::string>()};
-    worker_.process.kill();
+    end_after(message);
   } else {
     checksum_ = message.at("checksum");
   }
@@ -98,6 +131,8 @@ std::optional<Result> GroupWorker::take_turn(std::size_t index, int& core) {
   if (broken_) return Result{Status::failed, message.at("message")};
   if (has_rival_) worker_.process.pause();
   core = message.at("core");
+  const std::size_t attempt = message.value("attempt", attempts_[index]);
+  if (std::exchange(attempts_[index], attempt) != attempt) seconds_left_[index] = timeout_;
   return message.contains("result") ? std::optional(message["result"].get<Result>()) : std::nullopt;
 }
 
@@ -110,12 +145,21 @@ ProfileOutcome GroupWorker::profile(std::size_t index, const ProfileOrder& order
 }
 
 Json GroupWorker::await_answer(std::size_t index) {
-  const double start = now_seconds();
   Json message = next_message(worker_, seconds_left_.at(index), timeout_);
-  seconds_left_[index] -= now_seconds() - start;
   broken_ = message.at("event") == "failure";
-  if (broken_) worker_.process.kill();
+  if (broken_) end_after(message);
   return message;
+}
+
+void GroupWorker::end_after(const Json& failure) {
+  worker_.process.kill();
+  const std::string message = failure.at("message");
+  if (tells_of_full_disk(message)) throw InputError(message);
+  // On a full disk, a process may not even be able to say why it failed. Some file systems report no size at all.
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(scratch_.path(), unknown);
+  if (space.capacity > 0 && space.available < least_free_bytes)
+    throw InputError(scratch_.path().parent_path().string() + ": the disk is full: " + message);
 }
 
 void run_group(std::vector<Case> cases, const Context& context, const Policy& policy, double timeout,

@@ -14,7 +14,7 @@ Json probe_ceilings(int device, Scale scale);
 /// A worker that holds a group's input, and gives its cases a turn when told to.
 class GroupWorker {
  public:
-  /// Waits for the input, and throws an InputError if that is bad. `timeout` is the seconds that each case has in all.
+  /// Waits for the input, and throws an InputError if that is bad. Each attempt at a case has `timeout` seconds.
   /// A worker that has a rival is paused between its turns, so that its idle threads do not spin through the rival's.
   GroupWorker(const std::vector<Case>& cases, const std::vector<Policy>& policies, Context context, double timeout,
               bool has_rival = false);
@@ -34,11 +34,15 @@ class GroupWorker {
  private:
   /// Ends the worker if the answer is a failure.
   Json await_answer(std::size_t index);
+  /// Ends the worker. Throws an InputError if the cause is a full disk, which is no fault of the case.
+  void end_after(const Json& failure);
 
   ScratchFolder scratch_;
   Child worker_;
   double timeout_;
   bool has_rival_;
+  /// For each case: the attempt that it is in, and what that has left of the time-out.
+  std::vector<std::size_t> attempts_;
   std::vector<double> seconds_left_;
   std::string checksum_;
   std::optional<Result> load_failure_;

@@ -64,7 +64,7 @@ void measure(std::vector<OpenGroup>& open, const Admission& admission, RunFolder
       if (group.is_finished(c)) {
         const Outcome& outcome = group.files->add(c, group.results[c.id()].joined());
         progress.finished(outcome.id + "  " + describe(outcome),
-                          result.status == Status::wrong || result.status == Status::failed);
+                          outcome.status == Status::wrong || outcome.status == Status::failed);
       }
       throw_if_interrupted();
     };
@@ -132,6 +132,7 @@ std::string describe(const Outcome& outcome) {
         fmt::format("  {:>8}  {:>8.3f} GB/s", format_seconds(*outcome.median), outcome.bytes / *outcome.median / 1e9);
   }
   if (outcome.ceiling_share) text += fmt::format("  {:>3.0f}% of ceiling", 100 * *outcome.ceiling_share);
+  if (outcome.disturbed) text += "  disturbed";
   return outcome.note.empty() ? text : text + "  " + outcome.note;
 }
 

@@ -11,7 +11,9 @@
 #include "harness/measure/gpu_monitor.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/measure/measurement.hpp"
+#include "harness/measure/stops.hpp"
 #include "harness/profile/record.hpp"
+#include "harness/runtime/cores.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/system.hpp"
@@ -25,7 +27,7 @@ void die_with_supervisor() {
   if (getpgrp() != getpid()) throw InputError("'worker' is for the supervisor to start");
   static const pid_t supervisor = getppid();
   std::signal(SIGTERM, [](int) { kill(0, SIGKILL); });
-  std::signal(SIGCONT, [](int) {
+  count_stops([] {
     if (getppid() != supervisor) kill(0, SIGKILL);
   });
   prctl(PR_SET_PDEATHSIG, SIGCONT);
@@ -68,6 +70,7 @@ class GroupJob {
       const std::optional<Result> result = take_turn(entry);
       report = {{"event", "turn"}, {"core", sched_getcpu()}};
       if (result) report["result"] = *result;
+      if (entry.measurement) report["attempt"] = entry.measurement->attempt();
     }
   }
 
@@ -108,8 +111,8 @@ class GroupJob {
     if (!result) return result;
 
     if (uses_gpu) note_gpu_state(entry, *result);
-    if (entry.c.threads() > usable_threads()) {
-      result->add_note(fmt::format("{} threads shared {} cores", entry.c.threads(), usable_threads()));
+    if (entry.c.threads() > usable_cores()) {
+      result->add_note(fmt::format("{} threads shared {} cores", entry.c.threads(), usable_cores()));
     }
     entry.measurement.reset();
     return result;

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from . import units
+from .break_even import BreakEven, find_break_even, gpu_leads
 from .results import Cell, Estimate, Experiment, Row
 
 SCOPE_ORDER = ("end-to-end", "files", "cold", "resident")
@@ -19,6 +20,7 @@ class Payoff:
     input: list[str]  # its data set and its other sizes, in words
     speed_ups: list[tuple[float, Estimate]]  # by rising x
     largest: Row  # the best GPU case at the last x
+    disturbed: int  # how many values of x were left out, because other work disturbed one of their cases
 
     @property
     def fixed(self) -> str:
@@ -30,39 +32,48 @@ class Payoff:
 
     @property
     def wins(self) -> list[bool]:
-        """A lead counts only if the two intervals are apart."""
-        return [speed_up.low > 1 for _, speed_up in self.speed_ups]
+        return [gpu_leads(speed_up) for _, speed_up in self.speed_ups]
+
+    @property
+    def break_even(self) -> BreakEven:
+        return find_break_even([speed_up for _, speed_up in self.speed_ups])
 
     def size(self, index: int) -> str:
         return units.setting(self.speed_ups[index][0], self.experiment.axis_kind(self.experiment.x or ""))
 
     @property
     def answer(self) -> str:
-        wins = self.wins
+        found, wins = self.break_even, self.wins
         tried = self.named(f"{self.size(0)} to {self.size(-1)}" if len(wins) > 1 else self.size(0))
-        if all(wins) or not any(wins):
-            return f"{'yes' if wins[0] else 'no'}, for {tried}"
-        first = wins.index(True)
-        if all(speed_up.value > 1 for _, speed_up in self.speed_ups[first:]):
-            doubts = [f"not yet at {self.size(first - 1)}"] if first > 0 else []
-            if unclear := [self.size(i) for i in range(first, len(wins)) if not wins[i]]:
-                doubts.append(f"not clearly at {', '.join(unclear)}")
-            return f"yes, from {self.named(self.size(first))} ({'; '.join(doubts)})"
-        return f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
+        if found.kind == "never":
+            text = f"no, for {tried}"
+        elif found.kind == "sometimes":
+            text = f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
+        elif found.kind == "from":
+            text = f"yes, from {self.named(self.size(found.first))} (not yet at {self.size(found.first - 1)})"
+        elif unclear := [self.size(i) for i, won in enumerate(wins) if not won]:
+            text = f"yes, from {self.named(self.size(0))} (not clearly at {', '.join(unclear)})"
+        else:
+            text = f"yes, for {tried}"
+        return text + self.omission
 
     @property
     def short_answer(self) -> str:
-        wins = self.wins
-        if not any(wins):
-            return "never"
-        first, last = wins.index(True), len(wins) - 1 - wins[::-1].index(True)
-        if all(wins[first:]):
-            return f"from {self.counted(first)}" + (" or less" if first == 0 else "")
-        if first == last:
-            return f"only at {self.counted(first)}"
-        return (
-            f"{'only' if all(wins[first : last + 1]) else 'at times, from'} {self.size(first)} to {self.counted(last)}"
-        )
+        found = self.break_even
+        if found.kind == "never":
+            text = "never"
+        elif found.kind != "sometimes":
+            text = f"from {self.counted(found.first)}" + (" or less" if found.kind == "always" else "")
+        elif found.first == found.last:
+            text = f"only at {self.counted(found.first)}"
+        else:
+            start = "only" if all(self.wins[found.first : found.last + 1]) else "at times, from"
+            text = f"{start} {self.size(found.first)} to {self.counted(found.last)}"
+        return text + self.omission
+
+    @property
+    def omission(self) -> str:
+        return f"; {self.disturbed} disturbed and left out" if self.disturbed else ""
 
     def counted(self, index: int) -> str:
         """A count needs its noun, where bytes have their unit."""
@@ -114,21 +125,27 @@ def find_payoffs(experiment: Experiment) -> list[Payoff]:
 
     payoffs = []
     for rows in contests.values():
-        cpu = best_by_x([row for row in rows if row["backend"] in ("seq", "omp")], x)
+        on_cpu = [row for row in rows if row["backend"] in ("seq", "omp")]
+        cpu = best_by_x(on_cpu, x)
         on_gpu = [row for row in rows if row["backend"] == "cuda"]
         for memory in sorted({row.text("host_memory") for row in on_gpu}, reverse=True):
-            gpu = best_by_x([row for row in on_gpu if row.text("host_memory") == memory], x)
-            speed_ups = [(size, cpu[size][0].over(gpu[size][0])) for size in sorted(cpu.keys() & gpu.keys())]
+            rivals = [row for row in on_gpu if row.text("host_memory") == memory]
+            gpu = best_by_x(rivals, x)
+            sizes = sorted(cpu.keys() & gpu.keys())
+            # A disturbed case might have been the best of its side, so the others cannot stand in for it.
+            disturbed = {row.number(x) for row in (*on_cpu, *rivals) if row.disturbed}
+            speed_ups = [(size, cpu[size][0].over(gpu[size][0])) for size in sizes if size not in disturbed]
             if speed_ups:
                 fixed, largest = describe_input(experiment, rows[0]), gpu[speed_ups[-1][0]][1]
-                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups, largest))
+                left_out = len(sizes) - len(speed_ups)
+                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups, largest, left_out))
     return sorted(payoffs, key=lambda payoff: SCOPE_ORDER.index(payoff.scope))
 
 
-def headline(payoffs: list[Payoff], gpu_obstacle: str) -> str:
-    """Judged end to end with pinned memory where that was measured."""
+def headline(payoffs: list[Payoff], obstacle: str) -> str:
+    """Judged end to end with pinned memory where that was measured. `obstacle` is why there may be no payoffs."""
     if not payoffs:
-        why = gpu_obstacle or "no experiment here sets the GPU against the CPU over a range"
+        why = obstacle or "no experiment here sets the GPU against the CPU over a range"
         return f"Whether the GPU pays was not measured: {why}."
     pinned = [payoff for payoff in payoffs if payoff.host_memory == "pinned"]
     judged = pinned or [payoff for payoff in payoffs if payoff.setting == payoffs[0].setting]

@@ -42,6 +42,8 @@ def meetings(experiment: Experiment) -> Iterator[tuple[str, str, float]]:
     for row in experiment.rows:
         contests[tuple(row[key] for key in shared)].append(row)
     for rows in contests.values():
+        if any(row.disturbed for row in rows if row.kind in ("tuned", "peer")):
+            continue
         if ours := best_times([row for row in rows if row.kind == "tuned"], options):
             for (peer,), seconds in best_times([row for row in rows if row.kind == "peer"], ["variant"]).items():
                 yield str(peer), rows[0].text("backend"), seconds / max(ours.values())

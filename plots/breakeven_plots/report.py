@@ -108,9 +108,12 @@ def judge_study(run: Run, workload: Json) -> Study:
     payoffs = [payoff for each in experiments for payoff in find_payoffs(each)]
     claims = [judge_claim(each, claim) for each in experiments for claim in each.record["claims"]]
     has_gpu_code = any(variant["backend"] == "cuda" for variant in workload["variants"])
+    obstacle = run.record["machine"]["gpu_obstacle"] if has_gpu_code else "it has no GPU variant"
+    if not obstacle and any(row.disturbed for each in experiments for row in each.rows):
+        obstacle = "other work on the machine disturbed its cases"
     return Study(
         workload,
-        headline(payoffs, run.record["machine"]["gpu_obstacle"] if has_gpu_code else "it has no GPU variant"),
+        headline(payoffs, obstacle),
         payoffs,
         claims,
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
@@ -150,6 +153,7 @@ def cautions(run: Run) -> list[str]:
     scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper"})
     missing = sum(experiment.missing for experiment in run.experiments)
     warned = sum("warning:" in row.text("note") for experiment in run.experiments for row in experiment.rows)
+    disturbed = sum(row.disturbed for experiment in run.experiments for row in experiment.rows)
     obstacle = run.record["machine"]["gpu_obstacle"]
     no_gpu = sum(row["note"] == obstacle for experiment in run.experiments for row in experiment.rows)
     found = [
@@ -159,6 +163,7 @@ def cautions(run: Run) -> list[str]:
         ),
         (statuses["wrong"], f"Cases with a wrong output, and so no time: {statuses['wrong']}."),
         (statuses["failed"], f"Cases that failed: {statuses['failed']}."),
+        (disturbed, f"Cases that other work disturbed: {disturbed}. They are drawn, but no verdict rests on them."),
         (warned, f"Cases with a warning in their note, such as a share above the ceiling: {warned}."),
         (missing, f"The run is unfinished. Cases still to measure: {missing}."),
         (scales, f"Measured at {' and '.join(scales)} scale, on smaller inputs than at paper scale."),

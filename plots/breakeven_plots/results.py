@@ -59,6 +59,11 @@ class Row:
     def extrapolated(self) -> bool:
         return (self.number("input_share") or 1) < 1
 
+    @property
+    def disturbed(self) -> bool:
+        """Other work on the machine spoilt its times. They are drawn, but no verdict rests on them."""
+        return bool(self.number("disturbed"))
+
     def measure(self, name: str) -> Estimate | None:
         """Throughput, items_per_s, seconds, ceiling_share or a counter. Seconds are scaled to the whole input."""
         median, low, high = (self.number(column) for column in TIME_COLUMNS)

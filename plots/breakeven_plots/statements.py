@@ -10,6 +10,7 @@ from . import units
 from .results import TIMES, Cell, Estimate, Experiment, Json, Row
 
 NOT_MEASURED = "not measured"
+DISTURBED = "disturbed"
 Bounds = Sequence[float | None]
 
 
@@ -32,12 +33,9 @@ class Judgement:
         """The statement's own reason, or what kept the first of its cases from running."""
         if self.ours or "unmeasured" in self.statement:
             return str(self.statement.get("unmeasured", ""))
-        selectors = [self.statement[side] for side in ("of", "over") if self.statement[side] is not None]
-        rows = [
-            row
-            for selector in selectors
-            for row in select(self.experiment, {key: value for key, value in selector.items() if key != "phase"})
-        ]
+        if self.verdict == DISTURBED:
+            return "other work on the machine spoilt its times"
+        rows = cases_of(self.experiment, self.statement)
         if not rows:
             return "this run has none of its cases"
         return next((row.text("note") for row in rows if row["median_s"] is None), "")
@@ -78,6 +76,15 @@ def select(experiment: Experiment, selector: Json) -> list[Row]:
         rows = [row for series in chosen for row in experiment.rows_of(series)]
     conditions = {key: condition for key, condition in selector.items() if key != "series"}
     return [row for row in rows if all(satisfies(row[key], condition) for key, condition in conditions.items())]
+
+
+def cases_of(experiment: Experiment, statement: Json) -> list[Row]:
+    selectors = [statement[side] for side in ("of", "over") if statement[side] is not None]
+    return [
+        row
+        for selector in selectors
+        for row in select(experiment, {key: value for key, value in selector.items() if key != "phase"})
+    ]
 
 
 def pair_up(experiment: Experiment, tops: list[Row], bottoms: list[Row]) -> list[tuple[Row, list[Row]]]:
@@ -149,18 +156,23 @@ def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
     return combine(values, reducers[statement["reduce"]])
 
 
-def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
-    ours = None if "unmeasured" in claim else evaluate(experiment, claim)
+def judge(experiment: Experiment, statement: Json, verdict_on: Callable[[float], str]) -> Judgement:
+    ours = None if "unmeasured" in statement else evaluate(experiment, statement)
     if ours is None:
-        verdict = NOT_MEASURED
-    elif within(ours.value, claim["holds"]):
-        verdict = "holds"
-    else:
-        verdict = "holds in direction" if within(ours.value, claim["direction"]) else "does not hold"
-    return Judgement(experiment, claim, ours, verdict)
+        return Judgement(experiment, statement, None, NOT_MEASURED)
+    if any(row.disturbed for row in cases_of(experiment, statement)):
+        return Judgement(experiment, statement, None, DISTURBED)
+    return Judgement(experiment, statement, ours, verdict_on(ours.value))
+
+
+def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
+    def verdict_on(value: float) -> str:
+        if within(value, claim["holds"]):
+            return "holds"
+        return "holds in direction" if within(value, claim["direction"]) else "does not hold"
+
+    return judge(experiment, claim, verdict_on)
 
 
 def judge_target(experiment: Experiment, target: Json) -> Judgement:
-    ours = evaluate(experiment, target)
-    verdict = NOT_MEASURED if ours is None else "met" if within(ours.value, target["holds"]) else "missed"
-    return Judgement(experiment, target, ours, verdict)
+    return judge(experiment, target, lambda value: "met" if within(value, target["holds"]) else "missed")

@@ -6,6 +6,7 @@
 
 #include "harness/advise/criteria.hpp"
 #include "harness/runtime/random.hpp"
+#include "harness/store/csv.hpp"
 #include "tests/support.hpp"
 
 using namespace breakeven;
@@ -170,6 +171,43 @@ BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {
     BOOST_TEST(criteria[i++].value == value, boost::test_tools::tolerance(1e-9));
   }
   for (const Criterion& unmeasured : judge_criteria({}, hardware)) BOOST_TEST(!unmeasured.is_met.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(the_rule_gives_the_answers_of_the_shared_examples) {
+  const CsvTable examples(BREAK_EVEN_EXAMPLES);
+  BOOST_REQUIRE(!examples.records().empty());
+  for (std::size_t row = 0; row < examples.records().size(); ++row) {
+    const double doubt = examples.number(row, "doubt");
+    std::vector<Race> races;
+    for (const std::string& speed_up : split(examples.text(row, "speed_ups"), ' '))
+      races.push_back({static_cast<double>(races.size() + 1), about(std::stod(speed_up), doubt), about(1, doubt)});
+    const BreakEven found = find_break_even(races);
+    BOOST_TEST_CONTEXT(examples.text(row, "why")) {
+      const Names kinds{"never", "from", "always", "sometimes"};
+      BOOST_TEST(kinds.at(static_cast<std::size_t>(found.kind)) == examples.text(row, "kind"));
+      if (found.kind == from) BOOST_TEST(found.high == examples.number(row, "first"));
+      if (found.kind == sometimes)
+        BOOST_TEST((found.low == examples.number(row, "first") && found.high == examples.number(row, "last")));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(no_answer_rests_on_a_disturbed_case) {
+  // At the larger size, other work makes two threads seem 100 times slower than one, and so the GPU seems to win.
+  const auto trial = [](double size, double omp_seconds, bool is_disturbed) {
+    return Trial{.size = size,
+                 .timings = {{"", Backend::seq, pinned, about(2)},
+                             {"", Backend::omp, pinned, about(omp_seconds), {}, 2, is_disturbed},
+                             {"", Backend::cuda, pinned, about(1.5)},
+                             {"", Backend::cuda, pageable, about(1.5)}}};
+  };
+  const Trials trials{trial(10, 1, false), trial(20, 200, true)};
+  for (const Contest contest : {pinned, pageable}) {
+    BOOST_TEST((find_break_even(races_of(trials, contest)).kind == never));
+    BOOST_TEST(disturbed_sizes(trials, contest) == std::vector<double>{20});
+  }
+  const Criterion parallel = judge_criteria(trials, {}).front();
+  BOOST_TEST((parallel.is_disturbed && !parallel.is_met.has_value()));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -12,6 +12,8 @@ from support import NO_GPU, ROOT, read_csv, rows_of, sets
 
 FAST, SLOW = 1e-12, 1e3
 GPU = {"name": "Some GPU", "free_bytes": 2**33}
+UNDECIDED = 4
+ONE_THREAD = NO_GPU | {"OMP_NUM_THREADS": "1"}
 BRIEF = ["--budget", "12"]
 
 
@@ -20,6 +22,15 @@ def write_reference(folder, workload, seconds_by_case, bus=1e20):
     machine = {"cpu": "Some CPU", "threads": 2, "gpu": GPU}
     ceilings = dict.fromkeys(("host_to_device", "device_to_host", "both_ways"), bus)
     write_run(folder, cases, case=lambda name: f"{workload}:cuda:tuned:{name}", machine=machine, ceilings=ceilings)
+
+
+def advise(breakeven, *arguments):
+    """One thread is seldom disturbed, even on a busy machine. If it is at every size, there is no answer to test."""
+    done = breakeven.run("advise", *arguments, env=ONE_THREAD)
+    if done.returncode == UNDECIDED:
+        pytest.skip("this machine is too busy")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def by_contest(advice):
@@ -45,7 +56,7 @@ def column(tmp_path):
 
 
 def test_each_scope_gets_its_own_answer(breakeven, reference, column):
-    advice = json.loads(breakeven.ok("advise", "recode", *column, *reference, *BRIEF, "--json", env=NO_GPU).stdout)
+    advice = json.loads(advise(breakeven, "recode", *column, *reference, *BRIEF, "--json"))
     assert (advice["version"], advice["estimated"], advice["input"]) == (1, True, "my; orders.csv")
     assert advice["reference_machine"]["gpu"] == GPU
     scopes = by_contest(advice)
@@ -57,12 +68,14 @@ def test_each_scope_gets_its_own_answer(breakeven, reference, column):
     assert scopes["resident", None]["points"][0]["size"] == 4096
 
     criteria = {each["name"]: each for each in advice["criteria"]}
-    assert [criteria[name]["met"] for name in ("simd", "transfer", "memory")] == [True, True, True]
-    assert criteria["memory"]["value"] == pytest.approx(2 * criteria["memory"]["size"] / GPU["free_bytes"], rel=0.2)
+    for name in ("simd", "transfer", "memory"):
+        assert criteria[name]["met"] is (None if criteria[name]["disturbed"] else True)
+    if (memory := criteria["memory"])["met"]:
+        assert memory["value"] == pytest.approx(2 * memory["size"] / GPU["free_bytes"], rel=0.2)
 
 
 def test_an_estimate_says_that_it_is_one(breakeven, reference):
-    text = breakeven.ok("advise", "recode", *reference, "--budget", "5", *sets(scope="resident"), env=NO_GPU).stdout
+    text = advise(breakeven, "recode", *reference, "--budget", "5", *sets(scope="resident"))
     assert "This is an estimate" in text
     assert "Some GPU" in text
     assert "always, from 4.00 KiB" in text
@@ -72,20 +85,21 @@ def test_an_estimate_says_that_it_is_one(breakeven, reference):
 def test_an_estimate_never_beats_the_bus(breakeven, tmp_path):
     seconds = {f"end-to-end:generated:column={size}": FAST for size in ("4KiB", "1GiB")}
     write_reference(tmp_path / "theirs", "recode", seconds, bus=1e3)
-    command = ["advise", "recode", "--reference", "theirs", "--budget", "4", "--json", *sets(scope="end-to-end")]
-    advice = json.loads(breakeven.ok(*command, env=NO_GPU).stdout)
+    command = ["recode", "--reference", "theirs", "--budget", "4", "--json", *sets(scope="end-to-end")]
+    advice = json.loads(advise(breakeven, *command))
     pinned = by_contest(advice)["end-to-end", "pinned"]
     assert pinned["gpu_wins"] == "never"
     assert pinned["points"][0]["gpu"]["median_s"] == pytest.approx(4096 / 1e3)
-    assert {each["name"]: each["met"] for each in advice["criteria"]}["transfer"] is False
+    transfer = {each["name"]: each for each in advice["criteria"]}["transfer"]
+    assert transfer["met"] is (None if transfer["disturbed"] else False)
 
 
 def test_an_estimate_takes_the_sweep_that_reaches_the_size(breakeven, tmp_path):
     seconds = {f"resident:generated:column={size}": SLOW for size in ("64GiB", "128GiB")}
     seconds |= {f"resident:generated:column={size}:map=8MiB": FAST for size in ("4KiB", "1GiB")}
     write_reference(tmp_path / "theirs", "recode", seconds)
-    command = ["advise", "recode", "--reference", "theirs", "--budget", "4", *sets(scope="resident")]
-    assert "always, from" in breakeven.ok(*command, env=NO_GPU).stdout
+    command = ["recode", "--reference", "theirs", "--budget", "4", *sets(scope="resident")]
+    assert "always, from" in advise(breakeven, *command)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +130,7 @@ def test_an_input_is_measured_though_its_start_has_no_terms(breakeven, tmp_path)
     chosen = ["tfidf", "--input", "t.txt", *sets(split="lines", scope="resident")]
     head = breakeven.refusal("run", *chosen, *sets(head="256KiB", backend="seq"), "--scale", "smoke", "--no-report")
     assert "no terms in the first 256 KiB" in head
-    advice = json.loads(breakeven.ok("advise", *chosen, *BRIEF, "--json", env=NO_GPU).stdout)
+    advice = json.loads(advise(breakeven, *chosen, *BRIEF, "--json"))
     assert by_contest(advice)["resident", None]["points"][0]["size"] > 256 * 1024
 
 
@@ -168,14 +182,14 @@ def test_a_tool_says_that_it_leaves_a_named_gpu_unused(breakeven, tmp_path):
 @pytest.mark.parametrize("workload", ["recode", "tfidf", "ssi", "segment", "xml"])
 def test_the_shipped_run_serves_every_workload(breakeven, workload):
     for budget in (6, 24, 96):  # a busy machine or a sanitizer needs more
-        done = breakeven.run("advise", workload, "--budget", budget, "--json", env=NO_GPU)
+        done = breakeven.run("advise", workload, "--budget", budget, "--json", env=ONE_THREAD)
         if "raise --budget" not in done.stderr:
             break
-    assert done.returncode == 0, done.stderr
+    assert done.returncode in (0, UNDECIDED), done.stderr
     advice = json.loads(done.stdout)
     stored = {row["case"] for path in ROOT.glob("results/*/*/results.csv") for row in read_csv(path)}
     taken = {point["gpu"]["case"] for scope in advice["scopes"] for point in scope["points"]}
-    assert taken
+    assert taken or any(scope["disturbed"] for scope in advice["scopes"])
     assert taken <= stored
 
 
@@ -187,7 +201,7 @@ def test_with_a_gpu_both_sides_are_measured(breakeven, column):
     assert points
     assert all(":cuda:tuned:end-to-end:input" in point["gpu"]["case"] for point in points)
     assert all("host_memory=pageable" in point["gpu"]["case"] for point in points)
-    assert None not in [each["met"] for each in advice["criteria"][1:]]
+    assert all(each["met"] is not None or each["disturbed"] for each in advice["criteria"][1:])
 
 
 @pytest.mark.parametrize("workload", ["recode", "tfidf", "segment", "xml"])

@@ -5,6 +5,8 @@ import json
 import random
 import subprocess
 
+from support import read_csv
+
 MACHINE = {"cpu": "Some CPU", "threads": 2, "gpu": None}
 
 
@@ -51,6 +53,22 @@ def write_run(folder, cases, phases=None, note="", share=1, case=case, **record)
     }
     (folder / "run.json").write_text(json.dumps(defaults | record))
     return folder
+
+
+def disturb(folder, tag, processes, marked=False):
+    """Adds the columns that tell of disturbance: these processes of one case lost half their time."""
+
+    def add_column(name, column, value_for):
+        path = folder / f"e/{name}.csv"
+        rows = [row | {column: value_for(row)} for row in read_csv(path)]
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+
+    def lost(row):
+        return float(row["seconds"]) / 2 if row["case"] == case(tag) and int(row["process"]) in processes else 0
+
+    add_column("samples", "lost_s", lost)
+    add_column("results", "disturbed", lambda row: int(marked and row["case"] == case(tag)))
 
 
 def write_pair(folder, base, new, **record):

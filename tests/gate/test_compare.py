@@ -24,25 +24,31 @@ def test_many_processes_decide(faulty, tmp_path, writer, seconds, verdict, code)
     assert seconds * 0.99 < row["low"] < row["ratio"] < row["high"] < seconds * 1.01
 
 
-@pytest.mark.parametrize(
-    ("seconds", "repetitions", "verdict", "code"),
-    [
-        (1.3, 500, "undecided", 4),
-        (2, 500, "slower", 1),
-        (2, 2, "slower", 1),
-        (0.5, 3, "faster", 0),
-        (1, 9, "same", 0),
-        (1, 2, "undecided", 4),
-    ],
-)
-def test_one_process_proves_only_a_gross_change(faulty, tmp_path, seconds, repetitions, verdict, code):
+@pytest.mark.parametrize("seconds", [0.1, 1, 1.3, 2, 10])
+@pytest.mark.parametrize("repetitions", [2, 500])
+def test_one_process_gives_its_ratio_and_decides_nothing(faulty, tmp_path, seconds, repetitions):
     write(tmp_path, {"a": times(1, repetitions=repetitions)}, {"a": times(seconds, repetitions=repetitions, seed=1)})
+    row = compared(faulty, 4)["a"]
+    assert (row["verdict"], row["ratio"]) == ("undecided", pytest.approx(seconds, rel=0.01))
+
+
+@pytest.mark.parametrize(("cases", "needed"), [(1, 5), (10, 7), (100, 8)])
+def test_it_says_how_many_processes_would_decide(faulty, tmp_path, cases, needed):
+    """With n a side, the least p is 1 / (2n choose n): 1/70, 1/252, 1/924, 1/3432 and 1/12870 for 4 to 8."""
+    for processes, code in ((1, 4), (needed - 1, 4), (needed, 1)):
+        base = {str(tag): times(1, processes) for tag in range(cases)}
+        write(tmp_path / str(processes), base, base | {"0": times(2, processes)})
+        output = faulty.exits(code, "compare", f"{processes}/base", f"{processes}/new").stdout
+        assert (f"'run --processes {needed}'" in output) == (code == 4)
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict", "code"),
+    [([[3, 3, 3]], "undecided", 4), ([[3, 3, 3]] * 3, "slower", 1), ([[1, 3, 3]] * 3, "undecided", 4)],
+)
+def test_too_few_pairs_for_the_test_prove_only_a_gross_change_in_three(faulty, tmp_path, new, verdict, code):
+    write_pair(tmp_path, {"a": [[1, 1, 1]] * len(new)}, {"a": new})
     assert verdicts(compared(faulty, code)) == {"a": verdict}
-
-
-def test_disturbed_repetitions_are_no_gross_change(faulty, tmp_path):
-    write(tmp_path, {"a": [[1, 1, 1]]}, {"a": [[1, 3, 3]]})
-    assert verdicts(compared(faulty, 4)) == {"a": "undecided"}
 
 
 @pytest.mark.parametrize(("seconds", "verdict", "code"), [(1.2, "undecided", 4), (2, "slower", 1)])
@@ -115,8 +121,8 @@ def test_a_case_without_two_times(faulty, tmp_path, base, new, verdict, code):
     ],
 )
 def test_the_worst_case_sets_the_exit_code(faulty, tmp_path, tags, options, code):
-    outcomes = {"u": times(1.3), "s": times(3), "w": "wrong"}
-    write(tmp_path, dict.fromkeys(tags, times(1)), {tag: outcomes[tag] for tag in tags})
+    outcomes = {"u": times(1.3), "s": times(3, processes=16), "w": "wrong"}
+    write(tmp_path, dict.fromkeys(tags, STEADY), {tag: outcomes[tag] for tag in tags})
     assert len(compared(faulty, code, *options)) == len(tags)
 
 
@@ -168,8 +174,8 @@ def test_damage_is_named(faulty, tmp_path, file, old, new, message):
 def test_junit_fails_the_cases_that_fail_the_gate(faulty, tmp_path):
     junit = pytest.importorskip("junitparser")
     note = 'a <b> & "c" ]]>'
-    new = {"s": times(3), "u": times(1.3), "w": "wrong", "n": times(1)}
-    write(tmp_path, dict.fromkeys("suw", times(1)), new, note=note)
+    new = {"s": times(3, processes=16), "u": times(1.3), "w": "wrong", "n": times(1)}
+    write(tmp_path, dict.fromkeys("suw", STEADY), new, note=note)
     output = faulty.exits(3, "compare", "base", "new", "--format", "junit", "--undecided", "pass").stdout
     [suite] = junit.JUnitXml.fromstring(output.encode())
     results = {test.name: test.result for test in suite}
@@ -213,6 +219,6 @@ def test_a_folder_among_runs_that_holds_none_is_named(faulty, tmp_path):
 
 def test_a_pattern_of_the_policy_that_matches_nothing_is_named(faulty, tmp_path):
     for name in ("base", "new"):
-        write_run(tmp_path / name, {"a": times(1)})
+        write_run(tmp_path / name, {"a": STEADY})
     (tmp_path / "breakeven.toml").write_text('[[thresholds]]\ncases = ["*:seq:*", "*:sqe:*"]\nthreshold = "9%"\n')
     assert "No case here matches the policy's *:sqe:*." in faulty.ok("compare", "base", "new").stdout

@@ -2,7 +2,9 @@
 #include <set>
 
 #include "harness/measure/ceilings.hpp"
+#include "harness/measure/disturbance.hpp"
 #include "harness/measure/measurement.hpp"
+#include "harness/runtime/files.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/sweep/plan.hpp"
 #include "impls/recode/workload.hpp"
@@ -12,6 +14,9 @@ using namespace breakeven;
 using testing::refuses;
 
 namespace {
+
+/// What a scripted repetition takes beyond this, it has lost to other work.
+constexpr double own_seconds = 2;
 
 /// Plays back a list of times, and notes which repetitions were checked.
 class ScriptedRunner final : public Runner {
@@ -24,7 +29,8 @@ class ScriptedRunner final : public Runner {
   }
   Turn repeat(bool checked) override {
     log_ += checked ? 'c' : 't';
-    return {checked ? std::optional(Check::done()) : std::nullopt, {seconds_[next_++ % seconds_.size()]}};
+    const double seconds = seconds_[next_++ % seconds_.size()];
+    return {checked ? std::optional(Check::done()) : std::nullopt, {seconds}, {std::max(0.0, seconds - own_seconds)}};
   }
   Profile profile(Recorder /*recorder*/, bool /*verifies*/) override {
     throw std::logic_error("no profile was scripted");
@@ -75,6 +81,42 @@ BOOST_AUTO_TEST_CASE(repeating_stops_on_precision_budget_or_count_and_ends_with_
   BOOST_TEST(turns_for({1.0, 2.0}, policy) == "vtttttttttcp");
   BOOST_TEST(turns_for({1.0, 2.0}, {3, 10, 0, 0.01}) == "vttcp");
   BOOST_TEST(turns_for({1.0}, {1, 1, 0, 0}) == "vcp");
+}
+
+BOOST_AUTO_TEST_CASE(a_disturbed_case_is_repeated_and_marked_if_it_stays_so) {
+  const auto measure = [](const std::vector<double>& seconds, const std::string& turns) {
+    std::string log;
+    Measurement measurement(std::make_unique<ScriptedRunner>(seconds, log), {.min_repetitions = 3, .attempts = 2});
+    std::optional<Result> result;
+    while (!result) result = measurement.take_turn();
+    BOOST_TEST(log == turns);
+    return std::pair(result->seconds(), result->disturbed);
+  };
+  using Seconds = std::vector<double>;
+  BOOST_TEST((measure({2, 9, 2}, "vttcp") == std::pair(Seconds{2, 9, 2}, false)));
+  BOOST_TEST((measure({9, 9, 2, 1, 1, 1}, "vttcttcp") == std::pair(Seconds{1, 1, 1}, false)));
+  BOOST_TEST((measure({9, 9, 9, 8, 8, 2}, "vttcttcp") == std::pair(Seconds{8, 8, 2}, true)));
+}
+
+BOOST_AUTO_TEST_CASE(a_repetition_is_disturbed_by_a_tenth_of_its_time_and_half_a_millisecond) {
+  BOOST_TEST(is_disturbed(Sample{.seconds = 1, .lost_seconds = 0.11}));
+  BOOST_TEST(!is_disturbed(Sample{.seconds = 1, .lost_seconds = 0.09}));
+  BOOST_TEST(is_disturbed(Sample{.seconds = 1e-3, .lost_seconds = 0.6e-3}));
+  BOOST_TEST(!is_disturbed(Sample{.seconds = 1e-3, .lost_seconds = 0.4e-3}));
+}
+
+BOOST_AUTO_TEST_CASE(steal_is_read_for_the_cores_that_are_asked_for) {
+  const ScratchFolder scratch;
+  // The columns of proc(5), in hundredths of a second: user, nice, system, idle, iowait, irq, softirq, steal, guest.
+  write_atomically(scratch.path() / "stat",
+                   "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 7 7 7 7 7 7 7 7 7 7\ncpu1 100 20 3 5000 600 1 1 40 9 9\n"
+                   "cpu10 75 0 0 0 0 0 0 10 0 0\nintr 1 2 3\n");
+  cpu_set_t cores{};
+  CPU_SET(1, &cores);
+  CPU_SET(10, &cores);
+  const CoreTimes times = read_core_times(cores, scratch.path() / "stat");
+  BOOST_TEST(times.busy == 2, boost::test_tools::tolerance(1e-9));
+  BOOST_TEST(times.stolen == 0.5, boost::test_tools::tolerance(1e-9));
 }
 
 BOOST_AUTO_TEST_CASE(the_slowest_path_binds) {

@@ -92,13 +92,12 @@ def test_require_cuda_turns_a_missing_gpu_into_a_failure(faulty):
 
 
 def assert_resumes(faulty, tmp_path, arguments, cases):
-    results = tmp_path / "out/faulty/results.csv"
-    before = results.read_bytes()
+    before = [row for row in table(tmp_path) if row["disturbed"] != "1"]
     assert 0 < len(table(tmp_path)) < cases
     json.loads((tmp_path / "out/run.json").read_text())
-    assert "Resuming" in faulty.ok(*arguments).stderr
-    assert results.read_bytes().startswith(before)
+    assert ("Resuming" in faulty.ok(*arguments).stderr) == bool(before)
     rows, samples = table(tmp_path), table(tmp_path, "samples")
+    assert rows[: len(before)] == before
     assert len({row["case"] for row in rows}) == len(rows) == cases
     assert len(samples) == sum(int(row["repetitions"]) for row in rows)
     assert len(table(tmp_path, "phases")) == cases

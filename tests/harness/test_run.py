@@ -28,7 +28,7 @@ def test_a_row_sums_up_its_samples(faulty, tmp_path):
     folder = tmp_path / "out/faulty"
     assert (folder / "results.csv").read_text().startswith(CONTRACT)
     [row], samples = read_csv(folder / "results.csv"), read_csv(folder / "samples.csv")
-    assert list(samples[0]) == ["case", "process", "round", "seconds"]
+    assert list(samples[0]) == ["case", "process", "round", "seconds", "lost_s"]
     assert [int(sample["round"]) for sample in samples] == list(range(9))
     seconds = sorted(float(sample["seconds"]) for sample in samples)
     assert seconds[0] >= 0.003
@@ -138,7 +138,7 @@ def test_a_folder_takes_more_experiments_but_no_changed_one(faulty, tmp_path):
     assert "another machine" in faulty.refusal(*PLAIN)
 
 
-def test_resuming_keeps_a_failure(faulty):
+def test_resuming_keeps_a_wrong_case(faulty):
     for _ in range(2):
         assert "0 ok, 1 wrong" in faulty.exits(3, *PLAIN, *sets(fault="element")).stdout
 

@@ -56,7 +56,7 @@ def test_the_summary_takes_the_headline_claim_and_the_largest_size(tmp_path):
         ((9, 0.1, 0.1), "from 2 KiB"),
         ((9, 0.1, 9), "only at 2 KiB"),
         ((0.1, 0.1, 9), "only 1 KiB to 2 KiB"),
-        ((0.1, 9, 0.1), "at times, from 1 KiB to 4 KiB"),
+        ((0.1, 9, 0.1), "from 4 KiB"),
     ],
 )
 def test_where_the_gpu_wins(tmp_path, times, answer):

@@ -1,7 +1,9 @@
 """Doubles numbers as an outside process, and fails in the way that the `fault` axis asks for."""
 
 import array
+import os
 import time
+from pathlib import Path
 
 import breakeven_peer
 
@@ -16,6 +18,8 @@ def step():
     runs += 1
     if fault == "throw":
         raise ValueError("planted in the peer")
+    if log := os.environ.get("FAULTY_CORES_LOG"):
+        Path(log).write_text(str(len(os.sched_getaffinity(0))))
     if fault == "hang":
         time.sleep(1000)
     for i in range(size - (fault == "stale" and runs > 1)):

@@ -1,0 +1,69 @@
+"""The rule for where the GPU wins, and that no verdict of a report rests on a disturbed case."""
+
+import pytest
+from test_report import GPU, OMP, make_run, statement
+
+from breakeven_plots.break_even import find_break_even
+from breakeven_plots.payoff import find_payoffs
+from breakeven_plots.peers import lead_over_fastest_peer
+from breakeven_plots.report import write_report
+from breakeven_plots.results import Estimate, Experiment, Row
+from breakeven_plots.statements import judge_claim, judge_target
+from support import ROOT, read_csv
+
+EXAMPLES = read_csv(ROOT / "tests/advise/break_even_examples.csv")
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["why"])
+def test_the_rule_gives_the_answers_of_the_shared_examples(example):
+    def about(seconds):
+        doubt = float(example["doubt"])
+        return Estimate(seconds, seconds * (1 - doubt), seconds * (1 + doubt))
+
+    found = find_break_even([about(float(each)).over(about(1)) for each in example["speed_ups"].split()])
+    assert found.kind == example["kind"]
+    if found.kind != "never":
+        assert (found.first + 1, found.last + 1) == (int(example["first"]), int(example["last"]))
+
+
+def run_with_disturbed(folder, *cases):
+    def mark(rows):
+        for row in rows:
+            row["disturbed"] = int(row["case"] in cases)
+
+    return make_run(folder, mark)
+
+
+@pytest.mark.parametrize("judge", [judge_claim, judge_target])
+def test_a_statement_on_a_disturbed_case_is_not_judged(tmp_path, judge):
+    [experiment] = run_with_disturbed(tmp_path, "omp:tuned:4096").experiments
+    for rule in (statement(OMP), statement(GPU, OMP), statement(GPU, {"backend": ["seq", "omp"]}, "best")):
+        judged = judge(experiment, rule)
+        assert (judged.verdict, judged.ours) == ("disturbed", None)
+    assert judge(experiment, statement({**OMP, "size": [1024]})).verdict in ("holds", "met")
+
+
+@pytest.mark.parametrize("case", ["omp:tuned:4096", "cuda:tuned:4096"])
+def test_a_size_with_a_disturbed_case_is_left_out_of_the_break_even(tmp_path, case):
+    [payoff] = find_payoffs(run_with_disturbed(tmp_path, case).experiments[0])
+    assert payoff.answer == "no, for a size of 1 KiB to 2 KiB; 1 disturbed and left out"
+
+
+def test_a_report_on_nothing_but_disturbed_cases_says_so(tmp_path):
+    write_report(run_with_disturbed(tmp_path, *(f"omp:tuned:{size}" for size in (1024, 2048, 4096))), tmp_path)
+    assert [claim["verdict"] for claim in read_csv(tmp_path / "claims.csv")] == ["disturbed"]
+    text = (tmp_path / "report.md").read_text()
+    assert "Whether the GPU pays was not measured: other work" in text
+    assert "Cases that other work disturbed: 3." in text
+    assert "disturbed: other work on the machine" in text
+
+
+def test_no_lead_is_claimed_over_a_disturbed_peer():
+    def row(kind, **cells):
+        times = dict.fromkeys(("median_s", "ci_low_s", "ci_high_s"), 1.0)
+        return Row({"status": "ok", "backend": "seq", "variant": kind, **times, **cells}, kind)
+
+    def lead(disturbed):
+        return lead_over_fastest_peer([Experiment({}, {"axes": []}, [row("tuned"), row("peer", disturbed=disturbed)])])
+
+    assert (lead(0.0).ratios, lead(1.0)) == ([1], None)
