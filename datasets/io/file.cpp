@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "harness/runtime/error.hpp"
@@ -35,9 +36,10 @@ void RegularFile::read_at(std::uint64_t offset, std::span<char> bytes, int threa
   parallel_for(bytes.size(), bytes_a_thread, read, threads);
 }
 
-void RegularFile::append(std::string_view bytes) {
+void RegularFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  if (lseek(descriptor_.get(), static_cast<off_t>(offset), SEEK_SET) < 0) throw_file_error(name_, "write");
   write_all(descriptor_, bytes_of(bytes), name_);
-  size_ += bytes.size();
+  size_ = std::max(size_, offset + bytes.size());
 }
 
 }  // namespace breakeven::datasets

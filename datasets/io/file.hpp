@@ -20,14 +20,15 @@ class RegularFile {
   static std::shared_ptr<RegularFile> temporary();
 
   const std::string& name() const { return name_; }
-  /// The size that it had when it was opened, and what `append` has added.
+  /// The size that it had when it was opened, and what has been written beyond that.
   std::uint64_t size() const { return size_; }
 
   /// Fills all of `bytes`. Throws an InputError if the file has become too short for that.
   void read_at(std::uint64_t offset, std::span<char> bytes, int threads = 1) const;
 
-  /// For a temporary file.
-  void append(std::string_view bytes);
+  /// These are for a temporary file.
+  void write_at(std::uint64_t offset, std::string_view bytes);
+  void append(std::string_view bytes) { write_at(size_, bytes); }
 
  private:
   std::string name_;

@@ -98,8 +98,9 @@ void write_model(const std::filesystem::path& path, const StoredModel& stored) {
 }
 
 StoredModel read_model(const std::filesystem::path& path) {
-  const MappedFile file(path);
-  datasets::Tensors contents = datasets::read_safetensors(file.bytes(), path);
+  // It is not mapped, since a mapped file that becomes shorter ends the process with a signal.
+  const std::string file = read_file(path);
+  datasets::Tensors contents = datasets::read_safetensors(bytes_of(file), path);
   const auto require = [&](bool holds, const std::string& cause = "it is damaged: its tensors do not fit each other") {
     if (!holds) throw InputError(path.string() + ": " + cause);
   };

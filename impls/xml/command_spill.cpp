@@ -1,8 +1,6 @@
 #include "impls/xml/command_spill.hpp"
 
-#include <unistd.h>
-
-#include "harness/runtime/error.hpp"
+#include <algorithm>
 
 namespace breakeven::xml {
 namespace {
@@ -15,24 +13,14 @@ constexpr std::uint64_t block_bytes = 64 << 10;
 void Spill::append(std::string_view bytes) {
   tail_ += bytes;
   if (tail_.size() < most_in_memory) return;
-  if (file_.get() < 0) {
-    folder_ = std::filesystem::temp_directory_path();
-    std::string name = folder_ / "breakeven-XXXXXX";
-    file_ = Descriptor(mkstemp(name.data()));
-    if (file_.get() < 0 || unlink(name.c_str()) != 0) throw_file_error(folder_, "keep nested matches there");
-  }
-  write_at(on_disk_, tail_);
+  if (!file_) file_ = datasets::RegularFile::temporary();
+  file_->write_at(on_disk_, tail_);
   on_disk_ += tail_.size();
   tail_.clear();
 }
 
 void Spill::overwrite(std::uint64_t at, std::string_view bytes) {
-  at < on_disk_ ? write_at(at, bytes) : void(tail_.replace(at - on_disk_, bytes.size(), bytes));
-}
-
-void Spill::write_at(std::uint64_t at, std::string_view bytes) {
-  if (lseek(file_.get(), static_cast<off_t>(at), SEEK_SET) < 0) throw_file_error(folder_, "keep nested matches there");
-  write_all(file_, bytes_of(bytes), folder_);
+  at < on_disk_ ? file_->write_at(at, bytes) : void(tail_.replace(at - on_disk_, bytes.size(), bytes));
 }
 
 std::string_view Spill::read(std::uint64_t at, std::uint64_t size) {
@@ -40,8 +28,7 @@ std::string_view Spill::read(std::uint64_t at, std::uint64_t size) {
   if (at - block_start_ >= block_.size()) {
     block_start_ = at;
     block_.resize(std::min(block_bytes, on_disk_ - at));
-    if (pread(file_.get(), block_.data(), block_.size(), static_cast<off_t>(at)) != std::ssize(block_))
-      throw_file_error(folder_, "read nested matches back");
+    file_->read_at(at, block_);
   }
   return std::string_view(block_).substr(at - block_start_, size);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/runtime/files.hpp"
+#include "datasets/io/file.hpp"
 
 namespace breakeven::xml {
 
@@ -16,10 +16,7 @@ class Spill {
   void clear();
 
  private:
-  void write_at(std::uint64_t at, std::string_view bytes);
-
-  Descriptor file_;
-  std::filesystem::path folder_;
+  std::shared_ptr<datasets::RegularFile> file_;
   std::uint64_t on_disk_ = 0;
   std::string tail_;
   /// What was last read from the file.
