@@ -6,6 +6,7 @@
 
 #include "harness/measure/machine.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/overwriting.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/supervisor.hpp"
@@ -173,6 +174,8 @@ int SweepCommand::run() {
     return code;
   }
 
+  if (!context.user_input.empty())
+    refuse_joining(fs::path(out_.empty() ? "runs" : out_) / "run.json", {context.user_input});
   const fs::path out = out_.empty() ? RunFolder::fresh_path("runs") : fs::path(out_);
   catch_interrupts();
   try {

@@ -234,7 +234,13 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
       timed.push_back(&finding);
       ratios.push_back(*finding.new_seconds / *finding.base_seconds);
     } else {
-      const auto [verdict, reason] = without_comparing(was, is);
+      auto [verdict, reason] = without_comparing(was, is);
+      const bool is_unfinished = is.row != nullptr && !is.row->status;
+      if (const std::string removal = policy.removal_of(finding.id);
+          verdict == Verdict::vanished && !is_unfinished && !removal.empty()) {
+        verdict = Verdict::skipped;
+        reason = "removed: " + removal;
+      }
       finding.verdict = verdict;
       if (!reason.empty()) finding.notes.push_back(reason);
     }

@@ -63,6 +63,14 @@ def test_only_a_further_entry_accepts_again(faulty, tmp_path):
     assert "may be spent" in faulty.ok("compare", "base", "new").stdout
 
 
+def test_a_case_may_be_removed_on_purpose_but_not_be_wrong(faulty, tmp_path):
+    write_pair(tmp_path, dict.fromkeys("abc", STEADY), {"b": STEADY, "c": "wrong"})
+    (tmp_path / "breakeven.toml").write_text('[[removed]]\ncases = ["*=a", "*=c"]\nreason = "replaced"')
+    rows = compared(faulty, 3)
+    assert verdicts(rows) == {"a": "skipped", "b": "same", "c": "wrong"}
+    assert "removed: replaced" in rows["a"]["note"]
+
+
 def test_a_renamed_case_is_still_compared(faulty, tmp_path):
     write_pair(tmp_path, {"a": STEADY, "ab": STEADY}, {"z": SLOWER, "ab": STEADY})
     assert verdicts(compared(faulty, 3)) == {"a": "vanished", "ab": "same", "z": "new"}

@@ -28,3 +28,7 @@ def test_a_changed_folder_dictionary_or_list_of_links_is_refused(breakeven, tmp_
     assert "Resuming" in breakeven.ok(*run).stderr
     (tmp_path / changed).write_text("2\t3\n")
     assert f"'{workload}' has changed" in breakeven.refusal(*run)
+
+
+def test_results_may_not_join_the_input(breakeven):
+    assert "would overwrite or join the input" in breakeven.refusal(*smoke_run("tfidf", **QUICK), "--input", ".")
