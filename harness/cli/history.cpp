@@ -40,8 +40,10 @@ HistoryEntry entry_for(const StoredRun& run) {
   for (const StoredCase& c : run.cases) {
     HistoryCase& kept = entry.cases[c.id] = {c.status_name(), c.data};
     if (!c.is_timed()) continue;
-    kept.seconds = typical_seconds({c.processes});
-    kept.fastest = fastest_seconds({c.processes});
+    kept.disturbed = c.is_disturbed();
+    const Processes& processes = kept.disturbed ? c.processes : c.undisturbed;
+    kept.seconds = typical_seconds({processes});
+    kept.fastest = fastest_seconds({processes});
   }
   return entry;
 }
@@ -125,7 +127,7 @@ class TrendCommand final : public Command {
     refuse_losing_page();
     const std::vector<HistoryEntry> entries = chosen_entries();
     const Trends trends = find_trends(entries, gate_.policy(), cases_);
-    if (!cases_.empty() && trends.trends.empty() && trends.broken.empty())
+    if (!cases_.empty() && trends.trends.empty() && trends.broken.empty() && trends.disturbed.empty())
       throw InputError(
           fmt::format("--case: no case matches {}; a pattern covers the whole id, with * for any text", join(cases_)));
     fmt::print(is_standard_output(page_) ? stderr : stdout, "{}",

@@ -18,6 +18,7 @@ std::string conclusion_of(const Trends& all) {
   Names parts{fmt::format("{} of {} trends {} slower than before", count(&Trend::has_regressed), current,
                           count(&Trend::has_regressed) == 1 ? "is" : "are")};
   if (!all.broken.empty()) parts.push_back(fmt::format("{} broken", all.broken.size()));
+  if (!all.disturbed.empty()) parts.push_back(fmt::format("{} disturbed in the latest run", all.disturbed.size()));
   if (const auto rising = count([](const Trend& trend) { return trend.unconfirmed > 0; }))
     parts.push_back(fmt::format("{} with an unconfirmed rise", rising));
   if (too_short > 0)
@@ -146,7 +147,8 @@ Json trends_json(const Trends& trends) {
                {"exit_code", trends.exit_code()},
                {"conclusion", conclusion_of(trends)},
                {"trends", Json::array()},
-               {"broken", Json::array()}};
+               {"broken", Json::array()},
+               {"disturbed", trends.disturbed}};
   for (const Trend& trend : trends.trends) json["trends"].push_back(json_of(trend));
   for (const Breakage& each : trends.broken) {
     json["broken"].push_back(

@@ -90,6 +90,7 @@ struct Sighting {
 int Trends::exit_code() const {
   if (!broken.empty()) return exit_code::case_failed;
   if (std::ranges::any_of(trends, &Trend::has_regressed)) return exit_code::regression;
+  if (!disturbed.empty()) return exit_code_when_undecided(undecided);
   if (std::ranges::none_of(trends, &Trend::current)) return exit_code::case_failed;
   const bool any_judged =
       std::ranges::any_of(trends, [](const Trend& trend) { return trend.current && trend.is_long_enough(); });
@@ -104,6 +105,7 @@ Trends find_trends(const std::vector<HistoryEntry>& entries, const ProjectPolicy
   Trends all{.undecided = policy.undecided};
   std::map<Names, std::size_t> place_of;
   std::map<Names, Sighting> last_seen;
+  std::map<Names, bool> has_latest_point;
   for (const HistoryEntry& entry : entries) {
     const bool is_latest = entry.is_same_version(*latest[entry.machine]);
     for (const auto& [recorded_id, c] : entry.cases) {
@@ -115,12 +117,23 @@ Trends find_trends(const std::vector<HistoryEntry>& entries, const ProjectPolicy
       seen = {&entry, &c, is_latest, seen.is_expected || c.seconds > 0 || is_bad(c)};
       if (c.seconds == 0) continue;
       const std::string anchor = c.ratio > 0 ? entry.anchor : "";
-      const auto [place, is_new] = place_of.emplace(Names{entry.machine, id, c.data, anchor}, all.trends.size());
+      const Names key{entry.machine, id, c.data, anchor};
+      const bool gives_point = !c.disturbed || !anchor.empty();
+      if (is_latest) has_latest_point[{entry.machine, id}] |= gives_point;
+      if (!gives_point) {
+        // The trend goes on, so that a busy machine cannot hide a regression that is known already.
+        if (place_of.contains(key)) all.trends[place_of[key]].current = is_latest;
+        continue;
+      }
+      const auto [place, is_new] = place_of.emplace(key, all.trends.size());
       if (is_new) all.trends.push_back({entry.machine, id, anchor});
       Trend& trend = all.trends[place->second];
       trend.points.push_back({&entry, c.seconds, anchor.empty() ? c.fastest : c.ratio, c.ratio});
       trend.current = is_latest;
     }
+  }
+  for (const auto& [key, has_point] : has_latest_point) {
+    if (!has_point) all.disturbed.push_back(key[1]);
   }
   for (const auto& [key, seen] : last_seen) {
     const std::string status = seen.breakage(policy.removal_of(key[1]));

@@ -54,6 +54,8 @@ struct Breakage {
 struct Trends {
   std::vector<Trend> trends;
   std::vector<Breakage> broken;
+  /// The cases of which a machine's latest commit has only times that other work disturbed.
+  Names disturbed;
   /// As in the policy.
   std::string undecided;
 

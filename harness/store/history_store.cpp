@@ -12,7 +12,17 @@
 
 namespace breakeven {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HistoryCase, status, data, seconds, fastest, ratio)
+/// `disturbed` is written only where it is true, so that a run keeps the file name that it was first stored under.
+void to_json(Json& json, const HistoryCase& c) {
+  json = {{"status", c.status}, {"data", c.data}, {"seconds", c.seconds}, {"fastest", c.fastest}, {"ratio", c.ratio}};
+  if (c.disturbed) json["disturbed"] = true;
+}
+
+void from_json(const Json& json, HistoryCase& c) {
+  c = {json.at("status"),  json.at("data"),  json.at("seconds"),
+       json.at("fastest"), json.at("ratio"), json.value("disturbed", false)};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HistoryEntry, machine, date, commit, name, subject, commit_date, ancestors, driver,
                                    compiler, anchor, cases)
 

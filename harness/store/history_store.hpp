@@ -17,6 +17,8 @@ struct HistoryCase {
   double fastest = 0;
   /// Over the anchor's time, measured in pairs. Zero without one.
   double ratio = 0;
+  /// True if other work spoilt its times. Its ratio stands, since both sides of a pair suffer alike.
+  bool disturbed = false;
 };
 
 struct HistoryEntry {
