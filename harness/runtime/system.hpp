@@ -20,7 +20,7 @@ struct CgroupLimits {
 CgroupLimits read_cgroup_limits(const std::filesystem::path& membership = "/proc/self/cgroup",
                                 const std::filesystem::path& mount = "/sys/fs/cgroup");
 
-/// The cores of the affinity mask, or the cgroup's quota where that is lower.
+/// What "all threads" means: OMP_NUM_THREADS if it is set, and else usable_cores() of cores.hpp.
 int usable_threads();
 
 /// Bytes that this process can still take without swapping or passing its cgroup's limit.
