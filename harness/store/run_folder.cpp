@@ -53,8 +53,14 @@ std::string machine_identity(const Json& machine) {
   const std::string graphics =
       gpu.is_null() ? "no GPU" : fmt::format("{}, driver {}", gpu.at("name").dump(), gpu.at("driver").dump());
   const std::string label = machine.contains("label") ? ", labelled " + machine["label"].dump() : "";
-  return fmt::format("{}, {} threads, huge pages {}, {}{}", machine.at("cpu").dump(), machine.at("threads").dump(),
-                     machine.at("huge_pages").dump(), graphics, label);
+  const Json openmp = machine.value("openmp", Json::object());
+  std::string binding;
+  for (const char* name : {"OMP_PLACES", "OMP_PROC_BIND"}) {
+    if (const Json value = openmp.value(name, Json()); !value.is_null())
+      binding += fmt::format(", {}={}", name, value.dump());
+  }
+  return fmt::format("{}, {} threads{}, huge pages {}, {}{}", machine.at("cpu").dump(), machine.at("threads").dump(),
+                     binding, machine.at("huge_pages").dump(), graphics, label);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""A run does not resume on files that have changed."""
+"""A run does not resume on files that have changed, or with its threads placed differently."""
 
 import pytest
 
@@ -32,3 +32,9 @@ def test_a_changed_folder_dictionary_or_list_of_links_is_refused(breakeven, tmp_
 
 def test_results_may_not_join_the_input(breakeven):
     assert "would overwrite or join the input" in breakeven.refusal(*smoke_run("tfidf", **QUICK), "--input", ".")
+
+
+def test_another_binding_of_threads_is_refused(breakeven):
+    run = [*smoke_run("recode", **QUICK), "--no-report"]
+    breakeven.ok(*run, env={"OMP_PROC_BIND": "false"})
+    assert 'OMP_PROC_BIND="true"' in breakeven.refusal(*run, env={"OMP_PROC_BIND": "true"})
