@@ -117,7 +117,12 @@ std::size_t last_level_cache_bytes() {
 
 std::string cpu_model() {
   const std::string name = field_of("/proc/cpuinfo", "model name");
-  if (name.empty()) return "unknown";
+  if (name.empty()) {
+    // Arm processors give numbers in place of a name.
+    const std::string part = field_of("/proc/cpuinfo", "CPU part");
+    return part.empty() ? "unknown"
+                        : "Arm (implementer " + field_of("/proc/cpuinfo", "CPU implementer") + ", part " + part + ")";
+  }
   // Hypervisors often cut the name down to the brand; the numbers still tell generations apart.
   return name + " (family " + field_of("/proc/cpuinfo", "cpu family") + ", model " +
          field_of("/proc/cpuinfo", "model\t") + ")";

@@ -10,7 +10,8 @@ import pytest
 from support import NO_GPU, read_csv, rows_of, sets, smoke_run
 
 CORES = sorted(os.sched_getaffinity(0))
-LONG = {"variant": "paper", "scope": "resident", "column": "32MiB", "map": "8MiB"}
+# A repetition must outlast several time slices, or it may fit between the rivals' turns.
+LONG = {"variant": "paper", "scope": "resident", "column": "128MiB", "map": "32MiB"}
 
 
 def confined_to(cores):
@@ -55,7 +56,7 @@ def test_a_wait_of_the_second_thread_alone_is_seen(breakeven, tmp_path):
 
 
 def test_a_disturbed_case_gets_its_attempts(faulty, tmp_path):
-    fixed = '{ backend = "seq", variant = "plain", size = 20000000 }'
+    fixed = '{ backend = "seq", variant = "plain", size = 120000000 }'
     (tmp_path / "e.toml").write_text(f'workload = "faulty"\nfixed = {fixed}\nmeasure.attempts = 3\n')
     with rivals_on(CORES[0]):
         output = faulty.ok(

@@ -230,7 +230,8 @@ def test_the_copies_add_up_to_the_input(breakeven, tmp_path):
     breakeven.ok(*profile("recode", backend="cuda", variant="paper", scope="end-to-end", column="1MiB", map="1KiB"))
     trace = only_trace(tmp_path / "out")
     assert sum(copy["args"]["bytes"] for copy in trace.named("host to device")) == 2**20 + 2**10
-    assert [copy["args"]["batch"] for copy in trace.named("device to host")] == list(range(8))
+    # The copies are on several streams, so on a busy GPU they start in any order.
+    assert sorted(copy["args"]["batch"] for copy in trace.named("device to host")) == list(range(8))
 
 
 @pytest.mark.gpu

@@ -29,7 +29,7 @@ def test_a_users_text_and_dictionary(breakeven, tmp_path):
     (tmp_path / "words.txt").write_text("研究\n研究生\n起源\n", encoding="utf-8")
     settings = {"dataset": "input*3", "dictionary": "words.txt", "punctuation": "on,off", "count": "fused"}
     one = {"backend": "seq", "variant": "tuned", "scope": "resident"}
-    breakeven.ok(*smoke_run("segment", **one, **settings), "--input", "mine.txt")
+    breakeven.ok(*smoke_run("segment", **one, **settings, encoding="gbk"), "--input", "mine.txt")
     assert {(row["punctuation"], row["status"], row["items"]) for row in rows_of(tmp_path)} == {
         ("on", "ok", "18"),
         ("off", "ok", "15"),
