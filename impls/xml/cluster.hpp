@@ -20,7 +20,8 @@ struct Placement {
 /// All ranks call it. Those of a host take its GPUs in turn, starting with `first_device`.
 Placement share_out_gpus(const World& world, RanksOn ranks_on, int first_device);
 
-/// All ranks call each function alike. A rank that throws must abort the World, or the others wait for it.
+/// All ranks call each function alike. When rank 0 throws a SyntaxError the others return. A rank that throws anything
+/// else must abort the World, or the others wait for it.
 class Cluster {
  public:
   virtual ~Cluster() = default;

@@ -49,6 +49,7 @@ class XmlTool final : public Command {
     }
     const World world;
     run_or_abort(world, [&] { name_faults([&] { parse_on(world); }); });
+    if (refusal_) name_faults([&] { std::rethrow_exception(refusal_); });
     return exit_code::done;
   }
 
@@ -92,13 +93,28 @@ class XmlTool final : public Command {
     return parser.stream(input_->feed(), visit());
   }
 
+  /// Bad input lets all ranks end in order, because Open MPI's mpirun now and then hangs after MPI_Abort.
+  template <class Error>
+  void hold_back(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      refusal_ = std::current_exception();
+    }
+  }
+
+  /// Opens the input. Zero if the ranks cannot share it out.
+  std::uint64_t size_to_share() {
+    input_.emplace(path_, encoding_);
+    const std::optional<Source> source = input_->path() == path_ ? input_->source(1) : std::nullopt;
+    return source && !read_prolog(*source).needs_expanding() ? source->size : 0;
+  }
+
   void parse_on(const World& world) {
     const bool is_first = world.rank() == 0;
-    if (is_first) input_.emplace(path_, encoding_);
-    std::optional<Source> source = is_first && input_->path() == path_ ? input_->source(1) : std::nullopt;
-    if (source && read_prolog(*source).needs_expanding()) source.reset();
     std::uint64_t size = 0;
-    unpack(world.exchange(pack(source ? source->size : size)).front(), size);
+    if (is_first) hold_back<InputError>([&] { size = size_to_share(); });
+    unpack(world.exchange(pack(size)).front(), size);
 
     const bool is_master = is_first && options_.method == Method::paper && size > 0;
     const auto ranks_on = parse_enum<RanksOn>("", ranks_on_, ranks_on_names);
@@ -108,18 +124,21 @@ class XmlTool final : public Command {
     if (threads_.empty() && !is_master) options_.threads = 1;
     options_.backend = has_gpu ? Backend::cuda : options_.threads > 1 ? Backend::omp : Backend::seq;
     if (size == 0) {
-      if (!is_first) return;
-      report(parse_here());
-      return tell(
-          {"rank 0 parsed alone: ranks share out only a plain file in UTF-8 that needs no replacing or expanding"});
+      if (!is_first || refusal_) return;
+      return hold_back<InputError>([&] {
+        report(parse_here());
+        tell({"rank 0 parsed alone: ranks share out only a plain file in UTF-8 that needs no replacing or expanding"});
+      });
     }
 
-    source = file_source(path_, options_.threads);
-    if (source->size != size)
-      throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path_, source->size, size));
+    const Source source = file_source(path_, options_.threads);
+    if (source.size != size)
+      throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path_, source.size, size));
     const auto cluster = make_cluster(world, options_);
-    const Summary summary = printer_ ? cluster->visit(*source, visit()) : cluster->parse(*source, false);
-    if (is_first) report(summary);
+    hold_back<SyntaxError>([&] {
+      const Summary summary = printer_ ? cluster->visit(source, visit()) : cluster->parse(source, false);
+      if (is_first) report(summary);
+    });
   }
 
   void report(const Summary& summary) const {
@@ -143,6 +162,7 @@ class XmlTool final : public Command {
   datasets::InputFlags flags_{datasets::InputFlags::Kind::text};
   datasets::Encoding encoding_;
   std::optional<DocumentInput> input_;
+  std::exception_ptr refusal_;
   bool dumps_ = false;
   Names selected_;
   bool as_json_ = false;

@@ -166,13 +166,16 @@ class MasterRank final : public Cluster {
 
     if (keeps && source.mapped.size() != source.size)
       throw std::logic_error("the master keeps only a mapped file's tree");
-    tree_ = keeps ? &parser_.parse(source.mapped) : nullptr;
-    return dismiss(keeps ? tree_->summary : parser_.stream(source, {}));
+    return dismiss_after([&] {
+      tree_ = keeps ? &parser_.parse(source.mapped) : nullptr;
+      return keeps ? tree_->summary : parser_.stream(source, {});
+    });
   }
 
   Tree gather() override {
     master_->gather(*tree_);
-    return dismiss(std::move(*tree_));
+    master_->tell_workers(Order::stop);
+    return std::move(*tree_);
   }
 
   void poison() override {
@@ -181,14 +184,19 @@ class MasterRank final : public Cluster {
 
   Summary visit(const Source& source, const Visit& visit) override {
     master_->gathers = true;
-    return dismiss(parser_.stream(source, visit));
+    return dismiss_after([&] { return parser_.stream(source, visit); });
   }
 
  private:
-  template <class Result>
-  Result dismiss(Result result) const {
-    master_->tell_workers(Order::stop);
-    return result;
+  Summary dismiss_after(const std::function<Summary()>& parse) const {
+    try {
+      const Summary summary = parse();
+      master_->tell_workers(Order::stop);
+      return summary;
+    } catch (const SyntaxError&) {
+      master_->tell_workers(Order::stop);
+      throw;
+    }
   }
 
   Master* master_;

@@ -31,7 +31,9 @@ class RangeCluster final : public Cluster {
   RangeCluster(const World& world, const Options& options)
       : world_(world), scanner_(make_scanner(options)), checks_(options.checks) {}
 
-  Summary parse(const Source& source, bool keeps) override { return parse_or_explain(source, keeps, {}); }
+  Summary parse(const Source& source, bool keeps) override {
+    return parse_or_explain(source, keeps, {}).value_or(Summary());
+  }
 
   Tree gather() override {
     Tree whole;
@@ -50,19 +52,22 @@ class RangeCluster final : public Cluster {
 
   /// The first pass gives each rank its ids. In the second it hands its elements to rank 0, a piece at a time.
   Summary visit(const Source& source, const Visit& visit) override {
-    const Summary summary = parse_or_explain(source, false, visit);
-    const auto show = [&](const Piece& piece) {
-      try {
-        visit({piece, tree_, prolog_.dtd.keeps_unknown_entities()});
-      } catch (const Fault& fault) {
-        throw source.locate(fault);
-      }
-    };
+    const std::optional<Summary> summary = parse_or_explain(source, false, visit);
+    if (!summary) return {};
     if (world_.rank() > 0) {
       scan(source, before_, false, [&](const Piece& piece) { world_.send(0, pack(piece.offset, piece.end(), tree_)); });
       world_.send(0, "");
-      return summary;
+      return *summary;
     }
+    // After a fault the pieces are still taken, because their senders wait for that.
+    std::optional<Fault> first_fault;
+    const auto show = [&](const Piece& piece) {
+      try {
+        if (!first_fault) visit({piece, tree_, prolog_.dtd.keeps_unknown_entities()});
+      } catch (const Fault& fault) {
+        first_fault = fault;
+      }
+    };
     tree_.restart();
     Document document = open_root(source, tree_);
     show({source.read_range(prolog_.root, prolog_.root_end), prolog_.root});
@@ -75,20 +80,22 @@ class RangeCluster final : public Cluster {
         show({source.read_range(first, end), first});
       }
     }
-    return summary;
+    if (first_fault) throw source.locate(*first_fault);
+    return *summary;
   }
 
  private:
-  Summary parse_or_explain(const Source& source, bool keeps, const Visit& visit) {
+  /// For a flawed document rank 0 throws, and the others get nothing.
+  std::optional<Summary> parse_or_explain(const Source& source, bool keeps, const Visit& visit) {
     try {
-      if (const auto summary = parse_ranges(source, keeps)) return *summary;
+      if (auto summary = parse_ranges(source, keeps)) return summary;
     } catch (const Fault&) {
       // Every rank has met the same one.
     } catch (const SyntaxError&) {
     }
+    if (world_.rank() > 0) return std::nullopt;
     // Naming the line takes a reading from the start anyway.
-    if (world_.rank() == 0) Parser({.checks = checks_}).stream(source, visit);
-    world_.barrier();
+    Parser({.checks = checks_}).stream(source, visit);
     throw std::logic_error("the ranks rejected a document that one process accepts");
   }
 

@@ -321,6 +321,28 @@ def test_ranks_check_and_print_up_to_a_fault(breakeven, tmp_path):
     assert breakeven.exits(2, "xml", "bad.xml", "--backend", "mpi", "--select", "//b", **options).stdout == "1\n"
 
 
+@pytest.mark.parametrize("variant", ["tuned", "paper"])
+@pytest.mark.parametrize(
+    ("document", "flags"),
+    [
+        ("<?xml version='1.0'?><!DOCTYPE><r/>", []),
+        ("<r>" + "<a/>" * 500 + "</b>", []),
+        ("<!DOCTYPE r [<!ENTITY e '<b>'>]><r>&e;</r>", []),
+        ("<r><a>&e;</a>" + "<a>x</a>" * 20000 + "</r>", ["--no-check", "--select", "//a"]),
+    ],
+    ids=["prolog", "body", "expansion", "printed-text"],
+)
+def test_ranks_refuse_without_aborting(breakeven, tmp_path, variant, document, flags):
+    (tmp_path / "bad.xml").write_text(document)
+    alone = breakeven.exits(2, "xml", "bad.xml", *flags).stderr
+    arguments = ["xml", "bad.xml", *flags, "--backend", "mpi", "--variant", variant]
+    options = on_ranks(breakeven, 3)
+    options["prefix"].remove("--quiet")
+    together = breakeven.exits(2, *arguments, **options).stderr
+    assert alone in together
+    assert "MPI_ABORT" not in together
+
+
 def test_a_rank_that_lacks_the_file_ends_the_job(breakeven, example, tmp_path):
     options = on_ranks(breakeven, 2)
     (tmp_path / "elsewhere").mkdir()

@@ -9,16 +9,11 @@ import pytest
 from support import RANK_ENVIRONMENT
 
 MPIRUN = [
-    "mpirun",
-    "--quiet",
-    "--allow-run-as-root",
-    "--oversubscribe",
-    "--mca",
-    "pml",
-    "ob1",
-    "--mca",
-    "btl",
-    "self,vader",
+    *("mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe"),
+    *("--mca", "pml", "ob1"),
+    *("--mca", "btl", "self,vader"),
+    # mpirun would wait a second or two after each refusal.
+    *("--mca", "odls_base_sigkill_timeout", "0"),
 ]
 
 
