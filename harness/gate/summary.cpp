@@ -33,7 +33,8 @@ std::string remark_on(const Finding& finding) {
                                   format_seconds(growth->base_seconds), format_seconds(growth->new_seconds)));
   }
   if (finding.comparison && finding.comparison->gross && finding.verdict != Verdict::undecided)
-    remarks.emplace_back("judged by its size alone");
+    remarks.emplace_back(finding.comparison->unit == Unit::pair ? "judged by its size alone"
+                                                                : "judged by its fastest repetitions");
   if (!finding.accepted.empty()) remarks.push_back("accepted: " + finding.accepted);
   return join(remarks, "; ");
 }

@@ -64,6 +64,20 @@ bool is_gross(double ratio, const Runs& base, const Runs& candidate) {
   return std::min(ratio, fastest) >= gross_ratio || std::max(ratio, fastest) <= 1 / gross_ratio;
 }
 
+/// A shared host can slow most repetitions of a whole run by half, which hides a doubling from the medians. It seldom
+/// slows the fastest ones. `direction` is 1 for slower and -1 for faster.
+bool fastest_moved_grossly(const Runs& base, const Runs& candidate, double direction, double level) {
+  const auto fastest_by_process = [&](const Runs& runs) {
+    Values values;
+    for (const Processes& run : runs) {
+      for (const Values& process : run) values.push_back(direction * std::log(std::ranges::min(process)));
+    }
+    return thinned(std::move(values));
+  };
+  return direction * std::log(fastest_seconds(candidate) / fastest_seconds(base)) >= std::log(gross_ratio) &&
+         rank_sum_p(fastest_by_process(base), fastest_by_process(candidate)) <= level;
+}
+
 Comparison with_speed(Comparison result, double threshold) {
   const bool certain = result.p_value <= result.level || result.gross;
   const bool inside = result.confident && result.high <= 1 + threshold && result.low >= 1 / (1 + threshold);
@@ -148,6 +162,8 @@ Comparison compare_runs(const Runs& base, const Runs& candidate, double threshol
                     .base_units = before.size(),
                     .new_units = after.size(),
                     .allowance = std::exp(allowance)};
+  result.gross =
+      unit == Unit::process && result.p_value > level && fastest_moved_grossly(base, candidate, direction, level);
   if (unit != Unit::repetition) return with_speed(result, threshold);
   result.speed = Speed::undecided;
   result.processes_needed = 1;

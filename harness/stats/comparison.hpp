@@ -37,7 +37,8 @@ struct Comparison {
   std::size_t new_units;
   /// The factor that was allowed for differences between runs. It widens the interval and shifts the test.
   double allowance = 1;
-  /// For pairs: true if the ratio's size decided, because they were too few for the test.
+  /// True if the change's size decided in place of the test: for pairs that were too few, or by the fastest
+  /// repetitions.
   bool gross = false;
   /// For runs with too few processes for the test: how many each side needs. Otherwise zero.
   std::size_t processes_needed = 0;

@@ -57,6 +57,22 @@ def test_all_cases_moving_together_may_be_the_machine(faulty, tmp_path, seconds,
     assert verdicts(compared(faulty, code)) == dict.fromkeys("abc", verdict)
 
 
+@pytest.mark.parametrize(
+    ("base", "new", "verdict", "code"),
+    [
+        ([[1, 1.7, 1.7]] * 10, [[2, 2.1, 2.1]] * 10, "slower", 1),
+        ([[2, 2.1, 2.1]] * 10, [[1, 1.7, 1.7]] * 10, "faster", 4),
+        ([[1, 1.7, 1.7]] * 10, [[1.5, 2.1, 2.1]] * 10, "undecided", 4),
+        ([[1, 1.7, 1.7]] + [[2, 2, 2]] * 9, [[2, 2.4, 2.4]] * 10, "undecided", 4),
+    ],
+    ids=["doubled", "halved", "too-small", "one-lucky-process"],
+)
+def test_the_fastest_repetitions_show_a_doubling_that_drift_hides(faulty, tmp_path, base, new, verdict, code):
+    """The other case shows a machine whose speed changed by a fifth."""
+    write(tmp_path, {"a": base, "b": STEADY}, {"a": new, "b": times(1.2, processes=16)})
+    assert compared(faulty, code)["a"]["verdict"] == verdict
+
+
 def test_pairs_cancel_what_both_sides_suffer(faulty, tmp_path):
     moods = [1 + i / 4 for i in range(16)]
     write_pair(tmp_path, {"a": [[mood] for mood in moods]}, {"a": [[1.1 * mood] for mood in moods]})
