@@ -86,6 +86,11 @@ std::vector<Option> InputFlags::options() {
   return all;
 }
 
+void InputFlags::insert_before(std::string_view flag, std::vector<Option>& others) {
+  const std::vector<Option> own = options();
+  others.insert(std::ranges::find(others, flag, &Option::name), own.begin(), own.end());
+}
+
 std::vector<Axis> InputFlags::axes(Kind kind) {
   constexpr Axis::Role role = Axis::Role::user_input;
   std::vector<Axis> all;

@@ -18,6 +18,8 @@ class InputFlags {
 
   /// They point into this object.
   std::vector<Option> options();
+  /// Puts those among a tool's own, in front of the one that is called `flag`.
+  void insert_before(std::string_view flag, std::vector<Option>& others);
   static std::vector<Axis> axes(Kind kind);
 
   /// The first flag that was given, or nothing.

@@ -39,11 +39,8 @@ bool is_letter_or_mark(std::uint32_t character) {
 }
 
 std::string_view whole_characters(std::string_view text, std::size_t first, std::size_t end) {
-  const auto next_start = [&](std::size_t at) {
-    while (at < text.size() && (text[at] & 0xc0) == 0x80) ++at;
-    return at;
-  };
-  return text.substr(next_start(first), next_start(end) - next_start(first));
+  const std::size_t start = next_character_start(text, first);
+  return text.substr(start, next_character_start(text, end) - start);
 }
 
 }  // namespace

@@ -146,6 +146,10 @@ Stream open_input(const std::string& path, const Encoding& encoding, Names& note
   return unwrapped_member(only_member(std::move(opened), encoding, notes));
 }
 
+TextReader open_text(const std::string& path, const Encoding& encoding, Names& notes) {
+  return {open_input(path, encoding, notes), encoding, notes};
+}
+
 Stream open_binary_input(const std::string& path, Names& notes) {
   Stream bytes = open_unless_output(path);
   const std::string extension = format_extension(path);

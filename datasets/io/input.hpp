@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "datasets/io/decoder.hpp"
+#include "datasets/io/text_reader.hpp"
 
 /// Where all of a user's input comes from. A path names a file, a folder, a tar or zip archive, or as "-" standard
 /// input. Any file may be compressed. Hidden and special files are left out, with a note.
@@ -25,6 +25,9 @@ std::vector<InputFile> list_input(const std::string& path, const Encoding& encod
 
 /// For a reader of one file: a folder or an archive must hold exactly one.
 Stream open_input(const std::string& path, const Encoding& encoding, Names& notes);
+
+/// The same, as text.
+TextReader open_text(const std::string& path, const Encoding& encoding, Names& notes);
 
 /// The same for binary data, which may start with any bytes: only an extension makes it compressed or an archive.
 Stream open_binary_input(const std::string& path, Names& notes);

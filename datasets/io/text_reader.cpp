@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "datasets/io/unicode.hpp"
+#include "harness/runtime/counting.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -95,15 +96,7 @@ std::string_view TextReader::with_line_feeds(std::string_view text, bool is_last
 }
 
 std::size_t count_line_feeds(std::string_view text) {
-  // A count that fits into a byte lets the compiler compare and add many bytes at once.
-  constexpr std::size_t most_in_a_byte = 240;
-  std::size_t total = 0;
-  for (std::size_t at = 0; at < text.size(); at += most_in_a_byte) {
-    std::uint8_t some = 0;
-    for (const char byte : text.substr(at, most_in_a_byte)) some += static_cast<std::uint8_t>(byte == '\n');
-    total += some;
-  }
-  return total;
+  return count_places(0, text.size(), [text](std::size_t at) { return text[at] == '\n'; });
 }
 
 }  // namespace breakeven::datasets

@@ -10,8 +10,6 @@ namespace {
 
 const utf8proc_uint8_t* unsigned_bytes(const char* bytes) { return reinterpret_cast<const utf8proc_uint8_t*>(bytes); }
 
-bool continues_character(std::uint8_t byte) { return (byte & 0xc0) == 0x80; }
-
 /// Leaves alone what is not UTF-8, and what is too long for a name: sorting many accents takes quadratic time.
 std::string normalised(std::string_view name, utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*)) {
   constexpr std::size_t longest_name = 4096;
@@ -62,6 +60,11 @@ std::uint32_t take_character(std::string_view& text) {
   text.remove_prefix(
       utf8proc_iterate(unsigned_bytes(text.data()), static_cast<utf8proc_ssize_t>(text.size()), &character));
   return character;
+}
+
+std::size_t next_character_start(std::string_view text, std::size_t at) {
+  while (at < text.size() && continues_character(text[at])) ++at;
+  return at;
 }
 
 bool is_ascii(std::string_view bytes) {

@@ -66,8 +66,7 @@ class RecodeTool final : public Command {
                  {"--variant", &variant_, "tuned or paper", "NAME"},
                  threads_option(threads_),
                  device_option(device_)}};
-    const std::vector<Option> input = input_.options();
-    usage.options.insert(usage.options.begin() + 2, input.begin(), input.end());
+    input_.insert_before("--map", usage.options);
     return usage;
   }
 
@@ -113,7 +112,7 @@ class RecodeTool final : public Command {
     datasets::require_readable(files_);
     Names notes;
     const auto text_of = [&](const std::string& path) {
-      datasets::TextReader text(datasets::open_input(path, encoding, notes), encoding, notes);
+      datasets::TextReader text = datasets::open_text(path, encoding, notes);
       if (format.column.empty() && contains(Names{".csv", ".tsv", ".jsonl"}, datasets::format_extension(text.name())))
         notes.push_back(text.name() + ": no column was named, so each whole line is one value");
       return text;

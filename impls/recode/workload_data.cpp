@@ -107,7 +107,7 @@ std::string merge_user_text(const Case& c, const Context& context) {
   const std::size_t wanted = head_references(c) + head_references(c) / 9;  // with the delta
   Names notes;
   datasets::ColumnReader reader(flags.column_format(), usable_threads(), notes);
-  datasets::TextReader text(datasets::open_input(context.user_input, flags.encoding(), notes), flags.encoding(), notes);
+  datasets::TextReader text = datasets::open_text(context.user_input, flags.encoding(), notes);
   const datasets::ValueColumn column(reader, std::move(text), notes, wanted > 0 ? wanted : SIZE_MAX);
   tell(notes);
   return merge_last_tenth(column.values());

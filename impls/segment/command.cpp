@@ -46,9 +46,7 @@ class SegmentTool final : public Command {
          {"--variant", &variant_, "tuned or paper", "NAME"},
          threads_option(threads_),
          device_option(device_)}};
-    const std::vector<Option> input = input_.options();
-    const auto place = std::ranges::find(usage.options, "--dict-encoding", &Option::name);
-    usage.options.insert(place, input.begin(), input.end());
+    input_.insert_before("--dict-encoding", usage.options);
     return usage;
   }
 

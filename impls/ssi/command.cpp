@@ -101,7 +101,7 @@ class Train final : public Command {
     { const AtomicFile trial(model_); }  // better to fail now than after training
     const datasets::DocumentFormat format = corpus_.format();
     Names notes;
-    datasets::TextReader link_text(datasets::open_input(links_, format.encoding, notes), format.encoding, notes);
+    datasets::TextReader link_text = datasets::open_text(links_, format.encoding, notes);
     datasets::IdColumns id_columns;
 
     StoredModel stored{.index = {with_unit_rows(std::move(corpus_.vectorise(*engine, options.threads, &id_columns)))},

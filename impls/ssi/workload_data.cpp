@@ -76,7 +76,7 @@ std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engin
   tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, &id_columns));
   add_all(engine, texts);
   Names notes;
-  datasets::TextReader text(datasets::open_input(file, format.encoding, notes), format.encoding, notes);
+  datasets::TextReader text = datasets::open_text(file, format.encoding, notes);
   const datasets::LinkPairs pairs =
       datasets::read_links(std::move(text), {names, format, id_columns, c.word("link_columns")}, notes);
   if (texts.size() != c.count(head_axis_name)) tell(notes);  // most links lead out of a head

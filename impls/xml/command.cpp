@@ -33,8 +33,7 @@ class XmlTool final : public Command {
          {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
          threads_option(threads_),
          device_option(device_)}};
-    const std::vector<Option> input = flags_.options();
-    usage.options.insert(std::ranges::find(usage.options, "--backend", &Option::name), input.begin(), input.end());
+    flags_.insert_before("--backend", usage.options);
     return usage;
   }
 

@@ -5,25 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/runtime/counting.hpp"
+#include "impls/xml/grammar.hpp"
+
 namespace breakeven::xml {
-namespace {
-
-bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
-
-/// Counts in bytes, which the compiler turns into SIMD.
-template <class Counts>
-std::uint64_t count_places(std::size_t first, std::size_t end, const Counts& counts) {
-  constexpr std::size_t most_in_a_byte = 240;
-  std::uint64_t total = 0;
-  for (std::size_t at = first; at < end; at += most_in_a_byte) {
-    std::uint8_t some = 0;
-    for (std::size_t i = at; i < std::min(end, at + most_in_a_byte); ++i) some += counts(i);
-    total += some;
-  }
-  return total;
-}
-
-}  // namespace
 
 void Place::advance(std::string_view text) {
   if (line_ == 1 && column_ == 1 && text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -41,7 +26,7 @@ void Place::advance(std::string_view text) {
     if (last != nullptr) line_start = static_cast<const char*>(last) + 1 - bytes;
   }
   if (line_start > 0) column_ = 1;
-  column_ += count_places(line_start, text.size(), [=](std::size_t i) { return starts_character(bytes[i]); });
+  column_ += count_places(line_start, text.size(), [=](std::size_t i) { return !is_continuation(bytes[i]); });
 }
 
 SyntaxError::SyntaxError(Place where, const std::string& cause)
@@ -54,7 +39,7 @@ std::string causes::undeclared_entity(std::string_view name) {
 std::string shown(std::string_view name) {
   std::size_t size = 60;
   if (name.size() <= size) return std::string(name);
-  while (size > 0 && !starts_character(name[size])) --size;
+  while (size > 0 && is_continuation(name[size])) --size;
   return std::string(name.substr(0, size)) + "...";
 }
 
