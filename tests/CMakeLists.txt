@@ -20,8 +20,6 @@ file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS *_test.cpp)
 list(REMOVE_ITEM cpu_sources ${gpu_sources})
 add_executable(unit_tests main.cpp ${cpu_sources})
 target_link_libraries(unit_tests PRIVATE properties)
-set_source_files_properties(advise/search_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "BREAK_EVEN_EXAMPLES=\"${CMAKE_CURRENT_SOURCE_DIR}/advise/break_even_examples.csv\"")
 if(BREAKEVEN_HAS_CUDA)
   add_executable(gpu_tests gpu_main.cpp simulated_gpu.cpp ${gpu_sources})
   target_link_libraries(gpu_tests PRIVATE properties)

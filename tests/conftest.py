@@ -8,6 +8,8 @@ import pytest
 from support import BUILD, Program
 
 SKIPPED = 77
+# The report asks the program where the GPU wins, and some tests draw it in their own process.
+os.environ["BREAKEVEN_EXECUTABLE"] = str(BUILD / "breakeven")
 
 
 @functools.cache

@@ -105,7 +105,7 @@ Json contest_json(const Trials& trials, Contest contest) {
   }
   if (json["points"].empty()) return json;
   const BreakEven found = find_break_even(races_of(trials, contest));
-  json["gpu_wins"] = std::array{"never", "from", "always", "sometimes"}.at(static_cast<std::size_t>(found.kind));
+  json["gpu_wins"] = name_of(found.kind);
   if (found.kind == from || found.kind == always) json["size"] = value_json(std::round(found.size));
   if (found.kind == from || found.kind == sometimes)
     json.update({{"low", value_json(found.low)}, {"high", value_json(found.high)}});

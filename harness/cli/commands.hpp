@@ -37,6 +37,7 @@ std::unique_ptr<Command> make_side_command(const Invocation& invocation);
 std::unique_ptr<Command> make_worker_command(const Invocation& invocation);
 std::unique_ptr<Command> make_cold_command(const Invocation& invocation);
 std::unique_ptr<Command> make_rank_command(const Invocation& invocation);
+std::unique_ptr<Command> make_break_even_command();
 
 /// Runs a module of plots/, and returns whether it succeeded. Without a Python for it, throws an InputError that names
 /// `what` it would draw and the command to `retry`.

@@ -32,6 +32,7 @@ Commands make_commands(const Invocation& invocation, Commands own) {
   commands.push_back(make_worker_command(invocation));
   commands.push_back(make_cold_command(invocation));
   commands.push_back(make_rank_command(invocation));
+  commands.push_back(make_break_even_command());
   std::ranges::move(own, std::back_inserter(commands));
   for (const auto& workload : invocation.workloads) {
     if (auto tool = workload->tool()) commands.push_back(std::move(tool));

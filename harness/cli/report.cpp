@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "harness/cli/commands.hpp"
 #include "harness/measure/resources.hpp"
@@ -78,9 +79,9 @@ bool run_plots(const std::string& module, const Names& arguments, const std::str
   if (!fs::exists(package)) throw InputError(missing_resource(package));
   // `-m` would put the current folder first on the path, where a user's csv.py hides Python's.
   const char* start =
-      "import runpy, sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; "
-      "runpy.run_module(sys.argv.pop(1), run_name='__main__')";
-  Names command{*python, "-c", start, package.parent_path(), module, "--"};
+      "import os, runpy, sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; "
+      "os.environ['BREAKEVEN_EXECUTABLE'] = sys.argv.pop(1); runpy.run_module(sys.argv.pop(1), run_name='__main__')";
+  Names command{*python, "-c", start, package.parent_path(), fmt::format("/proc/{}/exe", getpid()), module, "--"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   // On a signal, Python has to end before its drafts are removed, or it would go on writing them.
   catch_interrupts();

@@ -1,6 +1,7 @@
 #include "harness/stats/break_even.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 namespace breakeven {
@@ -23,6 +24,10 @@ double crossing(const Race& lost, const Race& won) {
 
 bool Race::gpu_leads() const { return leads(gpu, cpu); }
 bool Race::cpu_leads() const { return leads(cpu, gpu); }
+
+const char* name_of(BreakEven::Kind kind) {
+  return std::array{"never", "from", "always", "sometimes"}.at(static_cast<std::size_t>(kind));
+}
 
 BreakEven find_break_even(const std::vector<Race>& races) {
   using enum BreakEven::Kind;

@@ -32,8 +32,9 @@ struct BreakEven {
   double high = 0;
 };
 
-/// Takes one race or more, by ascending size. The report applies the same rule in plots/breakeven_plots/break_even.py,
-/// and tests/advise/break_even_examples.csv holds both to the same answers.
+const char* name_of(BreakEven::Kind kind);
+
+/// Takes one race or more, by ascending size.
 BreakEven find_break_even(const std::vector<Race>& races);
 
 }  // namespace breakeven

@@ -1,16 +1,18 @@
-"""Where the GPU wins. This is the rule of harness/stats/break_even.cpp, for a report that is drawn without the program.
-
-tests/advise/break_even_examples.csv holds both to the same answers.
-"""
+"""Asks the program where the GPU wins. The rule is in harness/stats/break_even.cpp, which `advise` uses too."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import json
+import os
+import subprocess
+from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import Literal
 
-from .results import Estimate
+from .results import Estimate, ResultError
 
-LEAST_LEAD = 1.05
+# The program names itself when it starts Python. `publish` is started by hand, in a checkout.
+BUILT_PROGRAM = Path(__file__).resolve().parents[2] / "build/breakeven"
 
 
 @dataclass(frozen=True)
@@ -18,24 +20,20 @@ class BreakEven:
     """`first` and `last` are places among the sizes. For "from", the GPU leads at `first` and at every larger size."""
 
     kind: Literal["never", "from", "always", "sometimes"]
-    first: int = 0
-    last: int = 0
+    first: int
+    last: int
+    leads: list[bool]  # for each size, whether the GPU is clearly the faster
 
 
-def gpu_leads(speed_up: Estimate) -> bool:
-    """A lead counts if the intervals are apart, and it is larger than one process tends to differ from the next."""
-    return speed_up.low > 1 and speed_up.value > LEAST_LEAD
-
-
-def find_break_even(speed_ups: list[Estimate]) -> BreakEven:
-    """Takes the GPU's speed-up at one size or more, by ascending size."""
-    leads = [place for place, speed_up in enumerate(speed_ups) if gpu_leads(speed_up)]
-    largest = len(speed_ups) - 1
-    if not leads:
-        return BreakEven("never")
-    if leads[-1] != largest:
-        return BreakEven("sometimes", leads[0], leads[-1])
-    if leads[0] == 0 and all(speed_up.value > 1 for speed_up in speed_ups):
-        return BreakEven("always", 0, largest)
-    last_without_lead = max(place for place in range(largest) if place not in leads)
-    return BreakEven("from", last_without_lead + 1, largest)
+def find_break_even(races: list[tuple[Estimate, Estimate]]) -> BreakEven:
+    """Takes the CPU's and the GPU's seconds at one size or more, by ascending size."""
+    program = os.environ.get("BREAKEVEN_EXECUTABLE", BUILT_PROGRAM)
+    question = json.dumps([{"cpu": astuple(cpu), "gpu": astuple(gpu)} for cpu, gpu in races])
+    ended = subprocess.run([program, "break-even", question], capture_output=True, text=True, check=False)
+    if ended.returncode != 0:
+        raise ResultError(f"the program did not say where the GPU wins: {ended.stderr.strip()}")
+    answer = json.loads(ended.stdout)
+    kind, low, high = answer["kind"], int(answer["low"]), int(answer["high"])
+    return BreakEven(
+        kind, high if kind == "from" else low, high if kind == "sometimes" else len(races) - 1, answer["leads"]
+    )

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from . import units
-from .break_even import BreakEven, find_break_even, gpu_leads
+from .break_even import BreakEven, find_break_even
 from .results import Cell, Estimate, Experiment, Row
 
 SCOPE_ORDER = ("end-to-end", "files", "cold", "resident")
@@ -19,6 +19,7 @@ class Payoff:
     host_memory: str
     input: list[str]  # its data set and its other sizes, in words
     speed_ups: list[tuple[float, Estimate]]  # by rising x
+    break_even: BreakEven
     largest: Row  # the best GPU case at the last x
     disturbed: int  # how many values of x were left out, because other work disturbed one of their cases
 
@@ -32,11 +33,7 @@ class Payoff:
 
     @property
     def wins(self) -> list[bool]:
-        return [gpu_leads(speed_up) for _, speed_up in self.speed_ups]
-
-    @property
-    def break_even(self) -> BreakEven:
-        return find_break_even([speed_up for _, speed_up in self.speed_ups])
+        return self.break_even.leads
 
     def size(self, index: int) -> str:
         return units.setting(self.speed_ups[index][0], self.experiment.axis_kind(self.experiment.x or ""))
@@ -134,11 +131,20 @@ def find_payoffs(experiment: Experiment) -> list[Payoff]:
             sizes = sorted(cpu.keys() & gpu.keys())
             # A disturbed case might have been the best of its side, so the others cannot stand in for it.
             disturbed = {row.number(x) for row in (*on_cpu, *rivals) if row.disturbed}
-            speed_ups = [(size, cpu[size][0].over(gpu[size][0])) for size in sizes if size not in disturbed]
-            if speed_ups:
-                fixed, largest = describe_input(experiment, rows[0]), gpu[speed_ups[-1][0]][1]
-                left_out = len(sizes) - len(speed_ups)
-                payoffs.append(Payoff(experiment, rows[0].text("scope"), memory, fixed, speed_ups, largest, left_out))
+            races = {size: (cpu[size][0], gpu[size][0]) for size in sizes if size not in disturbed}
+            if races:
+                payoffs.append(
+                    Payoff(
+                        experiment,
+                        rows[0].text("scope"),
+                        memory,
+                        describe_input(experiment, rows[0]),
+                        speed_ups=[(size, on_host.over(on_device)) for size, (on_host, on_device) in races.items()],
+                        break_even=find_break_even(list(races.values())),
+                        largest=gpu[max(races)][1],
+                        disturbed=len(sizes) - len(races),
+                    )
+                )
     return sorted(payoffs, key=lambda payoff: SCOPE_ORDER.index(payoff.scope))
 
 

@@ -6,7 +6,6 @@
 
 #include "harness/advise/criteria.hpp"
 #include "harness/runtime/random.hpp"
-#include "harness/store/csv.hpp"
 #include "tests/support.hpp"
 
 using namespace breakeven;
@@ -171,25 +170,6 @@ BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {
     BOOST_TEST(criteria[i++].value == value, boost::test_tools::tolerance(1e-9));
   }
   for (const Criterion& unmeasured : judge_criteria({}, hardware)) BOOST_TEST(!unmeasured.is_met.has_value());
-}
-
-BOOST_AUTO_TEST_CASE(the_rule_gives_the_answers_of_the_shared_examples) {
-  const CsvTable examples(BREAK_EVEN_EXAMPLES);
-  BOOST_REQUIRE(!examples.records().empty());
-  for (std::size_t row = 0; row < examples.records().size(); ++row) {
-    const double doubt = examples.number(row, "doubt");
-    std::vector<Race> races;
-    for (const std::string& speed_up : split(examples.text(row, "speed_ups"), ' '))
-      races.push_back({static_cast<double>(races.size() + 1), about(std::stod(speed_up), doubt), about(1, doubt)});
-    const BreakEven found = find_break_even(races);
-    BOOST_TEST_CONTEXT(examples.text(row, "why")) {
-      const Names kinds{"never", "from", "always", "sometimes"};
-      BOOST_TEST(kinds.at(static_cast<std::size_t>(found.kind)) == examples.text(row, "kind"));
-      if (found.kind == from) BOOST_TEST(found.high == examples.number(row, "first"));
-      if (found.kind == sometimes)
-        BOOST_TEST((found.low == examples.number(row, "first") && found.high == examples.number(row, "last")));
-    }
-  }
 }
 
 BOOST_AUTO_TEST_CASE(no_answer_rests_on_a_disturbed_case) {
