@@ -97,7 +97,8 @@ std::vector<Criterion> judge_criteria(const Trials& trials, const Hardware& hard
     for (const Trial& trial : trials) {
       const std::optional<Finding> found = trial.size > best.size ? judge(trial, hardware) : std::nullopt;
       if (!found) continue;
-      const bool is_disturbed = trial.is_disturbed(resident) || trial.is_disturbed(pinned);
+      const bool rests_on_times = judge != fits_the_gpu;
+      const bool is_disturbed = rests_on_times && (trial.is_disturbed(resident) || trial.is_disturbed(pinned));
       best = is_disturbed ? Criterion{.name = name, .question = question, .size = trial.size, .is_disturbed = true}
                           : Criterion{name, question, found->is_met, found->value, trial.size, found->text};
     }

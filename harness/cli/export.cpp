@@ -23,6 +23,13 @@ class ExportCommand final : public Command {
 
     if (run.record.contains("shard")) tell({run_ + " is one shard of a run; 'merge' the shards to export every case"});
 
+    // A tracker would take a disturbed time for a regression.
+    Names disturbed;
+    for (const StoredCase& c : run.cases) {
+      if (c.is_disturbed()) disturbed.push_back(fmt::format("left out {}: other work disturbed it", c.id));
+    }
+    tell(disturbed);
+
     // None of the readers fails a job over a case that is missing.
     Names faults;
     for (const StoredCase& c : run.cases) {

@@ -49,6 +49,7 @@ std::string remark_on(const Trend& trend, const Trend::Change& change) {
     remarks.push_back(fmt::format("the compiler went from {} to {}", before.compiler, after.compiler));
   if (!trend.anchor.empty()) remarks.push_back("measured against " + trend.anchor);
   if (!change.accepted.empty()) remarks.push_back("accepted: " + change.accepted);
+  if (!trend.current) remarks.push_back(trend.removal.empty() ? "it is gone now" : "removed since: " + trend.removal);
   if (trend.has_regressed() && &change == &trend.changes.back())
     remarks.push_back(fmt::format("now {} against its best", format_change(trend.drift)));
   return join(remarks, "; ");

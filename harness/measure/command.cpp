@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "harness/measure/description.hpp"
+#include "harness/runtime/cores.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/quantity.hpp"
@@ -30,7 +31,7 @@ double parse_real(const std::string& option, const std::string& text, double min
 Option threads_option(std::string& text) { return {"--threads", &text, "CPU threads (default: all)", "N"}; }
 
 int parse_threads(const std::string& text) {
-  return text.empty() ? usable_threads() : static_cast<int>(parse_count("--threads", text, 1, 4096));
+  return text.empty() ? usable_threads() : static_cast<int>(parse_count("--threads", text, 1, most_threads));
 }
 
 Option device_option(std::string& text) { return {"--device", &text, "The GPU to use, as CUDA numbers them", "N"}; }

@@ -33,12 +33,14 @@ std::vector<fs::path> own_threads() {
 }
 
 /// Zero if the thread has ended, or if the kernel keeps no such count.
-double seconds_waited(const fs::path& thread) {
+ThreadTimes read_thread_times(const fs::path& thread) {
   std::uint64_t nanoseconds_run = 0;
   std::uint64_t nanoseconds_waited = 0;
   std::uint64_t time_slices = 0;
   std::ifstream(thread / "schedstat") >> nanoseconds_run >> nanoseconds_waited >> time_slices;
-  return 1e-9 * static_cast<double>(nanoseconds_waited) - wake_up_seconds * static_cast<double>(time_slices);
+  return {
+      .ran = 1e-9 * static_cast<double>(nanoseconds_run),
+      .waited = 1e-9 * static_cast<double>(nanoseconds_waited) - wake_up_seconds * static_cast<double>(time_slices)};
 }
 
 bool is_running(const fs::path& thread) {
@@ -52,8 +54,21 @@ bool runs_on_one_thread(const Case& c) {
   return c.backend() == Backend::cuda ? c.scope == Scope::resident : c.threads() == 1;
 }
 
-/// Threads that outnumber the cores wait for each other, which is part of what such a case measures.
-bool has_a_core_for_each_thread(const Case& c) { return runs_on_one_thread(c) || c.threads() <= usable_cores(); }
+int working_threads(const Case& c) { return runs_on_one_thread(c) ? 1 : c.threads(); }
+
+/// With a core for each thread, this is the longest wait, since the other threads wait for that one. Threads that
+/// outnumber the cores also wait for each other, which is part of what such a case measures: four threads on one core
+/// wait three seconds for each second that they run. Only what they wait beyond that was lost to other work.
+double seconds_waited_for_others(const std::vector<ThreadTimes>& times, int threads) {
+  const double threads_a_core = static_cast<double>(threads) / usable_cores();
+  double longest_wait = 0;
+  double excess = 0;
+  for (const ThreadTimes& thread : times) {
+    longest_wait = std::max(longest_wait, thread.waited);
+    excess += thread.waited - (threads_a_core - 1) * thread.ran;
+  }
+  return threads_a_core <= 1 ? longest_wait : std::max(0.0, excess / threads);
+}
 
 cpu_set_t current_core() {
   cpu_set_t core;
@@ -105,38 +120,36 @@ CoreTimes read_core_times(const cpu_set_t& cores, const fs::path& file) {
 }
 
 DisturbanceMeter::DisturbanceMeter(const Case& c)
-    : is_one_thread_(runs_on_one_thread(c)),
-      counts_waits_(has_a_core_for_each_thread(c)),
-      cores_(is_one_thread_ ? current_core() : allowed_cores()),
+    : threads_(working_threads(c)),
+      cores_(threads_ == 1 ? current_core() : allowed_cores()),
       stolen_(read_core_times(cores_).stolen),
-      waits_(waits()) {}
+      times_(read_threads()) {}
 
-std::map<std::string, double> DisturbanceMeter::waits() const {
-  std::map<std::string, double> seconds;
-  if (!counts_waits_) return seconds;
-  for (const fs::path& thread : is_one_thread_ ? std::vector<fs::path>{"/proc/thread-self"} : own_threads())
-    seconds[thread] = seconds_waited(thread);
-  return seconds;
+std::map<std::string, ThreadTimes> DisturbanceMeter::read_threads() const {
+  std::map<std::string, ThreadTimes> times;
+  for (const fs::path& thread : threads_ == 1 ? std::vector<fs::path>{"/proc/thread-self"} : own_threads())
+    times[thread] = read_thread_times(thread);
+  return times;
 }
 
 double DisturbanceMeter::lost_seconds() const {
-  double longest_wait = 0;
-  for (const auto& [thread, seconds] : waits()) {
-    const auto before = waits_.find(thread);
-    longest_wait = std::max(longest_wait, seconds - (before == waits_.end() ? 0 : before->second));
+  std::vector<ThreadTimes> since_start;
+  for (const auto& [thread, now] : read_threads()) {
+    const ThreadTimes before = times_.contains(thread) ? times_.at(thread) : ThreadTimes();
+    since_start.push_back({now.ran - before.ran, now.waited - before.waited});
   }
-  return longest_wait + std::max(0.0, read_core_times(cores_).stolen - stolen_) / CPU_COUNT(&cores_);
+  const double stolen = std::max(0.0, read_core_times(cores_).stolen - stolen_) / CPU_COUNT(&cores_);
+  return seconds_waited_for_others(since_start, threads_) + stolen;
 }
 
 double seconds_waited_so_far(const Case& c) {
-  double longest_wait = 0;
-  if (!has_a_core_for_each_thread(c)) return longest_wait;
-  for (const fs::path& thread : own_threads()) longest_wait = std::max(longest_wait, seconds_waited(thread));
-  return longest_wait;
+  std::vector<ThreadTimes> times;
+  for (const fs::path& thread : own_threads()) times.push_back(read_thread_times(thread));
+  return seconds_waited_for_others(times, working_threads(c));
 }
 
 ChildDisturbanceMeter::ChildDisturbanceMeter(const Case& c)
-    : cores_(allowed_cores()), needed_cores_(runs_on_one_thread(c) ? 1 : std::min(c.threads(), CPU_COUNT(&cores_))) {
+    : cores_(allowed_cores()), needed_cores_(std::min(working_threads(c), CPU_COUNT(&cores_))) {
   const double deadline = now_seconds() + longest_spin;
   while (std::ranges::count_if(own_threads(), is_running) > 1 && now_seconds() < deadline)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -25,26 +25,31 @@ struct CoreTimes {
 };
 CoreTimes read_core_times(const cpu_set_t& cores, const std::filesystem::path& file = "/proc/stat");
 
+/// What the scheduler has counted for one thread.
+struct ThreadTimes {
+  double ran = 0;
+  double waited = 0;
+};
+
 /// Measures what a case that runs in this process loses, from the meter's construction on. It reads files, so it is
 /// made and asked while no clock runs.
 class DisturbanceMeter {
  public:
   explicit DisturbanceMeter(const Case& c);
 
-  /// The longest wait among the case's threads, since the others wait for that one, plus the steal of an average core.
+  /// The time that the case's threads waited for other work, plus the steal of an average core.
   double lost_seconds() const;
 
  private:
-  std::map<std::string, double> waits() const;
+  std::map<std::string, ThreadTimes> read_threads() const;
 
-  bool is_one_thread_;
-  bool counts_waits_;
+  int threads_;
   cpu_set_t cores_;
   double stolen_;
-  std::map<std::string, double> waits_;
+  std::map<std::string, ThreadTimes> times_;
 };
 
-/// The longest that a thread of this process has waited for a core since it started. For a case in the cold scope.
+/// How long this process has waited for other work since it started. For a case in the cold scope.
 double seconds_waited_so_far(const Case& c);
 
 /// Measures how other work disturbs a case that runs in a child process, from the meter's construction until that

@@ -105,7 +105,11 @@ std::size_t run_as_google_benchmarks(const std::vector<Case>& cases, const Conte
   std::vector<char*> pointers;
   for (std::string& argument : arguments) pointers.push_back(argument.data());
   int count = static_cast<int>(pointers.size());
-  benchmark::Initialize(&count, pointers.data());
+  // Google Benchmark answers a bad value by printing its help, and would then exit 0.
+  benchmark::Initialize(&count, pointers.data(), [] {
+    benchmark::PrintDefaultHelp();
+    throw InputError("a --benchmark_* flag has a value that Google Benchmark does not take");
+  });
   if (count > 1) throw InputError(fmt::format("neither breakeven nor Google Benchmark knows '{}'", pointers[1]));
 
   count_stops();

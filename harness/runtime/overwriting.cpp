@@ -46,7 +46,8 @@ void refuse_joining(const fs::path& output, const Names& inputs) {
   refuse_overwriting(output, inputs);
   for (const std::string& input : inputs) {
     if (lies_within(output, input))
-      throw InputError(output.string() + ": the output would overwrite or join the input " + input);
+      throw InputError(output.string() + ": the output would overwrite or join the input " + input +
+                       "; name a place outside it");
   }
 }
 

@@ -1,5 +1,6 @@
 #include "harness/runtime/system.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <sstream>
 
 #include "harness/runtime/cores.hpp"
+#include "harness/runtime/error.hpp"
 
 namespace breakeven {
 namespace {
@@ -90,6 +92,8 @@ int usable_threads() {
   static const int threads = [] {
     // OpenMP has read the variable already, which may be a list, and has warned if it is malformed.
     const int wanted = environment("OMP_NUM_THREADS") ? omp_get_max_threads() : usable_cores();
+    if (wanted > most_threads)
+      throw InputError(fmt::format("OMP_NUM_THREADS asks for {} threads, and the limit is {}", wanted, most_threads));
     return std::min(wanted, omp_get_thread_limit());
   }();
   return threads;

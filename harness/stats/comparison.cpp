@@ -166,6 +166,10 @@ Comparison compare_runs(const Runs& base, const Runs& candidate, double threshol
       unit == Unit::process && result.p_value > level && fastest_moved_grossly(base, candidate, direction, level);
   if (unit != Unit::repetition) return with_speed(result, threshold);
   result.speed = Speed::undecided;
+  // No test is made, so the ratio is simply that of the two times which are shown beside it.
+  result.ratio = typical_seconds(candidate) / typical_seconds(base);
+  result.low = std::min(result.low, result.ratio);
+  result.high = std::max(result.high, result.ratio);
   result.processes_needed = 1;
   while (least_rank_sum_p(result.processes_needed, result.processes_needed) > level) ++result.processes_needed;
   return result;

@@ -11,7 +11,7 @@ constexpr double nanoseconds = 1e9;
 
 std::vector<double> repetitions_of(const StoredCase& c) {
   std::vector<double> seconds;
-  for (const auto& process : c.processes) seconds.insert(seconds.end(), process.begin(), process.end());
+  for (const auto& process : c.undisturbed) seconds.insert(seconds.end(), process.begin(), process.end());
   return seconds;
 }
 
@@ -44,7 +44,7 @@ void add_google_benchmark_rows(const StoredCase& c, std::size_t family, Json& ro
 Json google_benchmark_json(const StoredRun& run) {
   Json rows = Json::array();
   for (std::size_t i = 0; i < run.cases.size(); ++i) {
-    if (run.cases[i].is_timed()) add_google_benchmark_rows(run.cases[i], i, rows);
+    if (!run.cases[i].undisturbed.empty()) add_google_benchmark_rows(run.cases[i], i, rows);
   }
   const Json& machine = run.record.at("machine");
   return {{"context",
@@ -86,7 +86,7 @@ Json export_run(const StoredRun& run, ExportFormat format) {
   if (format == ExportFormat::gbench) return google_benchmark_json(run);
   Json json = format == ExportFormat::bencher ? Json::object() : Json::array();
   for (const StoredCase& c : run.cases) {
-    if (!c.is_timed()) continue;
+    if (c.undisturbed.empty()) continue;
     if (format == ExportFormat::bencher) {
       json[c.id] = bencher_measures(c);
     } else {

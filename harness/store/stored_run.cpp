@@ -200,7 +200,10 @@ Names planned_cases(const Json& experiment) {
 std::string machine_name(const Json& machine) {
   if (machine.contains("label")) return machine["label"];
   const Json& gpu = machine.at("gpu");
-  return fmt::format("{}, {} cores, {}", machine.at("cpu").get<std::string>(), machine.at("threads").get<int>(),
+  const int threads = machine.at("threads");
+  const int cores = machine.value("cores", threads);
+  const std::string limit = threads == cores ? "" : fmt::format(" with OpenMP set to {} threads", threads);
+  return fmt::format("{}, {} cores{}, {}", machine.at("cpu").get<std::string>(), cores, limit,
                      gpu.is_null() ? "no GPU" : gpu.at("name").get<std::string>());
 }
 

@@ -149,7 +149,20 @@ def make_chart(experiment: Experiment, ceilings: Json) -> Chart | None:
     return Chart(x, experiment.axis_kind(x or ""), measure, experiment.workload["items"], panels, over or "")
 
 
-POINT_COLUMNS = ("scope", "line", "x_axis", "x", "measure", "unit", "y", "y_low", "y_high", "extrapolated", "case")
+POINT_COLUMNS = (
+    "scope",
+    "line",
+    "x_axis",
+    "x",
+    "measure",
+    "unit",
+    "y",
+    "y_low",
+    "y_high",
+    "extrapolated",
+    "case",
+    "disturbed",
+)
 
 
 def plotted_points(chart: Chart) -> list[list[Cell]]:
@@ -159,8 +172,11 @@ def plotted_points(chart: Chart) -> list[list[Cell]]:
     for panel in chart.panels:
         for line in panel.lines:
             for point in line.points:
-                y, source = point.y, [str(point.row.extrapolated).lower(), point.row["case"]]
+                y, source = (
+                    point.y,
+                    [str(point.row.extrapolated).lower(), point.row["case"], str(point.row.disturbed).lower()],
+                )
                 rows.append([panel.scope, line.label, chart.x, point.x, *measure, y.value, y.low, y.high, *source])
         for label, value in panel.ceilings.items():
-            rows.append([panel.scope, f"ceiling: {label}", None, None, *measure, value, None, None, None, None])
+            rows.append([panel.scope, f"ceiling: {label}", None, None, *measure, value, None, None, None, None, None])
     return rows

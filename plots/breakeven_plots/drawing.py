@@ -24,6 +24,8 @@ PLOT_INCHES = 2.0
 LEGEND_ROW_INCHES = 0.15
 CHARACTERS_ACROSS = 40
 PREFIX_LABEL = "open: from a prefix"
+DISTURBED_LABEL = "disturbed by other work"
+DISTURBED_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "markersize": 6, "linestyle": "none"}
 FORMATS = ("svg", "png", "pdf")
 
 # The colours differ in lightness too, and each backend has its own family of markers, so grey keeps them apart.
@@ -89,6 +91,10 @@ def has_prefixes(panel: Panel) -> bool:
     return any(point.row.extrapolated for line in panel.lines for point in line.points)
 
 
+def has_disturbed(panel: Panel) -> bool:
+    return any(point.row.disturbed for line in panel.lines for point in line.points)
+
+
 def spans_widely(values: list[float]) -> bool:
     return min(values) > 0 and max(values) > 12 * min(values)
 
@@ -146,6 +152,10 @@ def draw_lines(axes: Axes, chart: Chart, panel: Panel, factor: float) -> list[An
         for x, y, point in zip(xs, ys, points, strict=True):
             if point.row.extrapolated:
                 axes.plot(x, y, markerfacecolor="white", **look)
+            if point.row.disturbed:
+                axes.plot(x, y, **DISTURBED_LOOK)
+    if has_disturbed(panel):
+        handles += axes.plot([], [], label=DISTURBED_LABEL, **DISTURBED_LOOK)
     if has_prefixes(panel):
         handles += axes.plot([], [], "o", color="#555", markerfacecolor="white", markersize=3.6, label=PREFIX_LABEL)
     all_xs = sorted({float(p.x or 0) for each in chart.panels for li in each.lines for p in li.points})
@@ -178,6 +188,7 @@ def draw_bars(axes: Axes, chart: Chart, panel: Panel, factor: float, as_dots: bo
         axes.errorbar(point.y.value * factor, place, xerr=error_bars([point], factor), color="black", linewidth=0.7)
         parts = [] if point.x is None else [units.setting(point.x, chart.x_kind)]
         label = ", ".join([*parts, line.label]) + (" (prefix)" if point.row.extrapolated else "")
+        label += " (disturbed)" if point.row.disturbed else ""
         labels.append(textwrap.fill(label, 30))
     axes.set_yticks(range(len(bars)), labels, fontsize=7)
     axes.set_ylim(len(bars) - 0.4, -0.6)
@@ -187,6 +198,7 @@ def legend_columns(panel: Panel, with_lines: bool) -> tuple[int, int]:
     """Columns and rows."""
     labels = [*(line.label for line in panel.lines if with_lines), *panel.ceilings]
     labels += [PREFIX_LABEL] if with_lines and has_prefixes(panel) else []
+    labels += [DISTURBED_LABEL] if with_lines and has_disturbed(panel) else []
     columns = 2 if sum(sorted(map(len, labels))[-2:]) <= 54 else 1
     return columns, math.ceil(len(labels) / columns)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from folders import case, times, write_run
+from folders import case, disturb, times, write_run
 
 COMPARE_PY = Path("/usr/share/benchmark/compare.py")
 
@@ -51,6 +51,14 @@ def test_a_bad_case_is_left_out_loudly(faulty, tmp_path, outcome):
     write_run(tmp_path / "run", {"a": times(1), "b": outcome})
     output = faulty.exits(3, "export", "run", "--format", "bencher")
     assert (list(json.loads(output.stdout)), case("b") in output.stderr) == ([case("a")], True)
+
+
+def test_no_disturbed_time_reaches_a_tracker(faulty, tmp_path):
+    write_run(tmp_path / "run", {"a": times(1), "b": times(4)})
+    disturb(tmp_path / "run", "b", range(1), marked=True)
+    output = faulty.ok("export", "run", "--format", "bencher")
+    assert list(json.loads(output.stdout)) == [case("a")]
+    assert f"left out {case('b')}: other work" in output.stderr
 
 
 def test_a_full_disk_is_bad_input(faulty, tmp_path):

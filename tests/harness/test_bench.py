@@ -48,6 +48,7 @@ def test_a_fault_in_any_repetition_fails_the_run_without_aborting_it(faulty, fau
 
 def test_bad_usage(faulty):
     assert "--benchmark_fliter" in faulty.refusal("bench", "faulty", "--benchmark_fliter=x")
+    assert "does not take" in faulty.refusal("bench", "faulty", "--benchmark_format=yaml")
     assert "matches no case" in faulty.refusal("bench", "faulty", "--benchmark_filter=nothing")
     assert "planted" in faulty.refusal("bench", "faulty", *sets(load="bad"))
     faulty.exits(3, "bench", "faulty", *sets(backend="cuda"), "--require", "cuda", env=NO_GPU)

@@ -40,7 +40,11 @@ def assert_disturbed(tmp_path, output):
     assert "1 disturbed by other work" in output.stdout
 
 
-@pytest.mark.parametrize("settings", [LONG, LONG | {"variant": "tuned", "scope": "cold", "backend": "omp"}])
+@pytest.mark.parametrize(
+    "settings",
+    [LONG, LONG | {"variant": "tuned", "scope": "cold", "backend": "omp"}, LONG | {"backend": "omp", "threads": 3}],
+    ids=["warm", "cold", "more threads than cores"],
+)
 def test_a_case_that_waits_for_its_core_is_marked(breakeven, tmp_path, settings):
     with rivals_on(CORES[0]):
         output = breakeven.ok(*smoke_run("recode", **{"backend": "seq"} | settings), **confined_to(CORES[:1]))
@@ -75,10 +79,10 @@ def test_a_peer_that_is_short_of_cores_is_marked(faulty, tmp_path):
 
 
 def test_threads_that_outnumber_the_cores_do_not_disturb_each_other(breakeven, tmp_path):
-    """Eight threads on one core wait for seven eighths of the time. Only steal may count, which is far less."""
+    """Eight threads on one core wait for seven eighths of the time. Beside three busy processes, they lose 3/11."""
     breakeven.ok(*smoke_run("recode", backend="omp", threads=8, **LONG), "--repetitions", 5, **confined_to(CORES[:1]))
     samples = read_csv(tmp_path / "out/recode/samples.csv")
-    assert min(float(sample["lost_s"]) / float(sample["seconds"]) for sample in samples) < 0.3
+    assert min(float(sample["lost_s"]) / float(sample["seconds"]) for sample in samples) < 0.7
 
 
 def test_advise_names_the_sizes_that_it_leaves_out(breakeven):

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from support import rows_of, smoke_run
+from support import rows_of, sets, smoke_run
 
 CORES = sorted(os.sched_getaffinity(0))
 VARIABLES = ("OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND")
@@ -44,6 +44,19 @@ def test_the_number_of_threads_is_honoured(breakeven, tmp_path, value, threads):
     machine = machine_under(breakeven, tmp_path, {"OMP_NUM_THREADS": value, "OMP_PROC_BIND": "true"})
     assert machine["threads"] == threads
     assert (f"threads shared {machine['cores']} cores" in rows_of(tmp_path)[0]["note"]) == (threads > 1)
+
+
+def test_more_threads_than_the_limit_are_refused(breakeven, tmp_path):
+    (tmp_path / "a.txt").write_text("some words\n")
+    message = breakeven.refusal("tfidf", "a.txt", "--out", "out", env={"OMP_NUM_THREADS": "4097"})
+    assert "OMP_NUM_THREADS asks for 4097 threads" in message
+
+
+def test_runs_with_other_numbers_of_threads_are_told_apart(faulty):
+    for name, threads in (("base", len(CORES)), ("new", len(CORES) + 1)):
+        chosen = sets(backend="seq", variant="plain")
+        faulty.ok("run", "faulty", *chosen, "--scale", "smoke", "--out", name, env={"OMP_NUM_THREADS": str(threads)})
+    assert f"with OpenMP set to {len(CORES) + 1} threads" in faulty.refusal("compare", "base", "new")
 
 
 def test_a_peer_gets_every_core_back(faulty, tmp_path):

@@ -11,16 +11,16 @@ from breakeven_plots.results import Estimate, Experiment, Row
 from breakeven_plots.statements import judge_claim, judge_target
 from support import ROOT, read_csv
 
-EXAMPLES = read_csv(ROOT / "tests/advise/break_even_examples.csv")
+EXAMPLES = read_csv(ROOT / "tests/plots/break_even_examples.csv")
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example["why"])
-def test_the_rule_gives_the_answers_of_the_shared_examples(example):
+def test_the_rule_gives_the_answers_of_the_worked_examples(example):
     def about(seconds):
         doubt = float(example["doubt"])
         return Estimate(seconds, seconds * (1 - doubt), seconds * (1 + doubt))
 
-    found = find_break_even([about(float(each)).over(about(1)) for each in example["speed_ups"].split()])
+    found = find_break_even([(about(float(each)), about(1)) for each in example["speed_ups"].split()])
     assert found.kind == example["kind"]
     if found.kind != "never":
         assert (found.first + 1, found.last + 1) == (int(example["first"]), int(example["last"]))
@@ -56,6 +56,13 @@ def test_a_report_on_nothing_but_disturbed_cases_says_so(tmp_path):
     assert "Whether the GPU pays was not measured: other work" in text
     assert "Cases that other work disturbed: 3." in text
     assert "disturbed: other work on the machine" in text
+
+
+def test_a_figure_marks_its_disturbed_points(tmp_path):
+    write_report(run_with_disturbed(tmp_path, "omp:tuned:2048"), tmp_path)
+    [table] = tmp_path.glob("figures/*.csv")
+    assert [point["case"] for point in read_csv(table) if point["disturbed"] == "true"] == ["omp:tuned:2048"]
+    assert "disturbed by other work" in table.with_suffix(".svg").read_text()
 
 
 def test_no_lead_is_claimed_over_a_disturbed_peer():
