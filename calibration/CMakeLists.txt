@@ -1,3 +1,2 @@
 add_executable(breakeven_planted main.cpp $<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,device_stretch.cu,cuda_absent.cpp>)
-target_link_libraries(breakeven_planted PRIVATE breakeven::recode_plugin breakeven::tfidf_plugin breakeven::ssi_plugin
-                                                breakeven::segment_plugin breakeven::xml_plugin)
+target_link_libraries(breakeven_planted PRIVATE breakeven::plugins)

@@ -5,11 +5,7 @@
 
 #include "calibration/device_stretch.hpp"
 #include "harness/runtime/system.hpp"
-#include "impls/recode/workload.hpp"
-#include "impls/segment/workload.hpp"
-#include "impls/ssi/workload.hpp"
-#include "impls/tfidf/workload.hpp"
-#include "impls/xml/workload.hpp"
+#include "impls/plugins.hpp"
 
 namespace {
 

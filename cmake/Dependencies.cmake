@@ -1,59 +1,41 @@
-# What each part links. The build and the installed package both read this file.
+# Finds the libraries that this project's parts link. The build and the installed package both read this file.
 
-set(BREAKEVEN_WORKLOADS recode tfidf ssi segment xml)
-
-# Looks for the libraries of PART: harness, a workload, or program. MODE is REQUIRED or QUIET.
-# Sets BREAKEVEN_MISSING to those that were not found.
-macro(breakeven_find_needs part mode)
-  set(BREAKEVEN_MISSING "")
-  if("${part}" STREQUAL "harness")
-    breakeven_need_package(benchmark ${mode})
-    breakeven_need_package(Boost 1.74 CONFIG ${mode})
-    breakeven_need_package(CLI11 2.1 ${mode})
-    breakeven_need_package(fmt ${mode})
-    breakeven_need_package(nlohmann_json 3.11 ${mode})
-    breakeven_need_package(OpenMP ${mode} COMPONENTS CXX)
-    breakeven_need_package(SQLite3 ${mode}) # reads Nsight Systems' export
-    breakeven_need_package(tomlplusplus ${mode})
-    breakeven_need_package(PkgConfig ${mode})
-    breakeven_need_module(highway libhwy>=1.0.3 ${mode})
-    breakeven_need_module(xxhash libxxhash>=0.8 ${mode})
-  endif()
-  if("${part}" MATCHES "^(tfidf|ssi)$")
-    breakeven_need_module(highway_sort libhwy-contrib ${mode})
-  endif()
-  if("${part}" MATCHES "^(tfidf|ssi|segment|xml)$")
-    breakeven_need_module(utf8proc libutf8proc ${mode})
-  endif()
-  if("${part}" STREQUAL "program")
-    breakeven_need_package(BZip2 ${mode})
-    breakeven_need_package(CURL ${mode})
-    breakeven_need_package(EXPAT 2.4 ${mode}) # the first to cap the growth of entities
-    breakeven_need_package(Iconv ${mode})
-    breakeven_need_package(LibArchive ${mode})
-    breakeven_need_package(LibLZMA ${mode})
-    breakeven_need_package(ZLIB ${mode})
-    breakeven_need_module(zstd libzstd>=1.4 ${mode})
-  endif()
-endmacro()
-
-macro(breakeven_need_package name)
-  find_package(${name} ${ARGN})
-  if(NOT ${name}_FOUND)
-    list(APPEND BREAKEVEN_MISSING ${name})
-  endif()
-endmacro()
-
-macro(breakeven_need_module prefix module mode)
+# Looks for all that the libraries and the harness link. MODE is REQUIRED or QUIET. Under QUIET, a part is left out if
+# one of its own is missing.
+macro(breakeven_find_dependencies mode)
+  find_package(fmt ${mode})
+  find_package(OpenMP ${mode} COMPONENTS CXX)
+  find_package(PkgConfig ${mode})
   if(PkgConfig_FOUND)
-    pkg_check_modules(${prefix} ${mode} IMPORTED_TARGET ${module})
+    pkg_check_modules(highway ${mode} IMPORTED_TARGET libhwy>=1.0.3)
+    pkg_check_modules(highway_sort ${mode} IMPORTED_TARGET libhwy-contrib)
+    pkg_check_modules(utf8proc ${mode} IMPORTED_TARGET libutf8proc)
+    pkg_check_modules(xxhash ${mode} IMPORTED_TARGET libxxhash>=0.8)
   endif()
-  if(NOT TARGET PkgConfig::${prefix})
-    list(APPEND BREAKEVEN_MISSING ${module})
-  endif()
-endmacro()
-
-macro(breakeven_find_mpi)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)
+
+  # Only the harness links these.
+  find_package(benchmark ${mode})
+  find_package(Boost 1.74 CONFIG ${mode})
+  find_package(CLI11 2.1 ${mode})
+  find_package(nlohmann_json 3.11 ${mode})
+  find_package(SQLite3 ${mode}) # reads Nsight Systems' export
+  find_package(tomlplusplus ${mode})
+  if(TARGET SQLite::SQLite3 AND NOT TARGET SQLite3::SQLite3) # newer CMakes renamed it
+    add_library(SQLite3::SQLite3 INTERFACE IMPORTED)
+    target_link_libraries(SQLite3::SQLite3 INTERFACE SQLite::SQLite3)
+  endif()
 endmacro()
+
+# Sets RESULT to those of the targets after it that do not exist.
+function(breakeven_missing_targets result)
+  set(missing "")
+  foreach(target IN LISTS ARGN)
+    if(target MATCHES "^[A-Za-z0-9_]+::" AND NOT TARGET ${target})
+      list(APPEND missing ${target})
+    endif()
+  endforeach()
+  list(JOIN missing ", " missing)
+  set(${result} "${missing}" PARENT_SCOPE)
+endfunction()

@@ -1,6 +1,7 @@
 # What `cmake --install` adds to the libraries and their headers, and how CPack wraps it.
 include(CMakePackageConfigHelpers)
 
+get_property(BREAKEVEN_PARTS GLOBAL PROPERTY BREAKEVEN_PARTS)
 configure_file(cmake/breakevenConfig.cmake.in breakevenConfig.cmake @ONLY)
 write_basic_package_version_file(breakevenConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/breakevenConfig.cmake" "${PROJECT_BINARY_DIR}/breakevenConfigVersion.cmake"
@@ -10,7 +11,7 @@ install(FILES "${PROJECT_BINARY_DIR}/breakevenConfig.cmake" "${PROJECT_BINARY_DI
 
 # The same layout as the source tree's: see harness/measure/resources.hpp.
 file(GLOB resources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-     experiments/*.toml experiments/*/*.toml harness/measure/*.py impls/*/peer_*.py plots/*/*.py plots/*/templates/*)
+     experiments/*.toml experiments/*/*.toml harness/measure/*.py impls/*/bench/peers/*.py plots/*/*.py plots/*/templates/*)
 foreach(resource IN LISTS resources)
   cmake_path(GET resource PARENT_PATH folder)
   install(FILES "${resource}" DESTINATION "${BREAKEVEN_SHARE_FOLDER}/${folder}")

@@ -1,24 +1,19 @@
-# Decides what is built. On its own the project needs everything; inside another, only what the harness links.
+# Finds what the parts link. The program needs everything. Without it, a part whose dependencies are missing is left out.
 include(Dependencies)
 
-breakeven_find_needs(harness REQUIRED)
-set(BREAKEVEN_BUILT_WORKLOADS "")
-foreach(workload IN LISTS BREAKEVEN_WORKLOADS)
-  if(BREAKEVEN_PROGRAM)
-    breakeven_find_needs(${workload} REQUIRED)
-  else()
-    breakeven_find_needs(${workload} QUIET)
-  endif()
-  if(BREAKEVEN_MISSING)
-    message(STATUS "Leaving out breakeven::${workload}, which needs ${BREAKEVEN_MISSING}")
-  else()
-    list(APPEND BREAKEVEN_BUILT_WORKLOADS ${workload})
-  endif()
-endforeach()
-breakeven_find_mpi()
 if(BREAKEVEN_PROGRAM)
-  breakeven_find_needs(program REQUIRED)
+  breakeven_find_dependencies(REQUIRED)
+  find_package(BZip2 REQUIRED)
+  find_package(CURL REQUIRED)
+  find_package(EXPAT 2.4 REQUIRED) # the first to cap the growth of entities
+  find_package(Iconv REQUIRED)
+  find_package(LibArchive REQUIRED)
+  find_package(LibLZMA REQUIRED)
+  find_package(ZLIB REQUIRED)
+  pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
   find_package(pugixml QUIET)
+else()
+  breakeven_find_dependencies(QUIET)
 endif()
 
 # For run.json. A library that was not found has no version, and is dropped.

@@ -2,6 +2,8 @@
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
+# The libraries are position-independent, so that they link into a shared object. This lets their functions be inlined still.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>") # GCC 12 misreads std::string's own code
 endif()
@@ -31,30 +33,77 @@ include(RecordBuild)
 set_property(GLOBAL PROPERTY BREAKEVEN_VERSION "${PROJECT_VERSION}")
 set_property(GLOBAL PROPERTY BREAKEVEN_LIBRARY_VERSIONS "${BREAKEVEN_LIBRARY_VERSIONS}")
 
-# Adds the static library breakeven::NAME. WITH_CUDA and WITHOUT_CUDA list sources for the two kinds of build.
-# With HEADERS it is installed, as the package's component PART, which is NAME unless given.
+# Sets RESULT to the sources in the folders after it. A file `absent.cpp` or `NAME_absent.cpp` stands in for what a
+# build lacks, so it is never among them: whoever leaves something out names its stand-in.
+function(breakeven_sources_in result)
+  set(sources "")
+  foreach(folder IN LISTS ARGN)
+    file(GLOB found RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+    list(APPEND sources ${found})
+  endforeach()
+  list(FILTER sources EXCLUDE REGEX "absent\\.cpp$")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Adds the static library breakeven::NAME, unless a target that it links is missing.
+#   FOLDERS, SOURCES         all sources of these folders, and further ones
+#   WITH_CUDA, WITHOUT_CUDA  sources for one kind of build; the other kind leaves them out, even from FOLDERS
+#   HEADERS                  its public headers. With these it is installed, as the package's component NAME
+#   PUBLIC, PRIVATE          what it links
 function(breakeven_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" PART "SOURCES;WITH_CUDA;WITHOUT_CUDA;HEADERS;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;WITH_CUDA;WITHOUT_CUDA;HEADERS;PUBLIC;PRIVATE")
+  breakeven_missing_targets(missing ${arg_PUBLIC} ${arg_PRIVATE})
+  if(missing)
+    message(STATUS "Leaving out breakeven::${name}, which needs ${missing}")
+    return()
+  endif()
+
+  breakeven_sources_in(sources ${arg_FOLDERS})
+  list(REMOVE_ITEM sources "" ${arg_WITH_CUDA})
   set(target breakeven_${name})
   if(BREAKEVEN_HAS_CUDA)
-    add_library(${target} STATIC ${arg_SOURCES} ${arg_WITH_CUDA})
+    add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITH_CUDA})
   else()
-    add_library(${target} STATIC ${arg_SOURCES} ${arg_WITHOUT_CUDA})
+    add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITHOUT_CUDA})
   endif()
   add_library(breakeven::${name} ALIAS ${target})
   target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   elseif(arg_HEADERS)
-    if(NOT arg_PART)
-      set(arg_PART ${name})
-    endif()
     target_sources(${target} INTERFACE FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}" FILES ${arg_HEADERS})
-    install(TARGETS ${target} EXPORT breakeven_${arg_PART} FILE_SET HEADERS DESTINATION "${BREAKEVEN_HEADER_FOLDER}")
-    if(arg_PART STREQUAL name)
-      install(EXPORT ${target} NAMESPACE breakeven:: DESTINATION "${BREAKEVEN_CONFIG_FOLDER}")
-    endif()
+    install(TARGETS ${target} EXPORT ${target} FILE_SET HEADERS DESTINATION "${BREAKEVEN_HEADER_FOLDER}")
+    install(EXPORT ${target} NAMESPACE breakeven:: DESTINATION "${BREAKEVEN_CONFIG_FOLDER}")
+    list(JOIN arg_PUBLIC " " public)
+    list(JOIN arg_PRIVATE " " private)
+    set_property(GLOBAL APPEND_STRING PROPERTY BREAKEVEN_PARTS "breakeven_load_part(${name} ${public} ${private})\n")
   endif()
+endfunction()
+
+# Adds the library of the workload in the current folder: its public headers, core/, cpu/ and cuda/.
+# It takes PUBLIC and PRIVATE, as above.
+function(breakeven_workload_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB headers CONFIGURE_DEPENDS *.hpp)
+  breakeven_sources_in(cuda_sources cuda)
+  file(GLOB stand_in CONFIGURE_DEPENDS cuda/absent.cpp)
+  breakeven_library(${name} FOLDERS core cpu WITH_CUDA ${cuda_sources} WITHOUT_CUDA ${stand_in} HEADERS ${headers}
+                    PUBLIC breakeven::runtime ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# Adds breakeven::NAME_plugin, which is bench/ and tool/, if the program is built. It takes SOURCES, such as those of
+# bench/peers/, and PUBLIC and PRIVATE, as above.
+function(breakeven_workload_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  if(NOT BREAKEVEN_PROGRAM)
+    return()
+  endif()
+  file(GLOB resident RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS bench/resident.cpp)
+  file(GLOB stand_in CONFIGURE_DEPENDS bench/resident_absent.cpp)
+  breakeven_library(${name}_plugin FOLDERS bench tool SOURCES ${arg_SOURCES} WITH_CUDA ${resident} WITHOUT_CUDA ${stand_in}
+                    PUBLIC breakeven::harness breakeven::${name} ${arg_PUBLIC}
+                    PRIVATE breakeven::datasets_plugin fmt::fmt ${arg_PRIVATE})
 endfunction()

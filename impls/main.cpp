@@ -1,20 +1,24 @@
 #include "harness/cli/main.hpp"
 
-#include "datasets/command.hpp"
-#include "impls/recode/workload.hpp"
-#include "impls/segment/workload.hpp"
-#include "impls/ssi/workload.hpp"
-#include "impls/tfidf/workload.hpp"
-#include "impls/xml/workload.hpp"
+#include "datasets/catalogue/command.hpp"
+#include "impls/plugins.hpp"  // CMake writes it, from the lines below
 
 int main(int argc, char** argv) {
-  breakeven::Workloads workloads;
-  workloads.push_back(breakeven::recode::make_workload());
-  workloads.push_back(breakeven::tfidf::make_workload());
-  workloads.push_back(breakeven::ssi::make_workload());
-  workloads.push_back(breakeven::segment::make_workload());
-  workloads.push_back(breakeven::xml::make_workload());
-  breakeven::Commands commands;
-  commands.push_back(breakeven::datasets::make_data_command());
-  return breakeven::run_main(argc, argv, workloads, std::move(commands));
+  using namespace breakeven;
+  Workloads workloads;
+  Commands commands;
+  commands.push_back(datasets::make_data_command());
+  const auto add = [&](std::unique_ptr<Workload> workload, std::unique_ptr<Command> tool) {
+    workloads.push_back(std::move(workload));
+    commands.push_back(std::move(tool));
+  };
+
+  // CMake builds the folder that each line names. A workload comes after those that it uses.
+  add(recode::make_workload(), recode::make_tool());
+  add(tfidf::make_workload(), tfidf::make_tool());
+  add(ssi::make_workload(), ssi::make_tool());
+  add(segment::make_workload(), segment::make_tool());
+  add(xml::make_workload(), xml::make_tool());
+
+  return run_main(argc, argv, workloads, std::move(commands));
 }

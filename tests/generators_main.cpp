@@ -1,10 +1,10 @@
 // Prints a sample of each generator's data. .ci/aarch64 compares what it prints on two kinds of processor.
 #include <iostream>
 
-#include "datasets/chinese.hpp"
-#include "datasets/news.hpp"
-#include "datasets/topics.hpp"
-#include "datasets/xml_documents.hpp"
+#include "datasets/generate/chinese.hpp"
+#include "datasets/generate/news.hpp"
+#include "datasets/generate/topics.hpp"
+#include "datasets/generate/xml_documents.hpp"
 
 using namespace breakeven;
 using namespace breakeven::datasets;

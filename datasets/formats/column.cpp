@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "datasets/formats/json_lines.hpp"
-#include "datasets/formats/table_layout.hpp"
-#include "datasets/formats/table_rows.hpp"
+#include "datasets/formats/tables/json_lines.hpp"
+#include "datasets/formats/tables/layout.hpp"
+#include "datasets/formats/tables/rows.hpp"
 #include "datasets/io/decompress.hpp"
 #include "harness/runtime/parallel.hpp"
 

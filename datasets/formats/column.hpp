@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "datasets/formats/records.hpp"
+#include "datasets/formats/tables/records.hpp"
 #include "datasets/io/blocks.hpp"
 
 /// One value from each record of a text: a line, a cell of a table, or a field of JSON Lines.

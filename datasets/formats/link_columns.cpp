@@ -1,6 +1,6 @@
 #include "datasets/formats/link_columns.hpp"
 
-#include "datasets/formats/table_header.hpp"
+#include "datasets/formats/tables/header.hpp"
 #include "datasets/io/unicode.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "datasets/formats/link_columns.hpp"
-#include "datasets/formats/table_header.hpp"
+#include "datasets/formats/tables/header.hpp"
 
 namespace breakeven::datasets {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "harness/os/nesting.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
-#include "harness/runtime/nesting.hpp"
 
 namespace breakeven::datasets {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven::datasets {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "datasets/formats/records.hpp"
+#include "datasets/formats/tables/records.hpp"
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/text_reader.hpp"
 #include "datasets/io/unicode.hpp"

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven::datasets {
 

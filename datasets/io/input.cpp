@@ -6,9 +6,9 @@
 #include <array>
 #include <filesystem>
 
+#include "datasets/io/archives/members.hpp"
 #include "datasets/io/decompress.hpp"
-#include "datasets/io/members.hpp"
-#include "harness/runtime/overwriting.hpp"
+#include "harness/os/overwriting.hpp"
 
 namespace breakeven::datasets {
 namespace {

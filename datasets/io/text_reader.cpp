@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "datasets/io/unicode.hpp"
-#include "harness/runtime/counting.hpp"
+#include "harness/runtime/host/counting.hpp"
 
 namespace breakeven::datasets {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "harness/cli/case_options.hpp"
-#include "harness/measure/google_benchmark.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/measure/timing/google_benchmark.hpp"
 
 namespace breakeven {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "harness/measure/command.hpp"
-#include "harness/runtime/drafts.hpp"
+#include "harness/os/drafts.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/sweep/channel.hpp"
 

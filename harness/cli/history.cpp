@@ -3,10 +3,10 @@
 #include "harness/cli/gate_options.hpp"
 #include "harness/gate/git.hpp"
 #include "harness/gate/trend_summary.hpp"
+#include "harness/os/overwriting.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/output_folder.hpp"
-#include "harness/runtime/overwriting.hpp"
 #include "harness/store/run_folder.hpp"
+#include "harness/tool/output_folder.hpp"
 
 namespace breakeven {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/measure/json.hpp"
-#include "harness/measure/outside.hpp"
 #include "harness/measure/ranks.hpp"
+#include "harness/measure/timing/outside.hpp"
 #include "harness/stats/break_even.hpp"
 #include "harness/sweep/worker.hpp"
 

@@ -3,10 +3,10 @@
 
 #include "harness/cli/sweep_command.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/os/lock_file.hpp"
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
-#include "harness/runtime/lock_file.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/store/table.hpp"
 #include "harness/sweep/supervisor.hpp"

@@ -3,8 +3,8 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/measure/resources.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/process.hpp"
 #include "harness/store/report_files.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/store/stored_run.hpp"

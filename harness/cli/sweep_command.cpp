@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "harness/measure/machine.hpp"
+#include "harness/os/overwriting.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/overwriting.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/supervisor.hpp"

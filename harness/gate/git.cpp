@@ -1,7 +1,7 @@
 #include "harness/gate/git.hpp"
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 
 namespace breakeven {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "harness/runtime/process.hpp"
+#include "harness/os/process.hpp"
 
 namespace breakeven {
 

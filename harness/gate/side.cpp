@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "harness/measure/build_info.hpp"
-#include "harness/measure/pooled_result.hpp"
+#include "harness/measure/timing/pooled_result.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/sweep/supervisor.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "harness/gate/git.hpp"
 #include "harness/gate/submodules.hpp"
-#include "harness/runtime/cache_root.hpp"
+#include "harness/os/cache_root.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/gate/project_policy.hpp"
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven {
 

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <cstring>
 
+#include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/random.hpp"
-#include "harness/runtime/streaming.hpp"
 #include "harness/stats/median.hpp"
 
 namespace breakeven {

@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "harness/measure/description.hpp"
-#include "harness/runtime/cores.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
+#include "harness/runtime/host/cores.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 

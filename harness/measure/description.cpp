@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "harness/measure/resources.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/process.hpp"
 #include "harness/runtime/quantity.hpp"
 
 namespace breakeven {

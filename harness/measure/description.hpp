@@ -100,7 +100,7 @@ struct Variant {
   std::string_view kind_name() const;
 };
 
-/// Makes a variant run a Python script of the source tree, such as "impls/recode/peer_cupy.py".
+/// Makes a variant run a Python script of the source tree, such as "impls/recode/bench/peers/cupy_peer.py".
 Variant python_peer(Variant variant, const std::string& script, const Names& modules);
 
 struct Dataset {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/measure/result.hpp"
+#include "harness/measure/timing/result.hpp"
 
 /// How the harness's own processes exchange these types. No stored file depends on it.
 namespace breakeven {

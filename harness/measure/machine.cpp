@@ -6,11 +6,12 @@
 
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/gpu_monitor.hpp"
-#include "harness/runtime/cores.hpp"
+#include "harness/measure/timing/gpu_monitor.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/hash.hpp"
-#include "harness/runtime/streaming.hpp"
+#include "harness/runtime/host/cores.hpp"
+#include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "harness/runtime/process.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {

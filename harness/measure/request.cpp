@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/json.hpp"
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven {
 

@@ -1,6 +1,6 @@
 #include "harness/measure/resources.hpp"
 
-#include "harness/runtime/process.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {

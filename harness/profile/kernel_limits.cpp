@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "datasets/formats/records.hpp"
+#include "datasets/formats/tables/records.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/store/table.hpp"

@@ -1,10 +1,10 @@
 // Nsight Compute's command line.
 #include <fmt/format.h>
 
+#include "harness/os/files.hpp"
 #include "harness/profile/kernel_limits.hpp"
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/trace/timeline.hpp"
 
 namespace breakeven {

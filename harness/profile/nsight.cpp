@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {

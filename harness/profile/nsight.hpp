@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "harness/os/process.hpp"
 #include "harness/runtime/names.hpp"
-#include "harness/runtime/process.hpp"
 
 /// What the launchers of Nsight Systems and Nsight Compute share.
 namespace breakeven {

@@ -4,10 +4,10 @@
 
 #include <functional>
 
+#include "harness/os/files.hpp"
 #include "harness/profile/diagnosis.hpp"
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 
 namespace breakeven {
 namespace {

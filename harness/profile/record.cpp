@@ -1,6 +1,6 @@
 #include "harness/profile/record.hpp"
 
-#include "harness/measure/runner.hpp"
+#include "harness/measure/timing/runner.hpp"
 #include "harness/profile/diagnosis.hpp"
 #include "harness/profile/trace_events.hpp"
 #include "harness/runtime/hash.hpp"

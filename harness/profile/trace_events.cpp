@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven {
 namespace {

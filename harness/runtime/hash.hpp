@@ -14,7 +14,4 @@ std::string checksum(std::string_view text);
 /// The checksum of the checksums of 16 MiB pieces, taken on all threads.
 std::string parallel_checksum(std::span<const std::byte> bytes);
 
-/// The checksum of the running program's file.
-const std::string& build_checksum();
-
 }  // namespace breakeven

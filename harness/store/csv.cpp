@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "datasets/formats/records.hpp"
+#include "datasets/formats/tables/records.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/store/csv_cell.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/names.hpp"
 
 namespace breakeven {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/result.hpp"
+#include "harness/measure/timing/result.hpp"
 #include "harness/store/csv.hpp"
 
 namespace breakeven {

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
+#include "harness/os/files.hpp"
+#include "harness/os/nesting.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/hash.hpp"
-#include "harness/runtime/nesting.hpp"
 #include "harness/store/run_folder.hpp"
 
 namespace breakeven {

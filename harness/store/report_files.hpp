@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/runtime/output_folder.hpp"
+#include "harness/tool/output_folder.hpp"
 
 namespace breakeven {
 

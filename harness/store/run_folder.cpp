@@ -9,8 +9,8 @@
 
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/os/nesting.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/nesting.hpp"
 #include "harness/store/privacy.hpp"
 #include "harness/store/report_files.hpp"
 

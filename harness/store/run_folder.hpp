@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "harness/measure/json.hpp"
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 
 namespace breakeven {
 

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "harness/os/permissions.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/permissions.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"

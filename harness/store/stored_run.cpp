@@ -6,7 +6,7 @@
 #include <set>
 
 #include "harness/measure/command.hpp"
-#include "harness/measure/disturbance.hpp"
+#include "harness/measure/timing/disturbance.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"

@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "harness/measure/json.hpp"
-#include "harness/runtime/files.hpp"
-#include "harness/runtime/process.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/process.hpp"
 
 namespace breakeven {
 

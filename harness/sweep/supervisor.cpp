@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <numeric>
 
-#include "harness/measure/stops.hpp"
+#include "harness/measure/timing/stops.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/random.hpp"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "harness/measure/machine.hpp"
-#include "harness/measure/pooled_result.hpp"
+#include "harness/measure/timing/pooled_result.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/progress.hpp"

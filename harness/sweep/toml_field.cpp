@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "harness/runtime/files.hpp"
-#include "harness/runtime/nesting.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/nesting.hpp"
 #include "harness/runtime/quantity.hpp"
 
 namespace breakeven {

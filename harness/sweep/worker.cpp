@@ -8,14 +8,14 @@
 #include <csignal>
 #include <thread>
 
-#include "harness/measure/gpu_monitor.hpp"
 #include "harness/measure/machine.hpp"
-#include "harness/measure/measurement.hpp"
-#include "harness/measure/stops.hpp"
+#include "harness/measure/timing/gpu_monitor.hpp"
+#include "harness/measure/timing/measurement.hpp"
+#include "harness/measure/timing/stops.hpp"
 #include "harness/profile/record.hpp"
-#include "harness/runtime/cores.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
+#include "harness/runtime/host/cores.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/channel.hpp"
 

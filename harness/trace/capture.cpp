@@ -3,7 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/gpu.hpp"
 
 namespace breakeven {

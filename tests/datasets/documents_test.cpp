@@ -3,8 +3,8 @@
 #include <set>
 
 #include "datasets/formats/uncut.hpp"
-#include "datasets/news.hpp"
-#include "harness/runtime/files.hpp"
+#include "datasets/generate/news.hpp"
+#include "harness/os/files.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven::datasets {

@@ -1,12 +1,12 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "datasets/cache.hpp"
-#include "datasets/catalogue.hpp"
-#include "datasets/zipf.hpp"
-#include "harness/runtime/files.hpp"
+#include "datasets/catalogue/cache.hpp"
+#include "datasets/catalogue/catalogue.hpp"
+#include "datasets/generate/zipf.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/hash.hpp"
-#include "harness/runtime/process.hpp"
 #include "tests/support.hpp"
 
 namespace fs = std::filesystem;

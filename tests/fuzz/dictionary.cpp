@@ -1,7 +1,7 @@
 // A word list and a text. The tuned engines must cut and count as the paper's does.
 #include "datasets/formats/texts.hpp"
-#include "impls/segment/command_word_list.hpp"
 #include "impls/segment/segment.hpp"
+#include "impls/segment/tool/word_list.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void breakeven::fuzz::try_input(std::string_view input) {

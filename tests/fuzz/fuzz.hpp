@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/names.hpp"
 
 /// What the libFuzzer targets share. Any input may be refused with an InputError; any other exception is a finding.

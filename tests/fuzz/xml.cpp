@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "impls/xml/careful.hpp"
-#include "impls/xml/expander.hpp"
+#include "impls/xml/core/expander.hpp"
+#include "impls/xml/core/reference.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/impls/xml/outcome.hpp"
 

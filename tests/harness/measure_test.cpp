@@ -2,12 +2,12 @@
 #include <set>
 
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/disturbance.hpp"
-#include "harness/measure/measurement.hpp"
-#include "harness/runtime/files.hpp"
+#include "harness/measure/timing/disturbance.hpp"
+#include "harness/measure/timing/measurement.hpp"
+#include "harness/os/files.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/sweep/plan.hpp"
-#include "impls/recode/workload.hpp"
+#include "impls/recode/bench/workload.hpp"
 #include "tests/support.hpp"
 
 using namespace breakeven;

@@ -3,11 +3,11 @@
 
 #include <csignal>
 
-#include "harness/runtime/drafts.hpp"
-#include "harness/runtime/lock_file.hpp"
-#include "harness/runtime/output_folder.hpp"
+#include "harness/os/drafts.hpp"
+#include "harness/os/lock_file.hpp"
 #include "harness/store/csv_cell.hpp"
 #include "harness/store/privacy.hpp"
+#include "harness/tool/output_folder.hpp"
 #include "tests/support.hpp"
 
 namespace breakeven {

@@ -1,10 +1,10 @@
 #include <boost/test/unit_test.hpp>
 #include <thread>
 
+#include "harness/os/files.hpp"
 #include "harness/profile/diagnosis.hpp"
 #include "harness/profile/kernel_limits.hpp"
 #include "harness/profile/trace_events.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/trace/capture.hpp"
 

@@ -1,15 +1,15 @@
 #include <atomic>
 #include <numeric>
 
-#include "harness/runtime/files.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/phase.hpp"
-#include "harness/runtime/process.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/random.hpp"
-#include "harness/runtime/streaming.hpp"
 #include "tests/support.hpp"
 
 namespace fs = std::filesystem;

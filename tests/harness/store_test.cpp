@@ -1,4 +1,4 @@
-#include "datasets/formats/records.hpp"
+#include "datasets/formats/tables/records.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/privacy.hpp"
 #include "tests/support.hpp"

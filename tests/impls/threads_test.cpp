@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
 
-#include "datasets/chinese.hpp"
-#include "datasets/news.hpp"
-#include "datasets/xml_documents.hpp"
+#include "datasets/generate/chinese.hpp"
+#include "datasets/generate/news.hpp"
+#include "datasets/generate/xml_documents.hpp"
 #include "impls/segment/segment.hpp"
 #include "impls/tfidf/similar.hpp"
 #include "impls/tfidf/tfidf.hpp"

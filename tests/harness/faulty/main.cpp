@@ -9,8 +9,8 @@
 #include <fstream>
 #include <thread>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/files.hpp"
 #include "harness/runtime/phase.hpp"
 #include "harness/runtime/system.hpp"
 #include "tests/harness/faulty/device_fault.hpp"

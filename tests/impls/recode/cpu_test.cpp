@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "datasets/zipf.hpp"
-#include "impls/recode/backends.hpp"
-#include "impls/recode/locality.hpp"
+#include "datasets/generate/zipf.hpp"
+#include "impls/recode/core/backends.hpp"
+#include "impls/recode/core/locality.hpp"
 #include "impls/recode/merge.hpp"
 #include "tests/impls/recode/properties.hpp"
 #include "tests/support.hpp"

@@ -2,11 +2,11 @@
 
 #include <set>
 
-#include "datasets/chinese.hpp"
+#include "datasets/generate/chinese.hpp"
+#include "impls/segment/bench/check.hpp"
 #include "impls/segment/chunker.hpp"
-#include "impls/segment/command_word_list.hpp"
-#include "impls/segment/cpu_block.hpp"
-#include "impls/segment/workload_check.hpp"
+#include "impls/segment/cpu/tuned_block.hpp"
+#include "impls/segment/tool/word_list.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/support.hpp"
 

@@ -1,6 +1,6 @@
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/host_buffer.hpp"
-#include "impls/segment/kernels_tuned.hpp"
+#include "impls/segment/cuda/tuned_kernels.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"

@@ -1,4 +1,4 @@
-#include "impls/ssi/workload_run.hpp"
+#include "impls/ssi/bench/run.hpp"
 #include "tests/impls/ssi/properties.hpp"
 #include "tests/support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "datasets/topics.hpp"
+#include "datasets/generate/topics.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "tests/support.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "impls/tfidf/porter.hpp"
-#include "impls/tfidf/workload_check.hpp"
+#include "impls/tfidf/bench/check.hpp"
+#include "impls/tfidf/core/porter.hpp"
 #include "tests/impls/tfidf/properties.hpp"
 #include "tests/support.hpp"
 

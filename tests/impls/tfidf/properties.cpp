@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "impls/tfidf/porter.hpp"
+#include "impls/tfidf/core/porter.hpp"
 #include "tests/impls/tfidf/token_oracle.hpp"
 #include "tests/support.hpp"
 

@@ -1,10 +1,10 @@
 #include <hwy/targets.h>
 #include <utf8proc.h>
 
-#include "datasets/xml_documents.hpp"
-#include "impls/xml/byte_checks.hpp"
-#include "impls/xml/careful.hpp"
-#include "impls/xml/workload_instance.hpp"
+#include "datasets/generate/xml_documents.hpp"
+#include "impls/xml/bench/instance.hpp"
+#include "impls/xml/core/byte_checks.hpp"
+#include "impls/xml/core/reference.hpp"
 #include "tests/impls/xml/outcome.hpp"
 #include "tests/impls/xml/properties.hpp"
 #include "tests/support.hpp"

@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "harness/runtime/random.hpp"
-#include "impls/xml/careful.hpp"
-#include "impls/xml/grammar.hpp"
-#include "impls/xml/workload_instance.hpp"
+#include "impls/xml/bench/instance.hpp"
+#include "impls/xml/core/grammar.hpp"
+#include "impls/xml/core/reference.hpp"
 #include "tests/impls/xml/outcome.hpp"
 #include "tests/support.hpp"
 

@@ -1,0 +1,33 @@
+#include "harness/measure/timing/pooled_result.hpp"
+
+#include "harness/measure/timing/disturbance.hpp"
+#include "harness/stats/median.hpp"
+
+namespace breakeven {
+
+void PooledResult::add(Result result) {
+  if (!spoilt()) results_.push_back(std::move(result));
+}
+
+Result PooledResult::joined() const {
+  if (spoilt()) return results_.back();
+  Result all{.phases = results_.back().phases, .work = results_.back().work};
+  Names notes;
+  std::map<std::pair<std::string, std::string>, std::vector<double>> phase_seconds;
+  for (const Result& one : results_) {
+    const int process = all.samples.empty() ? 0 : all.samples.back().process + 1;
+    const int round = static_cast<int>(all.samples.size());
+    for (const Sample& each : one.samples)
+      all.samples.push_back({process + each.process, round + each.round, each.seconds, each.lost_seconds});
+    for (const QualityPoint& each : one.quality)
+      all.quality.push_back({round + each.round, each.seconds, each.quality});
+    for (const PhaseTime& phase : one.phases) phase_seconds[{phase.phase, phase.clock}].push_back(phase.seconds);
+    add_once(notes, one.note);
+  }
+  for (const std::string& note : notes) all.add_note(note);
+  for (PhaseTime& phase : all.phases) phase.seconds = median_of(phase_seconds[{phase.phase, phase.clock}]);
+  all.disturbed = is_disturbed(all.samples);
+  return all;
+}
+
+}  // namespace breakeven

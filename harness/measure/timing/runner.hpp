@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/measure/timing/result.hpp"
+#include "harness/trace/capture.hpp"
+
+namespace breakeven {
+
+/// What one turn of a case gave.
+struct Turn {
+  /// Present if the output was checked.
+  std::optional<Check> check;
+  std::vector<double> seconds;
+  /// For each of those, the part that went to other work on the machine.
+  std::vector<double> lost_seconds;
+  /// Which of the case's processes took the samples.
+  int process = 0;
+  /// Timed seconds and quality after each step of a training run.
+  std::vector<std::pair<double, double>> quality;
+};
+
+struct Profile {
+  Check check;
+  Timeline timeline;
+};
+
+/// Runs one case, in this process or outside it. Any call may throw.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// The untimed first run.
+  virtual Check verify() = 0;
+
+  /// One timed repetition, or a batch of them. The output is checked at least if `checked`.
+  virtual Turn repeat(bool checked) = 0;
+
+  /// The same, done again for as long as the process is stopped during it, as by Ctrl-Z. Expects count_stops().
+  Turn repeat_without_stop(bool checked);
+
+  /// Warms up, and then captures one repetition, or the first step of a training run. It stands in for the calls above.
+  virtual Profile profile(Recorder recorder, bool verifies) = 0;
+
+  virtual std::vector<PhaseTime> phases() = 0;
+  virtual Work work() const = 0;
+};
+
+/// Expects the GPU to be selected already, for a cuda case.
+std::unique_ptr<Runner> make_runner(const Case& c, Input& input, const Context& context, const Policy& policy);
+
+}  // namespace breakeven

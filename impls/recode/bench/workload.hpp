@@ -1,0 +1,9 @@
+#pragma once
+
+#include "harness/measure/workload.hpp"
+
+namespace breakeven::recode {
+
+std::unique_ptr<Workload> make_workload();
+
+}  // namespace breakeven::recode

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "harness/measure/workload.hpp"
+#include "harness/runtime/host_buffer.hpp"
+#include "impls/segment/segment.hpp"
+#include "impls/segment/tool/word_list.hpp"
+
+namespace breakeven::segment {
+
+struct TextData {
+  /// As they would be read, so that loading them can be timed.
+  std::vector<WordList> lists;
+  Dictionary dictionary;
+  HostBuffer text;
+  std::vector<std::uint64_t> ends;
+  /// How often the same texts follow each other.
+  std::size_t repeats;
+
+  /// The first `count` texts.
+  Texts first(std::size_t count) const {
+    return {{text.as<const char>().data(), ends[count - 1]}, {ends.data(), count}};
+  }
+};
+
+TextData load_texts(const Case& c, const Context& context);
+
+/// Why the case's dictionary cannot be read here, or nothing.
+std::string dictionary_obstacle(const Case& c);
+
+/// Roughly, without loading anything.
+double forecast_bytes(const Case& c, const Context& context);
+
+}  // namespace breakeven::segment

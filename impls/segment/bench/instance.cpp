@@ -1,0 +1,109 @@
+#include "impls/segment/bench/instance.hpp"
+
+#include "harness/os/files.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/stats/median.hpp"
+
+namespace breakeven::segment {
+namespace {
+
+class HostInstance final : public Instance {
+ public:
+  HostInstance(const Case& c, Job job, std::filesystem::path file)
+      : job_(std::move(job)), file_(std::move(file)), is_prepared_(c.variant->kind == Variant::Kind::partial) {
+    const double start = now_seconds();
+    const Dictionary dictionary = parse_word_lists(*job_.lists);
+    engine_ = c.variant->name == "darts" ? make_darts_engine(dictionary) : make_engine(dictionary, job_.options);
+    job_.work.counters["load_seconds"] = now_seconds() - start;
+    paper_ = dynamic_cast<PaperEngine*>(engine_.get());
+    if (paper_ == nullptr) return;
+    job_.work.counters["dictionary_bytes"] = static_cast<double>(paper_->trie().bytes());
+    job_.work.counters["dictionary_fill"] = paper_->trie().fill();
+    if (is_prepared_) paper_->filter_all(job_.texts);
+  }
+
+  void poison() override {
+    if (boundaries_ != nullptr) segment::poison(*boundaries_);
+    if (tally_ != nullptr) segment::poison(*tally_);
+    if (text_counts_ != nullptr) segment::poison(*text_counts_);
+    if (!is_prepared_) return;
+    for (Batch& batch : paper_->batches()) std::fill(batch.terms.begin(), batch.terms.end(), Term{});
+  }
+
+  void step() override {
+    if (is_prepared_) return cut_prepared();
+    Texts texts = job_.texts;
+    if (!file_.empty()) texts.bytes = {mapped_.emplace(file_).as<char>().data(), texts.bytes.size()};
+    if (!job_.counts) {
+      boundaries_ = &engine_->segment(texts);
+    } else if (paper_ != nullptr) {
+      text_counts_ = &paper_->count_each(texts);
+    } else {
+      tally_ = &engine_->count(texts);
+    }
+  }
+
+  Check check() override {
+    if (is_prepared_ && job_.counts) text_counts_ = &paper_->collect_counts();
+    if (is_prepared_ && !job_.counts) boundaries_ = &paper_->collect_boundaries();
+    const Reference& reference = *job_.reference;
+    return !job_.counts        ? reference.judge(*boundaries_)
+           : tally_ != nullptr ? reference.judge(*tally_)
+                               : reference.judge(*text_counts_);
+  }
+
+  Work work() const override {
+    Work work = job_.work;
+    work.host_fallback_bytes = engine_->host_fallback_bytes();
+    if (!io_seconds_.empty()) work.counters["io_seconds"] = estimate_median(io_seconds_).median;
+    return work;
+  }
+
+ private:
+  void cut_prepared() {
+    const double start = now_seconds();
+    paper_->cut_all(job_.counts);
+    if (job_.options.backend == Backend::cuda) io_seconds_.push_back(now_seconds() - start - paper_->kernel_seconds());
+  }
+
+  Job job_;
+  std::filesystem::path file_;
+  /// The paper's counts point into it.
+  std::optional<MappedFile> mapped_;
+  bool is_prepared_;
+  std::unique_ptr<Engine> engine_;
+  PaperEngine* paper_ = nullptr;
+  Boundaries* boundaries_ = nullptr;
+  Tally* tally_ = nullptr;
+  TextCounts* text_counts_ = nullptr;
+  /// Of each step: the time during which no kernel ran.
+  std::vector<double> io_seconds_;
+};
+
+}  // namespace
+
+Options options_of(const Case& c) {
+  const auto number = [&](const char* axis) { return static_cast<int>(c.count(axis)); };
+  Options options{.backend = c.backend(), .threads = number("threads")};
+  if (c.variant->kind == Variant::Kind::peer) return options;
+  options.rules = {parse_enum<Algorithm>("match", c.word("match"), algorithm_names), c.word("dictionary_only") == "on"};
+  if (c.variant->kind == Variant::Kind::tuned) {
+    options.tuned = {c.count("chunk"), c.count("stretch"), number("block_threads"), number("blocks"),
+                     c.count("counters")};
+    return options;
+  }
+  options.method = Method::paper;
+  options.paper.batch_texts = c.count("batch");
+  options.paper.count_apart = c.word("count") == "separate";
+  if (c.backend() != Backend::cuda) return options;
+  if (number("block_threads") > 0) options.paper.block_threads = number("block_threads");
+  options.paper.cache = parse_enum<Cache>("cache", c.word("cache"), cache_names);
+  options.paper.overlap = c.word("pipeline") == "async";
+  return options;
+}
+
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const std::filesystem::path& file) {
+  return std::make_unique<HostInstance>(c, job, file);
+}
+
+}  // namespace breakeven::segment

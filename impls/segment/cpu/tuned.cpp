@@ -1,0 +1,221 @@
+// Threads take pieces that end where no word reaches over, and send each through the passes a block at a time.
+#include <atomic>
+#include <cstring>
+
+#include "harness/runtime/parallel.hpp"
+#include "impls/segment/core/assembly.hpp"
+#include "impls/segment/core/backends.hpp"
+#include "impls/segment/core/phases.hpp"
+#include "impls/segment/cpu/tuned_block.hpp"
+#include "impls/segment/trie.hpp"
+
+namespace breakeven::segment {
+namespace {
+
+constexpr std::size_t most_chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t chunks_a_thread = 2;
+/// A thread that counts has a table to add up afterwards, so it needs this much text to pay.
+constexpr std::size_t least_bytes_a_counting_thread = std::size_t{512} << 10;
+
+template <class Visit>
+void for_each_bit(const std::uint64_t* bits, std::size_t count, const Visit& visit) {
+  for (std::size_t first = 0; first < count; first += 64) {
+    for (std::uint64_t rest = bits[first / 64]; rest != 0; rest &= rest - 1) visit(first + std::countr_zero(rest));
+  }
+}
+
+/// One thread's buffers and counters.
+class Cutter {
+ public:
+  explicit Cutter(const Trie& trie) : trie_(trie.view()), counters_(trie.counters()) {}
+
+  /// `matches` gets places that count from `origin`.
+  std::span<const std::uint64_t> segment(std::string_view piece, std::size_t origin, std::vector<Match>& matches) {
+    bits_.resize(divide_up(piece.size(), 64));
+    for_each_block(piece, [&](std::size_t at) {
+      block_.spread(block_.starts, &bits_[at / 64]);
+      if (trie_.is_full) list_matches(origin + at, matches);
+    });
+    return bits_;
+  }
+
+  void count(std::string_view piece) {
+    totals.resize(counters_);
+    for_each_block(piece, [&](std::size_t at) {
+      block_.select(stray_counter, stray_counter + 1, chosen_);
+      for (std::size_t i = 0; i < chosen_.size(); ++i) chosen_[i] &= block_.starts[i];
+      block_.spread(chosen_, by_byte_.data());
+      for_each_bit(by_byte_.data(), block_.bytes, [&](std::size_t byte) {
+        const std::size_t end = trie_.stray_end({piece.data(), piece.size(), at + byte}, piece.size());
+        ++strays[piece.substr(at + byte, end - at - byte)];
+      });
+      if (!trie_.is_full) return block_.count(block_.starts, totals.data());
+      select_words();
+      for (std::size_t i = 0; i < chosen_.size(); ++i) chosen_[i] |= block_.starts[i];
+      block_.count(chosen_, totals.data());
+    });
+  }
+
+  /// Zero between calls of the engine, as fresh pages are.
+  HostArray<std::uint64_t> totals;
+  std::unordered_map<std::string_view, std::uint64_t> strays;
+
+ private:
+  template <class Visit>
+  void for_each_block(std::string_view piece, const Visit& visit) {
+    Carry carry;
+    for (std::size_t at = 0; at < piece.size(); at += Block::most_bytes) {
+      const std::size_t left = piece.size() - at;
+      const char* text = piece.data() + at;
+      if (left < padded_.size()) {
+        std::memcpy(padded_.data(), text, left);
+        std::memset(padded_.data() + left, ' ', std::min(padded_.size() - left, Block::most_bytes_ahead));
+        text = padded_.data();
+      }
+      block_.look_up(trie_, text, std::min(left, Block::most_bytes));
+      trie_.is_full ? block_.mark_uncovered(trie_, carry) : block_.follow_words(carry);
+      visit(at);
+    }
+  }
+
+  void select_words() { block_.select(plane_size, static_cast<std::uint32_t>(counters_), chosen_); }
+
+  void list_matches(std::size_t origin, std::vector<Match>& matches) {
+    select_words();
+    block_.spread(chosen_, by_byte_.data());
+    std::size_t words = 0;
+    std::size_t total = 0;
+    for_each_bit(chosen_.data(), block_.size, [&](std::size_t i) {
+      total += (longest_[words++] = trie_.prefixes[block_.counters[i] - plane_size]).count;
+    });
+    matches.resize(matches.size() + total);
+    Match* out = matches.data() + matches.size() - total;
+    const Prefixes* word = longest_.data();
+    for_each_bit(by_byte_.data(), block_.bytes, [&](std::size_t byte) {
+      Prefixes prefix = *word++;
+      Match* const first = std::exchange(out, out + prefix.count);
+      for (;; prefix = trie_.prefixes[prefix.next_slot]) {
+        first[prefix.count - 1] = {origin + byte, prefix.bytes};
+        if (prefix.count == 1) break;
+      }
+    });
+  }
+
+  TrieView trie_;
+  std::size_t counters_;
+  Block block_;
+  Block::Bitmap chosen_{};
+  Block::Bitmap by_byte_{};
+  Block::Array<Prefixes> longest_{};
+  std::array<char, Block::most_bytes + Block::most_bytes_ahead> padded_{};
+  std::vector<std::uint64_t> bits_;
+};
+
+class CpuTuned final : public Engine {
+ public:
+  CpuTuned(const Dictionary& dictionary, const Options& options)
+      : trie_(dictionary, options.rules),
+        chunk_bytes_(options.tuned.chunk_bytes),
+        cutters_(threads_of(options)),
+        tally_(dictionary) {}
+
+  Boundaries& segment(Texts texts) override {
+    find_cuts(texts.bytes);
+    assembly_.start(cuts_);
+    const Phase phase(phases::segmentation);
+    for_each_piece(texts.bytes, cutters_.size(), [&](Cutter& cutter, std::size_t piece, std::string_view text) {
+      assembly_.put_bits(piece, cutter.segment(text, cuts_[piece], assembly_.matches(piece)));
+    });
+    return assembly_.finish(threads());
+  }
+
+  Tally& count(Texts texts) override {
+    find_cuts(texts.bytes);
+    const std::size_t least = chunk_bytes_ == 0 ? least_bytes_a_counting_thread : chunk_bytes_;
+    const std::size_t workers = std::clamp<std::size_t>(texts.bytes.size() / least, 1, cutters_.size());
+    {
+      const Phase phase(phases::combined);
+      for_each_piece(texts.bytes, workers,
+                     [](Cutter& cutter, std::size_t, std::string_view text) { cutter.count(text); });
+    }
+    const Phase phase(phases::collect);
+    collect(workers);
+    return tally_;
+  }
+
+ private:
+  int threads() const { return static_cast<int>(cutters_.size()); }
+
+  /// A chunk in which words overlap from end to end has no cut, and joins the piece before it.
+  void find_cuts(std::string_view text) {
+    const Phase phase(phases::seams);
+    const std::size_t share = text.size() / (chunks_a_thread * cutters_.size());
+    const std::size_t chunk = chunk_bytes_ > 0 ? chunk_bytes_ : std::clamp(share, Block::most_bytes, most_chunk_bytes);
+    cuts_.assign(divide_up(text.size(), chunk), 0);
+    const auto find = [&](std::size_t first, std::size_t count) {
+      for (std::size_t i = std::max<std::size_t>(first, 1); i < first + count; ++i) {
+        const std::size_t limit = std::min(text.size(), i * chunk + std::min(chunk, Block::most_bytes));
+        if (const std::size_t cut = trie_.next_cut(text, i * chunk, limit); cut < limit) cuts_[i] = cut;
+      }
+    };
+    parallel_for(cuts_.size(), 32, find, threads());
+    std::erase(cuts_, 0);
+    cuts_.insert(cuts_.begin(), 0);
+    cuts_.push_back(text.size());
+  }
+
+  template <class Work>
+  void for_each_piece(std::string_view text, std::size_t workers, const Work& work) {
+    const std::size_t pieces = cuts_.size() - 1;
+    std::atomic<std::size_t> next{0};
+    const auto drive = [&](std::size_t worker, std::size_t) {
+      for (std::size_t piece = next++; piece < pieces; piece = next++) {
+        if (!cutters_[worker]) cutters_[worker] = std::make_unique<Cutter>(trie_);
+        work(*cutters_[worker], piece, text.substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]));
+      }
+    };
+    parallel_for(std::min(workers, pieces), 1, drive, threads());
+  }
+
+  void collect(std::size_t workers) {
+    std::vector<std::uint64_t*> tables;
+    tally_.others.clear();
+    for (const auto& cutter : std::span(cutters_).first(workers)) {
+      if (!cutter || cutter->totals.size() == 0) continue;
+      tables.push_back(cutter->totals.data());
+      for (const auto& [word, count] : cutter->strays) tally_.add(word, count);
+      cutter->strays.clear();
+    }
+    std::uint64_t* const sums = tables.front();
+    const auto add_up = [&](std::size_t first, std::size_t count) {
+      for (std::uint64_t* const table : std::span(tables).subspan(1)) {
+        for (std::size_t i = first; i < first + count; ++i) sums[i] += std::exchange(table[i], 0);
+      }
+    };
+    const int helpers = tables.size() > 1 ? threads() : 1;
+    parallel_for(trie_.counters(), 8192, add_up, helpers);
+    for (std::uint32_t c = 0; c < plane_size; ++c) tally_.counts[c] = is_counted(c) ? sums[c] : 0;
+    // A word's prefixes come before it, so going backwards hands its count down the whole chain.
+    for (std::size_t word = trie_.slots.size(); word-- > 0;) {
+      const std::uint32_t slot = trie_.slots[word];
+      const std::uint64_t count = tally_.counts[plane_size + word] = sums[plane_size + slot];
+      if (count > 0 && !trie_.prefixes.empty()) sums[plane_size + trie_.prefixes[slot].next_slot] += count;
+    }
+    std::fill_n(sums, trie_.counters(), 0);
+  }
+
+  Trie trie_;
+  std::size_t chunk_bytes_;
+  std::vector<std::unique_ptr<Cutter>> cutters_;
+  std::vector<std::size_t> cuts_;
+  Assembly assembly_;
+  Tally tally_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_tuned(const Dictionary& dictionary, const Options& options) {
+  return std::make_unique<CpuTuned>(dictionary, options);
+}
+
+}  // namespace breakeven::segment

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "harness/runtime/cuda.hpp"
+#include "impls/segment/core/paper_batch.hpp"
+
+namespace breakeven::segment {
+
+/// A batch in GPU memory, and how to cut it.
+struct PaperJob {
+  PaperView trie;
+  /// Of the bases, the checks and the state array.
+  cudaTextureObject_t textures[3];
+  Cache cache;
+  Rules rules;
+  unsigned blocks;
+  unsigned threads;
+
+  const std::uint16_t* codes;
+  const std::uint32_t* fragments;
+  const std::uint32_t* text_fragments;
+  std::uint32_t texts;
+
+  /// Each text's terms buffer, with room for this many terms a code.
+  std::uint32_t terms_a_code;
+  Term* buffers;
+  std::uint32_t* buffer_counts;
+  std::uint32_t* buffer_sizes;
+  /// A frequency table for each block. They are zero before and after.
+  std::uint32_t* tables;
+
+  /// What goes back to the host. `total` must be zero.
+  TermRange* ranges;
+  Term* terms;
+  std::uint32_t* counts;
+  std::uint32_t* total;
+};
+
+void cut_texts(const PaperJob& job, bool and_count, cudaStream_t stream);
+void count_terms(const PaperJob& job, cudaStream_t stream);
+
+/// Moves the buffers' terms together; when counting, only those with a count.
+void pack_terms(const PaperJob& job, bool with_counts, cudaStream_t stream);
+
+}  // namespace breakeven::segment

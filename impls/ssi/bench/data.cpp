@@ -1,0 +1,138 @@
+#include "impls/ssi/bench/data.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "datasets/catalogue/catalogue.hpp"
+#include "datasets/flags.hpp"
+#include "datasets/generate/topics.hpp"
+#include "datasets/io/head.hpp"
+#include "datasets/io/input.hpp"
+#include "harness/measure/command.hpp"
+#include "harness/runtime/parallel.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+constexpr double held_out_share = 0.1;
+constexpr std::size_t documents_at_a_time = 16384;
+
+void add_all(tfidf::Engine& engine, const Names& texts) {
+  tfidf::CorpusBuffer buffer;
+  for (const std::string& text : texts) buffer.add(text);
+  engine.add(buffer.view());
+}
+
+std::vector<Link> generate(const Case& c, CounterRandom random, tfidf::Engine& engine) {
+  const std::size_t documents = c.count("documents");
+  const datasets::Topics topics(documents, c.count("words"), random);
+  for (std::size_t done = 0; done < documents; done += documents_at_a_time) {
+    Names texts(std::min(documents_at_a_time, documents - done));
+    parallel_for(texts.size(), 64, [&](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) topics.append(done + i, texts[i]);
+    });
+    add_all(engine, texts);
+  }
+  std::vector<Link> links;
+  for (std::uint32_t d = 0; d < documents; ++d) {
+    for (std::size_t i = 0; i < datasets::Topics::links_a_document; ++i)
+      links.push_back({d, static_cast<std::uint32_t>(topics.link(d, i))});
+  }
+  return links;
+}
+
+std::vector<Link> read_wikispeedia(tfidf::Engine& engine) {
+  auto files = datasets::real_set("wikispeedia").read([](const std::string& name) {
+    return name.ends_with(".txt") || name == "links.tsv";
+  });
+  std::string link_text = std::move(files.extract("links.tsv").mapped());
+  Names names;
+  Names texts;
+  for (auto& [name, text] : files) {
+    names.push_back(name);
+    texts.push_back(std::move(text));
+  }
+  add_all(engine, texts);
+  Names notes;
+  datasets::TextReader text(datasets::stream_of(std::move(link_text), "links.tsv"), {}, notes);
+  return links_of(datasets::read_links(std::move(text), {names, {}, {}}, notes));
+}
+
+std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engine& engine) {
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
+  if (!std::filesystem::is_regular_file(file))
+    throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
+  Names names;
+  Names texts;
+  const auto keep = [&](const std::string& document, std::string_view text) {
+    names.push_back(document);
+    texts.emplace_back(text);
+    if (texts.size() == c.count(head_axis_name)) throw datasets::Enough();
+  };
+  const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
+  datasets::IdColumns id_columns;
+  tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, &id_columns));
+  add_all(engine, texts);
+  Names notes;
+  datasets::TextReader text = datasets::open_text(file, format.encoding, notes);
+  const datasets::LinkPairs pairs =
+      datasets::read_links(std::move(text), {names, format, id_columns, c.word("link_columns")}, notes);
+  if (texts.size() != c.count(head_axis_name)) tell(notes);  // most links lead out of a head
+  return links_of(pairs);
+}
+
+}  // namespace
+
+std::vector<Link> links_of(const datasets::LinkPairs& pairs) {
+  std::vector<Link> links(pairs.size());
+  std::ranges::transform(pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
+  return links;
+}
+
+LinkedCorpus load_corpus(const Case& c, const Context& context) {
+  if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");
+  const CounterRandom random(context.seed);
+  const auto engine = tfidf::make_engine(vector_options(c.count("words")));
+  std::vector<Link> links = c.dataset.is_user_input()
+                                ? datasets::load_for_case([&] { return read_users(c, context, *engine); })
+                            : c.dataset.base == "generated" ? generate(c, random.fork(5), *engine)
+                                                            : read_wikispeedia(*engine);
+  LinkedCorpus corpus{with_unit_rows(std::move(engine->finish())),
+                      split_links(std::move(links), held_out_share, random.fork(3))};
+  if (corpus.documents.entries() == 0 || corpus.links.kept.empty() || corpus.links.held_out.empty()) {
+    throw InputError(fmt::format("{}: {} documents, {} terms and {} usable links are too few to both train and test on",
+                                 c.dataset.text(), corpus.documents.documents(), corpus.documents.terms(),
+                                 corpus.links.kept.size() + corpus.links.held_out.size()));
+  }
+  return corpus;
+}
+
+Problem::Problem(LinkedCorpus loaded, std::uint64_t seed)
+    : corpus(std::move(loaded)),
+      held_out(corpus.documents, corpus.links.held_out, seed),
+      cosine_error(error_of(held_out.cosine_leads())) {
+  constexpr std::size_t sample = 200;
+  constexpr std::size_t together = 4;
+  const TripleSampler sampler = make_sampler(corpus.links.kept, corpus.documents.documents(), CounterRandom(seed));
+  double visits = 0;
+  double first_visits = 0;
+  std::set<std::uint32_t> of_group;
+  for (std::size_t i = 0; i < sample; ++i) {
+    const Triple triple = sampler(i);
+    std::set<std::uint32_t> words;
+    for (const std::uint32_t document : {triple.query, triple.relevant, triple.other}) {
+      const SparseVector vector = vector_of(corpus.documents, document);
+      words.insert(vector.words, vector.words + vector.size);
+      entries_a_triple += static_cast<double>(vector.size) / sample;
+    }
+    visits += static_cast<double>(words.size());
+    of_group.merge(words);
+    if ((i + 1) % together == 0) first_visits += static_cast<double>(std::exchange(of_group, {}).size());
+  }
+  visited_share = visits / static_cast<double>(corpus.documents.terms() * sample);
+  overlap_share = visits > 0 ? 1 - first_visits / visits : 0;
+}
+
+}  // namespace breakeven::ssi

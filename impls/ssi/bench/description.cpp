@@ -1,0 +1,133 @@
+#include "datasets/catalogue/catalogue.hpp"
+#include "datasets/flags.hpp"
+#include "impls/ssi/bench/workload.hpp"
+#include "impls/ssi/core/phases.hpp"
+#include "impls/ssi/ssi.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+Axis with_stop(const char* stop, Axis axis) {
+  axis.only_with = {"stop", stop};
+  return axis;
+}
+
+std::vector<Axis> axes() {
+  using enum Axis::Kind;
+  using enum Axis::Role;
+  std::vector<Axis> all{
+      {"documents", "the number of documents", count, {"500", "4000", "20000"}, generated_input, 100, 1e8},
+      {"words", "how many of the commonest terms the model has", count, {"30000"}, input, 100, 1e7},
+      word_axis("stop", "whether a run has a fixed length, or goes on until it has held its target for ten epochs",
+                {"epochs", "target"}),
+      with_stop("epochs", {"epochs",
+                           "with stop=epochs: the run's length, in epochs of 10,000 triples",
+                           real,
+                           {"0.02", "0.1", "0.2"},
+                           setting,
+                           0.01,
+                           1e5}),
+      with_stop("target",
+                {"target",
+                 "with stop=target: the held-out error; auto is 1%, on Wikispeedia 5%, and with --input the cosine's",
+                 real,
+                 {"auto"},
+                 setting,
+                 1e-6,
+                 1,
+                 {"auto"}}),
+      with_stop("target", {"most_epochs",
+                           "with stop=target: the epochs after which a run is given up",
+                           count,
+                           {"300"},
+                           setting,
+                           1,
+                           1e9}),
+      {"rate", "the learning rate", real, {"0.02"}, setting, 1e-9, 1e3},
+      {"draw", "which start and which training triples, for the spread over seeds", count, {"0"}, setting, 0, 1e6},
+      word_axis("bias", "whether b is learnt", {"on", "off"}),
+      {"drop", "the share of the lowest weights that is skipped after two epochs", real, {"0"}, setting, 0, 0.99},
+      {"relaxation",
+       "the triples that are scored before any of them updates the model",
+       count,
+       {"auto"},
+       setting,
+       1,
+       epoch_triples,
+       {"auto"}},
+      word_axis("pack", "whether a batch's documents go to the GPU in one transfer", {"off", "on"}),
+      word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
+      word_axis("update", "whether each document adds to its words, or each word sums over its documents",
+                Names(update_names.begin(), update_names.end())),
+      {.name = "links",
+       .help = "with --input: the file of links, as a path from beside the corpus",
+       .kind = text,
+       .defaults = {"links.tsv"},
+       .role = user_input,
+       .is_path = true},
+      {"link_columns",
+       "with --input: as the tool's --link-columns, but with a colon between the two",
+       text,
+       {""},
+       user_input},
+      head_axis("this many documents, and the links among them", count),
+  };
+  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Variant> variants() {
+  using enum Backend;
+  using enum Variant::Kind;
+  const std::vector<Scope> scopes{Scope::resident, Scope::end_to_end};
+  const auto with = [](Names own) {
+    own.insert(own.end(), {"stop", "epochs", "target", "most_epochs", "rate", "draw", "bias"});
+    return own;
+  };
+  const auto torch = [&](const char* name, const char* help) {
+    return python_peer({cuda, name, peer, help, scopes, with({"relaxation"})}, "impls/ssi/bench/peers/torch_peer.py",
+                       {"torch"});
+  };
+  return {
+      {seq, "paper", paper, "the paper's Figure 1 in plain loops", scopes, with({"drop"})},
+      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", scopes, with({"drop", "relaxation"})},
+      {omp, "paper", paper, "each iteration shared among the threads", scopes, with({"drop"})},
+      {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", scopes, with({"drop"})},
+      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", scopes, with({"drop", "relaxation"})},
+      {cuda,
+       "paper",
+       paper,
+       "24 blocks an iteration, documents in constant memory, the comparison on the host",
+       {Scope::end_to_end},
+       with({"drop", "relaxation", "pack"})},
+      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", scopes,
+       with({"drop", "relaxation", "precision", "update"})},
+      torch("torch", "PyTorch's embedding_bag and autograd"),
+      torch("torch-unique", "the same, with each document of a batch embedded once"),
+  };
+}
+
+}  // namespace
+
+Description describe_study() {
+  return {
+      .name = "ssi",
+      .title = "Supervised semantic indexing",
+      .study = "Byna, Meng, Raghunathan, Chakradhar and Cadambi, “Best-effort Semantic Document Search on GPUs”, 2010",
+      .study_hardware = "two Xeon E5420, Tesla C870",
+      .items = "triples",
+      .axes = axes(),
+      .variants = variants(),
+      .datasets =
+          {{.name = "generated", .help = "documents of about 250 terms, linked within their topics", .generated = true},
+           {"wikispeedia", "4,604 Wikipedia articles and their links", datasets::real_set("wikispeedia").obstacle()}},
+      .counters = {"triples", "error", "cosine_error", "update_share", "visited_share", "overlap_share",
+                   "drop_threshold", "constant_share", "batch", "rows"},
+      .phases = {phases::forward.name(), phases::compare.name(), phases::backward.name(), phases::to_device.name(),
+                 phases::to_host.name()},
+      .takes_user_input = true,
+      // Ten epochs at least, with a target that any part of a corpus can reach.
+      .advice_settings = {"stop=target", "target=0.3", "most_epochs=20"}};
+}
+
+}  // namespace breakeven::ssi

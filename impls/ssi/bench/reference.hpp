@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+
+#include "impls/ssi/bench/data.hpp"
+#include "impls/ssi/ssi.hpp"
+
+namespace breakeven::ssi {
+
+/// What `seq` paper makes of so many triples, in batches of the same size. How close a variant must come follows from
+/// the reference alone.
+class Reference {
+ public:
+  Reference(const Problem& problem, const Options& options, std::size_t triples);
+
+  std::size_t triples() const { return triples_; }
+
+  /// For up to an epoch of a variant that neither races nor uses halves: it must have the same model, and have made
+  /// the same number of updates.
+  Check judge_exactly(const Model& trained, std::uint64_t updates);
+
+  /// For any other run: it must have learnt about as much. A peer does not tell its updates.
+  Check judge_loosely(const Model& trained, std::optional<std::uint64_t> updates) const;
+
+  /// The same bound on the number of updates, and nothing else. A model that is diverging is not held to it.
+  Check judge_updates(const Model& trained, std::uint64_t updates) const;
+
+ private:
+  struct Outcome {
+    Model model;
+    std::uint64_t updates = 0;
+  };
+
+  Outcome train(const Options& options) const;
+  /// The distance of two models, as a share of the reference's change, beyond what rounding explains.
+  double share_off(const Model& a, const Model& b) const;
+  double held_out_loss(const Model& model) const;
+  bool has_diverged() const;
+
+  const Problem& problem_;
+  Options options_;
+  std::size_t triples_;
+  /// First the reference itself. Then, once they are needed, its runs with the margin moved by a rounding error.
+  std::deque<Outcome> outcomes_;
+  double start_norm_ = 0;
+  double moved_ = 0;
+  double first_loss_ = 0;
+  double last_loss_ = 0;
+};
+
+}  // namespace breakeven::ssi

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "impls/ssi/bench/reference.hpp"
+
+namespace breakeven::ssi {
+
+inline constexpr std::size_t epochs_to_hold = 10;
+
+/// `documents` are the problem's, or a pinned copy of them. `options` has its relaxation resolved.
+struct Job {
+  const Problem& problem;
+  const Documents& documents;
+  Options options;
+  Scope scope;
+  std::size_t most_epochs;
+  /// Tests put a trainer with a fault in its place.
+  std::function<decltype(ssi::make_trainer)> make_trainer = ssi::make_trainer;
+};
+
+/// The part of a run's work that does not depend on how it was done.
+Work work_of(const Problem& problem, std::uint64_t triples);
+
+/// Whether the variant neither races nor uses halves, and so must give the reference's model.
+bool is_exact(const Options& options);
+
+/// `whole` is of the run's length. `first_epoch` is needed only for a longer run of an exact variant.
+std::unique_ptr<Instance> make_fixed_run(const Job& job, Reference& whole, Reference* first_epoch);
+std::unique_ptr<Instance> make_run_to_target(const Job& job, double target, Reference& first_epoch);
+
+}  // namespace breakeven::ssi

@@ -1,0 +1,190 @@
+#include "impls/ssi/bench/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "datasets/io/size_on_disk.hpp"
+#include "harness/os/files.hpp"
+#include "harness/runtime/hash.hpp"
+#include "impls/ssi/bench/run.hpp"
+#include "impls/ssi/core/gradient.hpp"
+#include "impls/tfidf/bench/data.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A peer sums in another order, which can turn a few of the held-out triples.
+constexpr double peer_allowance = 5.0 / HeldOutTriples::size;
+
+bool runs_to_target(const Case& c) { return c.word("stop") == "target"; }
+bool is_pinned(const Case& c) { return c.word("host_memory") == "pinned"; }
+
+std::size_t fixed_triples(const Case& c) {
+  return static_cast<std::size_t>(std::round(c.number("epochs") * epoch_triples));
+}
+
+Options options_of(const Case& c, const Documents& documents, std::uint64_t seed) {
+  Options options{
+      .backend = c.backend(),
+      .threads = c.threads(),
+      .seed = seed + (c.count("draw") << 32),
+      .rate = static_cast<float>(c.number("rate")),
+      .bias = c.word("bias") == "on",
+      .drop = c.number("drop"),
+      .relaxation = c.count("relaxation"),
+      .cuda = {.pinned = !c.is_pageable(), .pack = c.word("pack") == "on", .half = c.word("precision") == "half"}};
+  if (!c.runs_outside()) options.method = parse_enum<Method>("variant", c.variant->name, method_names);
+  if (c.values.contains("update")) options.cuda.update = parse_enum<Update>("update", c.word("update"), update_names);
+  options.relaxation = relaxation_of(documents, options);
+  return options;
+}
+
+template <class Array>
+std::span<const std::byte> bytes_in(const Array& array) {
+  return std::as_bytes(std::span(array.data(), array.size()));
+}
+
+Documents pinned_copy(const Documents& documents) {
+  const auto copy = []<class T>(const HostArray<T>& from) {
+    HostArray<T> to;
+    to.resize(from.size());
+    std::ranges::copy(from, to.begin());
+    to.pin();
+    return to;
+  };
+  return {.row_offsets = copy(documents.row_offsets),
+          .columns = copy(documents.columns),
+          .values = copy(documents.values),
+          .frequencies = copy(documents.frequencies)};
+}
+
+class LinkedInput final : public Input {
+ public:
+  LinkedInput(LinkedCorpus corpus, std::uint64_t seed) : problem_(std::move(corpus), seed), seed_(seed) {}
+
+  std::string checksum() const override {
+    const auto of = [](const auto& array) { return parallel_checksum(bytes_in(array)); };
+    const auto& [documents, links] = problem_.corpus;
+    return breakeven::checksum(of(documents.row_offsets) + of(documents.columns) + of(documents.values) +
+                               of(links.kept) + of(links.held_out));
+  }
+
+  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
+    const bool sends_corpus = is_pinned(c) && c.variant->kind == Variant::Kind::tuned;
+    if (sends_corpus && pinned_.documents() == 0) pinned_ = pinned_copy(problem_.corpus.documents);
+    Job job{problem_, sends_corpus ? pinned_ : problem_.corpus.documents,
+            options_of(c, problem_.corpus.documents, seed_), c.scope, c.count("most_epochs")};
+    job.options.cuda.stream = stream;
+    if (runs_to_target(c)) return make_run_to_target(job, target_of(c), reference(c, epoch_triples));
+    const bool needs_first_epoch = is_exact(job.options) && fixed_triples(c) > epoch_triples;
+    return make_fixed_run(job, reference(c, fixed_triples(c)),
+                          needs_first_epoch ? &reference(c, epoch_triples) : nullptr);
+  }
+
+  Work write_files(const Case& c, const fs::path& folder) override {
+    const auto& [documents, links] = problem_.corpus;
+    const Options options = options_of(c, problem_.corpus.documents, seed_);
+    if (!fs::exists(folder / "jobs.json")) {
+      write_file(folder / "offsets.u64", bytes_in(documents.row_offsets));
+      write_file(folder / "words.u32", bytes_in(documents.columns));
+      write_file(folder / "weights.f32", bytes_in(documents.values));
+      write_file(folder / "links.u32", bytes_in(links.kept));
+      write_file(folder / "held_out.u32", bytes_in(problem_.held_out.triples()));
+    }
+    const nlohmann::json job = {{"words", documents.terms()},         {"dimensions", options.dimensions},
+                                {"margin", options.margin},           {"batch", options.relaxation},
+                                {"most_bias_steps", most_bias_steps}, {"epoch_triples", epoch_triples},
+                                {"epochs_to_hold", epochs_to_hold},   {"target", target_of(c)}};
+    // The group's peers share the folder, so each finds its own entry by its case.
+    jobs_[c.id()] = job;
+    write_file(folder / "jobs.json", bytes_of(jobs_.dump()));
+    const Model start = starting_model(documents.terms(), options);
+    write_file(folder / fmt::format("start-{}.f32", c.count("draw")), start.memory());
+    return work_of(problem_, runs_to_target(c) ? epoch_triples : fixed_triples(c));
+  }
+
+  Check check_file(const Case& c, const fs::path& output) override {
+    Model model(problem_.corpus.documents.terms(), Options().dimensions);
+    const MappedFile file(output);
+    if (file.bytes().size() != model.memory().size()) return Check::wrong("the output is not of the model's size");
+    std::memcpy(model.row(0), file.bytes().data(), file.bytes().size());
+    if (!runs_to_target(c)) return reference(c, fixed_triples(c)).judge_loosely(model, std::nullopt);
+    const double error = error_of(problem_.held_out.learnt_leads(model));
+    if (error <= target_of(c) + peer_allowance) return Check::done();
+    return Check::wrong(fmt::format("its model's held-out error is {:.4f}, above the target", error));
+  }
+
+ private:
+  double target_of(const Case& c) const {
+    if (c.number("target") > 0) return c.number("target");
+    return c.dataset.is_user_input() ? problem_.cosine_error : c.dataset.base == "wikispeedia" ? 0.05 : 0.01;
+  }
+
+  Reference& reference(const Case& c, std::size_t triples) {
+    Options options = options_of(c, problem_.corpus.documents, seed_);
+    if (triples <= options.undropped_triples) options.drop = 0;
+    const Task task{triples, options.seed, options.rate, options.bias, options.drop, options.relaxation};
+    return references_.try_emplace(task, problem_, options, triples).first->second;
+  }
+
+  using Task = std::tuple<std::size_t, std::uint64_t, float, bool, double, std::size_t>;
+
+  Problem problem_;
+  std::uint64_t seed_;
+  Documents pinned_;
+  nlohmann::json jobs_;
+  std::map<Task, Reference> references_;
+};
+
+/// Rows of U a second, good to a factor of a few.
+double typical_rate(const Case& c) {
+  const bool is_paper = c.variant->kind == Variant::Kind::paper;
+  if (c.backend() == Backend::cuda) return is_paper ? 3e7 * std::max(1.0, c.number("relaxation") / 2) : 2e9;
+  return (is_paper ? 8e6 : 5e7) * std::pow(c.threads(), 0.8);
+}
+
+class SsiWorkload final : public Workload {
+ public:
+  SsiWorkload() : Workload(describe_study()) {}
+
+  Estimate estimate(const Case& c, const Context& context) const override {
+    const bool generated = c.dataset.base == "generated";
+    const double terms = generated ? 250 : 800;
+    const double entries = c.dataset.is_user_input()
+                               ? datasets::size_on_disk(context.user_input, 12 * terms * c.number(head_axis_name)) / 12
+                               : terms * (generated ? c.number("documents") : 4604);
+    const double epochs = std::min(generated ? 15.0 : 35.0, c.number("most_epochs"));
+    const double triples = runs_to_target(c) ? epochs * epoch_triples : static_cast<double>(fixed_triples(c));
+    const double model_bytes = 1000 * c.number("words");
+    const double copies = c.number("drop") > 0 ? 2 : 1;
+    Estimate estimate{.input_bytes = 24 * entries + 2e8,
+                      .host_bytes = 2 * model_bytes + 12 * (copies - 1) * entries + 5e7,
+                      .load_seconds = (generated ? 0.3 : 3) + entries / 3e6 / std::pow(usable_threads(), 0.8),
+                      .repetition_seconds = 4 * terms * triples / typical_rate(c) + (c.runs_outside() ? 5 : 0),
+                      .trains = runs_to_target(c)};
+    if (c.backend() == Backend::cuda)
+      estimate.device_bytes =
+          2 * model_bytes + (c.variant->kind == Variant::Kind::paper ? 0 : 10 * copies * entries + 2e8);
+    return estimate;
+  }
+
+  std::string obstacle(const Case& c) const override {
+    const bool too_many = c.variant->kind == Variant::Kind::paper && c.count("relaxation") > most_paper_relaxation;
+    return too_many ? fmt::format("the paper variant runs up to {} iterations at once", most_paper_relaxation) : "";
+  }
+
+  std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
+    return std::make_unique<LinkedInput>(load_corpus(c, context), context.seed);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload() { return std::make_unique<SsiWorkload>(); }
+
+}  // namespace breakeven::ssi

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "harness/runtime/cuda.hpp"
+#include "impls/ssi/cuda/model.hpp"
+#include "impls/ssi/ssi.hpp"
+
+namespace breakeven::ssi::paper {
+
+inline constexpr std::size_t constant_bytes = std::size_t{64} << 10;
+inline constexpr unsigned parts_a_document = 8;
+
+/// Where a document lies in a package, counted in entries.
+struct alignas(Entry) Extent {
+  std::uint32_t first;
+  std::uint32_t size;
+};
+
+/// The documents of some iterations, three each.
+struct Package {
+  /// Null if they are in constant memory.
+  const Entry* global;
+  unsigned iterations;
+  /// If not, the extents below stand in for a header at the package's start.
+  bool has_header;
+  Extent extents[3 * most_paper_relaxation];  // NOLINT(modernize-avoid-c-arrays): kernels index it
+};
+
+/// Three vectors for each iteration whose bit is set.
+struct Gradients {
+  std::uint32_t iterations;
+  /// Null if they are in constant memory, from `offset` bytes on.
+  const float* global;
+  std::uint32_t offset;
+};
+
+void copy_to_constant(std::size_t offset, const void* source, std::size_t bytes, cudaStream_t stream);
+
+/// Writes three semantic vectors an iteration. `partial` needs room for parts_a_document times as many.
+void forward(const Package& package, DeviceModel model, float* partial, float* semantic, cudaStream_t stream);
+
+void backward(const Package& package, Gradients gradients, DeviceModel model, bool bias, cudaStream_t stream);
+
+}  // namespace breakeven::ssi::paper

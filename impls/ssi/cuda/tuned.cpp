@@ -1,0 +1,161 @@
+// The batches of cpu/tuned.cpp, with the corpus, the links and the model on the GPU. The host only enqueues.
+#include "harness/runtime/device_array.hpp"
+#include "harness/runtime/parallel.hpp"
+#include "impls/ssi/core/backends.hpp"
+#include "impls/ssi/core/gradient.hpp"
+#include "impls/ssi/cuda/trainer.hpp"
+#include "impls/ssi/cuda/tuned_kernels.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+using tuned::piece_entries;
+
+/// Summing by word reads gradients, at three times the rate of atomic adds, but it goes through the whole corpus.
+bool updates_by_word(const Documents& documents, const Options& options) {
+  if (options.cuda.update != Update::automatic) return options.cuda.update == Update::by_word;
+  return options.relaxation >= 1000 && documents.documents() <= 8 * options.relaxation;
+}
+
+/// Documents on the GPU, and if asked for each word's list of them.
+class DeviceCorpus {
+ public:
+  void upload(const Documents& host, cudaStream_t stream) {
+    documents = {static_cast<std::uint32_t>(host.documents()),
+                 offsets_.assign(host.row_offsets.data(), host.row_offsets.size(), stream),
+                 words_.assign(host.columns.data(), host.entries(), stream),
+                 weights_.assign(host.values.data(), host.entries(), stream)};
+  }
+
+  void list_by_word(std::uint32_t words, std::size_t entries, cudaStream_t stream) {
+    const std::size_t most = entries / piece_entries + words;
+    by_word = {pieces_.reserve(most), piece_count_.fill(1, 0, stream), most, listed_documents_.reserve(entries),
+               listed_weights_.reserve(entries)};
+    tuned::transpose(documents, words, cursors_.fill(words + 1, 0, stream), by_word, stream);
+  }
+
+  tuned::SparseRows documents{};
+  tuned::Pieces by_word{};
+
+ private:
+  DeviceArray<std::uint64_t> offsets_;
+  DeviceArray<std::uint32_t> words_;
+  DeviceArray<float> weights_;
+  DeviceArray<tuned::Piece> pieces_;
+  DeviceArray<std::uint32_t> piece_count_;
+  DeviceArray<std::uint32_t> listed_documents_;
+  DeviceArray<float> listed_weights_;
+  DeviceArray<std::uint64_t> cursors_;
+};
+
+class TunedTrainer final : public CudaTrainer {
+ public:
+  TunedTrainer(const Documents& documents, std::span<const Link> links, const Options& options)
+      : CudaTrainer(documents, links, options),
+        by_word_(updates_by_word(documents, options)),
+        draws_(3 * options.relaxation),
+        places_(by_word_ ? documents.documents() : draws_),
+        most_pieces_(std::min(draws_ * divide_up(longest_row(documents), piece_entries),
+                              draws_ + documents.entries() / piece_entries)),
+        device_sampler_(sampler_) {
+    pieces_.reserve(most_pieces_);
+    if (options.cuda.half) halves_.reserve(std::max(model_.words(), places_) * model_.stride());
+  }
+
+ private:
+  void copy_to_device() override {
+    const DeviceScope scope(device_);
+    device_phase(phases::to_device, stream_, 0, [this] {
+      upload_corpus(documents_, whole_);
+      if (options_.drop > 0) upload_corpus(thinned_.documents, thin_);
+      device_sampler_.links = links_.assign(sampler_.links, sampler_.link_count, stream_);
+    });
+    piece_counts_.fill(2, 0, stream_);
+    batch_ = {.places_are_documents = by_word_,
+              .claims = claims_.fill(documents_.documents(), 0, stream_),
+              .places = drawn_.reserve(draws_),
+              .moved = moved_.fill(places_, 0, stream_),
+              .semantic = semantic_.reserve(places_ * model_.stride()),
+              .gradients = gradients_.fill(places_ * model_.stride(), 0, stream_),
+              .tally = tally_.fill(1, 0, stream_)};
+    CudaTrainer::copy_to_device();
+  }
+
+  void upload_corpus(const Documents& documents, DeviceCorpus& corpus) {
+    corpus.upload(documents, stream_);
+    if (by_word_) corpus.list_by_word(device_model().words, documents.entries(), stream_);
+  }
+
+  void copy_to_host() override {
+    const DeviceScope scope(device_);
+    CudaTrainer::copy_to_host();
+    tuned::Tally tally{};
+    copy_async(&tally, batch_.tally, sizeof tally, stream_);
+    synchronize(stream_);
+    progress_.updates = tally.updates;
+    progress_.rows = tally.rows;
+  }
+
+  void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
+    const DeviceScope scope(device_);
+    const DeviceCorpus& corpus = &documents == &documents_ ? whole_ : thin_;
+    const DeviceModel model = device_model();
+    for (std::size_t done = 0; done < count; done += options_.relaxation) {
+      batch_.triples = static_cast<std::uint32_t>(std::min(options_.relaxation, count - done));
+      const std::uint32_t turn = ++batch_.stamp % 2;
+      const tuned::Pieces pieces{pieces_.data(), piece_counts_.data() + turn, most_pieces_, corpus.documents.indices,
+                                 corpus.documents.weights};
+      device_phase(phases::forward, stream_, batch_.stamp, [&] {
+        tuned::draw(batch_, device_sampler_, first + done, corpus.documents, model, pieces,
+                    piece_counts_.data() + (1 - turn), stream_);
+        multiply(pieces, {.in = model.rows, .out = batch_.semantic, .factor = 1}, model.words);
+      });
+      device_phase(phases::compare, stream_, batch_.stamp, [&] {
+        tuned::score(batch_, model, options_.margin, options_.bias ? rate_ * bias_share(batch_.triples) : 0, stream_);
+      });
+      device_phase(phases::backward, stream_, batch_.stamp, [&] {
+        if (!by_word_) return tuned::scatter(batch_, pieces, model, rate_, stream_);
+        multiply(corpus.by_word, {.in = batch_.gradients, .out = model.rows, .factor = rate_, .only_moved = true},
+                 places_);
+      });
+    }
+  }
+
+  /// Takes a product of floats, with so many dense rows.
+  void multiply(const tuned::Pieces& pieces, tuned::Product product, std::size_t rows) {
+    if (options_.cuda.half) {
+      tuned::narrow(static_cast<const float*>(product.in), rows * model_.stride(), halves_.data(), stream_);
+      product.in = halves_.data();
+      product.in_is_half = true;
+    }
+    tuned::multiply(batch_, pieces, product, device_model(), stream_);
+  }
+
+  bool by_word_;
+  std::size_t draws_;
+  std::size_t places_;
+  std::size_t most_pieces_;
+  TripleSampler device_sampler_;
+  tuned::Batch batch_{};
+  DeviceCorpus whole_;
+  DeviceCorpus thin_;
+  DeviceArray<Link> links_;
+  DeviceArray<tuned::Piece> pieces_;
+  DeviceArray<std::uint32_t> piece_counts_;  ///< this batch's and the next one's
+  DeviceArray<std::uint64_t> claims_;
+  DeviceArray<std::uint32_t> drawn_;
+  DeviceArray<std::uint32_t> moved_;
+  DeviceArray<float> semantic_;
+  DeviceArray<float> gradients_;
+  DeviceArray<std::uint16_t> halves_;
+  DeviceArray<tuned::Tally> tally_;
+};
+
+}  // namespace
+
+std::unique_ptr<Trainer> make_cuda_tuned(const Documents& documents, std::span<const Link> links,
+                                         const Options& options) {
+  return std::make_unique<TunedTrainer>(documents, links, options);
+}
+
+}  // namespace breakeven::ssi

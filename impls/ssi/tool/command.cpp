@@ -1,0 +1,239 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "datasets/formats/links.hpp"
+#include "datasets/io/input.hpp"
+#include "harness/os/files.hpp"
+#include "harness/os/overwriting.hpp"
+#include "impls/ssi/bench/data.hpp"
+#include "impls/ssi/evaluate.hpp"
+#include "impls/ssi/tool/command.hpp"
+#include "impls/ssi/tool/train.hpp"
+#include "impls/tfidf/tool/corpus.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_queries = 5000;
+
+std::pair<double, double> held_out_errors(const StoredModel& stored, int threads) {
+  const HeldOutTriples triples(stored.index.documents, stored.links.held_out, stored.seed, threads);
+  const std::vector<float> cosine = triples.cosine_leads();
+  return {error_of(blend(cosine, triples.learnt_leads(stored.index.model), stored.index.learnt_weight)),
+          error_of(cosine)};
+}
+
+/// Where an interrupted training puts its best epoch: in `model` if that loses nothing, and otherwise under a free name
+/// beside it, such as wiki.interrupted.safetensors.
+fs::path path_for_interrupted(const fs::path& model) {
+  if (!fs::is_regular_file(model) || fs::is_empty(model) || is_standard_output(model)) return model;
+  for (int copy = 1;; ++copy) {
+    const std::string number = copy == 1 ? "" : fmt::format("-{}", copy);
+    fs::path path = model;
+    path.replace_extension(".interrupted" + number + model.extension().string());
+    if (!fs::exists(fs::symlink_status(path))) return path;
+  }
+}
+
+class Train final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{"train", "Learn from a corpus and its links",
+                "breakeven ssi train articles/ --links links.tsv --model wiki.safetensors", corpus_.options()};
+    usage.options.insert(
+        usage.options.end(),
+        {{"--links", &links_, "Two names of documents on each line: a source and a target", "FILE", true},
+         {"--link-columns", &link_columns_, "Their columns, by name or number, if these cannot be told",
+          "SOURCE,TARGET"},
+         {"--model", &model_, "The safetensors file to write", "FILE", true},
+         {"--holdout", &holdout_, "The share of the links that is kept back for evaluate", "F"},
+         {"--seed", &seed_, "Seeds the split, the start and the triples", "N"},
+         {"--epochs", &epochs_, "Stop after this many epochs of 10,000 triples, if not sooner", "N"},
+         {"--words", &words_, "How many of the commonest terms the model has", "N"},
+         {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
+         {"--rate", &rate_, "The learning rate at the start", "F"},
+         backend_.option(),
+         {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
+         threads_option(threads_),
+         device_option(device_)});
+    return usage;
+  }
+
+  int run() override {
+    const Options options{.backend = backend_.given(),
+                          .method = parse_enum<Method>("variant", variant_, method_names),
+                          .threads = parse_threads(threads_),
+                          .seed = parse_count("--seed", seed_, 0, 0x1p53),
+                          .dimensions = parse_count("--dimensions", dimensions_, 1, 4096),
+                          .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
+                          .bias = false};
+    const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
+    backend_.choose(parse_device(device_));
+    StoredModel stored = load(options);
+    const Fit result = fit(stored, options, epochs);
+    const std::string path = result.signal == 0 ? model_ : path_for_interrupted(model_).string();
+    write_model(path, stored);
+    if (path != model_) tell({fmt::format("training was interrupted, so {} is left as it was", model_)});
+
+    std::FILE* const summary = is_standard_output(path) ? stderr : stdout;
+    fmt::print(summary, "{} documents, {} words, {} links; ", stored.names.size(), stored.index.documents.terms(),
+               stored.links.kept.size() + stored.links.held_out.size());
+    fmt::print(summary, "{}: {}\n",
+               result.best_epoch > 0 ? fmt::format("kept epoch {} of {}", result.best_epoch, result.epochs)
+                                     : "nothing learnt beat the cosine, so it stands alone",
+               path);
+    if (!stored.links.held_out.empty()) {
+      const auto [ours, cosine] = held_out_errors(stored, options.threads);
+      fmt::print(summary, "held-out error {:.2f}%, cosine {:.2f}%\n", 100 * ours, 100 * cosine);
+    }
+    return result.signal == 0 ? exit_code::done : exit_code::signal_base + result.signal;
+  }
+
+ private:
+  StoredModel load(const Options& options) {
+    const double holdout = parse_real("--holdout", holdout_, 0, 0.9);
+    const auto engine = tfidf::make_engine(vector_options(parse_count("--words", words_, 1, 1e8), options.threads));
+    corpus_.refuse_output(model_, {links_});
+    if (model_.empty() || fs::is_directory(model_)) throw InputError("--model needs the name of a file");
+    { const AtomicFile trial(model_); }  // better to fail now than after training
+    const datasets::DocumentFormat format = corpus_.format();
+    Names notes;
+    datasets::TextReader link_text = datasets::open_text(links_, format.encoding, notes);
+    datasets::IdColumns id_columns;
+
+    StoredModel stored{.index = {with_unit_rows(std::move(corpus_.vectorise(*engine, options.threads, &id_columns)))},
+                       .names = corpus_.names(),
+                       .seed = options.seed};
+    if (stored.names.size() < 3 || stored.index.documents.entries() == 0) {
+      throw InputError(
+          fmt::format("training needs three documents whose words differ; the corpus has {} with {} terms{}",
+                      stored.names.size(), stored.index.documents.terms(),
+                      stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
+    }
+    const std::vector<Link> links =
+        links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns, link_columns_}, notes));
+    tell(notes);
+    stored.links = split_links(links, holdout, CounterRandom(options.seed).fork(3));
+    const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
+    if (usable == 0)
+      throw InputError(
+          fmt::format("{}: no link joins two documents, which have names such as '{}'", links_, stored.names.front()));
+    if (usable < links.size())
+      tell({fmt::format("{}: skipped repeated links, and links of a document to itself: {}", links_,
+                        links.size() - usable)});
+    if (holdout > 0 && stored.links.held_out.empty())
+      tell({"no link was held out, so evaluate will have nothing to judge"});
+    return stored;
+  }
+
+  tfidf::CorpusArguments corpus_;
+  std::string links_;
+  std::string link_columns_;
+  std::string model_;
+  std::string holdout_ = "0.1";
+  std::string seed_ = "1";
+  std::string epochs_ = "10000";
+  std::string words_ = "30000";
+  std::string dimensions_ = "200";
+  std::string rate_ = "0.02";
+  // Never cuda unasked: judging each epoch on the host takes most of the time, and omp gives the same model every time.
+  BackendOption backend_;
+  std::string variant_ = "tuned";
+  std::string threads_;
+  std::string device_ = "0";
+};
+
+class Search final : public Command {
+ public:
+  Usage usage() override {
+    return {"search",
+            "Print the best documents for a query: rank, document and score",
+            "breakeven ssi search --model wiki.safetensors \"volcanic islands\" --top 5",
+            {{"query", &words_, "Any text", "QUERY", true},
+             {"--model", &model_, "What train wrote", "FILE", true},
+             {"--top", &top_, "How many documents", "K"}}};
+  }
+
+  int run() override {
+    const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
+    const StoredModel stored = read_model(model_);
+    const std::vector<Hit> hits = search(stored.index, join(words_, " "), top);
+    if (hits.empty()) tell({"the query has no word that the model knows and that tells documents apart"});
+    for (std::size_t rank = 0; const Hit hit : hits)
+      fmt::print("{}\t{}\t{:.6g}\n", ++rank, stored.names[hit.document], hit.score);
+    return exit_code::done;
+  }
+
+ private:
+  Names words_;
+  std::string model_;
+  std::string top_ = "10";
+};
+
+class Evaluate final : public Command {
+ public:
+  Usage usage() override {
+    return {"evaluate",
+            "Judge a model on its held-out links, beside plain cosine",
+            "breakeven ssi evaluate --model wiki.safetensors --json",
+            {{"--model", &model_, "What train wrote", "FILE", true},
+             {"--json", &json_, "Print JSON"},
+             threads_option(threads_)}};
+  }
+
+  int run() override {
+    const int threads = parse_threads(threads_);
+    const StoredModel stored = read_model(model_);
+    if (stored.links.held_out.empty())
+      throw InputError(model_ + ": it has no held-out links; train with a larger --holdout");
+    const auto [error, cosine_error] = held_out_errors(stored, threads);
+    const Rankings rankings = rank_held_out(stored.index, stored.links, most_queries, threads);
+    nlohmann::ordered_json report = {{"held_out_links", stored.links.held_out.size()},
+                                     {"queries", rankings.queries},
+                                     {"learnt_weight", stored.index.learnt_weight}};
+    if (!json_)
+      fmt::print("{} held-out links, {} queries\n{:8}{:>8}{:>8}{:>11}\n", stored.links.held_out.size(),
+                 rankings.queries, "", "error", "MAP", "recall@10");
+    for (const auto& [name, share, ranking] :
+         {std::tuple("ssi", error, rankings.blended), {"cosine", cosine_error, rankings.cosine}}) {
+      report[name] = {
+          {"error", share}, {"map", ranking.mean_average_precision}, {"recall_at_10", ranking.recall_at_10}};
+      if (!json_)
+        fmt::print("{:8}{:>7.2f}%{:>8.3f}{:>11.3f}\n", name, 100 * share, ranking.mean_average_precision,
+                   ranking.recall_at_10);
+    }
+    if (json_) fmt::print("{}\n", report.dump(2));
+    return exit_code::done;
+  }
+
+ private:
+  std::string model_;
+  bool json_ = false;
+  std::string threads_;
+};
+
+class SsiTool final : public Command {
+ public:
+  Usage usage() override {
+    return {.name = "ssi",
+            .summary = "Learn a semantic index from linked documents, search it and judge it",
+            .example = "breakeven ssi train articles/ --links links.tsv --model model.safetensors",
+            .subcommands = {&train_, &search_, &evaluate_}};
+  }
+
+  int run() override { throw InputError("ssi needs one of train, search and evaluate; see 'breakeven ssi --help'"); }
+
+ private:
+  Train train_;
+  Search search_;
+  Evaluate evaluate_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tool() { return std::make_unique<SsiTool>(); }
+
+}  // namespace breakeven::ssi

@@ -1,0 +1,78 @@
+#include "impls/ssi/tool/train.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/measure/command.hpp"
+#include "harness/sweep/channel.hpp"
+#include "impls/ssi/evaluate.hpp"
+
+namespace breakeven::ssi {
+namespace {
+
+constexpr double validation_share = 0.1;
+// The rate is halved after so many epochs without a gain, and training ends where it would be halved once too often.
+constexpr std::size_t patience = 8;
+constexpr int most_halvings = 2;
+
+}  // namespace
+
+Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
+  Index& index = stored.index;
+  const LinkSplit links = split_links(stored.links.kept, validation_share, CounterRandom(stored.seed).fork(4));
+  if (links.kept.empty() || links.held_out.empty()) {
+    throw InputError(
+        fmt::format("too few links to both train and validate on: {}; it takes some dozens", stored.links.kept.size()));
+  }
+  const auto trainer = make_trainer(index.documents, links.kept, options);
+  const HeldOutTriples validation(index.documents, links.held_out, stored.seed, options.threads);
+  const std::vector<float> cosine = validation.cosine_leads();
+  index.model = Model(index.documents.terms(), options.dimensions);
+
+  Fit result{};
+  double best_error = error_of(cosine);
+  double best_learnt_error = 1;
+  std::size_t last_gain = 0;
+  float rate = options.rate;
+  int halvings = 0;
+  catch_interrupts();
+  try {
+    while (result.epochs < most_epochs && halvings <= most_halvings) {
+      trainer->train();
+      const std::vector<float> learnt = validation.learnt_leads(trainer->model());
+      const Blend blended = choose_blend(cosine, learnt, validation.links());
+      fmt::print(stderr, "epoch {}: validation error {:.2f}%; the learnt score alone {:.2f}%, cosine {:.2f}%\n",
+                 ++result.epochs, 100 * blended.error, 100 * error_of(learnt), 100 * error_of(cosine));
+      if (!std::isfinite(loss_of(learnt, options.margin))) {
+        rate /= 4;
+        tell({fmt::format("training diverged, and starts again at a rate of {:.3g}", rate)});
+        trainer->reset();
+        trainer->set_rate(rate);
+        halvings = 0;
+        last_gain = result.epochs;
+      }
+      if (blended.error < best_error) {
+        best_error = blended.error;
+        index.model.copy_from(trainer->model());
+        index.learnt_weight = blended.weight;
+        last_gain = result.best_epoch = result.epochs;
+      }
+      // Until the learnt score helps at all, its own progress is reason to go on.
+      if (result.best_epoch == 0 && error_of(learnt) < best_learnt_error) {
+        best_learnt_error = error_of(learnt);
+        last_gain = result.epochs;
+      }
+      if (result.epochs >= last_gain + patience) {
+        trainer->set_rate(std::ldexp(rate, -++halvings));
+        last_gain = result.epochs;
+      }
+      throw_if_interrupted();
+    }
+  } catch (const Interrupted& interrupt) {
+    result.signal = interrupt.signal;
+  }
+  return result;
+}
+
+}  // namespace breakeven::ssi

@@ -1,0 +1,101 @@
+#include "impls/tfidf/bench/instance.hpp"
+
+#include "impls/tfidf/bench/data.hpp"
+#include "impls/tfidf/core/backends.hpp"
+#include "impls/tfidf/core/phases.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t tuned_files_a_thread = 256;
+
+class HostInstance final : public Instance {
+ public:
+  HostInstance(const Case& c, Job job, fs::path folder)
+      : job_(std::move(job)),
+        folder_(std::move(folder)),
+        from_files_(c.scope == Scope::files),
+        similar_(c.count("similar")),
+        engine_(make_engine(job_.options)) {}
+
+  void poison() override {
+    if (matrix_ != nullptr) tfidf::poison(*matrix_);
+    neighbours_ = {};
+  }
+
+  void step() override {
+    const Options& options = job_.options;
+    matrix_ = from_files_ ? &vectorise_files(*engine_, options, folder_, job_.corpus.documents, buffer_)
+                          : &engine_->vectorise(job_.corpus);
+    if (similar_ > 0) neighbours_ = find_similar(*matrix_, similar_, options.backend, options.threads, Score::dot);
+  }
+
+  Check check() override {
+    Check matrix = compare(*matrix_, *job_.expected, job_.repeats);
+    return matrix.state == Check::State::done && similar_ > 0 ? compare(neighbours_, *job_.neighbours) : matrix;
+  }
+
+  Work work() const override {
+    Work work = job_.work;
+    if (job_.options.method == Method::tuned) {
+      work.counters["host_memory_factor"] =
+          1 + static_cast<double>(engine_->row_store_bytes()) / static_cast<double>(matrix_->bytes());
+    }
+    return work;
+  }
+
+ private:
+  Job job_;
+  fs::path folder_;
+  bool from_files_;
+  std::size_t similar_;
+  std::unique_ptr<Engine> engine_;
+  CorpusBuffer buffer_;
+  Matrix* matrix_ = nullptr;
+  Neighbours neighbours_;
+};
+
+}  // namespace
+
+Options options_of(const Case& c, std::size_t terms) {
+  const auto number = [&](const char* axis) { return static_cast<int>(c.count(axis)); };
+  Options options{.backend = c.backend(), .threads = number("threads"), .stem = c.word("stem") != "off"};
+  if (c.variant->kind == Variant::Kind::peer) {
+    options.stem = false;
+    options.weighting = Weighting::sklearn;
+    return options;
+  }
+  options.method = parse_enum<Method>("variant", c.variant->name, method_names);
+  options.paper = {.batch = c.count("batch"),
+                   .document_threads = number("doc_threads"),
+                   .bucket_size = c.count("bucket_size"),
+                   .expected_terms = terms,
+                   .key_bits = number("key_bits") > 0 ? number("key_bits") : 64,
+                   .overlap = c.word("overlap") != "off"};
+  options.tuned = {c.count("chunk"), c.count("device_memory"), number("scan_threads"), number("row_threads"),
+                   number("row_slots")};
+  return options;
+}
+
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const fs::path& folder) {
+  return std::make_unique<HostInstance>(c, job, folder);
+}
+
+Matrix& vectorise_files(Engine& engine, const Options& options, const fs::path& folder, std::size_t documents,
+                        CorpusBuffer& buffer) {
+  const bool tuned = options.method == Method::tuned;
+  const int threads = tuned || options.backend == Backend::omp ? threads_of(options) : 1;
+  const std::size_t batch = tuned ? tuned_files_a_thread * threads : batch_of(options);
+  for (std::size_t first = 0; first < documents; first += batch) {
+    {
+      const Phase phase(phases::read, first / batch);
+      read_documents(folder, first, std::min(batch, documents - first), threads, buffer);
+    }
+    engine.add(buffer.view());
+  }
+  return engine.finish();
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "impls/tfidf/bench/check.hpp"
+#include "impls/tfidf/tfidf.hpp"
+
+namespace breakeven::tfidf {
+
+/// What one case works on, and what must come of it.
+struct Job {
+  Corpus corpus;
+  Options options;
+  const Matrix* expected;
+  std::size_t repeats;
+  /// Null unless the case looks for similar documents.
+  const Neighbours* neighbours;
+  Work work;
+};
+
+/// `terms` sizes the paper's occurrence table.
+Options options_of(const Case& c, std::size_t terms);
+
+/// `folder` holds the documents, for the files scope.
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const std::filesystem::path& folder);
+std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream);
+
+/// The paper's variants read a batch at a time on one thread, while the GPU works on the batch before.
+Matrix& vectorise_files(Engine& engine, const Options& options, const std::filesystem::path& folder,
+                        std::size_t documents, CorpusBuffer& buffer);
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,194 @@
+#include "impls/tfidf/bench/workload.hpp"
+
+#include <cmath>
+#include <sstream>
+
+#include "harness/measure/ceilings.hpp"
+#include "harness/measure/host_placement.hpp"
+#include "harness/os/files.hpp"
+#include "harness/runtime/hash.hpp"
+#include "impls/tfidf/bench/data.hpp"
+#include "impls/tfidf/bench/instance.hpp"
+#include "impls/tfidf/core/phases.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* documents_folder = "documents";
+
+/// Tells a cold process how many documents to read, and how many terms to expect.
+fs::path sizes_file(const Case& c, const fs::path& folder) { return folder / (checksum(c.id()) + ".sizes"); }
+
+class CorpusInput final : public Input {
+ public:
+  CorpusInput(CorpusData data, fs::path folder) : data_(std::move(data)), folder_(std::move(folder)) {}
+
+  std::string checksum() const override {
+    return breakeven::checksum(parallel_checksum(data_.text.bytes()) +
+                               parallel_checksum(std::as_bytes(std::span(data_.offsets))));
+  }
+
+  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
+    Job job = job_for(c);
+    if (c.scope == Scope::files) {
+      write_documents_once(folder_);
+    } else {
+      job.corpus.text = placement_.place(c, data_.text).as<const char>().data();
+    }
+    return stream != nullptr ? make_resident_instance(job, stream)
+                             : make_host_instance(c, job, folder_ / documents_folder);
+  }
+
+  Work write_files(const Case& c, const fs::path& folder) override {
+    const Job job = job_for(c);
+    if (c.scope == Scope::cold) {
+      write_documents_once(folder);
+      const std::string sizes = std::to_string(job.corpus.documents) + " " + std::to_string(job.expected->terms());
+      write_file(sizes_file(c, folder), bytes_of(sizes));
+    } else if (!fs::exists(folder / "stop_words.txt")) {
+      write_file(folder / "text.txt", data_.text.bytes());
+      write_file(folder / "offsets.u64", std::as_bytes(std::span(data_.offsets)));
+      write_file(folder / "stop_words.txt", bytes_of(join(english_stop_words(), "\n")));
+    }
+    return job.work;
+  }
+
+  Check check_file(const Case& c, const fs::path& output) override {
+    const std::optional<Matrix> matrix = read_matrix(output);
+    const Job job = job_for(c);
+    return matrix ? compare(*matrix, *job.expected, job.repeats)
+                  : Check::wrong("the output's length does not fit its sizes");
+  }
+
+ private:
+  /// Documents, stemming and weighting.
+  using Task = std::tuple<std::size_t, bool, Weighting>;
+
+  void write_documents_once(const fs::path& folder) const {
+    if (!fs::exists(folder / documents_folder)) write_documents(data_.view(), folder / documents_folder);
+  }
+
+  /// The paper's stages, which give the same matrix on any number of threads.
+  const Matrix& reference(Task task) {
+    if (!matrices_.contains(task)) {
+      const auto [documents, stem, weighting] = task;
+      const auto engine =
+          make_engine({.backend = Backend::omp, .method = Method::paper, .stem = stem, .weighting = weighting});
+      matrices_[task] = std::move(engine->vectorise(data_.view().slice(0, documents)));
+    }
+    return matrices_[task];
+  }
+
+  Job job_for(const Case& c) {
+    const Corpus whole = data_.view();
+    const std::uint64_t limit = c.count("prefix") > 0 ? c.count("prefix") : whole.bytes();
+    Job job{.corpus =
+                whole.slice(0, std::lower_bound(whole.offsets, whole.offsets + whole.documents, limit) - whole.offsets),
+            .options = options_of(c, 0)};
+    const bool rows_repeat =
+        job.corpus.documents == whole.documents && job.options.weighting == Weighting::paper && c.count("similar") == 0;
+    job.repeats = rows_repeat ? data_.repeats : 1;
+    const Task task{job.corpus.documents / job.repeats, job.options.stem, job.options.weighting};
+    job.expected = &reference(task);
+    job.options.paper.expected_terms = job.expected->terms();
+    if (const std::size_t most = c.count("similar"); most > 0) {
+      const auto [known, is_new] = neighbours_.try_emplace({task, most});
+      if (is_new) known->second = find_similar(*job.expected, most, Backend::omp, 0, Score::dot);
+      job.neighbours = &known->second;
+    }
+    job.work = work_of(c, job, whole);
+    return job;
+  }
+
+  static Work work_of(const Case& c, const Job& job, Corpus whole) {
+    const Matrix& once = *job.expected;
+    const std::size_t row_bytes = once.columns.bytes() + once.values.bytes() + once.documents() * sizeof(std::uint64_t);
+    const auto output = static_cast<double>(once.bytes() + (job.repeats - 1) * row_bytes);
+    const auto input = static_cast<double>(job.corpus.bytes());
+    return {.bytes = job.corpus.bytes(),
+            .items = job.corpus.documents,
+            .traffic = one_pass_traffic(c, input, output),
+            .input_share = input / static_cast<double>(whole.bytes()),
+            .counters = {{"terms", static_cast<double>(once.terms())},
+                         {"entries", static_cast<double>(once.entries() * job.repeats)},
+                         {"matrix_bytes", output}}};
+  }
+
+  CorpusData data_;
+  HostPlacement placement_;
+  fs::path folder_;
+  std::map<Task, Matrix> matrices_;
+  std::map<std::pair<Task, std::size_t>, Neighbours> neighbours_;
+};
+
+/// Rough rates in bytes a second, good to a factor of a few.
+double typical_rate(const Case& c) {
+  if (c.variant->kind == Variant::Kind::peer) return 8e6;
+  const bool tuned = c.variant->kind == Variant::Kind::tuned;
+  const double from_memory =
+      c.backend() == Backend::cuda ? (tuned ? 3e10 : 1e8) : std::pow(c.threads(), 0.8) * (tuned ? 6e8 : 5e7);
+  return c.scope == Scope::files || c.scope == Scope::cold ? std::min(from_memory, 5e8) : from_memory;
+}
+
+class TfidfWorkload final : public Workload {
+ public:
+  TfidfWorkload() : Workload(describe_study()) {}
+
+  Estimate estimate(const Case& c, const Context& context) const override {
+    const double whole = forecast_bytes(c, context);
+    const double once = whole / static_cast<double>(c.dataset.repeats);
+    const double used = c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole;
+    const double copies = c.variant->kind == Variant::Kind::peer ? 12 : c.scope >= Scope::files ? 2.5 : 1.5;
+    const double pairs = c.count("similar") > 0 ? used * used / 3e6 : 0;
+    Estimate estimate{
+        .input_bytes = whole * (c.is_pageable() ? 2 : 1) + 2 * once,
+        .host_bytes = copies * used + 50e6,
+        .load_seconds = once / 3e7 / std::pow(usable_threads(), 0.8),
+        .repetition_seconds = used / typical_rate(c) + pairs / 1e9 / c.threads() + (c.runs_outside() ? 0.3 : 0)};
+    if (c.backend() == Backend::cuda) {
+      // The paper's intermediate tables are large, and the tuned engine keeps within what is free.
+      estimate.device_bytes = c.scope == Scope::resident                ? 10 * used + 1e8
+                              : c.variant->kind == Variant::Kind::paper ? 1e9
+                                                                        : 5e8;
+    }
+    return estimate;
+  }
+
+  std::string obstacle(const Case& c) const override {
+    if (c.count("similar") > 0 &&
+        (c.scope == Scope::cold || (c.backend() == Backend::cuda && c.scope == Scope::resident))) {
+      return "similarity is measured from a matrix in host memory, in a warm process";
+    }
+    return c.variant->name == "paper-nonatomic" && c.count("doc_threads") > 256 ? "a document has up to 256 sub-tables"
+                                                                                : "";
+  }
+
+  std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
+    return std::make_unique<CorpusInput>(load_corpus(c, context), context.scratch);
+  }
+
+  void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
+                const std::function<void()>& stop_clock) const override {
+    std::size_t documents = 0;
+    std::size_t terms = 0;
+    std::istringstream(read_file(sizes_file(c, folder))) >> documents >> terms;
+    const Options options = options_of(c, terms);
+    const auto engine = [&] {
+      const Phase phase(phases::set_up);
+      return make_engine(options);
+    }();
+    CorpusBuffer buffer;
+    const fs::path texts = folder / documents_folder;
+    const Matrix& matrix = vectorise_files(*engine, options, texts, documents, buffer);
+    stop_clock();
+    write_matrix(matrix, output);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload() { return std::make_unique<TfidfWorkload>(); }
+
+}  // namespace breakeven::tfidf

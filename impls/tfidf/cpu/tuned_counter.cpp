@@ -1,0 +1,102 @@
+#include "impls/tfidf/cpu/tuned_counter.hpp"
+
+#include "harness/runtime/host/groups.hpp"
+#include "impls/tfidf/core/weight.hpp"
+
+namespace breakeven::tfidf {
+
+void Counter::clear() {
+  window_.recent.fill({});
+  tallies_.clear();
+  present_count_ = 0;
+  store_.resize(0);
+}
+
+void Counter::scan(std::string_view text) {
+  window_.scan(text);
+  const std::size_t terms = window_.cache.terms().size();
+  if (terms > tallies_.size()) tallies_.resize(terms + 1024);
+  if (present_count_ + window_.tokens >= present_.size()) present_.resize(2 * (present_count_ + window_.tokens) + 1);
+  for (const std::uint32_t term : std::span(window_.terms.data(), window_.tokens))
+    __builtin_prefetch(&tallies_[term], 1);
+}
+
+void Counter::count_tokens(std::size_t first, std::size_t end) {
+  Tally* tallies = tallies_.data();
+  std::uint32_t* present = present_.data() + present_count_;
+  // Stop words are counted like any other, which spares a branch. Starting from 1 keeps them off the list.
+  tallies[stop_term].count = 1;
+  const std::uint32_t* terms = window_.terms.data() + first;
+  std::array<std::uint32_t, Scanner::most_tokens> counts_before;
+  in_groups(
+      end - first, [&](std::size_t i) { return terms[i]; },
+      [&](std::size_t i, std::uint32_t term) { counts_before[i] = tallies[term].count++; });
+  in_groups(
+      end - first, [&](std::size_t i) { return terms[i] * static_cast<std::uint32_t>(counts_before[i] == 0); },
+      [&](std::size_t, std::uint32_t term) {
+        *present = term;
+        present += static_cast<int>(term != stop_term);
+      });
+  present_count_ = present - present_.data();
+}
+
+void Counter::count_text(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(window_.bytes)) {
+    scan(text);
+    count_tokens(0, window_.tokens);
+  }
+}
+
+void Counter::count_documents(Corpus corpus, std::uint64_t* lengths) {
+  const std::uint64_t end = corpus.offsets[corpus.documents];
+  std::size_t document = 0;
+  for (std::uint64_t at = corpus.offsets[0]; at < end; at += window_.bytes) {
+    scan({corpus.text + at, end - at});
+    std::size_t counted = 0;
+    for (; document < corpus.documents && corpus.offsets[document + 1] <= at + window_.bytes; ++document) {
+      std::size_t last = counted;
+      while (last < window_.tokens && at + window_.start(last) < corpus.offsets[document + 1]) ++last;
+      count_tokens(std::exchange(counted, last), last);
+      lengths[document] = end_row();
+    }
+    count_tokens(counted, window_.tokens);
+  }
+  std::fill(lengths + document, lengths + corpus.documents, 0);
+}
+
+bool Counter::hand_over(std::vector<std::uint32_t>& totals) {
+  totals.resize(std::max(totals.size(), tallies_.size()));
+  for (const std::uint32_t term : std::span(present_.data(), std::exchange(present_count_, 0))) {
+    if ((totals[term] += std::exchange(tallies_[term].count, 0)) > largest_count) return false;
+  }
+  return true;
+}
+
+void Counter::take_over(const std::vector<std::uint32_t>& totals) {
+  tallies_.resize(totals.size());
+  present_.resize(totals.size());
+  for (std::uint32_t term = 0; term < totals.size(); ++term) {
+    if ((tallies_[term].count = totals[term]) > 0) present_[present_count_++] = term;
+  }
+}
+
+std::size_t Counter::end_row() {
+  const std::size_t stored = store_.size();
+  store_.resize(stored + 3 * present_count_);
+  std::uint32_t* word = store_.data() + stored;
+  const auto store = [&word, tallies = tallies_.data()](std::size_t, std::uint32_t term) {
+    const std::uint32_t count = std::exchange(tallies[term].count, 0);
+    ++tallies[term].frequency;
+    if ((count >> stored_count_bits | term >> (32 - stored_count_bits)) == 0) {
+      *word++ = term << stored_count_bits | count;
+    } else {
+      for (const std::uint32_t part : {0U, term, count}) *word++ = part;
+    }
+  };
+  in_groups(
+      present_count_, [this](std::size_t i) { return present_[i]; }, store);
+  store_.resize(word - store_.data());
+  return std::exchange(present_count_, 0);
+}
+
+}  // namespace breakeven::tfidf

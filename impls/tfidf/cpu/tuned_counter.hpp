@@ -1,0 +1,55 @@
+#pragma once
+
+#include "harness/runtime/host_array.hpp"
+#include "impls/tfidf/corpus.hpp"
+#include "impls/tfidf/cpu/tuned_scan.hpp"
+
+namespace breakeven::tfidf {
+
+/// A stored entry is one word, with the count in its lowest byte and the term above. If either is too large, it is a
+/// zero word, then the term, then the count.
+inline constexpr int stored_count_bits = 8;
+
+/// One thread's counts for the document in hand, its share of the document frequencies, and the rows that it has ended.
+class alignas(64) Counter {
+ public:
+  explicit Counter(SpellingCache& cache) : window_(cache) {}
+
+  void clear();
+
+  /// Counts and ends each document, and writes the number of its entries to `lengths`.
+  void count_documents(Corpus corpus, std::uint64_t* lengths);
+
+  /// Counts part of a document.
+  void count_text(std::string_view text);
+
+  /// Adds its counts to `totals`, by term, and forgets them. False if a total grows too large.
+  bool hand_over(std::vector<std::uint32_t>& totals);
+
+  /// Takes the totals as its own counts.
+  void take_over(const std::vector<std::uint32_t>& totals);
+
+  /// Stores the document's entries, and returns their number.
+  std::size_t end_row();
+
+  const HostArray<std::uint32_t>& store() const { return store_; }
+  std::uint32_t frequency(std::size_t term) const { return term < tallies_.size() ? tallies_[term].frequency : 0; }
+
+ private:
+  struct Tally {
+    std::uint32_t count;
+    std::uint32_t frequency;
+  };
+
+  void scan(std::string_view text);
+  void count_tokens(std::size_t first, std::size_t end);
+
+  Scanner window_;
+  std::vector<Tally> tallies_;
+  /// The terms whose count is not zero.
+  std::vector<std::uint32_t> present_;
+  std::size_t present_count_ = 0;
+  HostArray<std::uint32_t> store_;
+};
+
+}  // namespace breakeven::tfidf

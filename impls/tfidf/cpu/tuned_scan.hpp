@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "impls/tfidf/cpu/tuned_spellings.hpp"
+
+namespace breakeven::tfidf {
+
+/// One thread's way from text to terms, a window at a time that is small enough to stay in L1.
+struct Scanner {
+  static constexpr std::size_t most_bytes = 2048;
+  static constexpr std::size_t most_tokens = most_bytes / 2;
+  static constexpr int recent_bits = 14;
+
+  explicit Scanner(SpellingCache& shared) : cache(shared), reader(shared.add_reader()) {}
+
+  /// Takes a window from the start of `text`, which no token enters or leaves.
+  void scan(std::string_view text);
+
+  std::size_t start(std::size_t token) const { return edges[2 * token]; }
+
+  /// How much text the window covers. No token crosses its end.
+  std::size_t bytes = 0;
+  std::size_t tokens = 0;
+  /// Where each token starts and ends. The spare ones let whole vectors be written.
+  std::array<std::uint32_t, most_bytes + 64> edges{};
+  std::array<std::uint32_t, most_tokens> terms{};
+
+  struct Recent {
+    std::uint64_t head;
+    std::uint32_t rest;
+    std::uint32_t term;
+  };
+  /// The last short spelling seen at each hash. The common ones lie densely here, and far apart in the shared cache.
+  std::array<Recent, 1 << recent_bits> recent{};
+  std::array<Lookup, most_tokens> lookups{};
+  SpellingCache& cache;
+  SpellingCache::Reader reader;
+};
+
+}  // namespace breakeven::tfidf

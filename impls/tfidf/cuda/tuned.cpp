@@ -1,0 +1,191 @@
+// The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
+#include "harness/runtime/cuda/scopes.hpp"
+#include "impls/tfidf/core/backends.hpp"
+#include "impls/tfidf/core/phases.hpp"
+#include "impls/tfidf/cuda/rules.hpp"
+#include "impls/tfidf/cuda/tuned_chunks.hpp"
+#include "impls/tfidf/cuda/tuned_rows.hpp"
+#include "impls/tfidf/cuda/tuned_store.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr std::size_t largest_chunk_bytes = std::size_t{2} << 30;
+constexpr std::size_t least_upload_bytes = std::size_t{8} << 20;
+constexpr std::size_t most_upload_bytes = std::size_t{32} << 20;
+// A byte of text can need this much while it is counted, if it is all tiny, distinct tokens in long documents.
+constexpr std::size_t scratch_for_each_byte = 32;
+// Raw rows may take this part of the memory: they grow by copying, and are then written out beside themselves.
+constexpr std::size_t part_for_rows = 8;
+
+unsigned block_threads(int wanted, unsigned otherwise, const char* name) {
+  if (wanted < 0 || wanted > 1024 || wanted % 32 != 0)
+    throw InputError(name + std::string(" must be a multiple of 32, up to 1024"));
+  return wanted > 0 ? wanted : otherwise;
+}
+
+std::size_t free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
+  return free;
+}
+
+class TunedEngine final : public DeviceEngine {
+ public:
+  explicit TunedEngine(const Options& options)
+      : DeviceEngine(options),
+        device_bytes_(options.tuned.device_bytes > 0 ? options.tuned.device_bytes : free_device_bytes()),
+        rules_(options, own_stream_.get()),
+        tokenizer_(ledger_, rules_.view().alphabet, block_threads(options.tuned.scan_threads, 128, "scan_threads")),
+        vocabulary_(ledger_, rules_.view()),
+        counter_(ledger_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots),
+        store_(ledger_),
+        writer_(ledger_) {}
+
+  std::size_t row_store_bytes() const override { return store_.host_bytes(); }
+
+  DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) override {
+    const DeviceScope scope(device_);
+    if (wants_counts()) throw InputError("pruning and scikit-learn's weighting need a corpus in host memory");
+    if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
+    open_ = false;
+    start_on(stream);
+    visit_in_place(corpus, host_alphabet(), chunk_bytes(largest_chunk_bytes), stream,
+                   [this](const Chunk& chunk, std::size_t first) { count(chunk, first); });
+    documents_ = corpus.documents;
+    const DeviceMatrix matrix = write_rows(order_terms());
+    last_work_.record(stream);
+    return matrix;
+  }
+
+ private:
+  Alphabet host_alphabet() const { return alphabet_tables(options_.tokens, options_.folding).view(); }
+  Weigher weigher() const { return {documents_, wants_counts()}; }
+
+  std::size_t chunk_bytes(std::size_t wanted) const {
+    if (options_.tuned.chunk_bytes > 0) return std::min(options_.tuned.chunk_bytes, largest_chunk_bytes);
+    return std::clamp<std::size_t>(device_bytes_ / scratch_for_each_byte, 1, wanted);
+  }
+
+  void start() override {
+    const DeviceScope scope(device_);
+    start_on(own_stream_.get());
+  }
+
+  void start_on(cudaStream_t stream) {
+    last_work_.hold_up(stream);  // the last call may have used another
+    ledger_.stream = stream;
+    ledger_.zero(ledger_.device());
+    chunks_ = 0;
+    uploader_.clear();
+    tokenizer_.clear();
+    vocabulary_.clear();
+    counter_.clear();
+    store_.clear();
+  }
+
+  void take(Corpus corpus) override {
+    const DeviceScope scope(device_);
+    // Nothing overlaps the first upload or the last chunk's work, so a short corpus gets smaller chunks.
+    const std::size_t bytes =
+        chunk_bytes(std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes));
+    uploader_.visit(corpus, host_alphabet(), bytes, options_.threads, ledger_.stream,
+                    [this](const Chunk& chunk, std::size_t first) {
+                      const std::size_t done = documents_ + first;
+                      if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
+                      count(chunk, done);
+                    });
+  }
+
+  /// Stage one. Returns with the counters read.
+  Tokens tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
+    Tokens tokens{};
+    for (;; tokenizer_.enlarge()) {
+      ledger_.zero(&ledger_.device()->chunk);
+      device_phase(phases::tokenize, ledger_.stream, batch, [&] {
+        tokens = tokenizer_.tokenize(chunk);
+        counter_.plan(chunk, tokens, store_.rows_from(first_document, chunk.documents));
+      });
+      ledger_.read();
+      if (const std::uint32_t bad = ledger_->chunk.bad_document_from_end; bad > 0) {
+        throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
+      }
+      if (ledger_->chunk.spellings_full == 0) break;
+    }
+    tokenizer_.note_new_spellings(ledger_->chunk.new_spellings);
+    return tokens;
+  }
+
+  /// Returns with the counters read, and so with the chunk's text free.
+  void count(const Chunk& chunk, std::size_t first_document) {
+    const std::size_t batch = chunks_++;
+    const auto phase = [&](const PhaseLabel& label, const auto& enqueue) {
+      device_phase(label, ledger_.stream, batch, enqueue);
+    };
+    const auto rows = [&] { return store_.rows_from(first_document, chunk.documents); };
+    std::uint64_t first_entry = 0;
+    while (true) {
+      const Tokens tokens = tokenize(chunk, first_document, batch);
+      const std::uint32_t* term_of_spelling = nullptr;
+      phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
+      first_entry = ledger_->entries;
+      store_.make_room(counter_.most_entries());
+      phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
+      ledger_.read();
+      // Asking before the count would make every chunk wait once more. So the rare one is counted in vain, and undone.
+      if (!vocabulary_.grow_if_lacking()) break;
+      tokenizer_.clear();
+      copy_async(&ledger_.device()->entries, &first_entry, sizeof(first_entry), ledger_.stream);
+      synchronize(ledger_.stream);
+    }
+    bool merged = false;
+    phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows()); });
+    if (merged) ledger_.read();
+    if (ledger_->chunk.count_too_large != 0) throw DocumentError(first_document, count_too_large);
+    phase(phases::occurrence_table,
+          [&] { vocabulary_.count_documents(rows().terms + first_entry, ledger_->entries - first_entry); });
+  }
+
+  DeviceMatrix order_terms() {
+    DeviceMatrix matrix;
+    device_phase(phases::order, ledger_.stream, 0,
+                 [&] { writer_.order_terms(vocabulary_.terms(), weigher(), matrix); });
+    return matrix;
+  }
+
+  DeviceMatrix write_rows(DeviceMatrix matrix) {
+    device_phase(phases::weigh, ledger_.stream, 0, [&] {
+      writer_.write_rows(store_.rows_from(0, documents_), documents_, ledger_->entries, weigher(), matrix);
+    });
+    return matrix;
+  }
+
+  void complete() override {
+    const DeviceScope scope(device_);
+    if (!store_.has_parked()) return download(write_rows(order_terms()), matrix_, ledger_.stream);
+    store_.park(documents_, matrix_);
+    download_terms(order_terms(), matrix_, ledger_.stream);
+    store_.write_parked(writer_, weigher(), matrix_);
+  }
+
+  int device_ = current_device();
+  Stream own_stream_;
+  Event last_work_{cudaEventDisableTiming};
+  std::size_t device_bytes_;
+  std::size_t chunks_ = 0;
+  DeviceRules rules_;
+  Ledger ledger_;
+  Uploader uploader_;
+  Tokenizer tokenizer_;
+  DeviceVocabulary vocabulary_;
+  RowCounter counter_;
+  RowStore store_;
+  MatrixWriter writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<DeviceEngine> make_cuda_tuned(const Options& options) { return std::make_unique<TunedEngine>(options); }
+
+}  // namespace breakeven::tfidf

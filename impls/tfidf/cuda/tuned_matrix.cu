@@ -1,0 +1,227 @@
+#include "harness/runtime/cuda/block.cuh"
+#include "impls/tfidf/cuda/tuned_matrix.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+/// A bucket's end, and an entry's column, value and bucket.
+constexpr std::size_t words_per_entry = 4;
+constexpr unsigned entry_bytes = words_per_entry * sizeof(std::uint32_t);
+
+struct WritingShape {
+  unsigned threads;
+  unsigned most_entries;  ///< that fit its shared memory, or a warp's lanes
+};
+
+struct Lists {
+  RowToWrite* rows[row_classes];
+  WritingShape shapes[row_classes];
+};
+
+Lists shapes_for_device() {
+  constexpr unsigned room_for_sums = 1024;
+  const unsigned most = (device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - room_for_sums) / entry_bytes;
+  return {.shapes{{256, warp_threads}, {32, 192}, {256, 1280}, {512, 3840}, {1024, most}, {1024, 0}}};
+}
+
+__global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
+  const auto term = static_cast<std::uint32_t>(thread_index());
+  if (term >= count) return;
+  const char* text = terms.text + terms.starts[term];
+  const auto byte = [&](std::uint32_t i) { return i < terms.lengths[term] ? static_cast<std::uint8_t>(text[i]) : 0; };
+  TermKey key{0, 0, term};
+  for (std::uint32_t i = 0; i < sizeof(key.prefix); ++i) key.prefix = key.prefix << 8 | byte(i);
+  for (std::uint32_t i = 0; i < sizeof(key.more); ++i) key.more = key.more << 8 | byte(sizeof(key.prefix) + i);
+  keys[term] = key;
+}
+
+/// Leaves lengths and frequencies to be summed, with a zero past the end of each.
+__global__ void measure_terms(Terms terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
+                              std::uint64_t* entries_before, Counters* counters) {
+  const std::size_t column = thread_index();
+  if (column == matrix.terms) matrix.term_offsets[column] = entries_before[column] = 0;
+  if (column >= matrix.terms) return;
+  const std::uint32_t term = keys[column].term;
+  const std::uint32_t frequency = terms.frequencies[term];
+  entries_before[column] = matrix.frequencies[column] = frequency;
+  matrix.term_offsets[column] = terms.lengths[term];
+  if (weigher.drops(frequency)) atomicAdd(&counters->zero_terms, 1);
+}
+
+__global__ void describe_terms(Terms terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
+                               const std::uint64_t* entries_before, TermInMatrix* described) {
+  const auto column = static_cast<std::uint32_t>(thread_index());
+  if (column >= matrix.terms) return;
+  const std::uint32_t term = keys[column].term;
+  const double share = static_cast<double>(entries_before[column]) / static_cast<double>(entries_before[matrix.terms]);
+  described[term] = {column, static_cast<std::uint32_t>(share * UINT32_MAX), weigher.idf(matrix.frequencies[column])};
+  const char* from = terms.text + terms.starts[term];
+  char* to = matrix.term_text + matrix.term_offsets[column];
+  for (std::uint32_t i = 0, length = terms.lengths[term]; i < length; ++i) to[i] = from[i];
+}
+
+__global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
+  const auto row = static_cast<std::uint32_t>(thread_index());
+  const std::uint32_t length = row < matrix.documents ? rows.lengths[row] : counters->zero_terms;
+  if (row <= matrix.documents) matrix.row_offsets[row] = length - counters->zero_terms;
+  bool is_listed = length == counters->zero_terms;
+#pragma unroll
+  for (int size = 0; size < row_classes; ++size) {
+    const bool is_long = size + 1 == row_classes;
+    const bool fits = !is_listed && (is_long || length <= lists.shapes[size].most_entries);
+    const std::uint32_t place = warp_reserve(&counters->matrix.rows[size], fits ? 1 : 0);
+    if (fits) lists.rows[size][place] = {is_long ? atomic_add(&counters->matrix.long_row_entries, length) : 0, row};
+    is_listed = is_listed || fits;
+  }
+}
+
+/// A warp for each row, and a lane for each entry, which counts the columns below its own.
+__global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawRows rows, const TermInMatrix* described,
+                                 Weigher weigher, DeviceMatrix matrix) {
+  if (thread_index() / warp_threads >= count) return;
+  const std::uint32_t row = list[thread_index() / warp_threads].row;
+  const std::uint32_t length = rows.lengths[row];
+  const std::uint64_t entry = rows.starts[row] + lane_index();
+  const std::uint64_t offset = matrix.row_offsets[row];
+  const std::uint32_t occurrences = lane_index() < length ? __ldcs(rows.counts + entry) : 0;
+  const TermInMatrix term = lane_index() < length ? described[__ldcs(rows.terms + entry)] : TermInMatrix{};
+  const std::uint64_t kept_tokens = __shfl_sync(whole_warp, warp_inclusive_sum<std::uint64_t>(occurrences), length - 1);
+
+  const std::uint32_t column = term.idf == 0 ? none : term.column;
+  std::uint32_t rank = 0;
+  for (std::uint32_t other = 0; other < length; ++other)
+    rank += __shfl_sync(whole_warp, column, other) < column ? 1 : 0;
+  if (column == none) return;
+  __stcs(matrix.columns + offset + rank, column);
+  __stcs(matrix.values + offset + rank, weigher.weight(occurrences, Weigher::scale(kept_tokens), term.idf));
+}
+
+/// A bucket sort with as many buckets as entries. Positions rise with columns and spread evenly, so a bucket holds
+/// about one entry, and each finds its rank by looking at the others there.
+template <bool in_shared_memory>
+__global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRows rows, const TermInMatrix* described,
+                                                   Weigher weigher, DeviceMatrix matrix, std::uint32_t* scratch) {
+  extern __shared__ uint4 shared_memory[];
+  const RowToWrite job = list[blockIdx.x];
+  const std::uint32_t length = rows.lengths[job.row];
+  const std::uint32_t* terms = rows.terms + rows.starts[job.row];
+  const std::uint32_t* counts = rows.counts + rows.starts[job.row];
+  const std::uint64_t offset = matrix.row_offsets[job.row];
+  std::uint32_t* ends = in_shared_memory ? reinterpret_cast<std::uint32_t*>(shared_memory)
+                                         : scratch + words_per_entry * job.scratch_entry;
+  std::uint32_t* columns = ends + length;
+  std::uint32_t* buckets = columns + length;
+  auto* values = reinterpret_cast<float*>(buckets + length);
+
+  // Scattered reads bind this kernel, so each thread keeps its first terms for the second pass.
+  constexpr unsigned most_held = 5;
+  TermInMatrix held[most_held];
+#pragma unroll
+  for (unsigned k = 0; k < most_held; ++k) {
+    if (const std::uint32_t i = k * blockDim.x + threadIdx.x; i < length) held[k] = described[__ldcs(terms + i)];
+  }
+  const auto for_each_entry = [&](auto visit) {
+#pragma unroll
+    for (unsigned k = 0; k < most_held; ++k) {
+      if (const std::uint32_t i = k * blockDim.x + threadIdx.x; i < length) visit(held[k], counts[i]);
+    }
+#pragma unroll 2
+    for (std::uint32_t i = most_held * blockDim.x + threadIdx.x; i < length; i += blockDim.x)
+      visit(described[terms[i]], counts[i]);
+  };
+
+  for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x) ends[i] = 0;
+  __syncthreads();
+  std::uint64_t kept_tokens = 0;
+  for_each_entry([&](TermInMatrix term, std::uint32_t count) {
+    kept_tokens += count;
+    if (term.idf != 0) atomicAdd(ends + __umulhi(term.position, length), 1);
+  });
+  const float scale = Weigher::scale(block_sum(kept_tokens).total);
+  __syncthreads();
+
+  const std::uint32_t share = (length + blockDim.x - 1) / blockDim.x | 1;  // odd, to spread over the banks
+  const std::uint32_t first = min(length, threadIdx.x * share);
+  const std::uint32_t last = min(length, first + share);
+  std::uint32_t own = 0;
+  for (std::uint32_t i = first; i < last; ++i) own += ends[i];
+  auto [start, size] = block_sum(own);
+  for (std::uint32_t i = first; i < last; ++i) {
+    const std::uint32_t count = ends[i];
+    ends[i] = start;
+    start += count;
+  }
+  __syncthreads();
+
+  for_each_entry([&](TermInMatrix term, std::uint32_t count) {
+    if (term.idf == 0) return;
+    const std::uint32_t bucket = __umulhi(term.position, length);
+    const std::uint32_t place = atomicAdd(ends + bucket, 1);
+    columns[place] = term.column;
+    buckets[place] = bucket;
+    values[place] = weigher.weight(count, scale, term.idf);
+  });
+  __syncthreads();
+
+  for (std::uint32_t i = threadIdx.x; i < size; i += blockDim.x) {
+    const std::uint32_t bucket = buckets[i];
+    const std::uint32_t column = columns[i];
+    std::uint32_t rank = bucket == 0 ? 0 : ends[bucket - 1];
+#pragma unroll 1
+    for (std::uint32_t other = rank, end = ends[bucket]; other < end; ++other) rank += columns[other] < column ? 1 : 0;
+    __stcs(matrix.columns + offset + rank, column);
+    __stcs(matrix.values + offset + rank, values[i]);
+  }
+}
+
+}  // namespace
+
+void MatrixWriter::order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix) {
+  cudaStream_t stream = ledger_.stream;
+  const std::uint32_t count = ledger_->terms;
+  matrix.terms = count;
+  matrix.term_bytes = ledger_->term_bytes;
+  matrix.term_offsets = term_offsets_.reserve(count + 1);
+  matrix.term_text = term_text_.reserve(matrix.term_bytes);
+  matrix.frequencies = frequencies_.reserve(count);
+  TermKey* keys = keys_.reserve(count);
+  std::uint64_t* entries_before = entries_before_.reserve(count + 1);
+
+  launch("make_keys", make_keys, threads_for(count), stream, terms, count, keys);
+  sort_terms(keys, count, terms, scratch_, stream);
+  launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, keys, weigher, matrix, entries_before,
+         ledger_.device());
+  exclusive_sum(matrix.term_offsets, count + 1, scratch_, stream);
+  exclusive_sum(entries_before, count + 1, scratch_, stream);
+  launch("describe_terms", describe_terms, threads_for(count), stream, terms, keys, weigher, matrix, entries_before,
+         described_.reserve(count));
+}
+
+void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher,
+                              DeviceMatrix& matrix) {
+  cudaStream_t stream = ledger_.stream;
+  matrix.documents = count;
+  matrix.row_offsets = row_offsets_.reserve(count + 1);
+  matrix.columns = columns_.reserve(entries);
+  matrix.values = values_.reserve(entries);
+  Lists lists = shapes_for_device();
+  for (int size = 0; size < row_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
+  ledger_.zero(&ledger_.device()->matrix);
+  launch("list_rows", list_rows, threads_for(count + 1), stream, rows, matrix, lists, ledger_.device());
+  exclusive_sum(matrix.row_offsets, count + 1, scratch_, stream);
+  ledger_.read();
+
+  matrix.entries = entries - count * ledger_->zero_terms;
+  std::uint32_t* scratch = long_row_scratch_.reserve(words_per_entry * ledger_->matrix.long_row_entries);
+  for (int size = row_classes - 1; size > 0; --size) {
+    const WritingShape shape = lists.shapes[size];
+    const Grid grid{ledger_->matrix.rows[size], shape.threads, std::size_t{shape.most_entries} * entry_bytes};
+    launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, stream, lists.rows[size],
+           rows, described_.data(), weigher, matrix, scratch);
+  }
+  const std::size_t short_rows = ledger_->matrix.rows[0];
+  launch("weigh_short_rows", weigh_short_rows, threads_for(short_rows * warp_threads, lists.shapes[0].threads), stream,
+         lists.rows[0], short_rows, rows, described_.data(), weigher, matrix);
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "impls/tfidf/core/weight.hpp"
+#include "impls/tfidf/cuda/tuned_vocabulary.hpp"
+#include "impls/tfidf/matrix.hpp"
+
+namespace breakeven::tfidf {
+
+/// A term's first twelve bytes settle most comparisons without a look at its text.
+struct alignas(16) TermKey {
+  std::uint64_t prefix;
+  std::uint32_t more;
+  std::uint32_t term;
+};
+
+/// Sorts by the terms' bytes.
+void sort_terms(TermKey* keys, std::size_t count, Terms terms, DeviceArray<std::byte>& scratch, cudaStream_t stream);
+
+struct alignas(16) TermInMatrix {
+  std::uint32_t column;
+  /// The share of all entries that lie in earlier columns, in units of 2^-32. It spreads a row's terms evenly.
+  std::uint32_t position;
+  float idf;
+};
+
+struct RowToWrite {
+  std::uint64_t scratch_entry;  ///< for a row that is too long for shared memory
+  std::uint32_t row;
+};
+
+/// Stage five: sorts the terms, and then weighs and sorts each row.
+class MatrixWriter {
+ public:
+  explicit MatrixWriter(Ledger& ledger) : ledger_(ledger) {}
+
+  /// Needs the final counters. Fills in the matrix's terms.
+  void order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix);
+
+  /// Fills in the rest, for these rows and their `entries` entries.
+  void write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
+
+ private:
+  Ledger& ledger_;
+  DeviceArray<TermKey> keys_;
+  DeviceArray<std::uint64_t> entries_before_;
+  DeviceArray<TermInMatrix> described_;
+  std::array<DeviceArray<RowToWrite>, row_classes> lists_;
+  DeviceArray<std::uint32_t> long_row_scratch_;
+  DeviceArray<std::byte> scratch_;
+  DeviceArray<std::uint64_t> row_offsets_;
+  DeviceArray<std::uint32_t> columns_;
+  DeviceArray<float> values_;
+  DeviceArray<std::uint64_t> term_offsets_;
+  DeviceArray<char> term_text_;
+  DeviceArray<std::uint32_t> frequencies_;
+};
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,284 @@
+#include <bit>
+
+#include "harness/runtime/cuda/block.cuh"
+#include "harness/runtime/error.hpp"
+#include "impls/tfidf/cuda/tuned_rows.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr unsigned tokens_per_thread = 4;
+constexpr unsigned piece_tokens = 1 << 15;
+constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t) + sizeof(std::uint16_t);
+constexpr unsigned short_slots = 256;
+constexpr unsigned short_documents_a_block = 8;
+
+struct Plan {
+  Piece* pieces[document_classes];
+  unsigned most_tokens[document_classes];
+  unsigned most_long_pieces;
+  bool splits_all;  ///< the chunk is part of a document
+};
+
+__device__ std::uint32_t tokens_before(const Tokens& tokens, std::uint32_t position) {
+  auto count = static_cast<std::uint32_t>(tokens.tile_starts[position / Tokens::tile_bytes]);
+  std::uint32_t word = position / Tokens::tile_bytes * warp_threads;
+  std::uint32_t before = word == 0 ? 0 : tokens.marks[word - 1];
+  for (; word < position / 32; before = tokens.marks[word++])
+    count += __popc(Tokens::starts(tokens.marks[word], before));
+  return count + __popc(Tokens::starts(tokens.marks[word], before) & ((1U << position % 32) - 1));
+}
+
+/// Checks a document's bounds, and returns all its tokens.
+__device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t document, Counters* counters) {
+  const std::uint64_t limit = chunk.origin + (chunk.end - chunk.begin);
+  const auto position = [&](std::uint64_t offset) {
+    return chunk.begin +
+           static_cast<std::uint32_t>(offset < chunk.origin ? 0 : (offset < limit ? offset : limit) - chunk.origin);
+  };
+  const std::uint64_t from = chunk.offsets[document];
+  const std::uint64_t to = chunk.offsets[document + 1];
+  if (from > to || (!chunk.goes_on && position(from) < position(to) && !ends_document(chunk.text[position(to) - 1]))) {
+    atomicMax(&counters->chunk.bad_document_from_end, chunk.documents - document);
+  }
+  return {document, tokens_before(tokens, position(from)), tokens_before(tokens, position(to)), 1};
+}
+
+__global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows, Counters* counters) {
+  const auto document = static_cast<std::uint32_t>(thread_index());
+  Piece whole{};
+  if (document < chunk.documents) {
+    whole = locate(chunk, tokens, document, counters);
+    rows.starts[document] = rows.lengths[document] = 0;
+  }
+  const std::uint32_t first = whole.first;
+  const std::uint32_t end = whole.end;
+  if (document + 1 == chunk.documents) counters->chunk.tokens = end;
+
+  bool is_dealt = first >= end;
+#pragma unroll
+  for (int size = 0; size + 1 < document_classes; ++size) {
+    const bool fits = !is_dealt && !plan.splits_all && end - first <= plan.most_tokens[size];
+    const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size], fits ? 1 : 0);
+    if (fits) plan.pieces[size][place] = whole;
+    is_dealt = is_dealt || fits;
+  }
+  const std::uint32_t left = is_dealt ? 0 : end - first;
+  const std::uint32_t count = (left + piece_tokens - 1) / piece_tokens;
+  const std::uint32_t place = warp_reserve(&counters->chunk.pieces[document_classes - 1], count);
+  warp_reserve(&counters->chunk.long_document_tokens, left);
+  // Offsets that fall make documents overlap, and could overrun the list before they are refused.
+  for (std::uint32_t i = 0; i < count && place + i < plan.most_long_pieces; ++i) {
+    const std::uint32_t start = first + i * piece_tokens;
+    plan.pieces[document_classes - 1][place + i] = {document, start, min(end, start + piece_tokens),
+                                                    count == 1 && !plan.splits_all};
+  }
+}
+
+struct Counting {
+  const Piece* pieces;
+  std::uint32_t piece_count;
+  const std::uint32_t* spellings;
+  const std::uint32_t* term_of_spelling;
+  unsigned most_slots;
+  SpillList spills;
+
+  __device__ unsigned slots_for(Piece piece) const {
+    return min(most_slots, 64U << (32 - __clz((piece.end - piece.first) / 48)));
+  }
+};
+
+/// A hash table in shared memory, with the counts after the terms.
+struct Table {
+  std::uint32_t* terms;
+  unsigned slots;
+
+  __device__ std::uint32_t* counts() const { return terms + slots; }
+
+  __device__ void wipe(unsigned thread, unsigned threads) const {
+    for (unsigned i = thread; i < slots / 4; i += threads) {
+      reinterpret_cast<uint4*>(terms)[i] = {none, none, none, none};
+      reinterpret_cast<uint4*>(counts())[i] = {0, 0, 0, 0};
+    }
+  }
+
+  /// The whole warp calls it. Returns the slot if the term is new.
+  __device__ std::uint32_t add(std::uint32_t term) const {
+    unsigned slot = term * 0x9e3779b1U >> (__clz(slots) + 1);
+    std::uint32_t before = term;
+    if (term != none) {
+      while ((before = atomicCAS(terms + slot, none, term)) != none && before != term) slot = (slot + 1) & (slots - 1);
+    }
+    __syncwarp();
+    if (term == none) return none;
+    atomicAdd(counts() + slot, 1);
+    return before == none ? slot : none;
+  }
+};
+
+/// A warp for each document. With a block for each, they would queue to start, and then to reserve their rows.
+__global__ void count_short_documents(Counting job, RawRows rows, Counters* counters) {
+  __shared__ uint4 memory[short_documents_a_block][short_slots / 2];
+  __shared__ std::uint8_t used_slots[short_documents_a_block][short_slots];
+  __shared__ std::uint64_t reserved;
+  const unsigned warp = threadIdx.x / warp_threads;
+  const std::size_t index = thread_index() / warp_threads;
+  const Piece piece = index < job.piece_count ? job.pieces[index] : Piece{};
+  const Table table{reinterpret_cast<std::uint32_t*>(memory[warp]), job.slots_for(piece)};
+  table.wipe(lane_index(), warp_threads);
+  __syncwarp();
+
+  unsigned distinct = 0;
+  for (std::uint32_t first = piece.first; first < piece.end; first += 2 * warp_threads) {
+    const auto term_at = [&](std::uint32_t i) {
+      return i < piece.end ? __ldg(job.term_of_spelling + __ldcs(job.spellings + i)) : none;
+    };
+    const std::uint32_t found[]{term_at(first + lane_index()), term_at(first + warp_threads + lane_index())};
+#pragma unroll
+    for (const std::uint32_t term : found) {
+      const std::uint32_t slot = table.add(term);
+      const unsigned new_lanes = __ballot_sync(whole_warp, slot != none);
+      if (slot != none) used_slots[warp][distinct + rank_among(new_lanes)] = static_cast<std::uint8_t>(slot);
+      distinct += __popc(new_lanes);
+    }
+  }
+
+  const auto [before, total] = block_sum(lane_index() == warp_threads - 1 ? distinct : 0);
+  if (threadIdx.x == 0) reserved = atomic_add(&counters->entries, total);
+  __syncthreads();
+  const std::uint64_t start = reserved + before;
+  if (lane_index() == 0 && distinct > 0) {
+    rows.starts[piece.document] = start;
+    rows.lengths[piece.document] = distinct;
+  }
+  for (unsigned i = lane_index(); i < distinct; i += warp_threads)
+    rows.store(start + i, table.terms[used_slots[warp][i]], table.counts()[used_slots[warp][i]]);
+}
+
+__global__ void __launch_bounds__(1024) count_terms(Counting job, RawRows rows, Counters* counters) {
+  extern __shared__ uint4 shared_memory[];
+  __shared__ std::uint32_t distinct;
+  __shared__ std::uint64_t reserved;
+  const Piece piece = job.pieces[blockIdx.x];
+  const unsigned slots = job.slots_for(piece);
+  const Table table{reinterpret_cast<std::uint32_t*>(shared_memory), slots};
+  const std::uint32_t* terms = table.terms;
+  const std::uint32_t* counts = table.counts();
+  auto* used_slots = reinterpret_cast<std::uint16_t*>(table.counts() + slots);
+
+  const auto wipe = [&] {
+    table.wipe(threadIdx.x, blockDim.x);
+    if (threadIdx.x == 0) distinct = 0;
+    __syncthreads();
+  };
+  const auto spill = [&] {
+    if (threadIdx.x == 0) {
+      atomicAdd(job.spills.by_document + piece.document, distinct);
+      reserved = atomicAdd(&counters->chunk.spilled, distinct);
+    }
+    __syncthreads();
+    for (unsigned i = threadIdx.x; i < distinct; i += blockDim.x) {
+      job.spills.spills[reserved + i] = {piece.document, terms[used_slots[i]], counts[used_slots[i]]};
+    }
+    __syncthreads();
+  };
+  std::uint32_t held[tokens_per_thread];
+  const auto fetch = [&](std::uint32_t first) {
+#pragma unroll
+    for (unsigned k = 0; k < tokens_per_thread; ++k) {
+      const std::uint32_t i = first + k * blockDim.x + threadIdx.x;
+      held[k] = i < piece.end ? __ldcs(job.spellings + i) : none;
+    }
+  };
+
+  fetch(piece.first);
+  wipe();
+  bool is_whole = piece.is_whole != 0;
+  std::uint32_t known_distinct = 0;
+  const std::uint32_t round = tokens_per_thread * blockDim.x;
+  for (std::uint32_t next = piece.first + round; next - round < piece.end; next += round) {
+    std::uint32_t found[tokens_per_thread];
+#pragma unroll
+    for (unsigned k = 0; k < tokens_per_thread; ++k)
+      found[k] = held[k] == none ? none : __ldg(job.term_of_spelling + held[k]);
+    fetch(next);
+#pragma unroll
+    for (const std::uint32_t term : found) {
+      const std::uint32_t slot = table.add(term);
+      if (slot == none) continue;
+      known_distinct = atomicAdd(&distinct, 1) + 1;
+      used_slots[known_distinct - 1] = static_cast<std::uint16_t>(slot);
+    }
+    // Whoever added the last term knows how many there are.
+    if (__syncthreads_or(next < piece.end && known_distinct + min(round, piece.end - next) > slots - slots / 16) != 0) {
+      spill();
+      wipe();
+      is_whole = false;
+      known_distinct = 0;
+    }
+  }
+  if (!is_whole) return spill();
+
+  if (threadIdx.x == 0) {
+    rows.starts[piece.document] = reserved = atomic_add(&counters->entries, distinct);
+    rows.lengths[piece.document] = distinct;
+  }
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < distinct; i += blockDim.x) {
+    rows.store(reserved + i, terms[used_slots[i]], counts[used_slots[i]]);
+  }
+}
+
+}  // namespace
+
+RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
+    : ledger_(ledger),
+      // A document of the first three classes cannot fill its table.
+      shapes_{{{short_documents_a_block * warp_threads, short_slots, 240},
+               {64, 1024, 960},
+               {256, 2048, 1920},
+               {threads, slots}}},
+      merger_(ledger) {
+  const unsigned most_slots =
+      std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 64) / slot_bytes);
+  // Fewer blocks then fit, but L1 keeps the terms of the common spellings.
+  prefer_shared_percent("count_terms", count_terms, 70);
+  CountingShape& last = shapes_.back();
+  if (slots == 0) last.slots = std::min(8192U, most_slots);
+  if (threads == 0) last.threads = std::clamp(last.slots / (2 * tokens_per_thread), warp_threads, 512U);
+  if (!std::has_single_bit(last.slots) || last.slots < 2 * tokens_per_thread * last.threads ||
+      last.slots > most_slots) {
+    throw InputError("row_slots must be a power of two, from 8 times row_threads up to this GPU's " +
+                     std::to_string(most_slots));
+  }
+}
+
+void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
+  Plan plan{.splits_all = chunk.goes_on || merger_.carried() > 0};
+  const std::uint32_t most_pieces = chunk.documents + chunk.end / 2 / piece_tokens + 1;
+  for (int size = 0; size < document_classes; ++size) {
+    plan.pieces[size] = pieces_.at(size).reserve(most_pieces);
+    plan.most_tokens[size] = shapes_.at(size).most_tokens;
+  }
+  plan.most_long_pieces = most_pieces;
+  launch("plan_pieces", plan_pieces, threads_for(chunk.documents, 128), ledger_.stream, chunk, tokens, plan, rows,
+         ledger_.device());
+}
+
+void RowCounter::count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows) {
+  const SpillList spills = merger_.open(chunk, ledger_->chunk.long_document_tokens);
+  for (int size = document_classes; size-- > 0;) {
+    const CountingShape& shape = shapes_.at(size);
+    const std::uint32_t pieces = ledger_->chunk.pieces[size];
+    const Counting job{pieces_.at(size).data(), pieces, tokens.spellings, term_of_spelling, shape.slots, spills};
+    if (size > 0) {
+      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, ledger_.stream, job, rows,
+             ledger_.device());
+    } else {
+      launch("count_short_documents", count_short_documents,
+             {divide_up(pieces, short_documents_a_block), shape.threads}, ledger_.stream, job, rows, ledger_.device());
+    }
+  }
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,109 @@
+#include <utility>
+
+#include "harness/runtime/cuda/block.cuh"
+#include "impls/tfidf/core/weight.hpp"
+#include "impls/tfidf/cuda/tuned_spills.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+/// A slot has a term above its count, which is never zero.
+constexpr std::uint64_t free_slot = 0;
+
+/// The documents' tables, end to end.
+struct Tables {
+  std::uint64_t* slots;
+  std::uint32_t* firsts;
+  std::uint32_t* sizes;
+};
+
+__global__ void place_tables(Tables tables, std::uint32_t documents, std::uint32_t carried, Counters* counters) {
+  const std::size_t document = thread_index();
+  const std::uint32_t spills = document < documents ? tables.sizes[document] + (document == 0 ? carried : 0) : 0;
+  const std::uint32_t size = spills + spills / 2;
+  const std::uint32_t first = warp_reserve(&counters->chunk.merge_slots, size);
+  if (size == 0) return;
+  tables.firsts[document] = first;
+  tables.sizes[document] = size;
+}
+
+/// Returns the slot if the spill is its term's first.
+__device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* counters) {
+  const std::uint32_t first = tables.firsts[spill.document];
+  const std::uint32_t size = tables.sizes[spill.document];
+  for (std::uint32_t i = __umulhi(spill.term * 0x85ebca6bU, size);; i = i + 1 == size ? 0 : i + 1) {
+    std::uint64_t* slot = tables.slots + first + i;
+    const std::uint64_t held = atomic_swap_if(slot, free_slot, std::uint64_t{spill.term} << 32 | spill.count);
+    if (held == free_slot) return first + i;
+    if (held >> 32 != spill.term) continue;
+    const auto before = static_cast<std::uint32_t>(atomic_add(slot, spill.count));
+    if (before + spill.count > largest_count) counters->chunk.count_too_large = 1;
+    return none;
+  }
+}
+
+__global__ void merge_spills(const Spill* spills, std::size_t count, Tables tables, RawRows rows, Claim* claims,
+                             Counters* counters) {
+  const std::size_t i = thread_index();
+  const Spill spill = i < count ? spills[i] : Spill{};
+  const std::uint32_t slot = i < count ? add_to_table(spill, tables, counters) : none;
+  // All the warps under way count into the same few rows, so each adds once for all its lanes.
+  const unsigned peers = __match_any_sync(whole_warp, slot == none ? none : spill.document);
+  const unsigned rank = rank_among(peers);
+  const std::uint32_t start = slot != none && rank == 0 ? atomicAdd(rows.lengths + spill.document, __popc(peers)) : 0;
+  const std::uint32_t place = __shfl_sync(whole_warp, start, __ffs(peers) - 1) + rank;
+  if (i < count) claims[i] = {slot, place};
+}
+
+__global__ void reserve_merged(Tables tables, std::uint32_t documents, RawRows rows, Counters* counters) {
+  const std::size_t document = thread_index();
+  const bool is_merged = document < documents && tables.sizes[document] > 0;
+  const std::uint64_t start = warp_reserve(&counters->entries, is_merged ? rows.lengths[document] : 0);
+  if (is_merged) rows.starts[document] = start;
+}
+
+__global__ void store_merged(const Spill* spills, const Claim* claims, std::size_t count, Tables tables, RawRows rows) {
+  const std::size_t i = thread_index();
+  if (i >= count || claims[i].slot == none) return;
+  const std::uint64_t held = tables.slots[claims[i].slot];
+  rows.store(rows.starts[spills[i].document] + claims[i].place, held >> 32, std::uint32_t(held));
+}
+
+__global__ void carry_merged(const Claim* claims, std::size_t count, Tables tables, Spill* spills) {
+  const std::size_t i = thread_index();
+  if (i >= count || claims[i].slot == none) return;
+  const std::uint64_t held = tables.slots[claims[i].slot];
+  spills[claims[i].place] = {0, std::uint32_t(held >> 32), std::uint32_t(held)};
+}
+
+}  // namespace
+
+SpillList SpillMerger::open(const Chunk& chunk, std::size_t most) {
+  if (carried_ + most == 0) return {};
+  return {spills_.grow(carried_ + most, carried_, ledger_.stream) + carried_,
+          sizes_.fill(chunk.documents, 0, ledger_.stream)};
+}
+
+bool SpillMerger::merge(const Chunk& chunk, RawRows rows) {
+  cudaStream_t stream = ledger_.stream;
+  const std::uint32_t carried = std::exchange(carried_, 0);
+  const std::size_t count = std::size_t{carried} + ledger_->chunk.spilled;
+  if (count == 0) return false;
+  const Tables tables{slots_.fill(count + count / 2, 0, stream), firsts_.reserve(chunk.documents), sizes_.data()};
+  Claim* claims = claims_.reserve(count);
+  const Grid by_document = threads_for(chunk.documents);
+  const Grid by_spill = threads_for(count);
+  launch("place_tables", place_tables, by_document, stream, tables, chunk.documents, carried, ledger_.device());
+  launch("merge_spills", merge_spills, by_spill, stream, spills_.data(), count, tables, rows, claims, ledger_.device());
+  if (chunk.goes_on) {
+    launch("carry_merged", carry_merged, by_spill, stream, claims, count, tables, spills_.data());
+    copy_async(&carried_, rows.lengths, sizeof(carried_), stream);
+    synchronize(stream);
+  } else {
+    launch("reserve_merged", reserve_merged, by_document, stream, tables, chunk.documents, rows, ledger_.device());
+    launch("store_merged", store_merged, by_spill, stream, spills_.data(), claims, count, tables, rows);
+  }
+  return true;
+}
+
+}  // namespace breakeven::tfidf

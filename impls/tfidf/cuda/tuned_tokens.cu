@@ -1,0 +1,280 @@
+// A warp takes a tile of 1 kB, so neither kernel has a block barrier.
+#include <bit>
+
+#include "harness/runtime/cuda/block.cuh"
+#include "harness/runtime/error.hpp"
+#include "impls/tfidf/cuda/tuned_tokens.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr std::uint32_t tile_bytes = Tokens::tile_bytes;
+constexpr std::uint32_t inline_bytes = sizeof(Spelling);
+constexpr std::uint64_t free_half = UINT64_MAX;
+constexpr std::uint32_t high_bits = 0x80808080;
+constexpr int least_table_bits = 10;
+constexpr int most_first_table_bits = 20;
+constexpr int most_table_bits = 31;
+constexpr unsigned probes_between_checks = 16;
+// A table that is half empty has no run so long.
+constexpr unsigned most_probes = 512;
+
+/// Sixteen bytes from a multiple of 16, with zeros for those outside the chunk.
+__device__ uint4 load_text(const Chunk& chunk, std::uint32_t at) {
+  if (at >= chunk.begin && at + 16 <= chunk.end) return __ldcs(reinterpret_cast<const uint4*>(chunk.text + at));
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  for (std::uint32_t i = max(at, chunk.begin); i < min(at + 16, chunk.end); ++i) {
+    const std::uint64_t byte = std::uint64_t{static_cast<std::uint8_t>(chunk.text[i])} << 8 * (i % 8);
+    low |= i % 16 < 8 ? byte : 0;
+    high |= i % 16 < 8 ? 0 : byte;
+  }
+  return {std::uint32_t(low), std::uint32_t(low >> 32), std::uint32_t(high), std::uint32_t(high >> 32)};
+}
+
+/// The high bits of four bytes, side by side.
+__device__ std::uint32_t pack_high_bits(std::uint32_t four) { return (four & high_bits) * 0x00204081 >> 28; }
+
+/// Sets the high bit of each byte that is an ASCII letter or digit. A sum carries into it at a range's either end.
+__device__ std::uint32_t flag_ascii_word(std::uint32_t four) {
+  const std::uint32_t seven_bits = four & ~high_bits;
+  const std::uint32_t lower = seven_bits | 0x20202020;
+  const std::uint32_t letters = (lower + 0x1f1f1f1f) & ~(lower + 0x05050505);
+  const std::uint32_t digits = (seven_bits + 0x50505050) & ~(seven_bits + 0x46464646);
+  return (letters | digits) & ~four;
+}
+
+template <class Flag>
+__device__ std::uint32_t pack_flags(uint4 first, uint4 second, Flag flag) {
+  const auto pack = [&](uint4 bytes) {
+    return pack_high_bits(flag(bytes.x)) | pack_high_bits(flag(bytes.y)) << 4 | pack_high_bits(flag(bytes.z)) << 8 |
+           pack_high_bits(flag(bytes.w)) << 12;
+  };
+  return pack(first) | pack(second) << 16;
+}
+
+/// Which of the bytes in `not_ascii`, counted from `at`, belong to tokens.
+__device__ std::uint32_t mark_unicode(const Chunk& chunk, Alphabet alphabet, std::uint32_t at,
+                                      std::uint32_t not_ascii) {
+  const char* end = chunk.text + chunk.end;
+  std::uint32_t marks = 0;
+  while (not_ascii != 0) {
+    const int i = __ffs(not_ascii) - 1;
+    const char* byte = chunk.text + at + i;
+    const Alphabet::Character character = alphabet.read(byte, end);
+    const std::uint32_t bits = ((1U << character.bytes) - 1) << i;
+    // The first three may finish a character that another thread's bytes start.
+    const bool finishes = i < 3 && is_continuation(*byte) && alphabet.covers(chunk.text + chunk.begin, byte, end);
+    if (character.folded != 0 || finishes) marks |= bits;
+    not_ascii &= ~bits;
+  }
+  return marks;
+}
+
+__global__ void mark_tokens(Chunk chunk, Alphabet alphabet, Tokens tokens, std::uint32_t tiles) {
+  const auto word = static_cast<std::uint32_t>(thread_index());
+  if (word / warp_threads >= tiles) return;
+  const std::uint32_t at = word * 32;
+  const uint4 first = load_text(chunk, at);
+  const uint4 second = load_text(chunk, at + 16);
+  const bool looks_back = lane_index() == 0 && at > chunk.begin && at <= chunk.end;
+  const bool follows_token =
+      looks_back && alphabet.covers(chunk.text + chunk.begin, chunk.text + at - 1, chunk.text + chunk.end);
+
+  std::uint32_t marks = pack_flags(first, second, [](std::uint32_t four) { return flag_ascii_word(four); });
+  if (((first.x | first.y | first.z | first.w | second.x | second.y | second.z | second.w) & high_bits) != 0) {
+    marks |= mark_unicode(chunk, alphabet, at, pack_flags(first, second, [](std::uint32_t four) { return four; }));
+  }
+  tokens.marks[word] = marks;
+  std::uint32_t before = __shfl_up_sync(whole_warp, marks, 1);
+  if (lane_index() == 0) before = follows_token ? ~0U : 0;
+  const int count = warp_inclusive_sum(__popc(Tokens::starts(marks, before)));
+  if (lane_index() == warp_threads - 1) tokens.tile_starts[word / warp_threads] = count;
+}
+
+struct TileScratch {
+  uint4 text[tile_bytes / 16 + 2];
+  /// Each token's start, and above it its length up to one more than fits a Spelling.
+  std::uint16_t places[tile_bytes / 2];
+};
+
+/// Within a token, an ASCII byte is a letter or a digit, and digits have this bit already.
+__device__ uint4 fold_case(uint4 bytes) {
+  const auto fold = [](std::uint32_t four) { return four | (~four & high_bits) >> 2; };
+  return {fold(bytes.x), fold(bytes.y), fold(bytes.z), fold(bytes.w)};
+}
+
+__device__ uint4 read_spelling(const TileScratch& tile, std::uint32_t start, int length) {
+  const std::uint32_t* words = reinterpret_cast<const std::uint32_t*>(tile.text) + start / 4;
+  const auto part = [&](int k) {
+    return __funnelshift_r(words[k], words[k + 1], 8 * start) & __funnelshift_lc(~0U, 0, max(0, 8 * length - 32 * k));
+  };
+  return {part(0), part(1), part(2), part(3)};
+}
+
+struct Interned {
+  std::uint32_t slot;
+  bool is_new;
+};
+
+/// Each half of a slot is claimed on its own, so nobody waits: whoever agrees with the low half may race for the high
+/// one. A stale line in L1 shows at worst a free half, which the atomic then corrects.
+__device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) {
+  const std::uint64_t sum = std::uint64_t{key.x} * 0x9e3779b1U + std::uint64_t{key.y} * 0x85ebca77U +
+                            std::uint64_t{key.z} * 0xc2b2ae3dU + std::uint64_t{key.w} * 0x27d4eb2fU;
+  std::uint32_t slot = static_cast<std::uint32_t>(sum ^ sum >> 32) * 0x2c1b3c6dU >> (32 - tokens.table_bits);
+  const std::uint64_t low = std::uint64_t{key.y} << 32 | key.x;
+  const std::uint64_t high = std::uint64_t{key.w} << 32 | key.z;
+  volatile std::uint32_t& full = counters->chunk.spellings_full;
+  for (unsigned probe = 1;; ++probe, slot = (slot + 1) & (tokens.table_size() - 1)) {
+    Spelling held = tokens.table[slot];
+    if (held.low == low && held.high == high) return {slot, false};
+    if (held.low == free_half) held.low = atomic_swap_if(&tokens.table[slot].low, free_half, low);
+    if (held.low == free_half || held.low == low) {
+      if (held.high == free_half) held.high = atomic_swap_if(&tokens.table[slot].high, free_half, high);
+      if (held.high == high || held.high == free_half) return {slot, held.high == free_half};
+    }
+    if (probe % probes_between_checks != 0) continue;
+    if (probe == most_probes) full = 1;
+    if (full != 0) return {0, false};
+  }
+}
+
+/// `rounds` has a bit for each of this lane's tokens whose spelling is new.
+__device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, const std::uint32_t* spellings,
+                                   Counters* counters) {
+  std::uint32_t place = warp_reserve(&counters->chunk.new_spellings, __popc(rounds));
+  if (rounds != 0 && place + __popc(rounds) > tokens.room) {
+    counters->chunk.spellings_full = 1;
+    return;
+  }
+  for (; rounds != 0; rounds &= rounds - 1)
+    tokens.new_slots[place++] = spellings[(__ffs(rounds) - 1) * warp_threads + lane_index()];
+}
+
+__device__ std::uint32_t token_length(const Tokens& tokens, std::uint32_t start) {
+  std::uint32_t word = start / 32;
+  std::uint32_t gaps = ~tokens.marks[word] & ~0U << start % 32;
+  while (gaps == 0) gaps = ~tokens.marks[++word];
+  return word * 32 + __ffs(gaps) - 1 - start;
+}
+
+/// `rounds` has a bit for each of this lane's long tokens.
+__device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, const TileScratch& tile,
+                                 std::uint32_t base, std::uint32_t* spellings, Counters* counters) {
+  const auto for_each = [&](auto visit) {
+    for (std::uint32_t left = rounds; left != 0; left &= left - 1) {
+      const std::uint32_t i = (__ffs(left) - 1) * warp_threads + lane_index();
+      const std::uint32_t start = base + tile.places[i] % tile_bytes;
+      visit(i, start, token_length(tokens, start));
+    }
+  };
+  const auto share = [](std::uint32_t length) { return (std::uint64_t{1} << 32) + usual_room(length); };
+  std::uint64_t amount = 0;
+  for_each([&](std::uint32_t, std::uint32_t, std::uint32_t length) { amount += share(length); });
+  std::uint64_t place = warp_reserve(&counters->chunk.long_tokens, amount);
+  for_each([&](std::uint32_t i, std::uint32_t start, std::uint32_t length) {
+    tokens.long_tokens[place >> 32] = {start, length, static_cast<std::uint32_t>(place)};
+    spellings[i] = tokens.table_size() + static_cast<std::uint32_t>(place >> 32);
+    place += share(length);
+  });
+}
+
+__global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles, Counters* counters) {
+  extern __shared__ uint4 shared_memory[];
+  TileScratch& tile = reinterpret_cast<TileScratch*>(shared_memory)[threadIdx.x / warp_threads];
+  const auto word = static_cast<std::uint32_t>(thread_index());
+  const std::uint32_t index = word / warp_threads;
+  if (index >= tiles) return;
+  const std::uint32_t lane = lane_index();
+  const std::uint32_t base = index * tile_bytes;
+
+  const uint4 first_half = load_text(chunk, base + 16 * lane);
+  const uint4 second_half = load_text(chunk, base + 16 * (lane + warp_threads));
+  const std::uint32_t marks = tokens.marks[word];
+  const std::uint32_t before = word == 0 ? 0 : tokens.marks[word - 1];
+  const std::uint32_t after = word + 1 == tiles * warp_threads ? 0 : tokens.marks[word + 1];
+  std::uint32_t* spellings = tokens.spellings + tokens.tile_starts[index];
+  if (lane < 2) tile.text[2 * warp_threads + lane] = fold_case(load_text(chunk, base + tile_bytes + 16 * lane));
+  tile.text[lane] = fold_case(first_half);
+  tile.text[lane + warp_threads] = fold_case(second_half);
+
+  std::uint32_t starts = Tokens::starts(marks, before);
+  std::uint32_t place = warp_inclusive_sum(__popc(starts));
+  const std::uint32_t count = __shfl_sync(whole_warp, place, warp_threads - 1);
+  while (starts != 0) {
+    const int bit = 31 - __clz(starts);
+    starts ^= 1U << bit;
+    const int length = __ffs(~__funnelshift_r(marks, after, bit) | 2U << inline_bytes) - 1;
+    tile.places[--place] = static_cast<std::uint16_t>(length * tile_bytes + 32 * lane + bit);
+  }
+  __syncwarp();
+
+  std::uint32_t new_rounds = 0;
+  std::uint32_t long_rounds = 0;
+  for (std::uint32_t i = lane, round = 1; i - lane < count; i += warp_threads, round *= 2) {
+    Interned interned{};
+    if (i < count) {
+      const std::uint32_t length = tile.places[i] / tile_bytes;
+      if (length <= inline_bytes)
+        interned = intern(tokens, read_spelling(tile, tile.places[i] % tile_bytes, length), counters);
+      long_rounds |= length <= inline_bytes ? 0 : round;
+      new_rounds |= interned.is_new ? round : 0;
+    }
+    __syncwarp();  // so that the stores leave together
+    if (i < count) __stcs(spellings + i, interned.slot);
+  }
+  list_new_spellings(tokens, new_rounds, spellings, counters);
+  list_long_tokens(tokens, long_rounds, tile, base, spellings, counters);
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(Ledger& ledger, Alphabet alphabet, unsigned block_threads)
+    : ledger_(ledger), alphabet_(alphabet), block_threads_(block_threads) {
+  const std::size_t room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  if (const std::size_t most = room / sizeof(TileScratch) * warp_threads; block_threads > most) {
+    throw InputError("scan_threads may be at most " + std::to_string(most) + " on this GPU, where a block has " +
+                     std::to_string(room) + " bytes of shared memory");
+  }
+}
+
+void Tokenizer::clear() { table_is_stale_ = true; }
+
+void Tokenizer::enlarge() {
+  if (table_bits_ == most_table_bits) throw InputError("the corpus has more than 2^30 distinct spellings");
+  table_bits_ = std::min(table_bits_ + 2, most_table_bits);
+  clear();
+}
+
+Tokens Tokenizer::tokenize(const Chunk& chunk) {
+  cudaStream_t stream = ledger_.stream;
+  const std::size_t bytes = chunk.end - chunk.begin;
+  if (table_is_stale_) {
+    const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / 16)), least_table_bits, most_first_table_bits);
+    table_bits_ = std::max(table_bits_, guess);
+    table_.fill(std::size_t{1} << table_bits_, 0xff, stream);
+    table_is_stale_ = false;
+    used_ = 0;
+  }
+
+  // A whole tile lies past the end, so that every token has its gap, and the last sum is the total.
+  const std::uint32_t tiles = divide_up(chunk.end, tile_bytes) + 1;
+  const std::uint32_t most_used = 1U << (table_bits_ - 1);
+  const Tokens tokens{.marks = marks_.reserve(tiles * warp_threads),
+                      .tile_starts = tile_starts_.reserve(tiles),
+                      .spellings = spellings_.reserve(bytes / 2 + 1),
+                      .table = table_.data(),
+                      .table_bits = table_bits_,
+                      .new_slots = new_slots_.reserve(most_used),
+                      .room = most_used - used_,
+                      .long_tokens = long_tokens_.reserve(bytes / (inline_bytes + 1) + 1)};
+  launch("mark_tokens", mark_tokens, threads_for(tiles * warp_threads), stream, chunk, alphabet_, tokens, tiles);
+  exclusive_sum(tokens.tile_starts, tiles, scratch_, stream);
+  Grid grid = threads_for(tiles * warp_threads, block_threads_);
+  grid.shared_bytes = block_threads_ / warp_threads * sizeof(TileScratch);
+  launch("intern_spellings", intern_spellings, grid, stream, chunk, tokens, tiles, ledger_.device());
+  return tokens;
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,262 @@
+// Three kernels, so that each reads only what the one before has finished: draft every new spelling's term, let equal
+// drafts meet in the table, and hand out the numbers.
+#include <bit>
+#include <utility>
+
+#include "harness/runtime/cuda/block.cuh"
+#include "harness/runtime/cuda/block_counters.cuh"
+#include "harness/runtime/error.hpp"
+#include "impls/tfidf/cuda/tuned_vocabulary.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr std::uint64_t free_slot = UINT64_MAX;
+/// Marks a number as a draft's, until that draft's term has one of its own.
+constexpr std::uint32_t draft_mark = 1U << 31;
+constexpr unsigned block_threads = 128;
+// An odd number of words, so that threads use different banks.
+constexpr std::size_t shared_draft_bytes = 60;
+constexpr std::size_t short_draft_bytes = usual_room(sizeof(Spelling));
+
+/// The new short spellings, and then the long tokens. Each has the usual room for its term in `text`. The rare term
+/// that outgrows that room is written to `spare` instead, and its room then holds its place there.
+struct Drafts {
+  std::uint32_t short_count;
+  std::uint32_t count;
+  const LongToken* long_tokens;
+  char* text;
+  char* spare;
+  std::uint64_t spare_bytes;
+  std::uint32_t* lengths;
+  std::uint32_t* outcomes;  ///< a term, the marked draft that it equals, or none
+  std::uint32_t* won_slots;
+
+  __device__ char* room_of(std::uint32_t draft) const {
+    if (draft < short_count) return text + draft * short_draft_bytes;
+    return text + short_count * short_draft_bytes + long_tokens[draft - short_count].term_offset;
+  }
+
+  /// For a draft whose length is not zero.
+  __device__ const char* text_of(std::uint32_t draft) const {
+    const char* room = room_of(draft);
+    if (*room != 0) return room;
+    std::uint64_t place = 0;
+    memcpy(&place, room + 1, sizeof(place));
+    return spare + place;
+  }
+
+  /// No term starts with a zero byte, so one can announce that a place follows.
+  __device__ void point_to_spare(std::uint32_t draft, std::uint64_t place) const {
+    char* room = room_of(draft);
+    *room = 0;
+    memcpy(room + 1, &place, sizeof(place));
+  }
+};
+
+struct TermTable {
+  std::uint64_t* slots;
+  int bits;
+
+  __device__ std::uint32_t home(std::uint32_t hash) const { return hash * 0x9e3779b1U >> (32 - bits); }
+  __device__ std::uint32_t next(std::uint32_t slot) const { return (slot + 1) & ((1U << bits) - 1); }
+};
+
+/// Makes the term of a token that folds to `length` bytes in the spare room, and returns its length. If that room is
+/// too small, the host sees so in the counters, and takes the chunk again with more.
+__device__ std::size_t draft_in_spare(const TermRules& rules, const char* token, const char* end, std::size_t length,
+                                      const Drafts& drafts, std::uint32_t draft, Counters* counters) {
+  if (length > UINT32_MAX) counters->chunk.term_too_long = 1;
+  const std::uint64_t place = atomic_add(&counters->chunk.spare_bytes, length);
+  if (place + length > drafts.spare_bytes) return 0;
+  drafts.point_to_spare(draft, place);
+  fold_token(rules.alphabet, token, end, drafts.spare + place, length);
+  return rules.make_term(drafts.spare + place, length);
+}
+
+/// The stemmer reads what it has just written, which in global memory would be a trip to L2 each time.
+__global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts, Counters* counters) {
+  __shared__ char benches[block_threads][shared_draft_bytes];
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  if (draft >= drafts.count) return;
+  const char* token = nullptr;
+  std::size_t length = sizeof(Spelling);  // a shorter one ends at its padding
+  if (draft < drafts.short_count) {
+    token = reinterpret_cast<const char*>(tokens.table + tokens.new_slots[draft]);
+  } else {
+    token = chunk.text + tokens.long_tokens[draft - drafts.short_count].start;
+    length = tokens.long_tokens[draft - drafts.short_count].length;
+  }
+  char* text = drafts.room_of(draft);
+  char* bench = usual_room(length) <= shared_draft_bytes ? benches[threadIdx.x] : text;
+  const char* at = token;
+  length = take_token(rules.alphabet, at, token + length, bench);
+  if (length > usual_room(at - token)) {
+    drafts.lengths[draft] =
+        static_cast<std::uint32_t>(draft_in_spare(rules, token, at, length, drafts, draft, counters));
+    return;
+  }
+  length = rules.make_term(bench, length);
+  drafts.lengths[draft] = static_cast<std::uint32_t>(length);
+  for (std::size_t i = 0; bench != text && i < length; ++i) text[i] = bench[i];
+}
+
+/// Returns the slot that the draft has won, or else leaves what it equals in its outcome.
+__device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table, const Terms& terms) {
+  const std::uint32_t length = drafts.lengths[draft];
+  drafts.outcomes[draft] = none;
+  if (length == 0) return none;
+  const char* text = drafts.text_of(draft);
+  const auto hash = static_cast<std::uint32_t>(hash_text(text, length));
+  for (std::uint32_t slot = table.home(hash);; slot = table.next(slot)) {
+    // Reading first keeps the occurrences of a common long word from queueing at one atomic.
+    std::uint64_t held = table.slots[slot];
+    if (held == free_slot)
+      held = atomic_swap_if(&table.slots[slot], free_slot, std::uint64_t{hash} << 32 | draft_mark | draft);
+    if (held == free_slot) return slot;
+    if (held >> 32 != hash) continue;
+    const auto number = static_cast<std::uint32_t>(held);
+    const bool is_draft = number >= draft_mark;
+    if (length == (is_draft ? drafts.lengths[number - draft_mark] : terms.lengths[number]) &&
+        same_text(text, is_draft ? drafts.text_of(number - draft_mark) : terms.text + terms.starts[number], length)) {
+      drafts.outcomes[draft] = number;
+      return none;
+    }
+  }
+}
+
+__global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counters* counters) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != none;
+  const std::uint32_t length = has_won ? drafts.lengths[draft] : 0;
+  const std::uint32_t term = warp_reserve(&counters->terms, has_won ? 1 : 0);
+  const std::uint64_t start = warp_reserve(&counters->term_bytes, length);
+  if (!has_won) return;
+  const char* text = drafts.text_of(draft);
+  for (std::uint32_t i = 0; i < length; ++i) terms.text[start + i] = text[i];
+  terms.starts[term] = start;
+  terms.lengths[term] = length;
+  terms.frequencies[term] = 0;
+  drafts.outcomes[draft] = term;
+}
+
+__global__ void publish_terms(Tokens tokens, Drafts drafts, TermTable table, std::uint32_t* term_of_spelling) {
+  const auto draft = static_cast<std::uint32_t>(thread_index());
+  if (draft >= drafts.count) return;
+  std::uint32_t term = drafts.outcomes[draft];
+  if (term != none && term >= draft_mark) term = drafts.outcomes[term - draft_mark];
+  if (const std::uint32_t slot = drafts.won_slots[draft]; slot != none) {
+    table.slots[slot] = table.slots[slot] >> 32 << 32 | term;
+  }
+  const bool is_short = draft < drafts.short_count;
+  term_of_spelling[is_short ? tokens.new_slots[draft] : tokens.table_size() + draft - drafts.short_count] = term;
+}
+
+__global__ void move_terms(TermTable from, TermTable to) {
+  const std::uint64_t held = from.slots[thread_index()];
+  if (held == free_slot) return;
+  std::uint32_t slot = to.home(static_cast<std::uint32_t>(held >> 32));
+  while (atomic_swap_if(&to.slots[slot], free_slot, held) != free_slot) slot = to.next(slot);
+}
+
+__global__ void __launch_bounds__(1024) count_frequencies(const std::uint32_t* entries, std::size_t count,
+                                                          std::uint32_t slots, std::uint32_t* frequencies) {
+  extern __shared__ std::uint32_t shared[];
+  const BlockCounters counters(shared, slots, frequencies);
+  constexpr unsigned depth = 8;
+  for (std::size_t first = thread_index(); first < count; first += depth * thread_count()) {
+    std::uint32_t terms[depth];
+#pragma unroll
+    for (unsigned k = 0; k < depth; ++k) {
+      const std::size_t i = first + k * thread_count();
+      terms[k] = i < count ? __ldcs(entries + i) : none;
+    }
+#pragma unroll
+    for (const std::uint32_t term : terms) {
+      if (term != none) counters.add(term);
+    }
+  }
+  counters.flush();
+}
+
+}  // namespace
+
+void DeviceVocabulary::count_documents(const std::uint32_t* entries, std::size_t count) {
+  constexpr std::size_t least_entries_a_block = 8192;
+  constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t);
+  if (count == 0) return;
+  const std::size_t blocks =
+      std::min<std::size_t>(divide_up(count, least_entries_a_block), device_attribute(cudaDevAttrMultiProcessorCount));
+  // Each slot in use costs an atomic in the end, so there are far fewer than entries.
+  const std::size_t slots =
+      std::min(divide_up(count, 4 * blocks), device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
+  launch("count_frequencies", count_frequencies, {blocks, 1024, slots * slot_bytes}, ledger_.stream, entries, count,
+         static_cast<std::uint32_t>(slots), frequencies_.data());
+}
+
+void DeviceVocabulary::clear() {
+  slots_.fill(std::size_t{1} << slot_bits_, 0xff, ledger_.stream);
+  spellings_known_ = 0;
+}
+
+void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
+  if (terms > draft_mark / 2) throw InputError("the corpus has more than 2^30 terms");
+  cudaStream_t stream = ledger_.stream;
+  text_.grow(bytes, ledger_->term_bytes, stream);
+  starts_.grow(terms, ledger_->terms, stream);
+  lengths_.grow(terms, ledger_->terms, stream);
+  frequencies_.grow(terms, ledger_->terms, stream);
+
+  const int bits = static_cast<int>(std::bit_width(2 * terms - 1));
+  if (bits <= slot_bits_) return;
+  DeviceArray<std::uint64_t> larger;
+  const TermTable to{larger.fill(std::size_t{1} << bits, 0xff, stream), bits};
+  launch("move_terms", move_terms, threads_for(std::size_t{1} << slot_bits_), stream,
+         TermTable{slots_.data(), slot_bits_}, to);
+  synchronize(stream);
+  slots_ = std::move(larger);
+  slot_bits_ = bits;
+}
+
+bool DeviceVocabulary::grow_if_lacking() {
+  if (ledger_->chunk.term_too_long != 0) throw InputError("the corpus has a token that folds to more than 4 GiB");
+  const std::size_t wanted = ledger_->chunk.spare_bytes;
+  if (wanted <= spare_bytes_) return false;
+  spare_bytes_ = wanted + wanted / 2;
+  return true;
+}
+
+const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tokens) {
+  cudaStream_t stream = ledger_.stream;
+  const std::uint32_t short_count = ledger_->chunk.new_spellings;
+  const auto long_count = static_cast<std::uint32_t>(ledger_->chunk.long_tokens >> 32);
+  const std::size_t count = short_count + long_count;
+  const std::size_t bytes = short_count * short_draft_bytes + static_cast<std::uint32_t>(ledger_->chunk.long_tokens);
+  const std::size_t spellings = std::size_t{tokens.table_size()} + long_count;
+  if (std::exchange(spellings_known_, tokens.table_size()) == tokens.table_size()) {
+    term_of_spelling_.grow(spellings, tokens.table_size(), stream);
+  } else {
+    term_of_spelling_.fill(spellings, 0, stream);
+  }
+  if (count == 0) return term_of_spelling_.data();
+
+  make_room(ledger_->terms + count, ledger_->term_bytes + bytes + spare_bytes_);
+  std::uint32_t* words = draft_words_.reserve(3 * count);
+  const Drafts drafts{.short_count = short_count,
+                      .count = short_count + long_count,
+                      .long_tokens = tokens.long_tokens,
+                      .text = draft_text_.reserve(bytes),
+                      .spare = spare_text_.reserve(spare_bytes_),
+                      .spare_bytes = spare_bytes_,
+                      .lengths = words,
+                      .outcomes = words + count,
+                      .won_slots = words + 2 * count};
+  const TermTable table{slots_.data(), slot_bits_};
+  const Grid grid = threads_for(count, block_threads);
+  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, ledger_.device());
+  launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), ledger_.device());
+  launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
+  return term_of_spelling_.data();
+}
+
+}  // namespace breakeven::tfidf

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "impls/tfidf/core/term_rules.hpp"
+#include "impls/tfidf/cuda/tuned_tokens.hpp"
+
+namespace breakeven::tfidf {
+
+/// The distinct terms, numbered as they first appear.
+struct Terms {
+  char* text;
+  std::uint64_t* starts;
+  std::uint32_t* lengths;
+  std::uint32_t* frequencies;
+};
+
+/// Stage two: makes a term of each new spelling, and interns it by its text. Its tables grow as needed.
+class DeviceVocabulary {
+ public:
+  DeviceVocabulary(Ledger& ledger, const TermRules& rules) : ledger_(ledger), rules_(rules) {}
+
+  void clear();
+
+  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` if it gives none.
+  const std::uint32_t* add(const Chunk& chunk, const Tokens& tokens);
+
+  /// Needs the counters as add() left them. Returns true if some term lacked room, so that add() took its spelling for
+  /// a stop word. The chunk must then be tokenized afresh, and will find more room.
+  bool grow_if_lacking();
+
+  /// Stage four: each of these entries adds one to its term's frequency.
+  void count_documents(const std::uint32_t* entries, std::size_t count);
+
+  Terms terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
+
+ private:
+  void make_room(std::size_t terms, std::size_t bytes);
+
+  Ledger& ledger_;
+  TermRules rules_;
+  /// A slot has a term's hash in its high half, and its number in the low.
+  DeviceArray<std::uint64_t> slots_;
+  int slot_bits_ = 10;
+  DeviceArray<char> text_;
+  DeviceArray<std::uint64_t> starts_;
+  DeviceArray<std::uint32_t> lengths_;
+  DeviceArray<std::uint32_t> frequencies_;
+  DeviceArray<std::uint32_t> term_of_spelling_;
+  std::size_t spellings_known_ = 0;
+  DeviceArray<char> draft_text_;
+  DeviceArray<char> spare_text_;
+  /// Its first size does for the odd word that outgrows its usual room, so that most corpora take no chunk twice.
+  std::size_t spare_bytes_ = 4096;
+  DeviceArray<std::uint32_t> draft_words_;
+};
+
+}  // namespace breakeven::tfidf

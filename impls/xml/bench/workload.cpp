@@ -1,0 +1,112 @@
+#include "impls/xml/bench/workload.hpp"
+
+#include <cmath>
+
+#include "harness/measure/ceilings.hpp"
+#include "harness/measure/host_placement.hpp"
+#include "harness/os/files.hpp"
+#include "harness/runtime/hash.hpp"
+#include "impls/xml/bench/data.hpp"
+#include "impls/xml/bench/instance.hpp"
+#include "impls/xml/core/reference.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view view_of(const HostBuffer& text) { return {text.as<const char>().data(), text.size()}; }
+
+class DocumentInput final : public Input {
+ public:
+  DocumentInput(HostBuffer text, fs::path folder)
+      : text_(std::move(text)),
+        folder_(std::move(folder)),
+        reference_(std::move(Parser(make_reference_scanner(), false).parse(view_of(text_)))) {}
+
+  std::string checksum() const override { return parallel_checksum(text_.bytes()); }
+
+  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
+    Job job{.text = view_of(text_), .reference = &reference_, .work = work_of(c)};
+    if (c.scope == Scope::files) {
+      write_files(c, folder_);
+      job.file = folder_ / document_file;
+    } else {
+      job.text = view_of(placement_.place(c, text_));
+    }
+    return stream != nullptr ? make_resident_instance(c, job, stream) : make_host_instance(c, job);
+  }
+
+  Work write_files(const Case& c, const fs::path& folder) override {
+    if (!fs::exists(folder / document_file)) write_file(folder / document_file, text_.bytes());
+    return work_of(c);
+  }
+
+  Check check_file(const Case& /*c*/, const fs::path& output) override { return judge(read_tree(output), reference_); }
+
+ private:
+  Work work_of(const Case& c) const {
+    const auto input = static_cast<double>(text_.size());
+    const auto output = static_cast<double>(reference_.elements.bytes() + reference_.attributes.bytes());
+    // The paper's GPU gets only the tags, so what binds it is the host's reading.
+    const bool is_papers = c.variant->kind == Variant::Kind::paper;
+    return {
+        .bytes = text_.size(),
+        .items = reference_.elements.size(),
+        .traffic = is_papers ? Traffic{.host_read = input, .host_write = output} : one_pass_traffic(c, input, output),
+        .counters = {{"attributes", static_cast<double>(reference_.attributes.size())}}};
+  }
+
+  HostBuffer text_;
+  HostPlacement placement_;
+  fs::path folder_;
+  Tree reference_;
+};
+
+/// Rough rates in bytes a second, good to a factor of a few.
+double typical_rate(const Case& c, double density) {
+  const double one_thread = 1 / (1e-10 + 3e-10 * density);
+  if (c.variant->kind == Variant::Kind::peer) return one_thread / (c.variant->name == "expat" ? 15 : 3);
+  if (c.variant->kind == Variant::Kind::paper) return one_thread / 6 * std::sqrt(c.threads());
+  return c.backend() == Backend::cuda ? 2e10 : one_thread * std::sqrt(c.threads());
+}
+
+class XmlWorkload final : public Workload {
+ public:
+  XmlWorkload() : Workload(describe_study()) {}
+
+  Estimate estimate(const Case& c, const Context& context) const override {
+    const auto [text, density] = forecast(c, context);
+    const double tree = text * density;
+    const double own = c.variant->name == "pugixml"                                  ? text + 4 * tree
+                       : c.variant->kind == Variant::Kind::paper || c.runs_outside() ? 2 * tree
+                                                                                     : 0;
+    Estimate estimate{.input_bytes = text * (c.is_pageable() ? 3 : 2) + tree,
+                      .host_bytes = tree + own + 1e8,
+                      .load_seconds = 0.1 + text / 1e8 / std::pow(usable_threads(), 0.8) + tree / 5e8,
+                      .repetition_seconds = text / typical_rate(c, density) + (c.runs_outside() ? 0.3 : 0)};
+    if (c.backend() == Backend::cuda)
+      estimate.device_bytes = 8e8 + (c.scope == Scope::resident ? 2.2 * text + 2.2 * tree : 0);
+    return estimate;
+  }
+
+  std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
+    return std::make_unique<DocumentInput>(load_document(c, context), context.scratch);
+  }
+
+  void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
+                const std::function<void()>& stop_clock) const override {
+    const auto engine = make_engine(c);
+    const Tree& tree = engine->parse_file(folder / document_file);
+    stop_clock();
+    write_tree(tree, output);
+  }
+
+  void run_rank(const OutsideRequest& request) const override { run_ranks(request); }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_workload() { return std::make_unique<XmlWorkload>(); }
+
+}  // namespace breakeven::xml

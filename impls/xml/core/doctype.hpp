@@ -1,0 +1,12 @@
+#pragma once
+
+#include "impls/xml/core/dtd.hpp"
+#include "impls/xml/core/prolog_lexer.hpp"
+
+namespace breakeven::xml {
+
+/// Reads a document type declaration from after its `<!DOCTYPE`, and puts what it declares into `dtd`. External
+/// subsets and entities are never read. Throws a Fault.
+void read_doctype(PrologLexer& lexer, Dtd& dtd);
+
+}  // namespace breakeven::xml

@@ -1,0 +1,40 @@
+#include "impls/xml/core/document.hpp"
+
+#include "impls/xml/core/reference.hpp"
+
+namespace breakeven::xml {
+
+void Document::open(const Piece& piece, Tree& tree) {
+  read_markup(piece, rules, outline, &tree);
+  if (!outline.starts.empty()) root_ = outline.starts.front();
+}
+
+void Document::add(const Piece& piece, Scanner& scanner, Tree& tree) {
+  if (outline.elements == 0) open(piece, tree);
+  if (outline.starts.empty()) return add_epilog(piece);
+  const bool is_sound = scanner.scan(piece, rules, outline, tree);
+  if (is_sound && !outline.emptied_at) return;
+  if (!is_sound) {
+    tree.elements.resize(outline.elements - tree.first_element);
+    tree.attributes.resize(outline.attributes - tree.first_attribute);
+  }
+  rewind_to_epilog();
+  read_carefully(piece, rules, outline, &tree);
+  if (!is_sound) throw std::logic_error("a scanner rejected a piece that the reference accepts");
+}
+
+void Document::rewind_to_epilog() {
+  if (!outline.emptied_at) return;
+  outline.cursor = {*std::exchange(outline.emptied_at, std::nullopt)};
+  outline.starts = {root_};
+  outline.ends.clear();
+}
+
+void Document::add_epilog(const Piece& piece) { read_carefully(piece, rules, outline, nullptr); }
+
+Summary Document::finish() const {
+  check_complete(outline);
+  return {outline.elements, outline.attributes, static_cast<std::uint64_t>(outline.peak)};
+}
+
+}  // namespace breakeven::xml

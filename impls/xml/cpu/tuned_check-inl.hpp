@@ -1,0 +1,153 @@
+// The SIMD tests of the full check, each on one vector of text. Highway includes this once for each instruction set.
+#if defined(BREAKEVEN_XML_CHECK_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BREAKEVEN_XML_CHECK_INL
+#undef BREAKEVEN_XML_CHECK_INL
+#else
+#define BREAKEVEN_XML_CHECK_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "impls/xml/cpu/tuned_search-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace breakeven::xml::HWY_NAMESPACE {
+
+/// Sixteen bytes, repeated for each part of the widest vector. GCC would otherwise spread them again at each use.
+struct alignas(64) Table {
+  constexpr Table() = default;
+  constexpr Table(std::initializer_list<std::uint8_t> first) {
+    for (std::size_t i = 0; i < first.size(); ++i) set(i, first.begin()[i]);
+  }
+  constexpr void set(std::size_t index, std::uint8_t byte) {
+    for (; index < bytes.size(); index += 16) bytes[index] = byte;
+  }
+
+  std::array<std::uint8_t, 64> bytes{};
+};
+
+/// Each index must be below 16.
+template <class D>
+HWY_INLINE hn::Vec<D> look_up(D d, const Table& table, hn::Vec<D> indices) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(d, table.bytes[hn::GetLane(indices)]);
+#else
+  return hn::TableLookupBytes(hn::Load(d, table.bytes.data()), indices);
+#endif
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> low_halves(D d, hn::Vec<D> bytes) {
+  return hn::And(bytes, hn::Set(d, 15));
+}
+
+/// Nonzero for each control character other than tab, LF and CR.
+template <class D>
+HWY_INLINE hn::Vec<D> control_flaws(D d, hn::Vec<D> bytes) {
+  // A byte is flawed if it is below its entry. All from 14 on share one entry.
+  static constexpr Table least{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', 0, 0, ' ', ' ', 0, ' '};
+  return hn::SaturatedSub(look_up(d, least, hn::Min(bytes, hn::Set(d, 14))), bytes);
+}
+
+/// Nonzero for each byte that cannot follow the three before it in UTF-8, or that ends U+FFFE or U+FFFF. This is the
+/// method of Keiser and Lemire, "Validating UTF-8 in less than one instruction per byte": each half of the byte before,
+/// and the high half of the byte itself, looks up the flaws that it could be part of. A flaw needs all three.
+template <class D>
+HWY_INLINE hn::Vec<D> utf8_flaws(D d, const char* at) {
+  constexpr std::uint8_t cut_short = 1;        // a lead, and then no continuation
+  constexpr std::uint8_t stray = 2;            // ASCII, and then a continuation
+  constexpr std::uint8_t overlong_2 = 4;       // C0 or C1
+  constexpr std::uint8_t overlong_3 = 8;       // E0, and then 80 to 9F
+  constexpr std::uint8_t surrogate = 16;       // ED, and then A0 to BF
+  constexpr std::uint8_t too_large = 32;       // F4 to FF, and then 90 to BF
+  constexpr std::uint8_t bad_4 = 64;           // F0 or F5 to FF, and then 80 to 8F
+  constexpr std::uint8_t continues_on = 0x80;  // two continuations, which is right only in a longer character
+  constexpr std::uint8_t any = cut_short | stray | continues_on;
+  constexpr std::uint8_t past_f4 = any | too_large | bad_4;
+  constexpr std::uint8_t continuation = stray | overlong_2 | continues_on;
+  // clang-format off
+  static constexpr Table by_high_before{
+      stray, stray, stray, stray, stray, stray, stray, stray,
+      continues_on, continues_on, continues_on, continues_on,
+      cut_short | overlong_2, cut_short, cut_short | overlong_3 | surrogate, cut_short | too_large | bad_4};
+  static constexpr Table by_low_before{
+      any | overlong_2 | overlong_3 | bad_4, any | overlong_2, any, any,
+      any | too_large, past_f4, past_f4, past_f4, past_f4, past_f4, past_f4, past_f4,
+      past_f4, past_f4 | surrogate, past_f4, past_f4};
+  static constexpr Table by_high{
+      cut_short, cut_short, cut_short, cut_short, cut_short, cut_short, cut_short, cut_short,
+      continuation | overlong_3 | bad_4, continuation | overlong_3 | too_large,
+      continuation | surrogate | too_large, continuation | surrogate | too_large,
+      cut_short, cut_short, cut_short, cut_short};
+  // clang-format on
+  const auto bytes = load(d, at);
+  const auto before = load(d, at - 1);
+  const auto two_before = load(d, at - 2);
+  const auto pair_flaws = hn::And(
+      hn::And(look_up(d, by_high_before, hn::ShiftRight<4>(before)), look_up(d, by_low_before, low_halves(d, before))),
+      look_up(d, by_high, hn::ShiftRight<4>(bytes)));
+
+  // The top bit survives these subtractions only in the lead of a character of which this is the third or fourth byte.
+  const auto is_third = hn::SaturatedSub(two_before, hn::Set(d, 0xe0 - 0x80));
+  const auto is_fourth = hn::SaturatedSub(load(d, at - 3), hn::Set(d, 0xf0 - 0x80));
+  const auto must_continue_on = hn::And(hn::Or(is_third, is_fourth), hn::Set(d, continues_on));
+
+  // U+FFFE and U+FFFF are EF BF BE and EF BF BF.
+  const auto off_noncharacter = hn::Or3(hn::Xor(two_before, hn::Set(d, 0xef)), hn::Xor(before, hn::Set(d, 0xbf)),
+                                        hn::SaturatedSub(hn::Set(d, 0xbe), bytes));
+  const auto is_noncharacter = hn::SaturatedSub(hn::Set(d, 1), off_noncharacter);
+  return hn::Or(hn::Xor(pair_flaws, must_continue_on), is_noncharacter);
+}
+
+/// Zero for each `]` that has a `>` two bytes on, as the first of `]]>` does.
+template <class D>
+HWY_INLINE hn::Vec<D> off_cdata_closer(D d, const char* at) {
+  return hn::Or(hn::Xor(load(d, at), hn::Set(d, ']')), hn::Xor(load(d, at + 2), hn::Set(d, '>')));
+}
+
+inline constexpr std::size_t longest_predefined = sizeof("quot;") - 1;
+
+/// For each place after a `&`: the byte that each predefined reference has there, or zero past its end. A reference's
+/// index is the low half of its first two letters' XOR, which differs for all five: 'l' ^ 't' is 0x18, so "lt;" has 8.
+inline constexpr auto predefined_bytes = [] {
+  std::array<Table, longest_predefined> tables{};
+  for (const std::string_view name : {"lt;", "gt;", "amp;", "quot;", "apos;"}) {
+    for (std::size_t place = 0; place < name.size(); ++place) tables[place].set((name[0] ^ name[1]) & 15, name[place]);
+  }
+  return tables;
+}();
+
+/// Each `&` that starts none of the five predefined references. Zero bytes after it may pass for one, but those are
+/// flaws in themselves.
+template <class D>
+HWY_INLINE hn::Mask<D> other_references(D d, const char* at) {
+  const auto index = low_halves(d, hn::Xor(load(d, at + 1), load(d, at + 2)));
+  const auto due = [&](std::size_t place) HWY_ATTR { return look_up(d, predefined_bytes[place], index); };
+  const auto differs = [&](std::size_t place) HWY_ATTR { return hn::Xor(load(d, at + 1 + place), due(place)); };
+  // All five have three bytes. Past the end of a short one, the minimum with its zero hides any difference.
+  const auto differences =
+      hn::Or3(hn::Or3(differs(0), differs(1), differs(2)), hn::Min(differs(3), due(3)), hn::Min(differs(4), due(4)));
+  return hn::And(is(d, at, '&'), hn::Ne(differences, hn::Zero(d)));
+}
+
+inline constexpr std::size_t name_window = 16;
+
+/// How many bytes from `name` on are ASCII characters of a name. It reads up to `name_window` bytes beyond those.
+HWY_INLINE std::size_t ascii_name_size(const char* name) {
+  // Each row of ASCII has a bit: 1 for "-.", 2 for the digits and ":", 4 for "A" to "O" and "a" to "o", 8 for "P" to
+  // "Z" and "_", and 16 for "p" to "z". A column has the bits of the rows in which it is part of a name.
+  static constexpr Table rows{0, 0, 1, 2, 4, 8, 4, 16};
+  static constexpr Table columns{26, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30, 4, 4, 5, 5, 12};
+  const hn::CappedTag<std::uint8_t, name_window> d;
+  for (std::size_t size = 0;; size += hn::Lanes(d)) {
+    const auto bytes = load(d, name + size);
+    const auto shared = hn::And(look_up(d, rows, hn::ShiftRight<4>(bytes)), look_up(d, columns, low_halves(d, bytes)));
+    const std::intptr_t other = hn::FindFirstTrue(d, hn::Eq(shared, hn::Zero(d)));
+    if (HWY_LIKELY(other >= 0)) return size + other;
+  }
+}
+
+}  // namespace breakeven::xml::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

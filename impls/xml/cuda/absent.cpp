@@ -1,0 +1,14 @@
+// Stands in for the CUDA sources in a build without the CUDA toolkit.
+#include "harness/runtime/gpu.hpp"
+#include "impls/xml/core/backends.hpp"
+#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/xml.hpp"
+
+namespace breakeven::xml {
+
+std::unique_ptr<TagParser> make_cuda_tag_parser(unsigned /*gpu_threads*/) { throw InputError(gpu::select(0)); }
+std::unique_ptr<Scanner> make_cuda_scanner(const Options& /*options*/) { throw InputError(gpu::select(0)); }
+std::unique_ptr<DeviceParser> make_device_parser(const Options& /*options*/) { throw InputError(gpu::select(0)); }
+Tree download(const DeviceTree& /*tree*/, StreamHandle /*stream*/) { throw InputError(gpu::select(0)); }
+
+}  // namespace breakeven::xml

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <bit>
+
+#include "harness/runtime/device_array.hpp"
+#include "impls/xml/cuda/tuned_kernels.hpp"
+#include "impls/xml/outline.hpp"
+
+namespace breakeven::xml {
+
+struct DeviceArrays {
+  DeviceArray<Element> elements;
+  DeviceArray<Attribute> attributes;
+};
+
+/// Runs the tuned kernels on one piece, and owns their memory. It enqueues all of them with the room that it has, and
+/// only starts again with more if their report asks for that.
+class PieceParser {
+ public:
+  PieceParser();
+
+  /// `bytes` are on the GPU, and start at the cursor of `before`. The arrays get `head`, and then the piece's elements.
+  /// Waits for `stream`. Returns the piece's outline without its names, or nothing if the text breaks the rules.
+  std::optional<Outline> parse(std::span<const char> bytes, Rules rules, const Outline& before, const Tree& head,
+                               DeviceArrays& arrays, cudaStream_t stream, std::size_t batch = 0);
+
+ private:
+  Workspace make_workspace(const DeviceText& text);
+  Output make_output(const DeviceText& text, const Outline& before, const Tree& head, DeviceArrays& arrays,
+                     Preparation& preparation);
+  Outline read_outline(const Totals& totals) const;
+  /// The full check of a piece that has been parsed. `crossings` is null unless the parse needed them.
+  bool passes_check(const DeviceText& text, Rules rules, Inside entry, const Crossing* crossings, const Output& output,
+                    const Totals& totals, cudaStream_t stream, std::size_t batch);
+
+  int multiprocessors_;
+  unsigned warps_;
+  /// The most that a piece has needed, as Output::room counts it.
+  Totals needs_{.depth = 64, .low = 64};
+  DeviceArray<TileQueue> queues_;
+  DeviceArray<Tile> tiles_;
+  DeviceArray<std::uint64_t> records_;
+  DeviceArray<Totals> groups_;
+  DeviceArray<TileStart> tile_starts_;
+  DeviceArray<std::uint32_t> used_tiles_;
+  DeviceArray<long long> lows_;
+  DeviceArray<Report> report_;
+  DeviceArray<Crossing> crossings_;
+  DeviceBuffer scan_scratch_;
+  DeviceArray<std::uint64_t> outer_;
+  DeviceArray<std::uint32_t> name_slots_;
+  DeviceArray<Findings> findings_;
+  /// These are pinned, and kernels reach them where they are.
+  HostArray<std::uint64_t> staged_words_;
+  HostArray<UnresolvedPlace> unresolved_;
+  HostArray<Report> host_report_;
+  HostArray<Findings> host_findings_;
+};
+
+/// Adds the names, from the text that holds the tags.
+void name_unresolved(Outline& outline, const Piece& text);
+
+/// Resizes an array, and pins it with room to spare, so that it is seldom pinned again.
+template <class T>
+T* resize_pinned(HostArray<T>& array, std::size_t size) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 4, 512);
+  array.resize((size / step + 1) * step);
+  array.pin();
+  array.resize(size);
+  return array.data();
+}
+
+}  // namespace breakeven::xml

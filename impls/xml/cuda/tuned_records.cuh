@@ -1,0 +1,49 @@
+#pragma once
+
+#include "impls/xml/cuda/tuned_kernels.hpp"
+#include "impls/xml/tag.hpp"
+
+/// The 8-byte records of a partial tree. Positions and indices count within the tile.
+namespace breakeven::xml {
+
+struct alignas(8) ElementRecord {
+  std::uint32_t position : 16;
+  std::uint32_t name_size : 16;
+  std::uint32_t first_attribute : 10;
+  std::uint32_t attribute_count : 10;
+  /// Or the complement of the number of unresolved end tags before it.
+  std::int32_t parent : 12;
+};
+
+struct alignas(8) AttributeRecord {
+  std::uint16_t name;
+  std::uint16_t name_size;
+  std::uint16_t value;
+  std::uint16_t value_size;
+};
+
+/// Of an open element.
+struct alignas(4) StartRecord {
+  std::uint16_t position;
+  std::uint16_t element;
+};
+
+struct TileRecords {
+  std::uint64_t* base;
+
+  __device__ ElementRecord* elements() const { return reinterpret_cast<ElementRecord*>(base); }
+  __device__ AttributeRecord* attributes(unsigned element_count) const {
+    return reinterpret_cast<AttributeRecord*>(base + element_count);
+  }
+  __device__ StartRecord* starts(const Tile& tile) const {
+    return reinterpret_cast<StartRecord*>(base + tile.elements + tile.attribute_records);
+  }
+  /// First an unresolved end tag's position, and once that is resolved the id of the element that it closes.
+  __device__ std::uint64_t& end(unsigned index) const { return *(base - 1 - index); }
+};
+
+__device__ inline TileRecords records_of(const Workspace& workspace, const Tile& tile) {
+  return {workspace.records + std::uint64_t{tile.records} * Tile::record_unit};
+}
+
+}  // namespace breakeven::xml

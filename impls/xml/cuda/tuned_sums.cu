@@ -1,0 +1,105 @@
+// The scan over the tiles. One kernel sums up groups; in the next, each block adds up the groups before its own.
+
+#include <cub/block/block_scan.cuh>
+
+#include "harness/runtime/cuda/block.cuh"
+#include "impls/xml/cuda/tuned_kernels.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+struct Then {
+  __device__ Totals operator()(const Totals& a, const Totals& b) const {
+    return {a.elements + b.elements,        a.attributes + b.attributes,   a.depth + b.depth,
+            min(a.low, a.depth + b.low),    max(a.peak, a.depth + b.peak), a.used_tiles + b.used_tiles,
+            a.flawed_tiles + b.flawed_tiles};
+  }
+};
+
+constexpr unsigned thread_tiles = 4;
+constexpr unsigned block_threads = group_tiles / thread_tiles;
+using Scan = cub::BlockScan<Totals, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+__device__ Totals totals_of(const DeviceText& text, const Workspace& workspace, std::size_t index) {
+  if (index >= text.tiles) return {};
+  const Tile tile = workspace.tiles[index];
+  const int ends = tile.ends;
+  return {tile.elements,
+          tile.attributes,
+          static_cast<int>(tile.starts) - ends,
+          -ends,
+          static_cast<int>(tile.peak),
+          tile.elements + tile.ends > 0,
+          static_cast<unsigned>(tile.is_flawed)};
+}
+
+struct Scanned {
+  Totals before;
+  Totals all;
+};
+
+__device__ Scanned scan(const Totals& own) {
+  __shared__ Scan::TempStorage storage;
+  Scanned scanned;
+  __syncthreads();
+  Scan(storage).ExclusiveScan(own, scanned.before, Totals{}, Then{}, scanned.all);
+  return scanned;
+}
+
+__device__ Totals own_totals(const DeviceText& text, const Workspace& workspace) {
+  Totals own{};
+#pragma unroll
+  for (unsigned i = 0; i < thread_tiles; ++i)
+    own = Then{}(own, totals_of(text, workspace, thread_index() * thread_tiles + i));
+  return own;
+}
+
+__global__ void sum_groups(DeviceText text, Workspace workspace) {
+  if (workspace.report->has_long_section) return;
+  const Totals all = scan(own_totals(text, workspace)).all;
+  if (threadIdx.x == 0) workspace.groups[blockIdx.x] = all;
+}
+
+__global__ void place_tiles(DeviceText text, Workspace workspace) {
+  if (workspace.report->has_long_section) return;
+  const Totals own = own_totals(text, workspace);
+  const unsigned share = blockIdx.x / block_threads + 1;
+  Totals earlier{};
+  for (unsigned group = threadIdx.x * share; group < min((threadIdx.x + 1) * share, blockIdx.x); ++group)
+    earlier = Then{}(earlier, workspace.groups[group]);
+  earlier = scan(earlier).all;
+  const Scanned group = scan(own);
+
+  const Lows lows = workspace.lows;
+  Totals before = Then{}(earlier, group.before);
+  long long low = before.depth + own.low;
+#pragma unroll
+  for (unsigned i = 0; i < thread_tiles; ++i) {
+    const std::size_t index = thread_index() * thread_tiles + i;
+    const Totals tile = totals_of(text, workspace, index);
+    lows.entries[index] = before.depth + tile.low;
+    if (tile.used_tiles > 0) {
+      workspace.tile_starts[index] = {before.elements, before.attributes, before.depth, before.low};
+      workspace.used_tiles[before.used_tiles] = index;
+    }
+    before = Then{}(before, tile);
+  }
+  constexpr unsigned run_threads = warp_threads / thread_tiles;
+  for (unsigned step = 1; step < run_threads; step *= 2) low = min(low, __shfl_xor_sync(whole_warp, low, step));
+  if (threadIdx.x % run_threads == 0) lows.entries[lows.stride + thread_index() / run_threads] = low;
+  if (threadIdx.x > 0) return;
+  low = earlier.depth + group.all.low;
+  lows.entries[2 * lows.stride + blockIdx.x] = low;
+  atomicMin(&lows.entries[3 * lows.stride + blockIdx.x / warp_threads], low);
+  if (blockIdx.x == gridDim.x - 1) workspace.report->totals = Then{}(earlier, group.all);
+}
+
+}  // namespace
+
+void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream) {
+  const Grid grid{divide_up(text.tiles, group_tiles), block_threads};
+  if (grid.blocks > 1) launch("sum_groups", sum_groups, grid, stream, text, workspace);
+  launch("place_tiles", place_tiles, grid, stream, text, workspace);
+}
+
+}  // namespace breakeven::xml

@@ -1,0 +1,186 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "datasets/flags.hpp"
+#include "harness/runtime/system.hpp"
+#include "impls/xml/bench/workload.hpp"
+#include "impls/xml/core/prolog.hpp"
+#include "impls/xml/mpi/message.hpp"
+#include "impls/xml/tool/command.hpp"
+#include "impls/xml/tool/input.hpp"
+#include "impls/xml/tool/output.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+class XmlTool final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        "xml",
+        "Parse an XML document of any size: count its elements, list them, or print some of its text",
+        "breakeven xml dump.xml.bz2\n"
+        "  breakeven xml dump.xml --select /mediawiki/page/title\n"
+        "  mpirun -n 4 breakeven xml map.osm --backend mpi",
+        {{"FILE", &path_, "Plain, compressed, or alone in an archive (default: standard input, which is also -)"},
+         {"--dump", &dumps_, "Print a line of JSON for each element"},
+         {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
+         {"--json", &as_json_, "Print each match as a JSON string"},
+         {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
+         {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
+         backend_.option(),
+         {"--variant", &variant_, "tuned or paper", "NAME"},
+         {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
+         {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
+         threads_option(threads_),
+         device_option(device_)}};
+    flags_.insert_before("--backend", usage.options);
+    return usage;
+  }
+
+  int run() override {
+    read_options();
+    if (options_.backend != Backend::mpi) {
+      if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
+      backend_.choose(parse_device(device_));
+      input_.emplace(path_, encoding_);
+      name_faults([&] { report(parse_here()); });
+      return exit_code::done;
+    }
+    const World world;
+    run_or_abort(world, [&] { name_faults([&] { parse_on(world); }); });
+    if (refusal_) name_faults([&] { std::rethrow_exception(refusal_); });
+    return exit_code::done;
+  }
+
+ private:
+  void read_options() {
+    options_ = {.backend = backend_.given(),
+                .method = parse_enum<Method>("variant", variant_, method_names),
+                .threads = parse_threads(threads_),
+                .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36),
+                .checks = !skips_check_};
+    encoding_ = flags_.encoding();
+    parse_device(device_);
+    if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
+        options_.backend != Backend::mpi)
+      throw InputError("--ranks-on needs --backend mpi");
+    if (dumps_ && !selected_.empty()) throw InputError("--dump and --select print different things: give one of them");
+    if (asks_for_check_ && skips_check_) throw InputError("give --check or --no-check, not both");
+    if (selected_.size() > 1) throw InputError("--select takes one path");
+    if (path_.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a FILE, or pipe a document in");
+    if (path_.empty()) path_ = "-";
+    if (dumps_) printer_ = make_dump(options_.thread_count());
+    if (!selected_.empty()) printer_ = make_selection(selected_.front(), as_json_);
+  }
+
+  void name_faults(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const SyntaxError& error) {
+      // Only the first rank opens the input in this way.
+      throw input_ ? input_->error_for(error) : InputError(fmt::format("{}: {}", path_, error.what()));
+    }
+  }
+
+  Visit visit() const {
+    return printer_ ? Visit([this](const Part& part) { printer_->add(part); }) : Visit();
+  }
+
+  Summary parse_here() {
+    Parser parser(options_);
+    if (const auto source = input_->source(options_.thread_count())) return parser.stream(*source, visit());
+    return parser.stream(input_->feed(), visit());
+  }
+
+  /// Bad input lets all ranks end in order, because Open MPI's mpirun now and then hangs after MPI_Abort.
+  template <class Error>
+  void hold_back(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error&) {
+      refusal_ = std::current_exception();
+    }
+  }
+
+  /// Opens the input. Zero if the ranks cannot share it out.
+  std::uint64_t size_to_share() {
+    input_.emplace(path_, encoding_);
+    const std::optional<Source> source = input_->path() == path_ ? input_->source(1) : std::nullopt;
+    return source && !read_prolog(*source).needs_expanding() ? source->size : 0;
+  }
+
+  void parse_on(const World& world) {
+    const bool is_first = world.rank() == 0;
+    std::uint64_t size = 0;
+    if (is_first) hold_back<InputError>([&] { size = size_to_share(); });
+    unpack(world.exchange(pack(size)).front(), size);
+
+    const bool is_master = is_first && options_.method == Method::paper && size > 0;
+    const auto ranks_on = parse_enum<RanksOn>("", ranks_on_, ranks_on_names);
+    const bool works = !is_master && (is_first || size > 0);
+    const bool has_gpu = share_out_gpus(world, works ? ranks_on : RanksOn::cpu, parse_device(device_)).has_gpu;
+    // mpirun decides how many cores work, unless it is told otherwise.
+    if (threads_.empty() && !is_master) options_.threads = 1;
+    options_.backend = has_gpu ? Backend::cuda : options_.threads > 1 ? Backend::omp : Backend::seq;
+    if (size == 0) {
+      if (!is_first || refusal_) return;
+      return hold_back<InputError>([&] {
+        report(parse_here());
+        tell({"rank 0 parsed alone: ranks share out only a plain file in UTF-8 that needs no replacing or expanding"});
+      });
+    }
+
+    const Source source = file_source(path_, options_.threads);
+    if (source.size != size)
+      throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path_, source.size, size));
+    const auto cluster = make_cluster(world, options_);
+    hold_back<SyntaxError>([&] {
+      const Summary summary = printer_ ? cluster->visit(source, visit()) : cluster->parse(source, false);
+      if (is_first) report(summary);
+    });
+  }
+
+  void report(const Summary& summary) const {
+    if (!printer_) {
+      print(fmt::format("{{\"elements\":{},\"attributes\":{},\"max_depth\":{}}}\n", summary.elements,
+                        summary.attributes, summary.max_depth));
+    }
+    if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
+    tell(input_->notes());
+    if (summary.was_expanded)
+      tell(
+          {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
+           "first"});
+    if (printer_ && !printer_->has_printed) tell({"nothing matches " + selected_.front()});
+    if (printer_ && !printer_->kept_entity.empty())
+      tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
+                        shown(printer_->kept_entity))});
+  }
+
+  std::string path_;
+  datasets::InputFlags flags_{datasets::InputFlags::Kind::text};
+  datasets::Encoding encoding_;
+  std::optional<DocumentInput> input_;
+  std::exception_ptr refusal_;
+  bool dumps_ = false;
+  Names selected_;
+  bool as_json_ = false;
+  bool asks_for_check_ = false;
+  bool skips_check_ = false;
+  // Never cuda unasked: reading is what takes the time.
+  BackendOption backend_{0, true};
+  std::string variant_ = "tuned";
+  std::string ranks_on_ = "auto";
+  std::string piece_;
+  std::string threads_;
+  std::string device_ = "0";
+  Options options_;
+  std::unique_ptr<Printer> printer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_tool() { return std::make_unique<XmlTool>(); }
+
+}  // namespace breakeven::xml
