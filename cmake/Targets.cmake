@@ -45,6 +45,22 @@ function(breakeven_sources_in result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Most of a source's compile time goes to the same few headers, so a folder's C++ sources are compiled as one unit. Their
+# private names must differ for that. Highway's sources include themselves once for each instruction set, and stay apart.
+function(breakeven_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^[a-z_/]+/[a-z_0-9]+\\.cpp$")
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} uses_highway REGEX "hwy/foreach_target.h")
+    if(NOT uses_highway)
+      cmake_path(GET source PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 # Adds the static library breakeven::NAME, unless a target that it links is missing.
 #   FOLDERS, SOURCES         all sources of these folders, and further ones
 #   WITH_CUDA, WITHOUT_CUDA  sources for one kind of build; the other kind leaves them out, even from FOLDERS
@@ -65,6 +81,9 @@ function(breakeven_library name)
     add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITH_CUDA})
   else()
     add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITHOUT_CUDA})
+  endif()
+  if(BREAKEVEN_UNITY)
+    breakeven_compile_by_folder(${target})
   endif()
   add_library(breakeven::${name} ALIAS ${target})
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -73,7 +73,7 @@ Recipe icwb2_pku() {
   return recipe;
 }
 
-Recipe wikipedia_dumps() {
+Recipe wikipedia_samples() {
   const Commit gensim{"piskvorky", "gensim", "37f90ec121eb7cd401448a947e80953e0c53ccdc"};
   const Commit dumpster{"spencermountain", "dumpster-dive", "6b039856bd31943fc04bb826982667a87cae5e4b"};
   const Commit mwbzutils{"wikimedia", "operations-dumps-mwbzutils", "ce7bbd8c131696ca1044af9a1929f2793b5c80d5"};
@@ -111,7 +111,7 @@ std::vector<Recipe> recipes_of(const std::string& set) {
   const std::map<std::string, std::vector<Recipe>> recipes{
       {"wikispeedia", wikispeedia()},     {"bbc-news", bbc_news()},
       {"chinese-laws", {chinese_laws()}}, {"chinese-wordlists", {chinese_wordlists()}},
-      {"icwb2-pku", {icwb2_pku()}},       {"wikipedia-dumps", {wikipedia_dumps()}},
+      {"icwb2-pku", {icwb2_pku()}},       {"wikipedia-dumps", {wikipedia_samples()}},
       {"xml-shapes", {xml_shapes()}}};
   return recipes.at(set);
 }

@@ -18,8 +18,8 @@ constexpr unsigned four_characters = 246;
 
 constexpr unsigned number = 2;
 constexpr unsigned ends_paragraph = 8;
-constexpr unsigned ends_sentence = 12;
-constexpr unsigned ends_clause = 32;
+constexpr unsigned takes_full_stop = 12;
+constexpr unsigned takes_comma = 32;
 constexpr unsigned lone_character = 90;
 
 /// Scatters the ranks over the unified ideographs.
@@ -71,8 +71,8 @@ void ChineseProse::append(std::uint64_t index, std::size_t bytes, std::string& t
     const unsigned dice = position >> 56;
     if (dice < number) {
       text += std::to_string(position % 3000 >> position / 3000 % 8);
-    } else if (dice < ends_clause) {
-      text += dice < ends_paragraph ? "。\n" : dice < ends_sentence ? "。" : dice % 3 == 0 ? "、" : "，";
+    } else if (dice < takes_comma) {
+      text += dice < ends_paragraph ? "。\n" : dice < takes_full_stop ? "。" : dice % 3 == 0 ? "、" : "，";
     } else if (dice < lone_character) {
       append_character(characters_(position), text);
     } else {

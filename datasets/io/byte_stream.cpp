@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {

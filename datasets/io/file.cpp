@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "datasets/io/archives/members.hpp"
 #include "datasets/io/decompress.hpp"
+#include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
 
 namespace breakeven::datasets {

@@ -1,4 +1,5 @@
 #include "harness/cli/ending.hpp"
+#include "harness/os/files.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

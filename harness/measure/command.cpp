@@ -1,4 +1,5 @@
 #include "harness/measure/command.hpp"
+#include "harness/os/files.hpp"
 
 #include <fmt/format.h>
 

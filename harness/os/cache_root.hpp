@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {

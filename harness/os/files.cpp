@@ -61,6 +61,11 @@ std::pair<fs::path, Descriptor> create_draft(const fs::path& target, mode_t mode
 
 }  // namespace
 
+void throw_file_error(const std::filesystem::path& path, std::string_view action) {
+  const std::string cause = std::generic_category().message(errno);
+  throw InputError(fmt::format("{}: cannot {}: {}", path.string(), action, cause));
+}
+
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }

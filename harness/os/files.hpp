@@ -11,6 +11,9 @@ namespace breakeven {
 
 inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
 
+/// Throws an InputError that names the file, what was tried and the cause in `errno`.
+[[noreturn]] void throw_file_error(const std::filesystem::path& path, std::string_view action);
+
 /// Owns a file descriptor.
 class Descriptor {
  public:

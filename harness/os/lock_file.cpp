@@ -1,4 +1,5 @@
 #include "harness/os/lock_file.hpp"
+#include "harness/os/files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

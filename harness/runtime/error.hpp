@@ -1,8 +1,6 @@
 #pragma once
 
-#include <filesystem>
 #include <stdexcept>
-#include <string_view>
 
 namespace breakeven {
 
@@ -11,8 +9,5 @@ class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
-
-/// Throws an InputError that names the file, what was tried and the cause in `errno`.
-[[noreturn]] void throw_file_error(const std::filesystem::path& path, std::string_view action);
 
 }  // namespace breakeven

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -12,15 +11,7 @@ namespace breakeven {
 double now_seconds();
 std::int64_t now_nanoseconds();
 
-/// The tightest limits among a process's control groups and their parents, in either cgroup version.
-struct CgroupLimits {
-  std::optional<double> cores;
-  std::optional<std::size_t> free_bytes;
-};
-CgroupLimits read_cgroup_limits(const std::filesystem::path& membership = "/proc/self/cgroup",
-                                const std::filesystem::path& mount = "/sys/fs/cgroup");
-
-/// What "all threads" means: OMP_NUM_THREADS if it is set, and else usable_cores() of cores.hpp.
+/// What "all threads" means: OMP_NUM_THREADS if it is set, and else the cores that this process may use.
 int usable_threads();
 
 /// Bytes that this process can still take without swapping or passing its cgroup's limit.

@@ -1,4 +1,5 @@
 #include "harness/store/csv.hpp"
+#include "harness/os/files.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

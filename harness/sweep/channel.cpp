@@ -1,4 +1,5 @@
 #include "harness/sweep/channel.hpp"
+#include "harness/os/files.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

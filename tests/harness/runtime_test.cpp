@@ -4,6 +4,7 @@
 #include "harness/os/files.hpp"
 #include "harness/os/process.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/runtime/host/cores.hpp"
 #include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"

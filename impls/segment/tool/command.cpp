@@ -4,6 +4,7 @@
 #include "datasets/flags.hpp"
 #include "datasets/formats/texts.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/segment/chunker.hpp"
 #include "impls/segment/core/backends.hpp"

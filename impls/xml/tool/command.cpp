@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "datasets/flags.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 #include "impls/xml/bench/workload.hpp"
 #include "impls/xml/core/prolog.hpp"
