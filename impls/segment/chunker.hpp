@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 
-#include "impls/segment/trie.hpp"
+#include "impls/segment/segment.hpp"
 
 namespace breakeven::segment {
+
+struct Trie;
 
 /// Regroups a text of any size, as it arrives, into chunks that have the same words by themselves as in the whole.
 class Chunker {
@@ -31,7 +33,7 @@ class Chunker {
   std::string held_;
   /// The size at which to look for a cut next.
   std::size_t due_;
-  std::optional<Trie> trie_;
+  std::shared_ptr<const Trie> trie_;
 };
 
 }  // namespace breakeven::segment

@@ -1,5 +1,7 @@
 #include "impls/segment/chunker.hpp"
 
+#include "impls/segment/core/trie.hpp"
+
 namespace breakeven::segment {
 
 Chunker::Chunker(Dictionary dictionary, std::size_t chunk_bytes, Take take)
@@ -31,7 +33,7 @@ void Chunker::take_before(std::size_t cut) {
 /// Zero where words overlap without end, which has to be held whole.
 std::size_t Chunker::cut_inside_line() {
   // What no word of `full` reaches over, no word of another algorithm does.
-  if (!trie_) trie_.emplace(dictionary_, Rules{.match = Algorithm::full});
+  if (!trie_) trie_ = std::make_shared<const Trie>(dictionary_, Rules{.match = Algorithm::full});
   const std::size_t limit = held_.size() - std::min(held_.size(), trie_->view().bytes_ahead());
   const std::size_t cut = trie_->next_cut(held_, limit - std::min<std::size_t>(limit / 2, 1 << 16), limit);
   return cut < limit ? cut : 0;

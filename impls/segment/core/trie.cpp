@@ -1,4 +1,4 @@
-#include "impls/segment/trie.hpp"
+#include "impls/segment/core/trie.hpp"
 
 #include "impls/segment/core/double_array.hpp"
 

@@ -6,8 +6,8 @@
 #include "impls/segment/core/assembly.hpp"
 #include "impls/segment/core/backends.hpp"
 #include "impls/segment/core/phases.hpp"
+#include "impls/segment/core/trie.hpp"
 #include "impls/segment/cpu/tuned_block.hpp"
-#include "impls/segment/trie.hpp"
 
 namespace breakeven::segment {
 namespace {

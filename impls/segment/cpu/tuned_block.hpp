@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "impls/segment/core/trie_view.hpp"
 #include "impls/segment/dictionary.hpp"
-#include "impls/segment/trie_view.hpp"
 
 namespace breakeven::segment {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/runtime/device_array.hpp"
+#include "impls/segment/core/trie.hpp"
 #include "impls/segment/cuda/tuned_kernels.hpp"
-#include "impls/segment/trie.hpp"
 
 namespace breakeven::segment {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/runtime/cuda.hpp"
+#include "impls/segment/core/trie_view.hpp"
 #include "impls/segment/segment.hpp"
-#include "impls/segment/trie_view.hpp"
 
 namespace breakeven::segment {
 
