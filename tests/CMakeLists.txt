@@ -3,6 +3,7 @@ set(BREAKEVEN_TEST_SECONDS 1200 CACHE STRING "The time limit of each test suite"
 
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
 
+add_subdirectory(docs)
 if(BREAKEVEN_FUZZERS)
   add_subdirectory(fuzz)
 endif()
