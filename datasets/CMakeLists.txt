@@ -15,7 +15,7 @@ breakeven_library(datasets
           PkgConfig::utf8proc PkgConfig::zstd ZLIB::ZLIB)
 
 breakeven_library(datasets_plugin
-  SOURCES flags.cpp catalogue/command.cpp catalogue/download.cpp catalogue/fetch.cpp catalogue/recipes.cpp
+  SOURCES corpus_arguments.cpp flags.cpp catalogue/command.cpp catalogue/download.cpp catalogue/fetch.cpp catalogue/recipes.cpp
           catalogue/wikipedia.cpp
   PUBLIC breakeven::datasets breakeven::harness
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

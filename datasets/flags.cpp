@@ -5,6 +5,7 @@
 #include <array>
 
 #include "harness/measure/description.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven::datasets {
 namespace {

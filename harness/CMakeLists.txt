@@ -25,7 +25,7 @@ breakeven_library(harness
   WITH_CUDA measure/timing/device_ceilings.cu measure/timing/device_clock.cpp
   WITHOUT_CUDA measure/timing/cuda_absent.cpp
   HEADERS cli/main.hpp measure/build_info.hpp measure/case.hpp measure/ceilings.hpp measure/command.hpp
-          measure/description.hpp measure/ranks.hpp measure/request.hpp measure/workload.hpp trace/capture.hpp
+          measure/description.hpp measure/ranks.hpp measure/request.hpp measure/workload.hpp tool/flags.hpp tool/notes.hpp trace/capture.hpp
           trace/device_log.hpp trace/timeline.hpp
   PUBLIC breakeven::os breakeven::runtime nlohmann_json::nlohmann_json
   PRIVATE breakeven::records benchmark::benchmark Boost::headers CLI11::CLI11 fmt::fmt SQLite3::SQLite3

@@ -3,7 +3,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "datasets/formats/column.hpp"
+#include "datasets/formats/tables/column.hpp"
 
 namespace breakeven::datasets {
 

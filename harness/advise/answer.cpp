@@ -13,22 +13,22 @@ namespace {
 using enum BreakEven::Kind;
 
 /// Those that both sides of the workload offer.
-std::vector<Contest> contests_of(const Description& workload) {
-  std::vector<Contest> offered;
-  for (const Contest contest : contests) {
+std::vector<Setup> setups_of(const Description& workload) {
+  std::vector<Setup> offered;
+  for (const Setup setup : setups) {
     const auto offers = [&](const Variant& variant) {
-      return variant.backend == Backend::cuda && contains(variant.scopes, contest.scope);
+      return variant.backend == Backend::cuda && contains(variant.scopes, setup.scope);
     };
-    if (std::ranges::any_of(workload.variants, offers)) offered.push_back(contest);
+    if (std::ranges::any_of(workload.variants, offers)) offered.push_back(setup);
   }
   return offered;
 }
 
-std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
-  const BreakEven found = find_break_even(races);
+std::string verdict_text(const std::vector<SizePoint>& points, const Axis& axis) {
+  const BreakEven found = find_break_even(points);
   const auto size = [&](double value) { return format_size(axis, value); };
   if (found.kind == never)
-    return (races.back().gpu_speed_up() > 1 ? "not clearly, up to " : "never, up to ") + size(races.back().size);
+    return (points.back().gpu_speed_up() > 1 ? "not clearly, up to " : "never, up to ") + size(points.back().size);
   if (found.kind == always) return "always, from " + size(found.size);
   if (found.kind == sometimes)
     return "only at " + size(found.low) + (found.low == found.high ? "" : " to " + size(found.high));
@@ -36,17 +36,17 @@ std::string verdict_text(const std::vector<Race>& races, const Axis& axis) {
   return fmt::format("from {} ({} to {})", size(found.size), size(found.low), size(found.high));
 }
 
-const char* why_unanswered(const Trials& trials, Contest contest) {
-  return disturbed_sizes(trials, contest).empty() ? "not measured" : "disturbed";
+const char* why_unanswered(const Trials& trials, Setup setup) {
+  return disturbed_sizes(trials, setup).empty() ? "not measured" : "disturbed";
 }
 
 std::string disturbance_text(const Advice& advice) {
   std::string text;
-  for (const Contest contest : contests) {
+  for (const Setup setup : setups) {
     Names sizes;
-    for (const double size : disturbed_sizes(advice.trials, contest))
+    for (const double size : disturbed_sizes(advice.trials, setup))
       sizes.push_back(format_size(*advice.workload->size_axis(), size));
-    if (!sizes.empty()) text += fmt::format("  {}: {}\n", contest.name(), join(sizes));
+    if (!sizes.empty()) text += fmt::format("  {}: {}\n", setup.name(), join(sizes));
   }
   if (text.empty()) return text;
   return "Other work on this machine disturbed these sizes, so they are left out. Ask again when it is idle.\n" + text;
@@ -63,16 +63,16 @@ std::string table_text(const Advice& advice) {
   const Axis& axis = *advice.workload->size_axis();
   std::vector<Names> rows{{"scope", "the GPU wins", "its speed-up"}};
   if (advice.whole_size) rows.front().emplace_back("on the whole input");
-  for (const Contest contest : contests_of(*advice.workload)) {
-    const std::vector<Race> races = races_of(advice.trials, contest);
-    if (races.empty()) {
-      rows.push_back({contest.name(), why_unanswered(advice.trials, contest)});
+  for (const Setup setup : setups_of(*advice.workload)) {
+    const std::vector<SizePoint> points = points_of(advice.trials, setup);
+    if (points.empty()) {
+      rows.push_back({setup.name(), why_unanswered(advice.trials, setup)});
       continue;
     }
-    rows.push_back({contest.name(), verdict_text(races, axis),
-                    fmt::format("{:.3g} at {}", races.back().gpu_speed_up(), format_size(axis, races.back().size))});
-    const auto whole = std::ranges::find(races, advice.whole_size.value_or(0), &Race::size);
-    if (whole != races.end()) rows.back().push_back(fmt::format("{:.3g}", whole->gpu_speed_up()));
+    rows.push_back({setup.name(), verdict_text(points, axis),
+                    fmt::format("{:.3g} at {}", points.back().gpu_speed_up(), format_size(axis, points.back().size))});
+    const auto whole = std::ranges::find(points, advice.whole_size.value_or(0), &SizePoint::size);
+    if (whole != points.end()) rows.back().push_back(fmt::format("{:.3g}", whole->gpu_speed_up()));
   }
   const std::size_t columns = rows.front().size();
   for (Names& row : rows) row.resize(columns + 1);  // no remarks
@@ -86,25 +86,25 @@ Json timing_json(const Timing& timing) {
           {"ci_high_s", timing.seconds.high}};
 }
 
-Json contest_json(const Trials& trials, Contest contest) {
-  Json json = {{"scope", name_of(contest.scope)},
+Json setup_json(const Trials& trials, Setup setup) {
+  Json json = {{"scope", name_of(setup.scope)},
                {"host_memory", nullptr},
-               {"gpu_wins", why_unanswered(trials, contest)},
+               {"gpu_wins", why_unanswered(trials, setup)},
                {"size", nullptr},
                {"low", nullptr},
                {"high", nullptr},
                {"points", Json::array()},
                {"disturbed", Json::array()}};
-  for (const double size : disturbed_sizes(trials, contest)) json["disturbed"].push_back(value_json(size));
-  if (contest.scope == Scope::end_to_end) json["host_memory"] = contest.is_pageable ? "pageable" : "pinned";
-  for (const Trial* trial : trials_of(trials, contest)) {
+  for (const double size : disturbed_sizes(trials, setup)) json["disturbed"].push_back(value_json(size));
+  if (setup.scope == Scope::end_to_end) json["host_memory"] = setup.is_pageable ? "pageable" : "pinned";
+  for (const Trial* trial : trials_of(trials, setup)) {
     json["points"].push_back({{"size", value_json(trial->size)},
                               {"repeated", trial->is_repeated},
-                              {"cpu", timing_json(*trial->fastest_cpu(contest))},
-                              {"gpu", timing_json(*trial->fastest(contest, Backend::cuda))}});
+                              {"cpu", timing_json(*trial->fastest_cpu(setup))},
+                              {"gpu", timing_json(*trial->fastest(setup, Backend::cuda))}});
   }
   if (json["points"].empty()) return json;
-  const BreakEven found = find_break_even(races_of(trials, contest));
+  const BreakEven found = find_break_even(points_of(trials, setup));
   json["gpu_wins"] = name_of(found.kind);
   if (found.kind == from || found.kind == always) json["size"] = value_json(std::round(found.size));
   if (found.kind == from || found.kind == sometimes)
@@ -143,8 +143,7 @@ Json advice_json(const Advice& advice) {
                {"machine", advice.machine},
                {"estimated", !advice.reference_machine.is_null()},
                {"reference_machine", advice.reference_machine}};
-  for (const Contest contest : contests_of(*advice.workload))
-    json["scopes"].push_back(contest_json(advice.trials, contest));
+  for (const Setup setup : setups_of(*advice.workload)) json["scopes"].push_back(setup_json(advice.trials, setup));
   for (const Criterion& each : advice.criteria) {
     json["criteria"].push_back({{"name", each.name},
                                 {"met", each.is_met ? Json(*each.is_met) : Json()},

@@ -7,8 +7,8 @@
 namespace breakeven {
 namespace {
 
-constexpr Contest resident{Scope::resident};
-constexpr Contest pinned{Scope::end_to_end};
+constexpr Setup resident{Scope::resident};
+constexpr Setup pinned{Scope::end_to_end};
 
 struct Finding {
   bool is_met;
@@ -37,9 +37,9 @@ std::optional<Transfers> transfers_of(const Trial& trial, const Ceilings& ceilin
 }
 
 std::optional<Finding> scales_on_the_cpu(const Trial& trial, const Hardware& /*hardware*/) {
-  for (const Contest contest : {resident, pinned}) {
-    const Timing* one = trial.fastest(contest, Backend::seq);
-    const Timing* all = trial.fastest(contest, Backend::omp);
+  for (const Setup setup : {resident, pinned}) {
+    const Timing* one = trial.fastest(setup, Backend::seq);
+    const Timing* all = trial.fastest(setup, Backend::omp);
     if (one == nullptr || all == nullptr || all->threads == 1) continue;
     const double speed_up = one->seconds.median / all->seconds.median;
     return Finding{speed_up >= (all->threads + 1) / 2.0, speed_up,
@@ -50,9 +50,9 @@ std::optional<Finding> scales_on_the_cpu(const Trial& trial, const Hardware& /*h
 
 std::optional<Finding> suits_the_gpu(const Trial& trial, const Hardware& /*hardware*/) {
   if (trial.fastest_cpu(resident) == nullptr || trial.fastest(resident, Backend::cuda) == nullptr) return std::nullopt;
-  const Race race = race_of(trial, resident);
-  return Finding{race.gpu_leads(), race.gpu_speed_up(),
-                 fmt::format("without transfers, the GPU is {} times as fast as the CPU", times(race.gpu_speed_up()))};
+  const SizePoint point = point_of(trial, resident);
+  return Finding{point.gpu_leads(), point.gpu_speed_up(),
+                 fmt::format("without transfers, the GPU is {} times as fast as the CPU", times(point.gpu_speed_up()))};
 }
 
 std::optional<Finding> outlasts_the_transfer(const Trial& trial, const Hardware& hardware) {

@@ -78,7 +78,7 @@ const ReferenceGpu::Point& ReferenceGpu::Sweep::nearest(double size) const {
 
 /// That whose data is as dense in items, to a factor of three; then that which reaches the size, or comes nearest to a
 /// factor of four; then that with the fewest other values; then the longest.
-const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Contest contest, const Case& input, const Trial& trial) const {
+const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Setup setup, const Case& input, const Trial& trial) const {
   const Work& work = trial.timings.front().work;
   const double items_a_byte = static_cast<double>(work.items + 1) / static_cast<double>(work.bytes + 1);
   const auto distance = [&](const Sweep& sweep) {
@@ -97,15 +97,15 @@ const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Contest contest, const Case&
   };
   const Sweep* best = nullptr;
   for (const Sweep& sweep : sweeps_) {
-    if (Contest::of(sweep.sizeless) == contest && (best == nullptr || distance(sweep) < distance(*best))) best = &sweep;
+    if (Setup::of(sweep.sizeless) == setup && (best == nullptr || distance(sweep) < distance(*best))) best = &sweep;
   }
   return best;
 }
 
 void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
-  for (const Contest contest : contests) {
-    const Timing* cpu = trial.fastest_cpu(contest);
-    const Sweep* sweep = cpu == nullptr ? nullptr : most_alike(contest, input, trial);
+  for (const Setup setup : setups) {
+    const Timing* cpu = trial.fastest_cpu(setup);
+    const Sweep* sweep = cpu == nullptr ? nullptr : most_alike(setup, input, trial);
     if (sweep == nullptr) continue;
     // What the CPU reads and writes once must cross the bus. Training goes over its data many times.
     Work work = cpu->work;
@@ -114,12 +114,9 @@ void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
     double seconds = sweep->seconds_at(trial.size);
     // The user's output may be larger than that of the sweep's data.
     const std::optional<Floor> bus = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
-    if (bus && contest.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);
-    trial.timings.push_back({sweep->nearest(trial.size).case_id,
-                             Backend::cuda,
-                             contest,
-                             {seconds, seconds / doubt, seconds * doubt},
-                             work});
+    if (bus && setup.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);
+    trial.timings.push_back(
+        {sweep->nearest(trial.size).case_id, Backend::cuda, setup, {seconds, seconds / doubt, seconds * doubt}, work});
   }
 }
 

@@ -11,7 +11,7 @@ class ReferenceGpu {
   /// Takes a run, or a folder of runs. Throws an InputError unless one has swept the workload's size on a GPU.
   ReferenceGpu(const std::filesystem::path& folder, const Workloads& workloads, const Workload& workload);
 
-  /// Adds the GPU's time for each contest that a sweep covers. `input` is one of the trial's cases.
+  /// Adds the GPU's time for each setup that a sweep covers. `input` is one of the trial's cases.
   void estimate(const Case& input, Trial& trial) const;
 
   bool covers(Scope scope) const;
@@ -34,7 +34,7 @@ class ReferenceGpu {
     const Point& nearest(double size) const;
   };
 
-  const Sweep* most_alike(Contest contest, const Case& input, const Trial& trial) const;
+  const Sweep* most_alike(Setup setup, const Case& input, const Trial& trial) const;
 
   std::vector<Sweep> sweeps_;
   Json machine_;

@@ -55,13 +55,13 @@ class Search {
     }
   }
 
-  /// One more trial for each contest that needs it. False if none does.
+  /// One more trial for each setup that needs it. False if none does.
   bool narrow(Ladder& ladder) {
     bool has_measured = false;
-    for (const Contest contest : contests) {
-      const std::optional<double> size = contains(ladder.scopes, contest.scope) ? next_size(contest) : std::nullopt;
-      if (!size || !fits(ladder, *size) || !asked_.emplace(contest.scope, *size).second) continue;
-      measure(ladder, *size, {contest.scope});
+    for (const Setup setup : setups) {
+      const std::optional<double> size = contains(ladder.scopes, setup.scope) ? next_size(setup) : std::nullopt;
+      if (!size || !fits(ladder, *size) || !asked_.emplace(setup.scope, *size).second) continue;
+      measure(ladder, *size, {setup.scope});
       has_measured = true;
     }
     return has_measured;
@@ -91,20 +91,20 @@ class Search {
   }
 
   /// Halves the widest gap within the interval, or goes below a ladder that started too high.
-  std::optional<double> next_size(Contest contest) const {
-    const std::vector<Race> races = races_of(trials_, contest);
-    if (races.empty()) return std::nullopt;
-    const BreakEven found = find_break_even(races);
-    if (found.size == races.front().size && found.size > 2 * smallest_)
+  std::optional<double> next_size(Setup setup) const {
+    const std::vector<SizePoint> points = points_of(trials_, setup);
+    if (points.empty()) return std::nullopt;
+    const BreakEven found = find_break_even(points);
+    if (found.size == points.front().size && found.size > 2 * smallest_)
       return std::max(smallest_, std::round(found.size / 8));
     if (found.kind != BreakEven::Kind::from) return std::nullopt;
     std::optional<double> size;
     double widest = narrow_enough;
-    for (std::size_t i = 1; i < races.size(); ++i) {
-      const double gap = races[i].size / races[i - 1].size;
-      if (races[i - 1].size < found.low || races[i].size > found.high || gap <= widest) continue;
+    for (std::size_t i = 1; i < points.size(); ++i) {
+      const double gap = points[i].size / points[i - 1].size;
+      if (points[i - 1].size < found.low || points[i].size > found.high || gap <= widest) continue;
       widest = gap;
-      size = std::round(std::sqrt(races[i].size * races[i - 1].size));
+      size = std::round(std::sqrt(points[i].size * points[i - 1].size));
     }
     return size;
   }

@@ -6,11 +6,11 @@
 #include <csignal>
 #include <numeric>
 
-#include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {
@@ -142,7 +142,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
     for (double& each : seconds) each /= result.work.input_share;
     trial.size = size_of(c, result.work, size_axis_);
     trial.timings.push_back(
-        {c.id(), c.backend(), Contest::of(c), estimate_median(seconds), result.work, c.threads(), result.disturbed});
+        {c.id(), c.backend(), Setup::of(c), estimate_median(seconds), result.work, c.threads(), result.disturbed});
   };
   for (const std::vector<Case>& batch : admission_.batches(cases)) {
     run_group(batch, context_, policy, no_timeout,
@@ -156,7 +156,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
 std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes) {
   std::vector<Case> cases = cases_at(size, scopes);
   if (cases.empty() || !failures_.empty() || (whole_gave_no_time_ && size >= whole_)) return std::nullopt;
-  // Without one of its CPU cases, a contest would flatter the GPU.
+  // Without one of its CPU cases, a setup would flatter the GPU.
   for (const Case& c : cases) {
     if (const std::string reason = admission_.obstacle(c);
         !reason.empty() && c.backend() != Backend::cuda && c.variant->kind != Variant::Kind::peer) {

@@ -8,23 +8,23 @@
 /// What `advise` has measured.
 namespace breakeven {
 
-/// One line of the answer.
-struct Contest {
+/// A scope with its kind of host memory. The answer has a line for each.
+struct Setup {
   Scope scope;
   bool is_pageable = false;
 
-  static Contest of(const Case& c) { return {c.scope, c.is_pageable()}; }
+  static Setup of(const Case& c) { return {c.scope, c.is_pageable()}; }
   std::string name() const;
-  bool operator==(const Contest&) const = default;
+  bool operator==(const Setup&) const = default;
 };
-inline constexpr std::array<Contest, 5> contests{
+inline constexpr std::array<Setup, 5> setups{
     {{Scope::resident}, {Scope::end_to_end}, {Scope::end_to_end, true}, {Scope::files}, {Scope::cold}}};
 
 struct Timing {
   /// For an estimate, the reference run's nearest case.
   std::string case_id;
   Backend backend;
-  Contest contest;
+  Setup setup;
   MedianEstimate seconds;
   Work work;
   int threads = 1;
@@ -40,20 +40,20 @@ struct Trial {
   std::vector<Timing> timings;
 
   /// Null if there is none.
-  const Timing* fastest(Contest contest, Backend backend) const;
-  const Timing* fastest_cpu(Contest contest) const;
-  /// True if other work disturbed any of the contest's cases, since that one might have been the fastest.
-  bool is_disturbed(Contest contest) const;
+  const Timing* fastest(Setup setup, Backend backend) const;
+  const Timing* fastest_cpu(Setup setup) const;
+  /// True if other work disturbed any of the setup's cases, since that one might have been the fastest.
+  bool is_disturbed(Setup setup) const;
 };
 
 using Trials = std::vector<Trial>;
 
 /// The trials in which both sides have a time and neither was disturbed, by ascending size. Of two with one size, the
 /// later counts.
-std::vector<const Trial*> trials_of(const Trials& trials, Contest contest);
+std::vector<const Trial*> trials_of(const Trials& trials, Setup setup);
 /// The sizes that were left out of those because they were disturbed, in ascending order.
-std::vector<double> disturbed_sizes(const Trials& trials, Contest contest);
-Race race_of(const Trial& trial, Contest contest);
-std::vector<Race> races_of(const Trials& trials, Contest contest);
+std::vector<double> disturbed_sizes(const Trials& trials, Setup setup);
+SizePoint point_of(const Trial& trial, Setup setup);
+std::vector<SizePoint> points_of(const Trials& trials, Setup setup);
 
 }  // namespace breakeven

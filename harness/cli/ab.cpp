@@ -2,9 +2,11 @@
 
 #include "harness/cli/gate_options.hpp"
 #include "harness/cli/sweep_command.hpp"
-#include "harness/gate/duel.hpp"
+#include "harness/gate/paired_run.hpp"
 #include "harness/gate/worktrees.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {
@@ -41,11 +43,12 @@ class AbCommand final : public Command {
     for (const std::string& target : targets_) {
       if (names_a_file(target) && !fs::exists(target)) throw InputError(target + ": no such file");
     }
-    DuelOptions options{.budget = parse_real("--budget", budget_, 0, 1e7),
-                        .repetitions = repetitions_.empty() ? 0 : parse_count("--repetitions", repetitions_, 1, 1e6),
-                        .takes_turns = !apart_,
-                        .shard = parse_shard(shard_),
-                        .command = invocation_.recorded_command()};
+    PairedRunOptions options{
+        .budget = parse_real("--budget", budget_, 0, 1e7),
+        .repetitions = repetitions_.empty() ? 0 : parse_count("--repetitions", repetitions_, 1, 1e6),
+        .takes_turns = !apart_,
+        .shard = parse_shard(shard_),
+        .command = invocation_.recorded_command()};
     BothSides<Contender> contenders{find_contender(names_[0]), find_contender(names_[1])};
     std::optional<ScratchFolder> scratch;
     if (!out_.empty()) require_unused(out_);
@@ -62,7 +65,7 @@ class AbCommand final : public Command {
       if (!cases_.requirement_met(candidate.greeting().at("machine"))) return exit_code::case_failed;
       const std::string base_commit =
           options.commits[0].empty() ? base.greeting().value("commit", "") : options.commits[0];
-      run_duel({&base, &candidate}, policy.after(base_commit), options);
+      run_in_pairs({&base, &candidate}, policy.after(base_commit), options);
     } catch (const Interrupted& interrupt) {
       fmt::print(stderr, "\nbreakeven: interrupted{}\n",
                  out_.empty() ? "" : ". Any finished rounds are in " + out_ + ", for 'compare'");

@@ -8,6 +8,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 namespace {
@@ -42,8 +43,8 @@ class AdviseCommand final : public Command {
     for (const std::string& failure : failures) fmt::print(stderr, "breakeven: {}\n", failure);
     if (!failures.empty()) return exit_code::case_failed;
     fmt::print("{}", json_ ? json_text(advice_json(advice), 2) + "\n" : advice_text(advice));
-    const auto is_answered = [&](Contest contest) { return !trials_of(advice.trials, contest).empty(); };
-    return std::ranges::any_of(contests, is_answered) ? exit_code::done : exit_code::undecided;
+    const auto is_answered = [&](Setup setup) { return !trials_of(advice.trials, setup).empty(); };
+    return std::ranges::any_of(setups, is_answered) ? exit_code::done : exit_code::undecided;
   } catch (const Interrupted& interrupt) {
     return exit_code::signal_base + interrupt.signal;
   }
@@ -68,10 +69,10 @@ class AdviseCommand final : public Command {
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
     advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline);
-    const auto was_measured = [&](Contest contest) {
-      return !trials_of(advice.trials, contest).empty() || !disturbed_sizes(advice.trials, contest).empty();
+    const auto was_measured = [&](Setup setup) {
+      return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();
     };
-    if (testbed.failures().empty() && std::ranges::none_of(contests, was_measured)) {
+    if (testbed.failures().empty() && std::ranges::none_of(setups, was_measured)) {
       throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()
                        : testbed.scopes().empty()
                            ? "none of the selected scopes has a time for both the CPU and the GPU"

@@ -5,6 +5,7 @@
 #include "harness/measure/machine.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 

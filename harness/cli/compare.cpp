@@ -1,4 +1,5 @@
 #include "harness/cli/gate_options.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/store/exports.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {

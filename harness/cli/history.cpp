@@ -6,6 +6,7 @@
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/store/run_folder.hpp"
+#include "harness/tool/notes.hpp"
 #include "harness/tool/output_folder.hpp"
 
 namespace breakeven {

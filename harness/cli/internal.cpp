@@ -47,31 +47,31 @@ class RequestCommand final : public Command {
   std::string request_;
 };
 
-/// Tells the report where the GPU wins, so that it follows the same code as `advise`. `races` is a JSON array with an
+/// Tells the report where the GPU wins, so that it follows the same code as `advise`. `points` is a JSON array with an
 /// entry for each size, such as {"cpu": [2, 1.9, 2.1], "gpu": [1, 0.9, 1.1]}: the seconds' median and its interval.
 class BreakEvenCommand final : public Command {
  public:
-  Usage usage() override { return {.name = "break-even", .options = {{"races", &races_, "", "JSON", true}}}; }
+  Usage usage() override { return {.name = "break-even", .options = {{"points", &points_, "", "JSON", true}}}; }
 
   int run() override {
     const auto estimate = [](const Json& seconds) {
       return MedianEstimate{seconds.at(0), seconds.at(1), seconds.at(2)};
     };
-    std::vector<Race> races;
+    std::vector<SizePoint> points;
     std::vector<bool> leads;
-    for (const Json& race : Json::parse(races_)) {
-      // With its place as a race's size, the answer names places too.
-      races.push_back({static_cast<double>(races.size()), estimate(race.at("cpu")), estimate(race.at("gpu"))});
-      leads.push_back(races.back().gpu_leads());
+    for (const Json& point : Json::parse(points_)) {
+      // With its place as a point's size, the answer names places too.
+      points.push_back({static_cast<double>(points.size()), estimate(point.at("cpu")), estimate(point.at("gpu"))});
+      leads.push_back(points.back().gpu_leads());
     }
-    const BreakEven found = find_break_even(races);
+    const BreakEven found = find_break_even(points);
     fmt::print("{}\n",
                Json{{"kind", name_of(found.kind)}, {"low", found.low}, {"high", found.high}, {"leads", leads}}.dump());
     return exit_code::done;
   }
 
  private:
-  std::string races_;
+  std::string points_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "harness/cli/case_options.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 namespace {

@@ -6,6 +6,7 @@
 #include "harness/measure/ceilings.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 namespace {

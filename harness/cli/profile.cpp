@@ -10,6 +10,7 @@
 #include "harness/runtime/system.hpp"
 #include "harness/store/table.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 namespace {

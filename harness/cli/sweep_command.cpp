@@ -11,6 +11,7 @@
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/supervisor.hpp"
 #include "harness/sweep/timelines.hpp"
+#include "harness/tool/flags.hpp"
 
 namespace breakeven {
 namespace {

@@ -54,48 +54,4 @@ class Command {
   virtual int run() = 0;
 };
 
-/// An option's value as a whole number within bounds. Throws an InputError that names the option.
-std::size_t parse_count(const std::string& option, const std::string& text, double minimum, double maximum);
-double parse_real(const std::string& option, const std::string& text, double minimum, double maximum);
-
-/// All usable threads if the option was not given.
-Option threads_option(std::string& text);
-int parse_threads(const std::string& text);
-
-Option device_option(std::string& text);
-int parse_device(const std::string& text);
-
-/// For `--backend cuda`: selects the GPU, or throws an InputError that says why it cannot be used.
-void use_gpu(int device);
-
-/// A tool's --backend. Its default is omp, and cuda for an input on which a fresh process has made up for its context.
-class BackendOption {
- public:
-  /// `gpu_from` is that size in bytes, by the reference run's cold cases, or zero if the GPU never got there.
-  explicit BackendOption(double gpu_from = 0, bool offers_mpi = false) : gpu_from_(gpu_from), offers_mpi_(offers_mpi) {}
-
-  /// `condition` tells the help what else the GPU waits for.
-  Option option(const std::string& condition = "");
-  bool is_given() const { return !name_.empty(); }
-  /// What was given, or omp.
-  Backend given() const;
-
-  /// Selects the GPU if it returns cuda. The default is never a GPU that cannot be used, and below the threshold the
-  /// driver is left alone. `input_bytes` is called only if it matters.
-  Backend choose(int device, const std::function<double()>& input_bytes = {}) const;
-
- private:
-  double gpu_from_;
-  bool offers_mpi_;
-  std::string name_;
-};
-
-/// To standard output. Throws an InputError if that fails, as on a full disk.
-void print(std::string_view text);
-
-/// Prints the first few to standard error.
-void tell(const Names& notes);
-/// For a command whose workers read one input again and again.
-void mute_notes_of_children();
-
 }  // namespace breakeven

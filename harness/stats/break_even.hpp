@@ -7,7 +7,7 @@
 namespace breakeven {
 
 /// The best CPU's seconds and the best GPU's, at one size.
-struct Race {
+struct SizePoint {
   double size;
   MedianEstimate cpu;
   MedianEstimate gpu;
@@ -34,7 +34,7 @@ struct BreakEven {
 
 const char* name_of(BreakEven::Kind kind);
 
-/// Takes one race or more, by ascending size.
-BreakEven find_break_even(const std::vector<Race>& races);
+/// Takes one point or more, by ascending size.
+BreakEven find_break_even(const std::vector<SizePoint>& points);
 
 }  // namespace breakeven

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <set>
 
-#include "harness/measure/command.hpp"
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {

@@ -18,6 +18,7 @@
 #include "harness/runtime/host/cores.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/channel.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {

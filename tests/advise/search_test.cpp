@@ -14,10 +14,10 @@ namespace {
 
 using enum BreakEven::Kind;
 
-constexpr Contest resident{Scope::resident};
-constexpr Contest pinned{Scope::end_to_end};
-constexpr Contest pageable{Scope::end_to_end, true};
-constexpr Contest cold{Scope::cold};
+constexpr Setup resident{Scope::resident};
+constexpr Setup pinned{Scope::end_to_end};
+constexpr Setup pageable{Scope::end_to_end, true};
+constexpr Setup cold{Scope::cold};
 
 MedianEstimate about(double seconds, double doubt = 0.03) {
   return {seconds, seconds * (1 - doubt), seconds * (1 + doubt)};
@@ -25,18 +25,18 @@ MedianEstimate about(double seconds, double doubt = 0.03) {
 
 /// The GPU takes a second at each of the sizes 10, 20, 30 and so on.
 BreakEven against(const std::vector<double>& cpu_seconds) {
-  std::vector<Race> races;
-  races.reserve(cpu_seconds.size());
+  std::vector<SizePoint> points;
+  points.reserve(cpu_seconds.size());
   for (const double seconds : cpu_seconds)
-    races.push_back({10.0 * static_cast<double>(races.size() + 1), about(seconds), about(1)});
-  return find_break_even(races);
+    points.push_back({10.0 * static_cast<double>(points.size() + 1), about(seconds), about(1)});
+  return find_break_even(points);
 }
 
-/// The CPU does 10 GB/s. The GPU has a fixed cost and a rate for each contest.
+/// The CPU does 10 GB/s. The GPU has a fixed cost and a rate for each setup.
 class Simulation final : public Testbed {
  public:
   struct Gpu {
-    Contest contest;
+    Setup setup;
     double fixed_seconds;
     double rate;
 
@@ -51,15 +51,15 @@ class Simulation final : public Testbed {
     Trial trial{size};
     clock_ += 0.6 + size / 1e9;  // a process, and the input
     if (size == slow_size) clock_ += 15;
-    const auto add = [&](Backend backend, Contest contest, double seconds) {
+    const auto add = [&](Backend backend, Setup setup, double seconds) {
       const double noise = 0.95 + static_cast<double>(random_.below(100, draws_++)) / 1000;
-      trial.timings.push_back({"", backend, contest, about(seconds * noise)});
+      trial.timings.push_back({"", backend, setup, about(seconds * noise)});
       clock_ += std::max(0.05, 4 * seconds);
     };
     for (const Gpu& gpu : gpus_) {
-      if (!contains(scopes, gpu.contest.scope)) continue;
-      add(Backend::cuda, gpu.contest, gpu.fixed_seconds + size / gpu.rate);
-      if (!gpu.contest.is_pageable) add(Backend::omp, gpu.contest, size / cpu_rate);
+      if (!contains(scopes, gpu.setup.scope)) continue;
+      add(Backend::cuda, gpu.setup, gpu.fixed_seconds + size / gpu.rate);
+      if (!gpu.setup.is_pageable) add(Backend::omp, gpu.setup, size / cpu_rate);
     }
     return trial;
   }
@@ -119,9 +119,9 @@ BOOST_AUTO_TEST_CASE(the_search_comes_within_a_factor_of_two_in_its_minute) {
     const Trials trials = machine.search();
     BOOST_TEST_CONTEXT("seed " << seed) {
       BOOST_TEST(machine.now() < 60);
-      BOOST_TEST((find_break_even(races_of(trials, cold)).kind == never));
+      BOOST_TEST((find_break_even(points_of(trials, cold)).kind == never));
       for (const Simulation::Gpu& gpu : std::span(gpus).first(3)) {
-        const BreakEven found = find_break_even(races_of(trials, gpu.contest));
+        const BreakEven found = find_break_even(points_of(trials, gpu.setup));
         BOOST_TEST((found.kind == from));
         BOOST_TEST(std::abs(std::log2(found.size / gpu.break_even())) < 1);
         if (found.low <= gpu.break_even() && gpu.break_even() <= found.high) ++covered;
@@ -135,16 +135,16 @@ BOOST_AUTO_TEST_CASE(the_search_comes_within_a_factor_of_two_in_its_minute) {
 BOOST_AUTO_TEST_CASE(a_short_budget_stops_the_climb_and_the_whole_input_is_tried) {
   Simulation machine({{resident, 1e-5, 500e9}, {pinned, 1e-5, 40e9}, {cold, 0.01, 5e9}}, 1);
   machine.whole = 100000;
-  const std::vector<Race> races = races_of(machine.search(10), pinned);
+  const std::vector<SizePoint> points = points_of(machine.search(10), pinned);
   BOOST_TEST(machine.now() < 11);
-  BOOST_TEST(races.back().size < 1e8);
-  BOOST_TEST(std::ranges::count(races, 100000, &Race::size) == 1);
+  BOOST_TEST(points.back().size < 1e8);
+  BOOST_TEST(std::ranges::count(points, 100000, &SizePoint::size) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(one_slow_trial_does_not_end_the_climb_while_there_is_time) {
   Simulation machine({{resident, 0, 500e9}, {pinned, 0, 40e9}, {cold, 0.4, 5e9}}, 1);
   machine.slow_size = 8 * 4096;
-  BOOST_TEST(races_of(machine.search(), pinned).back().size > 1e8);
+  BOOST_TEST(points_of(machine.search(), pinned).back().size > 1e8);
   BOOST_TEST(machine.now() < 60);
 }
 
@@ -182,9 +182,9 @@ BOOST_AUTO_TEST_CASE(no_answer_rests_on_a_disturbed_case) {
                              {"", Backend::cuda, pageable, about(1.5)}}};
   };
   const Trials trials{trial(10, 1, false), trial(20, 200, true)};
-  for (const Contest contest : {pinned, pageable}) {
-    BOOST_TEST((find_break_even(races_of(trials, contest)).kind == never));
-    BOOST_TEST(disturbed_sizes(trials, contest) == std::vector<double>{20});
+  for (const Setup setup : {pinned, pageable}) {
+    BOOST_TEST((find_break_even(points_of(trials, setup)).kind == never));
+    BOOST_TEST(disturbed_sizes(trials, setup) == std::vector<double>{20});
   }
   const Criterion parallel = judge_criteria(trials, {}).front();
   BOOST_TEST((parallel.is_disturbed && !parallel.is_met.has_value()));

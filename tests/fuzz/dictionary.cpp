@@ -1,13 +1,16 @@
 // A word list and a text. The tuned engines must cut and count as the paper's does.
+#include "datasets/formats/dictionary.hpp"
 #include "datasets/formats/texts.hpp"
+#include "impls/segment/core/entries.hpp"
 #include "impls/segment/segment.hpp"
-#include "impls/segment/tool/word_list.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void breakeven::fuzz::try_input(std::string_view input) {
   using namespace segment;
   const Names parts = parts_of(input, 2);
-  const Dictionary dictionary = parse_word_lists(read_word_lists({scratch_file("words", parts[0])}, {}));
+  Names notes;
+  const auto lists = datasets::read_word_lists({scratch_file("words", parts[0])}, {}, notes);
+  const Dictionary dictionary(datasets::words_in(lists, word_of_entry).words);
   Names notes;
   const std::string text = datasets::read_texts({scratch_file("text", parts[1])}, {.replaces = true}, notes);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/formats/column.hpp"
+#include "datasets/formats/tables/column.hpp"
 
 namespace breakeven::datasets {
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "datasets/formats/column.hpp"
+#include "datasets/formats/tables/column.hpp"
 
 namespace breakeven::datasets {
 

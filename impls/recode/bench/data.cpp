@@ -8,18 +8,18 @@
 #include "datasets/catalogue/cache.hpp"
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
-#include "datasets/formats/value_column.hpp"
+#include "datasets/formats/raw_words.hpp"
+#include "datasets/formats/tables/value_column.hpp"
 #include "datasets/generate/zipf.hpp"
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/size_on_disk.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/recode/core/backends.hpp"
 #include "impls/recode/core/packing.hpp"
 #include "impls/recode/merge.hpp"
-#include "impls/recode/tool/raw_words.hpp"
 
 namespace breakeven::recode {
 namespace {
@@ -136,8 +136,10 @@ void load_merged(const Case& c, const std::string& merged, ColumnData& data) {
 }
 
 void load_raw(const Case& c, const Context& context, ColumnData& data) {
+  Names notes;
   const std::vector<std::uint32_t> references =
-      RawWords(context.user_input).read_up_to(head_references(c) > 0 ? head_references(c) : SIZE_MAX);
+      datasets::RawWords(context.user_input, notes).read_up_to(head_references(c) > 0 ? head_references(c) : SIZE_MAX);
+  tell(notes);
   repeat_references(c, references, data);
   const std::size_t entries = std::size_t{*std::max_element(references.begin(), references.end())} + 1;
   data.map = generate_map(entries, data.out_bits, CounterRandom(context.seed));

@@ -1,16 +1,18 @@
 #include <fmt/format.h>
 
 #include "datasets/flags.hpp"
-#include "datasets/formats/value_column.hpp"
+#include "datasets/formats/raw_words.hpp"
+#include "datasets/formats/tables/value_column.hpp"
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
 #include "harness/tool/output_folder.hpp"
 #include "impls/recode/merge.hpp"
 #include "impls/recode/recode.hpp"
 #include "impls/recode/tool/command.hpp"
-#include "impls/recode/tool/raw_words.hpp"
 
 namespace breakeven::recode {
 namespace {
@@ -61,11 +63,8 @@ class RecodeTool final : public Command {
                  {"--map", &map_, "Recode raw little-endian 32-bit words through this map", "FILE"},
                  {"--bits", &bits_, "With --map: bits in each packed input reference (default: 32)", "N"},
                  {"--out-bits", &out_bits_, "With --map: bits in each output reference (default: as the input)", "N"},
-                 {"--count", &count_, "With --bits: how many references the column holds", "N"},
-                 backend_option(),
-                 {"--variant", &variant_, "tuned or paper", "NAME"},
-                 threads_option(threads_),
-                 device_option(device_)}};
+                 {"--count", &count_, "With --bits: how many references the column holds", "N"}}};
+    engine_.add_to(usage.options);
     input_.insert_before("--map", usage.options);
     return usage;
   }
@@ -85,21 +84,15 @@ class RecodeTool final : public Command {
   }
 
  private:
-  Option backend_option() {
-    Option option = backend_.option();
-    option.help = "seq, omp or cuda (default: seq for a small column, else omp)";
-    return option;
-  }
-
   void read_engine_options() {
-    options_.method = parse_enum<Method>("variant", variant_, Names{"paper", "tuned"});
-    if (!threads_.empty()) options_.threads = parse_threads(threads_);
-    options_.backend = backend_.choose(parse_device(device_));
+    options_.method = engine_.method<Method>();
+    if (engine_.has_threads()) options_.threads = engine_.threads();
+    options_.backend = engine_.choose_backend();
   }
 
   /// Never cuda unasked: creating its context takes longer than the CPU needs for gigabytes.
   std::unique_ptr<Engine> engine_for(std::size_t references) {
-    if (!backend_.is_given()) options_.backend = references < least_for_threads ? Backend::seq : Backend::omp;
+    if (!engine_.has_backend()) options_.backend = references < least_for_threads ? Backend::seq : Backend::omp;
     return make_engine(options_);
   }
 
@@ -118,7 +111,7 @@ class RecodeTool final : public Command {
       return text;
     };
     // One reader takes both, so that DELTA is read by MAIN's rules.
-    datasets::ColumnReader reader(format, parse_threads(threads_), notes);
+    datasets::ColumnReader reader(format, engine_.threads(), notes);
     const datasets::ValueColumn main_rows(reader, text_of(files_[0]), notes);
     const datasets::ValueColumn delta_rows(reader, text_of(files_[1]), notes);
     tell(notes);
@@ -142,7 +135,7 @@ class RecodeTool final : public Command {
     folder.commit();
     fmt::print("{} + {} rows, {} distinct values ({} new), recoded on {} {}: {}\n", main.references.size(),
                delta.references.size(), merged.dictionary.size(), merged.dictionary.size() - main.dictionary.size(),
-               name_of(options_.backend), variant_, out_);
+               name_of(options_.backend), engine_.variant(), out_);
   }
 
   void recode_raw() {
@@ -151,8 +144,10 @@ class RecodeTool final : public Command {
     const int out_bits = out_bits_.empty() ? bits : static_cast<int>(parse_count("--out-bits", out_bits_, 1, 32));
     if (bits < 32 && count_.empty()) throw InputError("--bits needs --count, as the last word may have spare bits");
     const std::size_t count = count_.empty() ? SIZE_MAX : parse_count("--count", count_, 0, 0x1p50);
-    const std::vector<std::uint32_t> map = RawWords(map_).read_up_to();
-    RawWords column(files_[0]);
+    Names notes;
+    const std::vector<std::uint32_t> map = datasets::RawWords(map_, notes).read_up_to();
+    datasets::RawWords column(files_[0], notes);
+    tell(notes);
     const auto require_words = [&](std::uint64_t words) {
       if (count_.empty() || words == packed_words(count, bits)) return;
       throw InputError(fmt::format("{}: {} references of {} bits take {} bytes, and it has {}", column.name(), count,
@@ -165,7 +160,7 @@ class RecodeTool final : public Command {
     engine->set_map(map);
 
     AtomicFile output(out_);
-    const int threads = parse_threads(threads_);
+    const int threads = engine_.threads();
     const HostBuffer source(packed_words(std::min(most, raw_chunk), bits) * sizeof(std::uint32_t), 1);
     const HostBuffer recoded(packed_words(std::min(most, raw_chunk), out_bits) * sizeof(std::uint32_t), 1);
     std::size_t done = 0;
@@ -190,7 +185,7 @@ class RecodeTool final : public Command {
     // The output may be a pipe or standard output, which the summary must stay out of.
     const bool has_own_file = fs::is_regular_file(out_) && !is_standard_output(out_);
     fmt::print(has_own_file ? stdout : stderr, "{} references recoded on {} {}: {}\n", done, name_of(options_.backend),
-               variant_, out_);
+               engine_.variant(), out_);
   }
 
   Names files_;
@@ -200,10 +195,7 @@ class RecodeTool final : public Command {
   std::string bits_;
   std::string out_bits_;
   std::string count_;
-  BackendOption backend_;
-  std::string variant_ = "tuned";
-  std::string threads_;
-  std::string device_ = "0";
+  EngineFlags engine_{{.default_backend = "seq for a small column, else omp"}};
   Options options_;
 };
 

@@ -11,9 +11,10 @@
 #include "datasets/generate/chinese.hpp"
 #include "datasets/io/head.hpp"
 #include "datasets/io/size_on_disk.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
+#include "impls/segment/core/entries.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -63,23 +64,26 @@ Names real_files(const std::string& name, const std::string& start) {
   return files;
 }
 
-std::vector<WordList> load_lists(const Case& c, CounterRandom random) {
+std::vector<datasets::WordList> load_lists(const Case& c, CounterRandom random) {
   const std::string name = dictionary_name(c);
   const std::size_t wanted = c.count("words");
   if (name == "generated") return {{name, datasets::chinese_words(wanted > 0 ? wanted : papers_words, random)}};
-  std::vector<WordList> lists;
+  std::vector<datasets::WordList> lists;
   if (const RealList* real = real_list(name)) {
     for (std::string& text : real_files(real->set, real->file_start))
       lists.push_back({name, datasets::real_set(real->set).text_of(real->file_start, std::move(text))});
   } else if (std::error_code absent; std::filesystem::exists(name, absent)) {
-    lists = datasets::load_for_case([&] { return read_word_lists({name}, c.word("dictionary_encoding")); });
+    Names notes;
+    lists = datasets::load_for_case(
+        [&] { return datasets::read_word_lists({name}, c.word("dictionary_encoding"), notes); });
+    tell(notes);
   } else {
     throw InputError("dictionary takes auto, generated, friso, ik, jieba, all, pku or a file, and there is no " + name);
   }
   if (wanted == 0) return lists;
-  const Dictionary whole = parse_word_lists(lists);
+  const Dictionary whole(datasets::words_in(lists, word_of_entry).words);
   if (wanted > whole.size()) throw InputError("words: " + name + " has only " + std::to_string(whole.size()));
-  WordList sample{.name = name, .is_exact = true};
+  datasets::WordList sample{.name = name, .is_exact = true};
   for (std::size_t i = 0; i < wanted; ++i) sample.text.append(whole[i * whole.size() / wanted]).push_back('\n');
   return {sample};
 }
@@ -139,12 +143,12 @@ void keep_letters_and_numbers(std::string& text) {
 }  // namespace
 
 TextData load_texts(const Case& c, const Context& context) {
-  std::vector<WordList> lists = load_lists(c, CounterRandom(context.seed).fork(0));
+  std::vector<datasets::WordList> lists = load_lists(c, CounterRandom(context.seed).fork(0));
   if (c.dataset.base == "endless")
     lists.push_back({"endless", std::string(endless_character).append(endless_character)});
-  Names notes;
-  const Dictionary dictionary = parse_word_lists(lists, &notes);
-  tell(notes);
+  const datasets::DictionaryWords found = datasets::words_in(lists, word_of_entry);
+  const Dictionary dictionary(found.words);
+  tell(found.notes);
   Names texts = read_texts(c, context, dictionary);
   const bool strips = c.word("punctuation") == "off";
   parallel_for(texts.size(), 1, [&](std::size_t t, std::size_t) {

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "datasets/formats/dictionary.hpp"
 #include "harness/measure/workload.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "impls/segment/segment.hpp"
-#include "impls/segment/tool/word_list.hpp"
 
 namespace breakeven::segment {
 
 struct TextData {
   /// As they would be read, so that loading them can be timed.
-  std::vector<WordList> lists;
+  std::vector<datasets::WordList> lists;
   Dictionary dictionary;
   HostBuffer text;
   std::vector<std::uint64_t> ends;

@@ -3,6 +3,7 @@
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/stats/median.hpp"
+#include "impls/segment/core/entries.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -12,7 +13,7 @@ class HostInstance final : public Instance {
   HostInstance(const Case& c, Job job, std::filesystem::path file)
       : job_(std::move(job)), file_(std::move(file)), is_prepared_(c.variant->kind == Variant::Kind::partial) {
     const double start = now_seconds();
-    const Dictionary dictionary = parse_word_lists(*job_.lists);
+    const Dictionary dictionary(datasets::words_in(*job_.lists, word_of_entry).words);
     engine_ = c.variant->name == "darts" ? make_darts_engine(dictionary) : make_engine(dictionary, job_.options);
     job_.work.counters["load_seconds"] = now_seconds() - start;
     paper_ = dynamic_cast<PaperEngine*>(engine_.get());

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "datasets/formats/dictionary.hpp"
 #include "impls/segment/bench/check.hpp"
-#include "impls/segment/tool/word_list.hpp"
 
 namespace breakeven::segment {
 
 /// What one case works on, and what must come of it.
 struct Job {
-  const std::vector<WordList>* lists;
+  const std::vector<datasets::WordList>* lists;
   /// What those give, for a case that does not time their loading.
   const Dictionary* dictionary;
   Texts texts;

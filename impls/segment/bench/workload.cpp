@@ -8,6 +8,7 @@
 #include "harness/runtime/hash.hpp"
 #include "impls/segment/bench/data.hpp"
 #include "impls/segment/bench/instance.hpp"
+#include "impls/segment/core/entries.hpp"
 #include "impls/segment/core/phases.hpp"
 
 namespace breakeven::segment {
@@ -138,7 +139,8 @@ class SegmentWorkload final : public Workload {
                 const std::function<void()>& stop_clock) const override {
     const auto engine = [&] {
       const Phase phase(phases::load);
-      return make_engine(parse_word_lists({{words_file, read_file(folder / words_file), true}}), options_of(c));
+      const std::vector<datasets::WordList> lists{{words_file, read_file(folder / words_file), true}};
+      return make_engine(Dictionary(datasets::words_in(lists, word_of_entry).words), options_of(c));
     }();
     const MappedFile text(folder / text_file);
     const MappedFile all_ends(folder / ends_file);

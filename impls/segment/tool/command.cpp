@@ -2,16 +2,19 @@
 #include <unistd.h>
 
 #include "datasets/flags.hpp"
+#include "datasets/formats/dictionary.hpp"
 #include "datasets/formats/texts.hpp"
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/segment/chunker.hpp"
 #include "impls/segment/core/backends.hpp"
+#include "impls/segment/core/entries.hpp"
 #include "impls/segment/tool/command.hpp"
 #include "impls/segment/tool/lines.hpp"
 #include "impls/segment/tool/score.hpp"
-#include "impls/segment/tool/word_list.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -42,11 +45,8 @@ class SegmentTool final : public Command {
          {"--dictionary-only", &dictionary_only_, "Do not keep runs of letters and digits together"},
          {"--count", &counts_, "Print each word, a tab and its count, the commonest first"},
          {"--gold", &gold_, "Print recall, precision and F against this segmented text", "FILE"},
-         {"--dict-encoding", &dictionary_encoding_, "The encoding of the word lists (default: UTF-8)", "NAME"},
-         backend_.option(" to --count"),
-         {"--variant", &variant_, "tuned or paper", "NAME"},
-         threads_option(threads_),
-         device_option(device_)}};
+         {"--dict-encoding", &dictionary_encoding_, "The encoding of the word lists (default: UTF-8)", "NAME"}}};
+    engine_.add_to(usage.options);
     input_.insert_before("--dict-encoding", usage.options);
     return usage;
   }
@@ -75,26 +75,26 @@ class SegmentTool final : public Command {
 
  private:
   Options read_options() const {
-    Options options{.backend = backend_.given(),
-                    .method = parse_enum<Method>("variant", variant_, method_names),
-                    .threads = parse_threads(threads_),
+    Options options{.backend = engine_.given_backend(),
+                    .method = engine_.method<Method>(),
+                    .threads = engine_.threads(),
                     .rules = {parse_enum<Algorithm>("value of --match", match_, algorithm_names), dictionary_only_}};
     if (counts_ && !gold_.empty()) throw InputError("--count and --gold print different things: give one of them");
     const bool text_takes_input = contains(paths_, "-") || (paths_.empty() && gold_.empty());
     if (int{text_takes_input} + int{gold_ == "-"} + std::count(dictionaries_.begin(), dictionaries_.end(), "-") > 1)
       throw InputError("standard input can be read only once: name a file for the text or the dictionary");
     // Unless it counts, printing takes the time.
-    const bool is_free = counts_ && options.method == Method::tuned && threads_.empty();
-    options.backend =
-        backend_.choose(parse_device(device_), [&] { return is_free ? datasets::size_on_disk(paths_) : 0; });
+    options.backend = engine_.choose_backend([&] { return counts_ ? datasets::size_on_disk(paths_) : 0; });
     return options;
   }
 
   Dictionary read_dictionary() const {
     Names notes;
-    Dictionary dictionary = parse_word_lists(read_word_lists(dictionaries_, dictionary_encoding_), &notes);
+    const auto lists = datasets::read_word_lists(dictionaries_, dictionary_encoding_, notes);
     tell(notes);
-    return dictionary;
+    const datasets::DictionaryWords found = datasets::words_in(lists, word_of_entry);
+    tell(found.notes);
+    return Dictionary(found.words);
   }
 
   void read_chunks(const Dictionary& dictionary, const Chunker::Take& take) const {
@@ -133,10 +133,7 @@ class SegmentTool final : public Command {
   datasets::InputFlags input_{datasets::InputFlags::Kind::text};
   datasets::Encoding encoding_;
   std::string dictionary_encoding_;
-  BackendOption backend_{0x1p31};
-  std::string variant_ = "tuned";
-  std::string threads_;
-  std::string device_ = "0";
+  EngineFlags engine_{{.gpu_from = 0x1p31, .gpu_condition = " to --count"}};
 };
 
 }  // namespace

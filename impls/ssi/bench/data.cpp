@@ -6,11 +6,13 @@
 
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "datasets/formats/links.hpp"
 #include "datasets/generate/topics.hpp"
 #include "datasets/io/head.hpp"
 #include "datasets/io/input.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
+#include "impls/ssi/core/link_pairs.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -84,12 +86,6 @@ std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engin
 }
 
 }  // namespace
-
-std::vector<Link> links_of(const datasets::LinkPairs& pairs) {
-  std::vector<Link> links(pairs.size());
-  std::ranges::transform(pairs, links.begin(), [](auto pair) { return Link{pair.first, pair.second}; });
-  return links;
-}
 
 LinkedCorpus load_corpus(const Case& c, const Context& context) {
   if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "datasets/formats/links.hpp"
 #include "harness/measure/workload.hpp"
 #include "impls/ssi/evaluate.hpp"
 
@@ -11,8 +10,6 @@ struct LinkedCorpus {
   /// A tenth is held out.
   LinkSplit links;
 };
-
-std::vector<Link> links_of(const datasets::LinkPairs& pairs);
 
 LinkedCorpus load_corpus(const Case& c, const Context& context);
 

@@ -11,7 +11,6 @@
 #include "harness/runtime/hash.hpp"
 #include "impls/ssi/bench/run.hpp"
 #include "impls/ssi/core/gradient.hpp"
-#include "impls/tfidf/bench/data.hpp"
 
 namespace breakeven::ssi {
 namespace {

@@ -2,15 +2,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datasets/corpus_arguments.hpp"
 #include "datasets/formats/links.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
-#include "impls/ssi/bench/data.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
+#include "impls/ssi/core/link_pairs.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "impls/ssi/tool/command.hpp"
 #include "impls/ssi/tool/train.hpp"
-#include "impls/tfidf/tool/corpus.hpp"
+#include "impls/tfidf/batcher.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -54,24 +57,21 @@ class Train final : public Command {
          {"--epochs", &epochs_, "Stop after this many epochs of 10,000 triples, if not sooner", "N"},
          {"--words", &words_, "How many of the commonest terms the model has", "N"},
          {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
-         {"--rate", &rate_, "The learning rate at the start", "F"},
-         backend_.option(),
-         {"--variant", &variant_, "tuned, paper or paper-relaxed", "NAME"},
-         threads_option(threads_),
-         device_option(device_)});
+         {"--rate", &rate_, "The learning rate at the start", "F"}});
+    engine_.add_to(usage.options);
     return usage;
   }
 
   int run() override {
-    const Options options{.backend = backend_.given(),
-                          .method = parse_enum<Method>("variant", variant_, method_names),
-                          .threads = parse_threads(threads_),
+    const Options options{.backend = engine_.given_backend(),
+                          .method = engine_.method<Method>(),
+                          .threads = engine_.threads(),
                           .seed = parse_count("--seed", seed_, 0, 0x1p53),
                           .dimensions = parse_count("--dimensions", dimensions_, 1, 4096),
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
                           .bias = false};
     const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
-    backend_.choose(parse_device(device_));
+    engine_.choose_backend();
     StoredModel stored = load(options);
     const Fit result = fit(stored, options, epochs);
     const std::string path = result.signal == 0 ? model_ : path_for_interrupted(model_).string();
@@ -103,10 +103,11 @@ class Train final : public Command {
     Names notes;
     datasets::TextReader link_text = datasets::open_text(links_, format.encoding, notes);
     datasets::IdColumns id_columns;
+    tfidf::Batcher batcher(*engine, corpus_.names());
+    corpus_.read([&](std::string_view text) { batcher.add(text); }, options.threads, &id_columns);
 
-    StoredModel stored{.index = {with_unit_rows(std::move(corpus_.vectorise(*engine, options.threads, &id_columns)))},
-                       .names = corpus_.names(),
-                       .seed = options.seed};
+    StoredModel stored{
+        .index = {with_unit_rows(std::move(batcher.finish()))}, .names = corpus_.names(), .seed = options.seed};
     if (stored.names.size() < 3 || stored.index.documents.entries() == 0) {
       throw InputError(
           fmt::format("training needs three documents whose words differ; the corpus has {} with {} terms{}",
@@ -129,7 +130,7 @@ class Train final : public Command {
     return stored;
   }
 
-  tfidf::CorpusArguments corpus_;
+  datasets::CorpusArguments corpus_;
   std::string links_;
   std::string link_columns_;
   std::string model_;
@@ -140,10 +141,8 @@ class Train final : public Command {
   std::string dimensions_ = "200";
   std::string rate_ = "0.02";
   // Never cuda unasked: judging each epoch on the host takes most of the time, and omp gives the same model every time.
-  BackendOption backend_;
-  std::string variant_ = "tuned";
-  std::string threads_;
-  std::string device_ = "0";
+  EngineFlags engine_{
+      {.variants = {method_names.begin(), method_names.end()}, .variants_help = "tuned, paper or paper-relaxed"}};
 };
 
 class Search final : public Command {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "harness/measure/command.hpp"
 #include "harness/sweep/channel.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/ssi/evaluate.hpp"
 
 namespace breakeven::ssi {

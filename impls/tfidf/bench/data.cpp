@@ -10,11 +10,11 @@
 #include "datasets/generate/news.hpp"
 #include "datasets/io/head.hpp"
 #include "datasets/io/size_on_disk.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/quantity.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/tfidf/tfidf.hpp"
 
 namespace breakeven::tfidf {

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
+#include "datasets/corpus_arguments.hpp"
 #include "datasets/formats/texts.hpp"
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/quantity.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
 #include "harness/tool/output_folder.hpp"
+#include "impls/tfidf/batcher.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/tool/command.hpp"
-#include "impls/tfidf/tool/corpus.hpp"
 #include "impls/tfidf/tool/output.hpp"
 
 namespace breakeven::tfidf {
@@ -40,11 +43,8 @@ class TfidfTool final : public Command {
                  {"--min-df", &min_df_, "Keep terms that are in at least this many documents", "N"},
                  {"--max-df", &max_df_, "Keep terms that are in at most this share of the documents", "F"},
                  {"--max-features", &max_features_, "Keep this many terms, those with the highest total counts", "N"},
-                 {"--format", &matrix_format_, "mtx (Matrix Market) or npz (for scipy.sparse.load_npz)", "NAME"},
-                 backend_.option(),
-                 {"--variant", &variant_, "tuned or paper; on cuda, tuned, paper-atomic or paper-nonatomic", "NAME"},
-                 threads_option(threads_),
-                 device_option(device_)}};
+                 {"--format", &matrix_format_, "mtx (Matrix Market) or npz (for scipy.sparse.load_npz)", "NAME"}}};
+    engine_.add_to(usage.options);
     const std::vector<Option> shared = corpus_.options();
     usage.options.insert(usage.options.begin(), shared.begin(), shared.end());
     return usage;
@@ -58,7 +58,9 @@ class TfidfTool final : public Command {
     check_paths();
     OutputFolder folder(out_, output_rules());
     const auto engine = make_engine(options);
-    const Matrix& matrix = corpus_.vectorise(*engine, threads_of(options));
+    Batcher batcher(*engine, corpus_.names());
+    corpus_.read([&](std::string_view text) { batcher.add(text); }, threads_of(options));
+    const Matrix& matrix = batcher.finish();
     if (matrix.terms() == 0) throw InputError(join(corpus_.paths()) + ": no terms: " + why_empty(options));
     if (corpus_.names().size() == 1 && matrix.entries() == 0) {
       tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
@@ -67,17 +69,17 @@ class TfidfTool final : public Command {
     if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads, score);
     write(folder, matrix, neighbours, threads_of(options));
     fmt::print("{} documents, {} terms, {} entries, on {} {}: {}\n", matrix.documents(), matrix.terms(),
-               matrix.entries(), name_of(options.backend), variant_, out_);
+               matrix.entries(), name_of(options.backend), engine_.variant(), out_);
     return exit_code::done;
   }
 
  private:
   Options read_options() const {
-    Options options{.backend = backend_.given(),
-                    .method = parse_enum<Method>("variant", variant_, method_names),
+    Options options{.backend = engine_.given_backend(),
+                    .method = engine_.method<Method>(),
                     .stem = !no_stem_,
                     .weighting = parse_enum<Weighting>("weighting", weighting_, Names{"paper", "sklearn"})};
-    if (!threads_.empty()) options.threads = parse_threads(threads_);
+    if (engine_.has_threads()) options.threads = engine_.threads();
     if (!min_df_.empty()) options.pruning.min_df = parse_count("--min-df", min_df_, 0, 0x1p32);
     if (!max_features_.empty()) options.pruning.max_features = parse_count("--max-features", max_features_, 1, 0x1p32);
     if (!max_df_.empty()) options.pruning.max_df = parse_number(max_df_).value_or(0);
@@ -85,9 +87,7 @@ class TfidfTool final : public Command {
       throw InputError("--max-df takes a share of the documents, above 0 and at most 1, not '" + max_df_ + "'");
     }
     if (!stop_words_.empty()) options.stop_words = read_stop_words();
-    const bool is_free = options.method == Method::tuned && threads_.empty();
-    options.backend =
-        backend_.choose(parse_device(device_), [&] { return is_free ? datasets::size_on_disk(corpus_.paths()) : 0; });
+    options.backend = engine_.choose_backend([&] { return datasets::size_on_disk(corpus_.paths()); });
     return options;
   }
 
@@ -132,7 +132,7 @@ class TfidfTool final : public Command {
     folder.commit();
   }
 
-  CorpusArguments corpus_;
+  datasets::CorpusArguments corpus_;
   std::string out_;
   std::string similar_;
   std::string score_ = "cosine";
@@ -143,10 +143,9 @@ class TfidfTool final : public Command {
   std::string max_df_;
   std::string max_features_;
   std::string matrix_format_ = "mtx";
-  BackendOption backend_{0x1p31};
-  std::string variant_ = "tuned";
-  std::string threads_;
-  std::string device_ = "0";
+  EngineFlags engine_{{.variants = {method_names.begin(), method_names.end()},
+                       .variants_help = "tuned or paper; on cuda, tuned, paper-atomic or paper-nonatomic",
+                       .gpu_from = 0x1p31}};
 };
 
 }  // namespace

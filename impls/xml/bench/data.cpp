@@ -6,14 +6,15 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "datasets/generate/xml_documents.hpp"
+#include "datasets/io/single_text.hpp"
 #include "datasets/io/size_on_disk.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/xml/bench/head.hpp"
 #include "impls/xml/core/document.hpp"
 #include "impls/xml/core/expander.hpp"
 #include "impls/xml/core/prolog.hpp"
-#include "impls/xml/tool/input.hpp"
+#include "impls/xml/core/text_input.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {
@@ -54,16 +55,17 @@ std::string read_real(const RealDocument& document) {
   return datasets::Cache().fetch("xml " + document.set().checksum + document.file_start, [&] {
     const auto files =
         document.set().read([&](const std::string& name) { return name.starts_with(document.file_start); });
-    return read_all(DocumentInput(datasets::stream_of(files.begin()->second, files.begin()->first)).feed());
+    datasets::SingleText text(datasets::stream_of(files.begin()->second, files.begin()->first));
+    return read_all(feed_of(text));
   });
 }
 
 std::string read_user_input(const Case& c, const std::string& path) {
-  DocumentInput input(path, datasets::InputFlags(datasets::InputFlags::Kind::text, c).encoding());
+  datasets::SingleText input(path, datasets::InputFlags(datasets::InputFlags::Kind::text, c).encoding());
   try {
     const std::size_t head = c.count(head_axis_name);
-    std::string text = head > 0 ? head_of(input.feed(), head) : read_all(input.feed());
-    tell(input.notes());
+    std::string text = head > 0 ? head_of(feed_of(input), head) : read_all(feed_of(input));
+    tell(input.notes);
     if (read_prolog(source_of(text)).needs_expanding()) {
       tell({path + ": its DTD changes the tree, so every variant parses the expanded text"});
       // The DOCTYPE lets references to external entities stand.
@@ -72,7 +74,7 @@ std::string read_user_input(const Case& c, const std::string& path) {
     Parser().stream(source_of(text), {});
     return text;
   } catch (const SyntaxError& fault) {
-    throw input.error_for(fault);
+    throw error_in(input, fault);
   }
 }
 

@@ -1,7 +1,8 @@
 #include "impls/xml/bench/instance.hpp"
 
+#include "datasets/io/single_text.hpp"
 #include "harness/os/files.hpp"
-#include "impls/xml/tool/input.hpp"
+#include "impls/xml/core/text_input.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -14,8 +15,9 @@ class OwnEngine final : public Engine {
 
   /// The paper's readers share out the whole file.
   Tree& parse_file(const std::filesystem::path& path) override {
-    return options_.method == Method::paper ? Engine::parse_file(path)
-                                            : parser_.parse(file_source(path, options_.thread_count()));
+    return options_.method == Method::paper
+               ? Engine::parse_file(path)
+               : parser_.parse(file_source(datasets::open_regular_file(path), options_.thread_count()));
   }
 
  private:

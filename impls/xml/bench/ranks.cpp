@@ -5,10 +5,11 @@
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 
+#include "datasets/io/single_text.hpp"
 #include "impls/xml/bench/instance.hpp"
 #include "impls/xml/bench/workload.hpp"
+#include "impls/xml/core/text_input.hpp"
 #include "impls/xml/mpi/message.hpp"
-#include "impls/xml/tool/input.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -40,7 +41,7 @@ void measure(const World& world, const OutsideRequest& request) {
   const auto timed_parse = [&] {
     world.barrier();
     const double start = now_seconds();
-    Source source = file_source(request.folder / document_file, options.threads);
+    Source source = file_source(datasets::open_regular_file(request.folder / document_file), options.threads);
     std::optional<MappedFile> file;
     if (is_master) source.mapped = {file.emplace(request.folder / document_file).as<char>().data(), source.size};
     summary = cluster->parse(source, true);

@@ -2,13 +2,16 @@
 #include <unistd.h>
 
 #include "datasets/flags.hpp"
+#include "datasets/io/single_text.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
+#include "harness/tool/flags.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/xml/bench/workload.hpp"
 #include "impls/xml/core/prolog.hpp"
+#include "impls/xml/core/text_input.hpp"
 #include "impls/xml/mpi/message.hpp"
 #include "impls/xml/tool/command.hpp"
-#include "impls/xml/tool/input.hpp"
 #include "impls/xml/tool/output.hpp"
 
 namespace breakeven::xml {
@@ -29,12 +32,9 @@ class XmlTool final : public Command {
          {"--json", &as_json_, "Print each match as a JSON string"},
          {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
          {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
-         backend_.option(),
-         {"--variant", &variant_, "tuned or paper", "NAME"},
          {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
-         {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"},
-         threads_option(threads_),
-         device_option(device_)}};
+         {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"}}};
+    engine_.add_to(usage.options);
     flags_.insert_before("--backend", usage.options);
     return usage;
   }
@@ -43,7 +43,7 @@ class XmlTool final : public Command {
     read_options();
     if (options_.backend != Backend::mpi) {
       if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
-      backend_.choose(parse_device(device_));
+      engine_.choose_backend();
       input_.emplace(path_, encoding_);
       name_faults([&] { report(parse_here()); });
       return exit_code::done;
@@ -56,13 +56,13 @@ class XmlTool final : public Command {
 
  private:
   void read_options() {
-    options_ = {.backend = backend_.given(),
-                .method = parse_enum<Method>("variant", variant_, method_names),
-                .threads = parse_threads(threads_),
+    options_ = {.backend = engine_.given_backend(),
+                .method = engine_.method<Method>(),
+                .threads = engine_.threads(),
                 .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36),
                 .checks = !skips_check_};
     encoding_ = flags_.encoding();
-    parse_device(device_);
+    engine_.device();
     if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
         options_.backend != Backend::mpi)
       throw InputError("--ranks-on needs --backend mpi");
@@ -80,7 +80,7 @@ class XmlTool final : public Command {
       work();
     } catch (const SyntaxError& error) {
       // Only the first rank opens the input in this way.
-      throw input_ ? input_->error_for(error) : InputError(fmt::format("{}: {}", path_, error.what()));
+      throw input_ ? error_in(*input_, error) : InputError(fmt::format("{}: {}", path_, error.what()));
     }
   }
 
@@ -90,8 +90,8 @@ class XmlTool final : public Command {
 
   Summary parse_here() {
     Parser parser(options_);
-    if (const auto source = input_->source(options_.thread_count())) return parser.stream(*source, visit());
-    return parser.stream(input_->feed(), visit());
+    if (const auto source = plain_source(*input_, options_.thread_count())) return parser.stream(*source, visit());
+    return parser.stream(feed_of(*input_), visit());
   }
 
   /// Bad input lets all ranks end in order, because Open MPI's mpirun now and then hangs after MPI_Abort.
@@ -107,7 +107,7 @@ class XmlTool final : public Command {
   /// Opens the input. Zero if the ranks cannot share it out.
   std::uint64_t size_to_share() {
     input_.emplace(path_, encoding_);
-    const std::optional<Source> source = input_->path() == path_ ? input_->source(1) : std::nullopt;
+    const std::optional<Source> source = input_->decoder.name() == path_ ? plain_source(*input_, 1) : std::nullopt;
     return source && !read_prolog(*source).needs_expanding() ? source->size : 0;
   }
 
@@ -120,9 +120,9 @@ class XmlTool final : public Command {
     const bool is_master = is_first && options_.method == Method::paper && size > 0;
     const auto ranks_on = parse_enum<RanksOn>("", ranks_on_, ranks_on_names);
     const bool works = !is_master && (is_first || size > 0);
-    const bool has_gpu = share_out_gpus(world, works ? ranks_on : RanksOn::cpu, parse_device(device_)).has_gpu;
+    const bool has_gpu = share_out_gpus(world, works ? ranks_on : RanksOn::cpu, engine_.device()).has_gpu;
     // mpirun decides how many cores work, unless it is told otherwise.
-    if (threads_.empty() && !is_master) options_.threads = 1;
+    if (!engine_.has_threads() && !is_master) options_.threads = 1;
     options_.backend = has_gpu ? Backend::cuda : options_.threads > 1 ? Backend::omp : Backend::seq;
     if (size == 0) {
       if (!is_first || refusal_) return;
@@ -132,7 +132,7 @@ class XmlTool final : public Command {
       });
     }
 
-    const Source source = file_source(path_, options_.threads);
+    const Source source = file_source(datasets::open_regular_file(path_), options_.threads);
     if (source.size != size)
       throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path_, source.size, size));
     const auto cluster = make_cluster(world, options_);
@@ -148,7 +148,7 @@ class XmlTool final : public Command {
                         summary.attributes, summary.max_depth));
     }
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
-    tell(input_->notes());
+    tell(input_->notes);
     if (summary.was_expanded)
       tell(
           {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
@@ -162,7 +162,7 @@ class XmlTool final : public Command {
   std::string path_;
   datasets::InputFlags flags_{datasets::InputFlags::Kind::text};
   datasets::Encoding encoding_;
-  std::optional<DocumentInput> input_;
+  std::optional<datasets::SingleText> input_;
   std::exception_ptr refusal_;
   bool dumps_ = false;
   Names selected_;
@@ -170,12 +170,9 @@ class XmlTool final : public Command {
   bool asks_for_check_ = false;
   bool skips_check_ = false;
   // Never cuda unasked: reading is what takes the time.
-  BackendOption backend_{0, true};
-  std::string variant_ = "tuned";
+  EngineFlags engine_{{.has_mpi = true}};
   std::string ranks_on_ = "auto";
   std::string piece_;
-  std::string threads_;
-  std::string device_ = "0";
   Options options_;
   std::unique_ptr<Printer> printer_;
 };

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/xml/tool/output.hpp"
 
 namespace breakeven::xml {

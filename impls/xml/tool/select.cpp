@@ -1,6 +1,7 @@
 // The tree says where a match starts. From there to its end, the text between the elements is read.
 #include <cstring>
 
+#include "harness/tool/notes.hpp"
 #include "impls/xml/path.hpp"
 #include "impls/xml/tool/output.hpp"
 #include "impls/xml/tool/spill.hpp"

@@ -2,11 +2,12 @@
 
 #include <set>
 
+#include "datasets/formats/dictionary.hpp"
 #include "datasets/generate/chinese.hpp"
 #include "impls/segment/bench/check.hpp"
 #include "impls/segment/chunker.hpp"
+#include "impls/segment/core/entries.hpp"
 #include "impls/segment/cpu/tuned_block.hpp"
-#include "impls/segment/tool/word_list.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/support.hpp"
 
@@ -56,7 +57,8 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
 }
 
 BOOST_AUTO_TEST_CASE(a_large_dictionary_finds_each_of_its_words_and_fills_its_array) {
-  const Dictionary dictionary = parse_word_lists({{"", datasets::chinese_words(30000, CounterRandom(1))}});
+  const Dictionary dictionary(
+      datasets::words_in({{"", datasets::chinese_words(30000, CounterRandom(1))}}, word_of_entry).words);
   BOOST_TEST(dictionary.size() == 30000);
   for (const Options& options : {engines[0], engines[2]}) {
     const std::vector<WordCount> counts = make_engine(dictionary, options)->count({dictionary.lines()}).sorted();

@@ -1,4 +1,4 @@
-#include "harness/gate/heat.hpp"
+#include "harness/gate/case_group.hpp"
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -17,49 +17,49 @@ constexpr double most_repetitions = 50;
 
 }  // namespace
 
-void Heat::run_round() {
+void CaseGroup::run_round() {
   const double start_time = now_seconds();
-  results_.assign(bouts.size(), {});
+  results_.assign(cases.size(), {});
   round_repetitions_.clear();
-  for (const Bout& bout : bouts) round_repetitions_.push_back(repetitions_for(bout));
-  for (Bout& bout : bouts) bout.repetition_seconds = 0;
+  for (const PairedCase& paired : cases) round_repetitions_.push_back(repetitions_for(paired));
+  for (PairedCase& paired : cases) paired.repetition_seconds = 0;
   broken_ = false;
 
   const std::size_t first = rounds_++ % 2;
   for (const SideNumbers& together :
        takes_turns_ ? std::vector<SideNumbers>{{first, 1 - first}} : std::vector<SideNumbers>{{first}, {1 - first}}) {
     start(together);
-    for (std::size_t i = 0; i < bouts.size(); ++i) take_turns(together, i);
+    for (std::size_t i = 0; i < cases.size(); ++i) take_turns(together, i);
     stop(together);
   }
   keep_results();
 
   overhead_seconds_ = last_round_seconds_ = now_seconds() - start_time;
-  for (std::size_t i = 0; i < bouts.size(); ++i) {
-    overhead_seconds_ -= bouts[i].repetition_seconds * static_cast<double>(round_repetitions_[i]);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    overhead_seconds_ -= cases[i].repetition_seconds * static_cast<double>(round_repetitions_[i]);
   }
 }
 
-std::size_t Heat::repetitions_for(const Bout& bout) const {
+std::size_t CaseGroup::repetitions_for(const PairedCase& paired) const {
   if (repetitions_ > 0) return repetitions_;
-  if (bout.repetition_seconds == 0) return first_repetitions;
-  const double share = overhead_seconds_ / static_cast<double>(std::ranges::count_if(bouts, &Bout::is_open));
+  if (paired.repetition_seconds == 0) return first_repetitions;
+  const double share = overhead_seconds_ / static_cast<double>(std::ranges::count_if(cases, &PairedCase::is_open));
   return static_cast<std::size_t>(
-      std::clamp<double>(share / bout.repetition_seconds, fewest_repetitions, most_repetitions));
+      std::clamp<double>(share / paired.repetition_seconds, fewest_repetitions, most_repetitions));
 }
 
-void Heat::close(Bout& bout) {
-  for (const std::size_t side : {0, 1}) close_on(side, bout);
+void CaseGroup::close(PairedCase& paired) {
+  for (const std::size_t side : {0, 1}) close_on(side, paired);
 }
 
-void Heat::start(const SideNumbers& sides) {
+void CaseGroup::start(const SideNumbers& sides) {
   BothSides<std::vector<std::size_t>> open;
   for (const std::size_t side : sides) {
     Names ids;
     std::vector<std::size_t> repetitions;
-    for (std::size_t i = 0; i < bouts.size(); ++i) {
-      if (bouts[i].ids[side].empty()) continue;
-      ids.push_back(bouts[i].ids[side]);
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (cases[i].ids[side].empty()) continue;
+      ids.push_back(cases[i].ids[side]);
       repetitions.push_back(round_repetitions_[i]);
       open[side].push_back(i);
     }
@@ -72,8 +72,8 @@ void Heat::start(const SideNumbers& sides) {
     for (std::size_t i = 0; i < answer.at("turns").size(); ++i) record(side, open[side].at(i), answer["turns"][i]);
   }
   if (!checksums_[0].empty() && !checksums_[1].empty() && checksums_[0] != checksums_[1]) {
-    const auto open_one = std::ranges::find_if(bouts, &Bout::has_both_sides);
-    if (open_one != bouts.end())
+    const auto open_one = std::ranges::find_if(cases, &PairedCase::has_both_sides);
+    if (open_one != cases.end())
       throw InputError(
           fmt::format("the sides cannot be compared: they measure {} on different data", open_one->ids[1]));
   }
@@ -81,9 +81,9 @@ void Heat::start(const SideNumbers& sides) {
 
 /// The sides alternate strictly and follow each other on one core, so that both meet the same disturbances. Cases do
 /// not mix, since one's threads would spin into the next one's turn.
-void Heat::take_turns(const SideNumbers& sides, std::size_t bout) {
+void CaseGroup::take_turns(const SideNumbers& sides, std::size_t index) {
   const auto is_running = [&](std::size_t side) {
-    return !broken_ && !bouts[bout].ids[side].empty() && !results_[bout][side];
+    return !broken_ && !cases[index].ids[side].empty() && !results_[index][side];
   };
   std::vector<double> seconds;
   core_ = sched_getcpu();  // the scheduler has just found it free
@@ -91,44 +91,44 @@ void Heat::take_turns(const SideNumbers& sides, std::size_t bout) {
     const double start_time = now_seconds();
     for (const std::size_t side : sides) {
       if (!is_running(side)) continue;
-      record(side, bout, sides_[side]->ask({{"do", "turn"}, {"case", bouts[bout].ids[side]}, {"core", core_}}));
+      record(side, index, sides_[side]->ask({{"do", "turn"}, {"case", cases[index].ids[side]}, {"core", core_}}));
     }
     seconds.push_back(now_seconds() - start_time);
   }
   // An outside process does all its repetitions in one turn, and keeps to the first number.
-  if (seconds.size() == round_repetitions_[bout]) bouts[bout].repetition_seconds += median_of(seconds);
+  if (seconds.size() == round_repetitions_[index]) cases[index].repetition_seconds += median_of(seconds);
 }
 
-void Heat::stop(const SideNumbers& sides) {
+void CaseGroup::stop(const SideNumbers& sides) {
   for (const std::size_t side : sides) sides_[side]->send({{"do", "stop"}});
   for (const std::size_t side : sides) sides_[side]->receive();
 }
 
-void Heat::record(std::size_t side, std::size_t bout, const Json& answer) {
+void CaseGroup::record(std::size_t side, std::size_t index, const Json& answer) {
   core_ = answer.at("core");
   broken_ = broken_ || answer.at("broken").get<bool>();
-  if (!answer.at("processes").is_null()) results_[bout][side] = answer["processes"].get<Processes>();
+  if (!answer.at("processes").is_null()) results_[index][side] = answer["processes"].get<Processes>();
 }
 
-void Heat::keep_results() {
-  for (std::size_t i = 0; i < bouts.size(); ++i) {
-    Bout& bout = bouts[i];
-    const auto is_cut_short = [&](std::size_t side) { return !bout.ids[side].empty() && !results_[i][side]; };
+void CaseGroup::keep_results() {
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    PairedCase& paired = cases[i];
+    const auto is_cut_short = [&](std::size_t side) { return !paired.ids[side].empty() && !results_[i][side]; };
     const bool is_whole = !is_cut_short(0) && !is_cut_short(1);
     for (const std::size_t side : {0, 1}) {
       // Half a pair is dropped, unless it is the failure that cut the round short.
       const std::optional<Processes>& result = results_[i][side];
       if (!result || !(is_whole || result->empty())) continue;
-      sides_[side]->ask({{"do", "keep"}, {"case", bout.ids[side]}});
-      bout.processes[side].insert(bout.processes[side].end(), result->begin(), result->end());
-      if (result->empty()) close_on(side, bout);
+      sides_[side]->ask({{"do", "keep"}, {"case", paired.ids[side]}});
+      paired.processes[side].insert(paired.processes[side].end(), result->begin(), result->end());
+      if (result->empty()) close_on(side, paired);
     }
-    if (is_whole && !bout.has_both_sides()) close(bout);
+    if (is_whole && !paired.has_both_sides()) close(paired);
   }
 }
 
-void Heat::close_on(std::size_t side, Bout& bout) {
-  if (!bout.ids[side].empty()) sides_[side]->ask({{"do", "close"}, {"case", std::exchange(bout.ids[side], "")}});
+void CaseGroup::close_on(std::size_t side, PairedCase& paired) {
+  if (!paired.ids[side].empty()) sides_[side]->ask({{"do", "close"}, {"case", std::exchange(paired.ids[side], "")}});
 }
 
 }  // namespace breakeven

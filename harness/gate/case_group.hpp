@@ -10,7 +10,7 @@ template <class T>
 using BothSides = std::array<T, 2>;
 
 /// A case on both sides.
-struct Bout {
+struct PairedCase {
   /// Empty for a side that cannot run it, or has written its row.
   BothSides<std::string> ids;
   /// Of the pairs so far.
@@ -23,32 +23,32 @@ struct Bout {
 };
 
 /// The cases that share a worker on each side. They are measured in rounds: a fresh pair of workers each time.
-class Heat {
+class CaseGroup {
  public:
   /// `repetitions` is for each case and round; with 0 they take about as long as all else in the round.
-  Heat(BothSides<SideLink*> sides, bool takes_turns, std::size_t repetitions)
+  CaseGroup(BothSides<SideLink*> sides, bool takes_turns, std::size_t repetitions)
       : sides_(sides), takes_turns_(takes_turns), repetitions_(repetitions) {}
 
-  /// Gives each open bout one more pair, unless a worker breaks. Closes those that cannot be compared.
+  /// Gives each open case one more pair, unless a worker breaks. Closes those that cannot be compared.
   void run_round();
 
   /// Has both sides write the case's row.
-  void close(Bout& bout);
+  void close(PairedCase& paired);
 
   double last_round_seconds() const { return last_round_seconds_; }
 
-  std::vector<Bout> bouts;
+  std::vector<PairedCase> cases;
 
  private:
   using SideNumbers = std::vector<std::size_t>;
 
-  std::size_t repetitions_for(const Bout& bout) const;
+  std::size_t repetitions_for(const PairedCase& paired) const;
   void start(const SideNumbers& sides);
-  void take_turns(const SideNumbers& sides, std::size_t bout);
+  void take_turns(const SideNumbers& sides, std::size_t index);
   void stop(const SideNumbers& sides);
-  void record(std::size_t side, std::size_t bout, const Json& answer);
+  void record(std::size_t side, std::size_t index, const Json& answer);
   void keep_results();
-  void close_on(std::size_t side, Bout& bout);
+  void close_on(std::size_t side, PairedCase& paired);
 
   BothSides<SideLink*> sides_;
   bool takes_turns_;

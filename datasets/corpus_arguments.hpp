@@ -2,9 +2,8 @@
 
 #include "datasets/flags.hpp"
 #include "harness/measure/command.hpp"
-#include "impls/tfidf/tfidf.hpp"
 
-namespace breakeven::tfidf {
+namespace breakeven::datasets {
 
 /// The arguments by which a tool takes a corpus.
 class CorpusArguments {
@@ -14,11 +13,12 @@ class CorpusArguments {
   /// Throws if `output` is one of the inputs, or lies in one.
   void refuse_output(const std::filesystem::path& output, Names other_inputs) const;
 
-  /// `id_columns`, if given, learns which columns could have named the documents.
-  Matrix& vectorise(Engine& engine, int threads, datasets::IdColumns* id_columns = nullptr);
+  /// Hands over each document's text, once its name is in names(). `id_columns`, if given, learns which columns could
+  /// have named the documents.
+  void read(const std::function<void(std::string_view)>& take, int threads, IdColumns* id_columns = nullptr);
 
   /// It holds for the tool's other text files too.
-  datasets::DocumentFormat format() const { return input_.document_format(); }
+  DocumentFormat format() const { return input_.document_format(); }
 
   const Names& paths() const { return paths_; }
   /// With line breaks escaped.
@@ -30,9 +30,9 @@ class CorpusArguments {
   void note_repeated_paths() const;
 
   Names paths_;
-  datasets::InputFlags input_{datasets::InputFlags::Kind::corpus};
+  InputFlags input_{InputFlags::Kind::corpus};
   Names names_;
   std::string first_text_;
 };
 
-}  // namespace breakeven::tfidf
+}  // namespace breakeven::datasets

@@ -1,4 +1,4 @@
-#include "datasets/formats/column.hpp"
+#include "datasets/formats/tables/column.hpp"
 
 #include <fmt/format.h>
 

@@ -1,20 +1,17 @@
-#include "impls/recode/tool/raw_words.hpp"
+#include "datasets/formats/raw_words.hpp"
 
 #include <fmt/format.h>
 
 #include <bit>
 
 #include "datasets/io/input.hpp"
-#include "harness/measure/command.hpp"
 
-namespace breakeven::recode {
+namespace breakeven::datasets {
 
 static_assert(std::endian::native == std::endian::little, "raw arrays are read as they are");
 
-RawWords::RawWords(const std::string& path) {
-  Names notes;
-  bytes_ = datasets::open_binary_input(path, notes);
-  tell(notes);
+RawWords::RawWords(const std::string& path, Names& notes) {
+  bytes_ = open_binary_input(path, notes);
   if (const auto file = bytes_->file()) require_whole_words(file->size());
 }
 
@@ -55,4 +52,4 @@ void RawWords::require_whole_words(std::uint64_t bytes) const {
                                name(), bytes, bytes - bytes % sizeof(std::uint32_t)));
 }
 
-}  // namespace breakeven::recode
+}  // namespace breakeven::datasets

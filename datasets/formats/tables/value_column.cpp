@@ -1,4 +1,4 @@
-#include "datasets/formats/value_column.hpp"
+#include "datasets/formats/tables/value_column.hpp"
 
 #include <fmt/format.h>
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "harness/gate/heat.hpp"
+#include "harness/gate/case_group.hpp"
 #include "harness/gate/project_policy.hpp"
 #include "harness/sweep/shard.hpp"
 
 namespace breakeven {
 
-struct DuelOptions {
+struct PairedRunOptions {
   /// Seconds, after which no round starts for a case that has had one.
   double budget;
   /// For each round, or 0 to choose.
@@ -21,6 +21,6 @@ struct DuelOptions {
 
 /// Matches the sides' cases, and measures each in pairs of fresh processes until it is decided or the budget is spent.
 /// The sides' folders then hold the results.
-void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const DuelOptions& options);
+void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const PairedRunOptions& options);
 
 }  // namespace breakeven

@@ -1,15 +1,16 @@
-#include "impls/tfidf/tool/corpus.hpp"
+#include "datasets/corpus_arguments.hpp"
 
 #include <fmt/format.h>
 
 #include "harness/os/overwriting.hpp"
+#include "harness/tool/notes.hpp"
 
-namespace breakeven::tfidf {
+namespace breakeven::datasets {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t batch_bytes = std::size_t{16} << 20;
+constexpr std::size_t first_text_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_paths_to_compare = 100;
 
 /// Names are written one a line.
@@ -42,27 +43,17 @@ void CorpusArguments::note_repeated_paths() const {
   }
 }
 
-Matrix& CorpusArguments::vectorise(Engine& engine, int threads, datasets::IdColumns* id_columns) {
+void CorpusArguments::read(const std::function<void(std::string_view)>& take, int threads, IdColumns* id_columns) {
   note_repeated_paths();
-  CorpusBuffer batch;
   std::size_t blank = 0;
-  const auto take = [&](const std::string& name, std::string_view text) {
+  const auto note_and_take = [&](const std::string& name, std::string_view text) {
     names_.push_back(on_one_line(name));
-    if (first_text_.size() < batch_bytes / 16) first_text_.append(text.substr(0, batch_bytes / 16)).push_back('\n');
+    if (first_text_.size() < first_text_bytes) first_text_.append(text.substr(0, first_text_bytes)).push_back('\n');
     blank += static_cast<std::size_t>(text.find_first_not_of(" \t\r\n") == std::string::npos);
-    batch.add(text);
-    if (batch.view().bytes() < batch_bytes) return;
-    engine.add(batch.view());
-    batch.clear();
+    take(text);
   };
-  try {
-    tell(datasets::read_documents(paths_, format(), threads, take, id_columns));
-    if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
-    engine.add(batch.view());
-    return engine.finish();
-  } catch (const DocumentError& error) {
-    throw InputError(fmt::format("document {}: {}", names_.at(error.document), error.cause));
-  }
+  tell(read_documents(paths_, format(), threads, note_and_take, id_columns));
+  if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
 }
 
-}  // namespace breakeven::tfidf
+}  // namespace breakeven::datasets

@@ -1,15 +1,15 @@
-#include "harness/gate/duel.hpp"
+#include "harness/gate/paired_run.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "harness/gate/findings.hpp"
-#include "harness/measure/command.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/sweep/progress.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {
@@ -51,7 +51,7 @@ void keep_shard(std::vector<Match>& matches, const Shard& shard) {
 }
 
 void begin(const BothSides<SideLink*>& sides, const std::vector<Match>& matches, std::size_t compared,
-           const DuelOptions& options) {
+           const PairedRunOptions& options) {
   const std::string pairing = checksum(fmt::format("{} {} {}", date_text(), getpid(), now_seconds()));
   for (const std::size_t side : {0, 1}) {
     Names ids;
@@ -67,29 +67,29 @@ void begin(const BothSides<SideLink*>& sides, const std::vector<Match>& matches,
   }
 }
 
-std::vector<Heat> make_heats(const BothSides<SideLink*>& sides, const std::vector<Match>& matches,
-                             const DuelOptions& options) {
-  std::vector<Heat> heats;
+std::vector<CaseGroup> make_case_groups(const BothSides<SideLink*>& sides, const std::vector<Match>& matches,
+                                        const PairedRunOptions& options) {
+  std::vector<CaseGroup> case_groups;
   std::map<BothSides<Json>, std::size_t> place_of;
   for (const Match& match : matches) {
     BothSides<Json> groups;
-    Bout bout;
+    PairedCase paired;
     for (const std::size_t side : {0, 1}) {
       if (!match[side].is_null()) groups[side] = match[side].at("group");
-      if (!groups[side].is_null()) bout.ids[side] = match[side].at("id");
+      if (!groups[side].is_null()) paired.ids[side] = match[side].at("id");
     }
-    if (!bout.is_open()) continue;
-    const auto [place, is_new] = place_of.emplace(groups, heats.size());
-    if (is_new) heats.emplace_back(sides, options.takes_turns, options.repetitions);
-    heats[place->second].bouts.push_back(bout);
+    if (!paired.is_open()) continue;
+    const auto [place, is_new] = place_of.emplace(groups, case_groups.size());
+    if (is_new) case_groups.emplace_back(sides, options.takes_turns, options.repetitions);
+    case_groups[place->second].cases.push_back(paired);
   }
-  return heats;
+  return case_groups;
 }
 
-bool is_decided(const Bout& bout, const ProjectPolicy& policy, std::size_t cases) {
-  if (!bout.has_both_sides() || bout.processes[0].empty()) return false;
-  const std::string& id = bout.ids[1];
-  const Comparison found = compare_pairs(bout.processes[0], bout.processes[1], policy.threshold_for(id), cases);
+bool is_decided(const PairedCase& paired, const ProjectPolicy& policy, std::size_t cases) {
+  if (!paired.has_both_sides() || paired.processes[0].empty()) return false;
+  const std::string& id = paired.ids[1];
+  const Comparison found = compare_pairs(paired.processes[0], paired.processes[1], policy.threshold_for(id), cases);
   // A gross change is trusted without the test only if the budget ends first.
   return (found.speed != Speed::undecided && !found.gross) || !accepted_reason(id, found, policy).empty() ||
          found.base_units >= most_pairs;
@@ -97,7 +97,7 @@ bool is_decided(const Bout& bout, const ProjectPolicy& policy, std::size_t cases
 
 }  // namespace
 
-void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const DuelOptions& options) {
+void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const PairedRunOptions& options) {
   std::vector<Match> matches = match_cases(sides, policy);
   // Of all shards, so that a verdict still stands once they are merged.
   const auto compared = static_cast<std::size_t>(std::ranges::count_if(matches, [](const Match& match) {
@@ -106,10 +106,10 @@ void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const Due
   if (options.shard) keep_shard(matches, *options.shard);
   if (matches.empty()) tell({"this shard is empty: there are fewer inputs than shards"});
   begin(sides, matches, compared, options);
-  std::vector<Heat> heats = make_heats(sides, matches, options);
+  std::vector<CaseGroup> case_groups = make_case_groups(sides, matches, options);
   const auto count_open = [&] {
     std::ptrdiff_t open = 0;
-    for (const Heat& heat : heats) open += std::ranges::count_if(heat.bouts, &Bout::is_open);
+    for (const CaseGroup& group : case_groups) open += std::ranges::count_if(group.cases, &PairedCase::is_open);
     return open;
   };
   const std::ptrdiff_t all = count_open();
@@ -117,18 +117,18 @@ void run_duel(BothSides<SideLink*> sides, const ProjectPolicy& policy, const Due
   const double deadline = now_seconds() + options.budget;
   StatusLine status;
   for (std::size_t round = 1; count_open() > 0; ++round) {
-    for (Heat& heat : heats) {
-      for (Bout& bout : heat.bouts) {
+    for (CaseGroup& group : case_groups) {
+      for (PairedCase& paired : group.cases) {
         const bool has_had_one = std::ranges::all_of(
-            std::array{0, 1}, [&](int side) { return bout.ids[side].empty() || !bout.processes[side].empty(); });
-        if (has_had_one && now_seconds() + heat.last_round_seconds() > deadline) heat.close(bout);
+            std::array{0, 1}, [&](int side) { return paired.ids[side].empty() || !paired.processes[side].empty(); });
+        if (has_had_one && now_seconds() + group.last_round_seconds() > deadline) group.close(paired);
       }
-      if (std::ranges::none_of(heat.bouts, &Bout::is_open)) continue;
+      if (std::ranges::none_of(group.cases, &PairedCase::is_open)) continue;
       status.update(fmt::format("[{}/{} decided, at most {} left] round {}", all - count_open(), all,
                                 format_seconds(std::max(1.0, std::ceil(deadline - now_seconds()))), round));
-      heat.run_round();
-      for (Bout& bout : heat.bouts) {
-        if (is_decided(bout, policy, compared)) heat.close(bout);
+      group.run_round();
+      for (PairedCase& paired : group.cases) {
+        if (is_decided(paired, policy, compared)) group.close(paired);
       }
     }
   }

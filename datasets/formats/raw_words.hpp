@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "datasets/io/byte_stream.hpp"
+#include "harness/runtime/names.hpp"
 
-namespace breakeven::recode {
+namespace breakeven::datasets {
 
 /// A file of little-endian 32-bit words, read in order. Throws an InputError if it ends inside a word.
 class RawWords {
  public:
-  explicit RawWords(const std::string& path);
+  RawWords(const std::string& path, Names& notes);
 
   const std::string& name() const { return bytes_->name(); }
 
@@ -26,8 +27,8 @@ class RawWords {
  private:
   void require_whole_words(std::uint64_t bytes) const;
 
-  datasets::Stream bytes_;
+  Stream bytes_;
   std::uint64_t offset_ = 0;
 };
 
-}  // namespace breakeven::recode
+}  // namespace breakeven::datasets

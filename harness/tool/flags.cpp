@@ -1,0 +1,71 @@
+#include "harness/tool/flags.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/measure/description.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/gpu.hpp"
+#include "harness/runtime/host/cores.hpp"
+#include "harness/runtime/quantity.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/tool/notes.hpp"
+
+namespace breakeven {
+
+std::size_t parse_count(const std::string& option, const std::string& text, double minimum, double maximum) {
+  const Axis bounds{.name = option, .kind = Axis::Kind::count, .minimum = minimum, .maximum = maximum};
+  return static_cast<std::size_t>(std::get<double>(bounds.parse(text)));
+}
+
+double parse_real(const std::string& option, const std::string& text, double minimum, double maximum) {
+  const Axis bounds{.name = option, .kind = Axis::Kind::real, .minimum = minimum, .maximum = maximum};
+  return std::get<double>(bounds.parse(text));
+}
+
+Option threads_option(std::string& text) { return {"--threads", &text, "CPU threads (default: all)", "N"}; }
+
+int parse_threads(const std::string& text) {
+  return text.empty() ? usable_threads() : static_cast<int>(parse_count("--threads", text, 1, most_threads));
+}
+
+Option device_option(std::string& text) { return {"--device", &text, "The GPU to use, as CUDA numbers them", "N"}; }
+
+int parse_device(const std::string& text) { return static_cast<int>(parse_count("--device", text, 0, 1023)); }
+
+void use_gpu(int device) {
+  if (const std::string obstacle = gpu::select(device); !obstacle.empty())
+    throw InputError("--backend cuda: " + obstacle);
+}
+
+void EngineFlags::add_to(std::vector<Option>& options) {
+  const std::string threshold = offer_.gpu_from > 0 ? ", and cuda from " + format_exact_bytes(offer_.gpu_from) +
+                                                          " of input" + offer_.gpu_condition
+                                                    : "";
+  const std::string help = fmt::format("seq, omp{} (default: {}{})", offer_.has_mpi ? ", cuda or mpi" : " or cuda",
+                                       offer_.default_backend, threshold);
+  options.insert(options.end(), {{"--backend", &backend_, help, "NAME"},
+                                 {"--variant", &variant_, offer_.variants_help, "NAME"},
+                                 threads_option(threads_),
+                                 device_option(device_)});
+}
+
+Backend EngineFlags::given_backend() const {
+  const Names offered(backend_names.begin(), backend_names.end() - (offer_.has_mpi ? 0 : 1));
+  return has_backend() ? parse_enum<Backend>("backend", backend_, offered) : Backend::omp;
+}
+
+Backend EngineFlags::choose_backend(const std::function<double()>& input_bytes) const {
+  const int wanted = device();
+  if (given_backend() == Backend::cuda) {
+    use_gpu(wanted);
+    return Backend::cuda;
+  }
+  const bool is_open = !has_backend() && !has_threads() && variant_ == "tuned";
+  const bool pays = is_open && offer_.gpu_from > 0 && gpu::built() && input_bytes && input_bytes() >= offer_.gpu_from;
+  const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= offer_.gpu_from; };
+  if (pays && gpu::select(wanted).empty() && has_room()) return Backend::cuda;
+  if (wanted != 0) tell({"--device is not used, as this runs on the CPU; --backend cuda takes the GPU"});
+  return given_backend();
+}
+
+}  // namespace breakeven
