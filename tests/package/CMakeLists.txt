@@ -4,8 +4,17 @@ project(libraries LANGUAGES CXX)
 
 find_package(breakeven REQUIRED COMPONENTS recode tfidf ssi segment xml xml_cluster)
 
-add_executable(libraries libraries.cpp)
-target_link_libraries(libraries PRIVATE breakeven::recode breakeven::tfidf breakeven::ssi breakeven::segment breakeven::xml_cluster)
+# The program's `main` lies in a shared object, with the libraries.
+add_library(shared SHARED libraries.cpp)
+target_link_libraries(shared PRIVATE breakeven::recode breakeven::tfidf breakeven::ssi breakeven::segment breakeven::xml_cluster)
+file(WRITE "${PROJECT_BINARY_DIR}/empty.cpp" "")
+add_executable(libraries "${PROJECT_BINARY_DIR}/empty.cpp")
+target_link_libraries(libraries PRIVATE shared)
+
+# .ci/package also builds this with the harness's dependencies hidden.
+if(NOT TARGET breakeven::harness)
+  return()
+endif()
 
 if(BREAKEVEN_HAS_CUDA)
   enable_language(CUDA)
