@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "harness/runtime/host/streaming.hpp"
+#include "harness/runtime/parallel.hpp"
 #include "impls/recode/core/backends.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -171,6 +172,22 @@ Fault simd_loop(Source source, Destination destination, Map map, const SimdPlan&
   }
   done += HWY_DYNAMIC_DISPATCH(recode_vectors)(source.from(done), destination.from(done), map, plan);
   return shifted(plain_loop(source.from(done), destination.from(done), map), done);
+}
+
+Fault simd_parallel_loop(Source source, Destination destination, Map map, const SimdPlan& plan, int threads) {
+  // A few pieces for each thread even out a slow core; a piece under the least costs more to hand out than to do.
+  constexpr std::size_t least_piece = std::size_t{1} << 13;
+  constexpr std::size_t largest_piece = std::size_t{1} << 19;
+  const std::size_t even_piece = divide_up(source.size, least_piece * 4 * threads) * least_piece;
+  Fault fault = no_fault;
+  const auto recode_piece = [&](std::size_t first, std::size_t count) {
+    const Fault found = simd_loop(source.slice(first, count), destination.slice(first, count), map, plan);
+    if (found == no_fault) return;
+#pragma omp critical
+    fault = std::min(fault, shifted(found, first));
+  };
+  parallel_for(source.size, std::min(even_piece, largest_piece), recode_piece, threads);
+  return fault;
 }
 
 }  // namespace breakeven::recode
