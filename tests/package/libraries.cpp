@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "impls/recode/recode.hpp"
+#include "impls/segment/chunker.hpp"
+#include "impls/segment/paper_engine.hpp"
 #include "impls/segment/segment.hpp"
 #include "impls/ssi/ssi.hpp"
 #include "impls/tfidf/similar.hpp"
@@ -45,6 +47,24 @@ bool segments() {
   return segment::spans_of(engine->segment({text}), text) == std::vector<segment::Span>{{0, 9}, {9, 3}, {12, 6}};
 }
 
+bool counts_each_text() {
+  segment::PaperEngine engine(segment::Dictionary({"研究"}), {});
+  const std::vector<std::uint64_t> ends{13, 19};
+  const segment::TextCounts& counts = engine.count_each({"研究研究\n研究", ends});
+  return counts.size() == 2 && counts[0].at(0).word == "研究" && counts[0].at(0).count == 2 &&
+         counts[1].at(0).count == 1;
+}
+
+bool counts_in_chunks() {
+  const segment::Dictionary dictionary({"研究"});
+  const auto engine = segment::make_engine(dictionary, {});
+  segment::Tally total(dictionary);
+  segment::Chunker chunker(dictionary, 64, [&](std::string_view chunk) { total += engine->count({chunk}); });
+  for (int i = 0; i < 100; ++i) chunker.add("研究");
+  chunker.finish();
+  return total.sorted() == std::vector<segment::WordCount>{{"研究", 100}};
+}
+
 bool parses() {
   return xml::Parser({.backend = Backend::omp}).parse("<a><b id='1'/></a>").summary == xml::Summary{2, 1, 2};
 }
@@ -57,6 +77,8 @@ int main() {
                                     {"tfidf", &vectorises},
                                     {"ssi", &trains},
                                     {"segment", &segments},
+                                    {"segment's PaperEngine", &counts_each_text},
+                                    {"segment's Chunker", &counts_in_chunks},
                                     {"xml", &parses}}) {
     if (works()) continue;
     std::fprintf(stderr, "%s gave a wrong result\n", name);

@@ -2,7 +2,7 @@
 
 #include "harness/runtime/error.hpp"
 #include "impls/segment/core/backends.hpp"
-#include "impls/segment/core/paper_engine.hpp"
+#include "impls/segment/paper_engine.hpp"
 
 namespace breakeven::segment {
 

@@ -15,25 +15,42 @@ constexpr std::size_t most_batch_bytes = std::size_t{1} << 31;
 }  // namespace
 
 PaperEngine::PaperEngine(const Dictionary& dictionary, const Options& options)
+    : stages_(std::make_unique<PaperStages>(dictionary, options)) {}
+PaperEngine::~PaperEngine() = default;
+
+Boundaries& PaperEngine::segment(Texts texts) { return stages_->segment(texts); }
+Tally& PaperEngine::count(Texts texts) { return stages_->count(texts); }
+TextCounts& PaperEngine::count_each(Texts texts) { return stages_->count_each(texts); }
+std::uint64_t PaperEngine::host_fallback_bytes() const { return stages_->host_fallback_bytes(); }
+
+void PaperEngine::filter_all(Texts texts) { stages_->filter_all(texts); }
+void PaperEngine::cut_all(bool counts) { stages_->cut_all(counts); }
+Boundaries& PaperEngine::collect_boundaries() { return stages_->collect_boundaries(); }
+TextCounts& PaperEngine::collect_counts() { return stages_->collect_counts(); }
+std::span<Batch> PaperEngine::batches() { return stages_->batches(); }
+const PaperTrie& PaperEngine::trie() const { return stages_->trie(); }
+double PaperEngine::kernel_seconds() const { return stages_->kernel_seconds(); }
+
+PaperStages::PaperStages(const Dictionary& dictionary, const Options& options)
     : options_(options), trie_(dictionary), tally_(dictionary) {
   if (options.backend == Backend::cuda) cutters_.push_back(make_cuda_batch_cutter(trie_, options));
   for (int thread = 0; options.backend != Backend::cuda && thread < threads_of(options); ++thread)
     cutters_.push_back(make_cpu_batch_cutter(trie_, options));
 }
 
-Boundaries& PaperEngine::segment(Texts texts) {
+Boundaries& PaperStages::segment(Texts texts) {
   plan(texts);
   run({.filter = true, .cut = true, .collect = true, .counts = false});
   return assembly_.finish(static_cast<int>(cutters_.size()));
 }
 
-TextCounts& PaperEngine::count_each(Texts texts) {
+TextCounts& PaperStages::count_each(Texts texts) {
   plan(texts);
   run({.filter = true, .cut = true, .collect = true, .counts = true});
   return counts_;
 }
 
-Tally& PaperEngine::count(Texts texts) {
+Tally& PaperStages::count(Texts texts) {
   tally_.clear();
   for (const std::vector<TermCount>& text : count_each(texts)) {
     for (const auto& [word, count] : text) tally_.add(word, count);
@@ -41,24 +58,24 @@ Tally& PaperEngine::count(Texts texts) {
   return tally_;
 }
 
-void PaperEngine::filter_all(Texts texts) {
+void PaperStages::filter_all(Texts texts) {
   plan(texts);
   run({.filter = true});
 }
 
-void PaperEngine::cut_all(bool counts) { run({.cut = true, .counts = counts}); }
+void PaperStages::cut_all(bool counts) { run({.cut = true, .counts = counts}); }
 
-Boundaries& PaperEngine::collect_boundaries() {
+Boundaries& PaperStages::collect_boundaries() {
   run({.collect = true, .counts = false});
   return assembly_.finish(static_cast<int>(cutters_.size()));
 }
 
-TextCounts& PaperEngine::collect_counts() {
+TextCounts& PaperStages::collect_counts() {
   run({.collect = true, .counts = true});
   return counts_;
 }
 
-void PaperEngine::plan(Texts texts) {
+void PaperStages::plan(Texts texts) {
   text_ = texts.bytes;
   ends_.assign(texts.ends.begin(), texts.ends.end());
   if (ends_.empty()) ends_.push_back(text_.size());
@@ -74,7 +91,7 @@ void PaperEngine::plan(Texts texts) {
   }
 }
 
-void PaperEngine::run(Stages stages) {
+void PaperStages::run(Selection stages) {
   const std::size_t count = cuts_.size() - 1;
   batches_.resize(std::max(batches_.size(), stages.filter && stages.collect ? 2 * cutters_.size() : count));
   if (stages.cut) kernel_seconds_ = 0;
@@ -87,7 +104,7 @@ void PaperEngine::run(Stages stages) {
   parallel_for(std::min(cutters_.size(), count), 1, work, static_cast<int>(cutters_.size()));
 }
 
-void PaperEngine::drive(Stages stages, std::size_t worker, std::atomic<std::size_t>& next) {
+void PaperStages::drive(Selection stages, std::size_t worker, std::atomic<std::size_t>& next) {
   const bool on_gpu = options_.backend == Backend::cuda;
   const Counting counting = !stages.counts               ? Counting::none
                             : options_.paper.count_apart ? Counting::separate
@@ -112,7 +129,7 @@ void PaperEngine::drive(Stages stages, std::size_t worker, std::atomic<std::size
   retire_down_to(0);
 }
 
-void PaperEngine::filter(std::size_t index, Batch& batch) const {
+void PaperStages::filter(std::size_t index, Batch& batch) const {
   const Phase phase(phases::filter, index);
   const std::size_t texts = first_texts_[index + 1] - first_texts_[index];
   Cursor cursor{text_.data() + cuts_[index], 0, 0};
@@ -146,7 +163,7 @@ void PaperEngine::filter(std::size_t index, Batch& batch) const {
   batch.fragments.resize(fragments + 1);
 }
 
-void PaperEngine::collect_boundaries(std::size_t index, const Batch& batch) {
+void PaperStages::collect_boundaries(std::size_t index, const Batch& batch) {
   std::vector<std::uint64_t> bits(divide_up(cuts_[index + 1] - cuts_[index], 64));
   const auto mark = [&](std::size_t code) { bits[batch.offsets[code] / 64] |= 1ULL << batch.offsets[code] % 64; };
   for (std::size_t code = 0; code < batch.codes.size(); ++code) {
@@ -170,7 +187,7 @@ void PaperEngine::collect_boundaries(std::size_t index, const Batch& batch) {
   assembly_.put_bits(index, bits);
 }
 
-void PaperEngine::collect_counts(std::size_t index, const Batch& batch) {
+void PaperStages::collect_counts(std::size_t index, const Batch& batch) {
   std::unordered_map<std::string_view, std::uint32_t> by_spelling;
   for (std::size_t text = 0; text < batch.texts(); ++text) {
     std::vector<TermCount>& counts = counts_[first_texts_[index] + text];

@@ -4,28 +4,22 @@
 
 #include "impls/segment/core/assembly.hpp"
 #include "impls/segment/core/paper_batch.hpp"
+#include "impls/segment/paper_engine.hpp"
 
 namespace breakeven::segment {
 
-struct TermCount {
-  std::string_view word;
-  std::uint32_t count;
-};
-
-/// For each text, its distinct words in no fixed order. They point into the engine and the texts.
-using TextCounts = std::vector<std::vector<TermCount>>;
-
-/// The paper's workflow on any backend: filter a batch, cut it, and collect its terms. A batch must be under 2 GiB.
-class PaperEngine final : public Engine {
+/// What a PaperEngine does, on any backend. Each batch of texts goes through three stages: it is filtered into two-byte
+/// codes, the codes are cut into terms, and the terms are collected into the result.
+class PaperStages {
  public:
-  PaperEngine(const Dictionary& dictionary, const Options& options);
+  PaperStages(const Dictionary& dictionary, const Options& options);
 
-  Boundaries& segment(Texts texts) override;
-  Tally& count(Texts texts) override;
+  Boundaries& segment(Texts texts);
+  Tally& count(Texts texts);
   TextCounts& count_each(Texts texts);
-  std::uint64_t host_fallback_bytes() const override { return fallback_bytes_; }
+  std::uint64_t host_fallback_bytes() const { return fallback_bytes_; }
 
-  /// The three stages apart, to time the middle one. Every batch is then held in memory.
+  /// These run one stage each, so that the benchmark can time the middle one. Every batch is then held in memory.
   void filter_all(Texts texts);
   void cut_all(bool counts);
   Boundaries& collect_boundaries();
@@ -34,11 +28,12 @@ class PaperEngine final : public Engine {
 
   const PaperTrie& trie() const { return trie_; }
 
-  /// In the last cut on a GPU.
+  /// Returns the time that kernels took in the last cut on a GPU.
   double kernel_seconds() const { return kernel_seconds_; }
 
  private:
-  struct Stages {
+  /// The stages that a run does, and whether it counts.
+  struct Selection {
     bool filter;
     bool cut;
     bool collect;
@@ -46,8 +41,8 @@ class PaperEngine final : public Engine {
   };
 
   void plan(Texts texts);
-  void run(Stages stages);
-  void drive(Stages stages, std::size_t worker, std::atomic<std::size_t>& next);
+  void run(Selection stages);
+  void drive(Selection stages, std::size_t worker, std::atomic<std::size_t>& next);
   void filter(std::size_t index, Batch& batch) const;
   void collect_boundaries(std::size_t index, const Batch& batch);
   void collect_counts(std::size_t index, const Batch& batch);
