@@ -5,25 +5,35 @@
 #include <string_view>
 #include <vector>
 
-/// The first step of a delta merge. Dictionaries view the caller's text.
+/// The first step of a delta merge, which joins the dictionary of a column's main part with that of its new rows.
+///
+///     const recode::Dictionary main{"ant", "cat"}, delta{"bee", "cat"};
+///     const auto merged = recode::merge(main, delta);  // ant, bee, cat; main_map is 0, 2 and delta_map is 1, 2
+///
+/// No function here copies text: a result is valid as long as the text behind the arguments is.
 namespace breakeven::recode {
 
-/// Distinct values, sorted by bytes.
+/// Distinct values, sorted by their bytes.
 using Dictionary = std::vector<std::string_view>;
 
+/// A column whose value i is `dictionary[references[i]]`.
 struct EncodedColumn {
   Dictionary dictionary;
   std::vector<std::uint32_t> references;
 };
 
+/// Returns the dictionary of `values`, and a reference for each. Throws an InputError if 2^32 or more are distinct.
 EncodedColumn encode(std::span<const std::string_view> values);
 
+/// The values of two dictionaries, and the maps that Engine::set_map() takes to recode each one's column.
 struct MergedDictionary {
   Dictionary dictionary;
-  std::vector<std::uint32_t> main_map;  ///< each old reference's new one
+  std::vector<std::uint32_t> main_map;
   std::vector<std::uint32_t> delta_map;
 };
 
+/// Returns the union of two dictionaries. Each must be sorted and free of repeats, which is not checked. Throws an
+/// InputError if the union has 2^32 values or more.
 MergedDictionary merge(const Dictionary& main, const Dictionary& delta);
 
 }  // namespace breakeven::recode

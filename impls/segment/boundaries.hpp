@@ -19,13 +19,13 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
-/// The same in eight bytes, for a word of the dictionary.
+/// A dictionary word's place in the text, packed into eight bytes.
 struct Match {
   std::uint64_t start : 48;
   std::uint64_t bytes : 16;
 };
 
-/// Where the words of a text lie.
+/// Where the words of a text lie. It owns its arrays, and can be moved but not copied.
 struct Boundaries {
   /// Bit i % 64 of element i / 64 is set if a word or a character of white space starts at byte i. Under `full`, a
   /// start inside another word has no bit.
@@ -33,7 +33,8 @@ struct Boundaries {
   /// Under `full`: every dictionary word, by start and then by length. Otherwise empty.
   HostArray<Match> matches;
 
-  /// The first set bit from `from` on, or `size`, which is the text's.
+  /// Returns the first byte from `from` on whose bit is set. If there is none, returns `size`, which is the text's
+  /// size.
   std::size_t next_start(std::size_t from, std::size_t size) const {
     if (from >= size) return size;
     std::size_t word = from / 64;
@@ -43,7 +44,8 @@ struct Boundaries {
   }
 };
 
-/// Calls `visit(Span)`, in order, for each word that starts at or after `from` and before `to`.
+/// Calls `visit(Span)`, in order, for each word that starts at or after `from` and before `to`. White space is no word.
+/// `text` is the one that the boundaries were made from, and `to` is at most its size.
 template <class Visit>
 void for_each_word(const Boundaries& boundaries, std::string_view text, std::size_t from, std::size_t to,
                    const Visit& visit) {
@@ -54,7 +56,7 @@ void for_each_word(const Boundaries& boundaries, std::string_view text, std::siz
     if (start >= to) return;
     const std::size_t end = boundaries.next_start(start + 1, text.size());
     const bool is_listed = match != last && match->start == start;
-    // No white space starts with the bytes that ideographs do.
+    // The bytes E4 to E9 start the common ideographs and no white space, so most words need no decoding.
     const bool is_ideograph = static_cast<std::uint8_t>(text[start] - 0xe4) < 6;
     if (!is_listed && (is_ideograph || !is_space(Cursor{text.data(), end, start}.next())))
       visit(Span{start, end - start});
@@ -62,7 +64,7 @@ void for_each_word(const Boundaries& boundaries, std::string_view text, std::siz
   }
 }
 
-/// All words, in order.
+/// Returns the places of all words, in order. `text` is the one that the boundaries were made from.
 inline std::vector<Span> spans_of(const Boundaries& boundaries, std::string_view text) {
   std::vector<Span> spans;
   for_each_word(boundaries, text, 0, text.size(), [&](Span span) { spans.push_back(span); });

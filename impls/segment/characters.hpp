@@ -6,24 +6,30 @@
 
 #include "harness/runtime/backend.hpp"
 
+/// How segmentation reads characters: UTF-8, white space, and runs of letters and digits. Nothing here checks its
+/// input.
 namespace breakeven::segment {
 
-/// The code points below this are the basic plane.
+/// The code points below this are Unicode's basic plane.
 inline constexpr std::uint32_t plane_size = 0x10000;
 inline constexpr std::size_t most_character_bytes = 4;
 
+/// Returns false for a continuation byte, 10xxxxxx, and true for any other.
 BREAKEVEN_HOST_DEVICE constexpr bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
-/// The character whose UTF-8 starts at the lowest of these four bytes. Any bytes give at most 21 bits.
+/// Returns the code point whose UTF-8 starts at the lowest of these four bytes. Even invalid bytes give at most 21
+/// bits.
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t decode(std::uint32_t bytes) {
   const std::uint32_t lead = bytes & 0xff;
+  // Chinese has three bytes a character, so that case comes first: 中 is 1110'0100 10'111000 10'101101, and its code is
+  // 0100 111000 101101. The codes of two and of four bytes are this one with six bits fewer, or six more.
   const std::uint32_t three = (bytes << 12 & 0x1f000) | (bytes >> 2 & 0xfc0) | (bytes >> 16 & 0x3f);
   if (lead - 0xe0 < 0x10) return three;
   if (lead < 0x80) return lead;
   return lead < 0xe0 ? three >> 6 : (three & 0x7fff) << 6 | (bytes >> 24 & 0x3f);
 }
 
-/// Steps through UTF-8. Past the end it reads spaces.
+/// A place in a view of UTF-8. next() returns the character there and steps over it; past the end it returns spaces.
 struct Cursor {
   const char* text;
   std::size_t size;
@@ -81,9 +87,11 @@ BREAKEVEN_HOST_DEVICE constexpr bool run_goes_on(RunKind own, RunKind next, cons
   return next == RunKind::percent || (next == RunKind::point && after_next() == RunKind::digit);
 }
 
+/// Appends the code point `c` to `text`, as UTF-8.
 inline void append_utf8(std::string& text, std::uint32_t c) {
   if (c < 0x80) return text.push_back(static_cast<char>(c));
   int more = c < 0x800 ? 1 : c < plane_size ? 2 : 3;
+  // The first byte has a leading one for each byte: with two more to come, 0xff80 >> 2 ends in 1110 0000.
   text.push_back(static_cast<char>(0xff80 >> more | c >> 6 * more));
   while (more-- > 0) text.push_back(static_cast<char>(0x80 | (c >> 6 * more & 0x3f)));
 }

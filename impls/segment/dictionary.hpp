@@ -8,15 +8,18 @@
 
 namespace breakeven::segment {
 
-/// A set of UTF-8 words, sorted by their bytes. It never changes, and copies share it.
+/// A set of UTF-8 words, sorted by their bytes. It never changes, so copies are cheap and share the words. A view of a
+/// word is valid as long as any copy lives.
 class Dictionary {
  public:
   static constexpr std::size_t most_characters = 255;
 
-  /// Takes words in any order, with repeats. Throws an InputError if there is none, or if one has a fault.
+  /// Copies the words, which may come in any order and repeat. Throws an InputError if there is none, or if fault_of()
+  /// objects to one.
   explicit Dictionary(const std::vector<std::string_view>& words);
 
-  /// Why this cannot be a word, or nothing.
+  /// Returns why `word` cannot be in a dictionary, or an empty string if it can. A word is valid UTF-8 of 1 to
+  /// `most_characters` characters, none of which is white space or zero.
   static std::string fault_of(std::string_view word);
 
   std::size_t size() const { return words_->starts.size() - 1; }
@@ -24,10 +27,10 @@ class Dictionary {
     return {words_->text.data() + words_->starts[index], words_->starts[index + 1] - words_->starts[index] - 1};
   }
 
-  /// The characters of its longest word.
+  /// Returns the number of characters in the longest word.
   std::size_t longest() const { return words_->longest; }
 
-  /// A word on each line.
+  /// Returns all words in order, each with a line feed after it.
   std::string_view lines() const { return words_->text; }
 
  private:

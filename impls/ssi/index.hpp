@@ -4,8 +4,8 @@
 
 namespace breakeven::ssi {
 
-/// All that a search needs. A document's score is its cosine with the query, plus `learnt_weight` times the learnt
-/// score.
+/// Owns all that a search needs. A document's score is its cosine with the query, plus `learnt_weight` times their
+/// learnt score. The model must have a row for each of the documents' words.
 struct Index {
   Documents documents;
   Model model;
@@ -15,27 +15,33 @@ struct Index {
   tfidf::Folding folding = tfidf::Options().folding;
 };
 
+/// A document, by its row, and its score for a query.
 struct Hit {
   std::uint32_t document;
   double score;
 };
 
-/// The best `top`, ties by order. Empty if the text has no term of the index that carries weight.
+/// Returns the `top` best documents for the query `text`, best first. A tie goes to the earlier document, and a score
+/// of zero is left out. The result is empty if the text has no word of the index, or only words that all documents
+/// have.
 std::vector<Hit> search(const Index& index, std::string_view text, std::size_t top);
 
+/// How high the held-out targets rank, as means over the queries. Both measures run from 0 to 1, which is best.
 struct Ranking {
   double mean_average_precision = 0;
   double recall_at_10 = 0;
 };
 
+/// The measures for the index's score and for the plain cosine, and the number of queries behind them.
 struct Rankings {
   Ranking blended;
   Ranking cosine;
   std::size_t queries = 0;
 };
 
-/// Ranks all documents for each source of a held-out link, apart from itself and the targets that training knew. Ties
-/// count against the link. Both lists are sorted. Past `most_queries` sources, it takes an even sample.
+/// Takes each source of a held-out link as a query, and ranks all documents but the query and the targets that training
+/// knew. A tie counts against the link. If there are more than `most_queries` sources, it takes an even sample. The
+/// links must be sorted, as split_links() leaves them, and `threads` must be at least 1.
 Rankings rank_held_out(const Index& index, const LinkSplit& links, std::size_t most_queries, int threads);
 
 }  // namespace breakeven::ssi

@@ -5,23 +5,31 @@
 
 namespace breakeven::ssi {
 
-/// U, with b as one more row. A document's semantic vector is its row of weights times U, plus b.
+/// The matrix U, with a row for each word, and the bias b. A document's semantic vector is its weights times U, plus b.
+/// The learnt score of two documents is the dot product of their semantic vectors.
+///
+/// A model can be moved, and is copied only by copy_from(). Pointers into it last until it is assigned to or destroyed,
+/// or until copy_from() changes its shape.
 class Model {
  public:
   Model() = default;
-  /// All zeros.
+  /// Makes a model of zeros.
   Model(std::size_t words, std::size_t dimensions);
 
-  /// U becomes about normal around zero, and b zero.
+  /// Fills U with nearly normal numbers around zero, and b with zeros. The result does not depend on `threads`.
   void randomise(float deviation, CounterRandom random, int threads);
+
+  /// Takes the shape and the values of `other`.
   void copy_from(const Model& other);
 
+  /// Pins the memory, for quick copies to and from a GPU. Throws if there is no GPU.
   void pin() { memory_.pin(); }
 
+  /// Returns the rows of U, and b as one more row after them.
   std::span<const std::byte> memory() const { return memory_.bytes(); }
   std::size_t words() const { return words_; }
   std::size_t dimensions() const { return dimensions_; }
-  /// Rows are padded with zeros to whole cache lines.
+  /// Returns the floats from one row to the next. Rows are padded with zeros to whole cache lines.
   std::size_t stride() const { return (dimensions_ + 15) / 16 * 16; }
 
   float* row(std::size_t word) { return memory_.as<float>().data() + word * stride(); }
@@ -29,7 +37,7 @@ class Model {
   float* bias() { return row(words_); }
   const float* bias() const { return row(words_); }
 
-  /// Writes stride() values.
+  /// Writes the document's semantic vector to `semantic`, which needs room for stride() floats.
   void embed(SparseVector document, float* semantic) const;
 
  private:
@@ -38,7 +46,7 @@ class Model {
   HostBuffer memory_;
 };
 
-/// Euclidean, over U and b of two models of one shape.
+/// Returns the Euclidean distance between two models, over U and b. They must have the same shape.
 double distance(const Model& a, const Model& b);
 
 }  // namespace breakeven::ssi

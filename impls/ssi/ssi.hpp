@@ -4,76 +4,99 @@
 
 #include "impls/ssi/model.hpp"
 
-/// Supervised semantic indexing: learns to score a linked document above a random one. docs/ssi.md has the model.
+/// Supervised semantic indexing learns from links between documents. It draws triples of a query, a document that the
+/// query links to, and a random third, and moves a Model until the linked one scores higher by a margin. This header
+/// trains, evaluate.hpp judges a model, and index.hpp searches with one. docs/ssi.md has the details.
+///
+///     const auto engine = tfidf::make_engine(ssi::vector_options(30000));
+///     const ssi::Documents documents = ssi::with_unit_rows(std::move(engine->vectorise(corpus.view())));
+///     const std::vector<ssi::Link> links{{0, 1}};  // the first document links to the second
+///     const auto trainer = ssi::make_trainer(documents, links, {.backend = Backend::omp});
+///     trainer->train(30 * ssi::epoch_triples);
+///     const ssi::Model& model = trainer->model();
+///
+/// Any call that uses a GPU throws a std::runtime_error if CUDA reports a failure, such as a lack of memory.
 namespace breakeven::ssi {
 
+/// The triples of one epoch, which is also the largest Options::relaxation.
 inline constexpr std::size_t epoch_triples = 10'000;
+/// The largest Options::relaxation that `paper` takes on cuda.
 inline constexpr std::size_t most_paper_relaxation = 32;
 
-/// On omp, `paper` shares each iteration among the threads, and `paper_relaxed` gives each an iteration of its own.
+/// `tuned` trains in batches, and is the fastest. On omp, `paper` shares each triple's work among the threads.
+/// `paper_relaxed`, which is for omp alone, gives each thread a triple of its own, and lets them race on the model.
 enum class Method { paper, paper_relaxed, tuned };
 inline constexpr std::array<std::string_view, 3> method_names{"paper", "paper-relaxed", "tuned"};
 
-/// How cuda tuned brings gradients to U: each document adds to its words, or each word sums over its documents.
+/// How `tuned` on cuda adds gradients to U: each document adds to its words, or each word sums over its documents.
 enum class Update { automatic, by_document, by_word };
 inline constexpr std::array<std::string_view, 3> update_names{"auto", "by-document", "by-word"};
 
+/// Settings that only the cuda backend reads.
 struct CudaOptions {
-  StreamHandle stream = nullptr;  ///< null is one of its own
-  bool pinned = true;             ///< whether it pins the host memory that it owns
+  StreamHandle stream = nullptr;  ///< where the trainer works; if null, it makes a stream of its own
+  bool pinned = true;             ///< whether the trainer pins the host memory that it owns
   bool pack = false;              ///< paper: one transfer for all documents of a batch
   bool half = false;              ///< tuned: products read 16-bit copies; sums and the model keep 32 bits
   Update update = Update::automatic;
 };
 
+/// Chooses a trainer, the size of its model, and how it learns.
 struct Options {
   Backend backend = Backend::seq;
   Method method = Method::tuned;
-  int threads = 0;  ///< 0 is all
-  std::uint64_t seed = 1;
-  std::size_t dimensions = 200;
-  float rate = 0.02F;
-  float margin = 1;
-  float deviation = 0.07F;  ///< of U at the start
-  bool bias = true;         ///< whether b is learnt, or stays zero
+  int threads = 0;               ///< 0 is all
+  std::uint64_t seed = 1;        ///< fixes the starting model and the triples
+  std::size_t dimensions = 200;  ///< the length of a semantic vector
+  float rate = 0.02F;            ///< the learning rate
+  float margin = 1;              ///< a triple changes the model unless its linked document leads by this much
+  float deviation = 0.07F;       ///< the standard deviation of U at the start
+  bool bias = true;              ///< whether b is learnt, or stays zero
   /// The share of all entries, those with the lowest weights, that is skipped once `undropped_triples` have passed.
   double drop = 0;
   std::size_t undropped_triples = 2 * epoch_triples;
-  /// The triples that are scored before any of them updates the model; not for the paper's variants on omp. 0 is 1 for
-  /// paper, and for tuned as many as the rate and the corpus allow.
+  /// The size of a batch, whose triples are all scored before any of them changes the model. Zero means 1 for the
+  /// paper's methods, and for `tuned` as many as the rate and the corpus allow. On omp, the paper's methods take only
+  /// 1.
   std::size_t relaxation = 0;
   CudaOptions cuda{};
 };
 
-/// Since the last reset.
+/// What a trainer has done since its last reset.
 struct Progress {
   std::uint64_t triples = 0;
-  std::uint64_t updates = 0;
+  std::uint64_t updates = 0;  ///< the triples that fell short of the margin
   /// tuned: the dense rows that were multiplied by a weight, forward and backward.
   std::uint64_t rows = 0;
   /// paper on cuda: the triples whose documents were in constant memory.
   std::uint64_t in_constant_memory = 0;
 };
 
-/// Owns a model and trains it. The documents and links must outlive it. One seed gives every variant the same start and
-/// the same triples.
+/// Owns a model and trains it, one call at a time. One seed gives every method the same start and the same triples.
 class Trainer {
  public:
   virtual ~Trainer() = default;
 
+  /// Goes back to the starting model, the first triple and the options' rate.
   void reset();
 
-  /// On cuda, brings the GPU what it keeps there. The first train() after a reset does so if need be.
+  /// On cuda, copies to the GPU what the trainer keeps there. If it is not called, the next train() does so.
   void upload();
 
-  /// On cuda it may return with its work enqueued; model() and progress() wait for that.
+  /// Trains on the next `triples` triples. On cuda it may return with its work still enqueued.
   void train(std::size_t triples = epoch_triples);
 
-  /// Until the next reset.
+  /// Changes the learning rate until the next reset.
   void set_rate(float rate) { rate_ = rate; }
 
+  /// Waits for the training, and returns the model in host memory. It belongs to the trainer, and is valid until the
+  /// next train() or reset(). To keep it for longer, use Model::copy_from().
   const Model& model();
+
+  /// Waits for the training, and returns its counts.
   Progress progress();
+
+  /// Returns the lowest weight that Options::drop keeps, or 0 if that option is 0.
   float drop_threshold() const { return thinned_.threshold; }
 
  protected:
@@ -101,13 +124,15 @@ class Trainer {
   bool downloaded_ = true;
 };
 
-/// The relaxation that a trainer with these options uses.
+/// Returns the size of the batches that a trainer with these options uses.
 std::size_t relaxation_of(const Documents& documents, const Options& options);
 
-/// What a trainer with these options starts from.
+/// Returns the model that a trainer with these options starts from, for documents with `words` terms.
 Model starting_model(std::size_t words, const Options& options);
 
-/// A cuda trainer keeps the GPU that is current now, whichever thread calls it later.
+/// Returns a trainer, which refers to the documents and the links, so both must outlive it. On cuda it keeps the GPU
+/// that is current now, whichever thread calls it later. Throws an InputError if make_sampler() refuses the links, if
+/// the backend lacks the method, if an option is out of range, and for cuda in a build without CUDA.
 std::unique_ptr<Trainer> make_trainer(const Documents& documents, std::span<const Link> links, const Options& options);
 
 }  // namespace breakeven::ssi

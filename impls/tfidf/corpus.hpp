@@ -8,22 +8,25 @@
 namespace breakeven::tfidf {
 
 /// A view of UTF-8 documents that lie end to end: document d is the bytes from offsets[d] to offsets[d + 1] of `text`.
-/// Each is empty or ends with an ASCII byte that is no letter or digit, such as a line feed, so no token spans two.
+/// Each must be empty or end with an ASCII byte that is no letter or digit, such as a line feed, so that no token spans
+/// two. Bytes that are not UTF-8 separate tokens.
 struct Corpus {
   const char* text = nullptr;
   const std::uint64_t* offsets = nullptr;
   std::size_t documents = 0;
 
+  /// Returns a view of `count` documents, from the one numbered `first` on.
   Corpus slice(std::size_t first, std::size_t count) const { return {text, offsets + first, count}; }
 
-  /// For a corpus in host memory.
+  /// Returns the size of all documents. Like operator[], it reads the offsets, so they must be in host memory.
   std::uint64_t bytes() const { return documents == 0 ? 0 : offsets[documents] - offsets[0]; }
   std::string_view operator[](std::size_t d) const { return {text + offsets[d], offsets[d + 1] - offsets[d]}; }
 };
 
-/// Collects documents into a Corpus.
+/// Owns copies of documents, laid out as a Corpus.
 class CorpusBuffer {
  public:
+  /// Copies a document, and ends it with a line feed.
   void add(std::string_view document) {
     text_.append(document).push_back('\n');
     offsets_.push_back(text_.size());
@@ -34,6 +37,7 @@ class CorpusBuffer {
     offsets_.resize(1);
   }
 
+  /// Returns a view that is valid until the buffer is changed, moved or destroyed.
   Corpus view() const { return {text_.data(), offsets_.data(), offsets_.size() - 1}; }
 
  private:

@@ -7,7 +7,9 @@
 
 namespace breakeven::tfidf {
 
-/// Documents by terms, in compressed sparse rows. Terms are sorted by bytes, and each row by term. No zero is stored.
+/// A row for each document and a column for each term, as compressed sparse rows: row d is the entries of `columns` and
+/// `values` from row_offsets[d] to row_offsets[d + 1]. Terms are sorted by their bytes, and each row by column. No zero
+/// is stored. A matrix owns its arrays, and can be moved but not copied.
 struct Matrix {
   HostArray<std::uint64_t> row_offsets;  ///< one more than there are documents
   HostArray<std::uint32_t> columns;
@@ -20,17 +22,19 @@ struct Matrix {
   std::size_t terms() const { return frequencies.size(); }
   std::size_t entries() const { return columns.size(); }
 
+  /// Returns a column's term, as a view of `term_text`.
   std::string_view term(std::size_t column) const {
     return {term_text.data() + term_offsets[column], term_offsets[column + 1] - term_offsets[column]};
   }
 
+  /// Returns the size of all six arrays.
   std::size_t bytes() const {
     return row_offsets.bytes() + columns.bytes() + values.bytes() + term_offsets.bytes() + term_text.bytes() +
            frequencies.bytes();
   }
 };
 
-/// A view of the same arrays in GPU memory.
+/// A view of a Matrix's arrays in GPU memory. They belong to the DeviceEngine that returned it.
 struct DeviceMatrix {
   std::size_t documents = 0;
   std::size_t terms = 0;

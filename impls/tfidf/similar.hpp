@@ -8,6 +8,22 @@
 
 namespace breakeven::tfidf {
 
+/// One entry of a matrix, as its column lists it.
+struct alignas(8) Posting {
+  std::uint32_t document;
+  float value;
+};
+
+/// An inverted index, which is a copy of a matrix by columns. Column c is the elements of `all` from offsets[c] to
+/// offsets[c + 1], in the order of the documents.
+struct Postings {
+  explicit Postings(const Matrix& matrix);
+
+  std::vector<std::uint64_t> offsets;
+  HostArray<Posting> all;
+};
+
+/// Another document, by its row, and how alike the two are.
 struct Neighbour {
   std::uint32_t document;
   double score;
@@ -17,19 +33,22 @@ struct Neighbour {
 /// `cosine` divides that by both rows' lengths, so equal rows score exactly 1, and no others score more.
 enum class Score { cosine, dot };
 
-/// For each document, the others that score highest with it: best first, ties by order, and none with a score of zero.
+/// For each document, the others that score highest with it. The best comes first, a tie goes to the earlier document,
+/// and none has a score of zero.
 struct Neighbours {
-  std::size_t most = 0;  ///< for each document
+  std::size_t most = 0;  ///< the room that each document has in `all`
   std::vector<Neighbour> all;
-  std::vector<std::uint32_t> counts;
+  std::vector<std::uint32_t> counts;  ///< how much of its room each document uses
 
+  /// Returns a document's neighbours, as a view of `all`.
   std::span<const Neighbour> of(std::size_t document) const { return {all.data() + document * most, counts[document]}; }
 };
 
-/// Finds up to `most` neighbours for each row of the matrix. Zero threads means all.
+/// Returns up to `most` neighbours for each row of a matrix, in memory of their own. Zero threads means all. On cuda it
+/// uses the current GPU, and throws an InputError in a build without CUDA.
 ///
-/// It walks an inverted index with one row of sums for each thread or block, so the dense matrix never exists. Sums are
-/// in double precision and in the order of the terms, so every backend gives the same bits.
+/// It walks an inverted index with one row of sums for each thread or block, so the dense product never exists. Sums
+/// are in double precision and in the order of the terms, so every backend gives the same bits.
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads = 0,
                         Score score = Score::cosine);
 

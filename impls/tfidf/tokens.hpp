@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-/// The two choices that decide which words are the same. docs/tfidf.md has the details.
+/// The two options that decide which words are the same. docs/tfidf.md has the details.
 namespace breakeven::tfidf {
 
 /// Which characters make up a token.

@@ -7,7 +7,7 @@
 #include "harness/runtime/parallel.hpp"
 #include "impls/ssi/core/bands.hpp"
 #include "impls/ssi/core/simd.hpp"
-#include "impls/tfidf/core/postings.hpp"
+#include "impls/tfidf/similar.hpp"
 
 namespace breakeven::ssi {
 namespace {

@@ -6,19 +6,7 @@
 
 namespace breakeven::tfidf {
 
-struct alignas(8) Posting {
-  std::uint32_t document;
-  float value;
-};
-
-/// A matrix by columns.
-struct Postings {
-  explicit Postings(const Matrix& matrix);
-
-  std::vector<std::uint64_t> offsets;
-  HostArray<Posting> all;
-};
-
+/// The order of neighbours: by falling score, and then by document.
 BREAKEVEN_HOST_DEVICE inline bool ranks_before(const Neighbour& a, const Neighbour& b) {
   return a.score != b.score ? a.score > b.score : a.document < b.document;
 }
@@ -30,7 +18,8 @@ BREAKEVEN_HOST_DEVICE inline double cosine(double dot, double square, double oth
   return quotient < 1 ? quotient : 1;
 }
 
-/// `squares` has each row's dot product with itself, or is empty for Score::dot. `result` has its sizes already.
+/// Fills `result`, whose arrays have their sizes already. `squares` holds each row's dot product with itself, or is
+/// empty for Score::dot.
 void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::span<const double> squares,
                          Neighbours& result);
 
