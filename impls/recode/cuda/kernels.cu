@@ -1,3 +1,4 @@
+// The kernels for references of 32 bits: the published one, and two that take four references with each load.
 #include "impls/recode/cuda/kernels.cuh"
 
 namespace breakeven::recode {
@@ -5,13 +6,16 @@ namespace {
 
 constexpr int block_threads = 256;
 constexpr int shared_block_threads = 1024;
+/// The vectors, of four references each, that a thread has under way when it reads the map from shared memory.
+constexpr int shared_depth = 4;
 
 __global__ void recode_scalar(Task task) {
   const std::size_t i = thread_index();
   if (i < task.source.size) task.destination.words[i] = task.map[checked(task, task.source.words[i], i)];
 }
 
-/// Each thread loads `depth` vectors before it uses the first. The streaming hints leave the caches to the map.
+/// Each thread loads `depth` vectors before it uses the first. `read(reference)` looks one up. The column is loaded and
+/// stored with streaming hints, which leave the caches to the map.
 template <int depth, class Read>
 __device__ void recode_vectors(const Task& task, Read read) {
   const auto* input = reinterpret_cast<const uint4*>(task.source.words);
@@ -45,7 +49,7 @@ __global__ void __launch_bounds__(shared_block_threads) recode_shared(Task task)
   extern __shared__ std::uint32_t map[];
   for (std::uint32_t i = threadIdx.x; i <= task.last_entry; i += blockDim.x) map[i] = task.map[i];
   __syncthreads();
-  recode_vectors<4>(task, [&](std::uint32_t reference) { return map[reference]; });
+  recode_vectors<shared_depth>(task, [&](std::uint32_t reference) { return map[reference]; });
 }
 
 }  // namespace
@@ -64,7 +68,7 @@ void launch_vector_shared(const Task& task, std::size_t blocks, cudaStream_t str
   const int limit = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   check_cuda(cudaFuncSetAttribute(recode_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, limit),
              "raising the limit of shared memory");
-  const unsigned grid = grid_for(task.source.size, 16 * shared_block_threads, blocks);
+  const unsigned grid = grid_for(task.source.size, 4 * shared_depth * shared_block_threads, blocks);
   recode_shared<<<grid, shared_block_threads, task.map_bytes(), stream>>>(task);
   check_launch("recode_shared");
 }

@@ -11,12 +11,13 @@ inline unsigned grid_for(std::size_t work, std::size_t work_per_block, std::size
   return static_cast<unsigned>(std::clamp<std::size_t>(divide_up(work, work_per_block), 1, most_blocks));
 }
 
+/// Keeps the first fault of the column, which is the lowest.
 __device__ inline void report(const Task& task, Fault fault) {
-  // Reading first keeps a column that is all faults from queueing at one atomic and at the bus.
+  // The plain read spares most atomics, at which the threads would queue in a column that is all faults.
   if (fault < *static_cast<volatile Fault*>(task.fault) && atomicMin(task.fault, fault) == no_fault) *task.faulted = 1;
 }
 
-/// Returns a reference that is safe to look up.
+/// Returns the reference if it is in the map. Otherwise it reports a fault and returns 0, which is safe to look up.
 __device__ inline std::uint32_t checked(const Task& task, std::uint32_t reference, std::size_t index) {
   if (reference <= task.last_entry) return reference;
   report(task, outside_map(task.first_position + index));

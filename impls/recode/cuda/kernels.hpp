@@ -14,7 +14,7 @@ struct Task {
   std::uint32_t last_entry;
   std::uint64_t first_position;
   Fault* fault;
-  int* faulted;  ///< in pinned memory, so that a call without faults needs no copy to learn that
+  int* faulted;  ///< a flag in pinned memory, so that the host copies `fault` only if there is one
 
   Task slice(std::size_t first, std::size_t count) const {
     Task part = *this;
@@ -27,27 +27,31 @@ struct Task {
   std::size_t map_bytes() const { return (std::size_t{last_entry} + 1) * sizeof(std::uint32_t); }
 };
 
-/// The largest grid: one block for each piece of work.
+/// CUDA's largest grid. As a limit, it gives each piece of work a block of its own.
 inline constexpr std::size_t any_blocks = 0x7fffffff;
 
-/// The post's kernel: a thread for each 32-bit reference.
+/// Launches the published kernel, which has a thread for each 32-bit reference.
 void launch_scalar(const Task& task, cudaStream_t stream);
 
-/// 32-bit references, four to a load; both columns must be 16-byte aligned. The first reads the map through L1 and
-/// L2, and the second from a copy in each block's shared memory.
+/// These take 32-bit references four to a load, so both columns must be aligned to 16 bytes. The first reads the map
+/// through L1 and L2, and the second from a copy in each block's shared memory.
 void launch_vector_cached(const Task& task, std::size_t most_blocks, cudaStream_t stream);
 void launch_vector_shared(const Task& task, std::size_t blocks, cudaStream_t stream);
 
 /// Unpacks, looks up and packs in one pass, at any two widths.
 void launch_packed(const Task& task, std::size_t most_blocks, cudaStream_t stream);
 
-/// Sorts tiles of the column by the part of the map that they need, and visits the map one L2-sized part at a time.
-/// It takes aligned 32-bit columns of whole tiles.
+/// The references that one block sorts.
 inline constexpr std::size_t partition_tile = 8192;
+
+/// Returns the size of the scratch memory that launch_partitioned() needs.
 std::size_t partition_scratch_bytes(std::size_t references);
-/// A reference's bucket is its bits from this one up.
+
+/// Returns how far a reference is shifted right to give its bucket.
 int partition_shift(std::uint32_t last_entry);
-/// `is_even` says that no bucket has far more than its share of the references.
+
+/// Sorts each tile by the bucket of the map that its references need, and then goes through the map a part at a time.
+/// It takes aligned 32-bit columns of whole tiles. `is_even` says that no bucket has far more than its share.
 void launch_partitioned(const Task& task, bool is_even, std::byte* scratch, cudaStream_t stream);
 
 }  // namespace breakeven::recode

@@ -1,7 +1,8 @@
-// A warp takes a tile of 32 groups. It moves their words through shared memory, so that global accesses are
-// coalesced while each lane holds one group of references in registers.
+// The kernel for columns of any width. A warp takes a tile of 32 groups of references. It moves their words through
+// shared memory, so that global accesses are coalesced while each lane holds one group in registers.
 #include <type_traits>
 
+#include "impls/recode/core/groups.hpp"
 #include "impls/recode/core/packing.hpp"
 #include "impls/recode/cuda/kernels.cuh"
 
@@ -13,17 +14,8 @@ constexpr int block_warps = 4;
 constexpr int block_threads = block_warps * warp_lanes;
 constexpr int tile_size = warp_lanes * group_size;
 
-using Group = std::uint32_t[group_size];
-
-/// An odd stride between the lanes' groups keeps them on different banks.
-__host__ __device__ constexpr int group_stride(int bits) { return bits | 1; }
-
-template <int bits>
-__device__ unsigned slot_of(unsigned word) {
-  return bits % 2 == 0 ? word + word / bits : word;
-}
-
-/// Calls `body` with the width as a constant: 32 small bodies for each side, where one for each pair would be 1,024.
+/// Calls `body` with the width as a compile-time constant. Loading and storing each call it, which makes 64 small
+/// bodies where one for each pair of widths would make 1,024.
 template <int low = 1, int high = 32, class Body>
 __device__ __forceinline__ void with_width(int bits, const Body& body) {
   constexpr int middle = (low + high) / 2;
@@ -43,7 +35,7 @@ __device__ __forceinline__ void load_tile(const std::uint32_t* words, unsigned r
 #pragma unroll
   for (int k = 0; k < bits; ++k) group[k] = k * warp_lanes + lane < count ? __ldcs(words + k * warp_lanes + lane) : 0;
 #pragma unroll
-  for (int k = 0; k < bits; ++k) buffer[slot_of<bits>(k * warp_lanes + lane)] = group[k];
+  for (int k = 0; k < bits; ++k) buffer[padded_place<bits>(k * warp_lanes + lane)] = group[k];
   __syncwarp();
   BitReader reader(buffer + lane * group_stride(bits), bits);
 #pragma unroll
@@ -62,24 +54,9 @@ __device__ __forceinline__ void store_tile(std::uint32_t* words, unsigned refere
 #pragma unroll
   for (int k = 0; k < bits; ++k) {
     const unsigned word = k * warp_lanes + lane;
-    if (word < count) __stcs(words + word, buffer[slot_of<bits>(word)]);
+    if (word < count) __stcs(words + word, buffer[padded_place<bits>(word)]);
   }
   __syncwarp();
-}
-
-/// Zeroes what lies past the first `used` values or above `largest`. Returns the index of the first value above it.
-__device__ __forceinline__ int screen(Group& group, int used, std::uint32_t largest) {
-  std::uint32_t most = 0;
-#pragma unroll
-  for (const std::uint32_t value : group) most = max(most, value);
-  int first_bad = group_size;
-  if (most <= largest && used >= group_size) return first_bad;
-#pragma unroll
-  for (int k = group_size - 1; k >= 0; --k) {
-    if (k < used && group[k] > largest) first_bad = k;
-    if (k >= used || group[k] > largest) group[k] = 0;
-  }
-  return first_bad;
 }
 
 __global__ void __launch_bounds__(block_threads) recode_packed(Task task, int buffer_words) {
@@ -88,7 +65,8 @@ __global__ void __launch_bounds__(block_threads) recode_packed(Task task, int bu
 
   for (std::size_t tile = thread_index() / warp_lanes; tile * tile_size < task.source.size;
        tile += thread_count() / warp_lanes) {
-    // Opaque, or the offsets of all 64 bodies are hoisted out of this loop and take every register.
+    // The empty asm hides that `lane` never changes. Otherwise the compiler hoists the offsets of all 64 bodies out of
+    // this loop, and they take every register.
     unsigned lane = threadIdx.x % warp_lanes;
     asm volatile("" : "+r"(lane));
     const auto references = static_cast<unsigned>(min(task.source.size - tile * tile_size, std::size_t{tile_size}));
@@ -99,12 +77,12 @@ __global__ void __launch_bounds__(block_threads) recode_packed(Task task, int bu
 
     Group group;
     with_width(task.source.bits, [&](auto bits) { load_tile<bits.value>(input, references, buffer, lane, group); });
-    if (const int bad = screen(group, used, task.last_entry); bad < group_size) {
+    if (const int bad = clear_invalid(group, used, task.last_entry); bad < group_size) {
       report(task, outside_map(position + bad));
     }
 #pragma unroll
     for (std::uint32_t& reference : group) reference = __ldg(task.map + reference);
-    if (const int bad = screen(group, used, largest_value(task.destination.bits)); bad < group_size) {
+    if (const int bad = clear_invalid(group, used, largest_value(task.destination.bits)); bad < group_size) {
       report(task, too_wide(position + bad));
     }
     with_width(task.destination.bits,

@@ -1,5 +1,6 @@
-// A random 4-byte read from device memory costs a whole burst. Three coalesced passes over the column are cheaper:
-// sort each tile by bucket, look up one L2-sized part of the map in all tiles, and put each tile back in order.
+// The kernels for a map that is too large for L2, where each random read of 4 bytes would cost a whole burst from
+// memory. Three coalesced passes over the column are cheaper: sort each tile by bucket, which is a range of the map;
+// look up one part of the map in all tiles at a time; and put each tile back in order.
 #include <bit>
 #include <cub/block/block_scan.cuh>
 
@@ -12,11 +13,15 @@ namespace {
 constexpr int bucket_bits = 9;
 constexpr int buckets = 1 << bucket_bits;
 constexpr int tile_threads = buckets;
+constexpr int sort_blocks_a_multiprocessor = 2;
 constexpr int tile_vectors = partition_tile / 4;
 constexpr int vectors_per_thread = tile_vectors / tile_threads;
 constexpr int lookup_threads = 256;
-constexpr int lookup_warps = lookup_threads / 32;
+constexpr int lookup_warps = lookup_threads / warp_threads;
 constexpr int shared_threads = 1024;
+/// A part of the map takes only a third of L2. A large L2 is two halves that each keep their own copy, and the column
+/// passes through it as well.
+constexpr int parts_in_l2 = 3;
 
 struct Scratch {
   ushort4* ranks;         ///< where in its sorted tile each reference went
@@ -27,7 +32,9 @@ __device__ std::size_t vector_index(int k) {
   return std::size_t{blockIdx.x} * tile_vectors + k * tile_threads + threadIdx.x;
 }
 
-__global__ void __launch_bounds__(tile_threads, 2) partition_sort(Task task, Scratch scratch, int bucket_shift) {
+/// A block sorts one tile into the destination, by counting the references of each bucket. It has a thread for each.
+__global__ void __launch_bounds__(tile_threads, sort_blocks_a_multiprocessor)
+    partition_sort(Task task, Scratch scratch, int bucket_shift) {
   using Scan = cub::BlockScan<unsigned, tile_threads>;
   __shared__ typename Scan::TempStorage scan_storage;
   __shared__ unsigned cursor[buckets];
@@ -73,35 +80,40 @@ __global__ void __launch_bounds__(tile_threads, 2) partition_sort(Task task, Scr
   }
 }
 
-/// A warp recodes, in place, what one tile needs of one part. Blocks start roughly in order, so that one part is
-/// done before the next; speed depends on that, the result does not.
+/// A warp recodes, in place, the references of one tile that lie in one part of the map. Blocks start roughly in order,
+/// so that one part is done before the next. The speed depends on that, but the result does not.
 __global__ void __launch_bounds__(lookup_threads) partition_look_up(Task task, Scratch scratch, int part_buckets) {
-  const std::size_t tile = thread_index() / 32;
+  const std::size_t tile = thread_index() / warp_threads;
   if (tile * partition_tile >= task.source.size) return;
   const std::uint16_t* starts = scratch.starts + tile * buckets;
   const unsigned first_bucket = blockIdx.y * part_buckets;
   const unsigned end = first_bucket + part_buckets < buckets ? starts[first_bucket + part_buckets] : partition_tile;
   std::uint32_t* words = task.destination.words + tile * partition_tile;
 
-  constexpr int depth = 4;
-  for (unsigned base = starts[first_bucket] + threadIdx.x % 32; base < end; base += 32 * depth) {
+  constexpr int depth = 4;  // the references that a lane has under way
+  for (unsigned base = starts[first_bucket] + lane_index(); base < end; base += warp_threads * depth) {
     std::uint32_t held[depth];
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
-      if (base + 32 * k < end) held[k] = __ldcs(words + base + 32 * k);
+      if (base + warp_threads * k < end) held[k] = __ldcs(words + base + warp_threads * k);
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
-      if (base + 32 * k < end) held[k] = __ldg(task.map + held[k]);
+      if (base + warp_threads * k < end) held[k] = __ldg(task.map + held[k]);
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
-      if (base + 32 * k < end) __stcs(words + base + 32 * k, held[k]);
+      if (base + warp_threads * k < end) __stcs(words + base + warp_threads * k, held[k]);
     }
   }
 }
 
-/// The same with one bucket's part of the map in shared memory, which spares L2 a request for each reference. The
+/// Where a bucket lies in a sorted tile, in one word, so that one shuffle passes it on: 0x0030'0010 is from 16 to 48.
+/// Adding a lane's number to the word moves only the start.
+__device__ std::uint32_t start_of(std::uint32_t bounds) { return bounds % 65536; }
+__device__ std::uint32_t end_of(std::uint32_t bounds) { return bounds >> 16; }
+
+/// Does the same with one bucket's part of the map in shared memory, which spares L2 a request for each reference. The
 /// blocks under way take neighbouring buckets of the same tiles, so they share the lines that they fetch.
 __global__ void __launch_bounds__(shared_threads)
     partition_look_up_shared(Task task, Scratch scratch, int bucket_shift) {
@@ -124,12 +136,12 @@ __global__ void __launch_bounds__(shared_threads)
   for (std::size_t first = threadIdx.x - lane; first < tiles; first += shared_threads) {
     const std::uint32_t bounds = next;
     next = bounds_in(first + shared_threads + lane);
-    if (bounds % 65536 < bounds >> 16) {
+    if (start_of(bounds) < end_of(bounds)) {
       const std::uint32_t* own = task.destination.words + (first + lane) * partition_tile;
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + bounds % 65536));
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + (bounds >> 16) - 1));
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + start_of(bounds)));
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(own + end_of(bounds) - 1));
     }
-    constexpr unsigned depth = 16;
+    constexpr unsigned depth = 16;  // the tiles whose loads are under way together
     for (unsigned tile = 0; tile < warp_threads; tile += depth) {
       std::uint32_t* words = task.destination.words + (first + tile) * partition_tile;
       std::uint32_t own[depth];
@@ -137,21 +149,22 @@ __global__ void __launch_bounds__(shared_threads)
 #pragma unroll
       for (unsigned k = 0; k < depth; ++k) {
         own[k] = __shfl_sync(whole_warp, bounds, tile + k) + lane;
-        if (own[k] % 65536 < own[k] >> 16) held[k] = __ldcg(words + k * partition_tile + own[k] % 65536);
+        if (start_of(own[k]) < end_of(own[k])) held[k] = __ldcg(words + k * partition_tile + start_of(own[k]));
       }
 #pragma unroll
       for (unsigned k = 0; k < depth; ++k) {
         std::uint32_t* word = words + k * partition_tile;
-        const unsigned end = own[k] >> 16;
-        if (own[k] % 65536 < end) word[own[k] % 65536] = part[held[k] - first_entry];
+        const unsigned end = end_of(own[k]);
+        if (start_of(own[k]) < end) word[start_of(own[k])] = part[held[k] - first_entry];
 #pragma unroll 1
-        for (unsigned i = own[k] % 65536 + warp_threads; i < end; i += warp_threads)
+        for (unsigned i = start_of(own[k]) + warp_threads; i < end; i += warp_threads)
           word[i] = part[word[i] - first_entry];
       }
     }
   }
 }
 
+/// A block puts one tile's values back in the order of their references.
 __global__ void __launch_bounds__(tile_threads) partition_restore(Task task, Scratch scratch) {
   __shared__ uint4 sorted[tile_vectors];
   auto* column = reinterpret_cast<uint4*>(task.destination.words);
@@ -192,8 +205,7 @@ void launch_partitioned(const Task& task, bool is_even, std::byte* memory, cudaS
     launch("partition_look_up_shared", partition_look_up_shared, {used_buckets, shared_threads, bucket_bytes}, stream,
            task, scratch, bucket_shift);
   } else {
-    // A large L2 is two halves that each keep their own copy, and the column passes through it as well.
-    const std::size_t part_bytes = device_attribute(cudaDevAttrL2CacheSize) / 3;
+    const std::size_t part_bytes = device_attribute(cudaDevAttrL2CacheSize) / parts_in_l2;
     const auto part_buckets = static_cast<int>(std::clamp<std::size_t>(part_bytes / bucket_bytes, 1, buckets));
     const dim3 grid(grid_for(tiles, lookup_warps), grid_for(used_buckets, part_buckets));
     partition_look_up<<<grid, lookup_threads, 0, stream>>>(task, scratch, part_buckets);

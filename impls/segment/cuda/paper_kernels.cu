@@ -1,10 +1,14 @@
-// The paper's kernels: texts go to blocks, and fragments to threads.
+// The paper's kernels. A block takes a text, and each of its threads takes some of the text's fragments.
 #include "harness/runtime/cuda/block.cuh"
 #include "impls/segment/cuda/paper_kernels.hpp"
 
 namespace breakeven::segment {
 namespace {
 
+constexpr unsigned most_text_threads = 1024;
+constexpr unsigned pack_threads = 256;
+
+/// Reads the trie's three arrays through the texture cache.
 struct TextureView {
   const cudaTextureObject_t* textures;
   std::uint32_t size;
@@ -14,6 +18,7 @@ struct TextureView {
   __device__ std::uint8_t flags(std::uint32_t state) const { return tex1Dfetch<std::uint8_t>(textures[2], state); }
 };
 
+/// Returns a view of the trie's arrays for this cache. For shared memory, a barrier must follow before they are read.
 template <Cache cache>
 __device__ auto arrays_of(const PaperJob& job) {
   if constexpr (cache == Cache::texture) {
@@ -33,13 +38,14 @@ __device__ auto arrays_of(const PaperJob& job) {
   }
 }
 
+/// Returns where a text's terms buffer starts.
 __device__ std::size_t buffer_of(const PaperJob& job, std::uint32_t text) {
   return std::size_t{job.fragments[job.text_fragments[text]]} * job.terms_a_code;
 }
 
-/// With `counts`, this is the paper's Algorithm 1.
+/// Cuts texts into their terms buffers. With `counts`, it counts in a frequency table too: the paper's Algorithm 1.
 template <Cache cache, bool counts>
-__global__ void __launch_bounds__(1024) segment_paper_cut(const __grid_constant__ PaperJob job) {
+__global__ void __launch_bounds__(most_text_threads) segment_paper_cut(const __grid_constant__ PaperJob job) {
   __shared__ std::uint32_t size;
   const auto trie = arrays_of<cache>(job);
   std::uint32_t* const table = job.tables + std::size_t{blockIdx.x} * job.trie.table_size();
@@ -55,7 +61,11 @@ __global__ void __launch_bounds__(1024) segment_paper_cut(const __grid_constant_
     for (std::uint32_t f = job.text_fragments[text] + threadIdx.x; f < job.text_fragments[text + 1]; f += blockDim.x) {
       cut_fragment(trie, job.rules, job.codes, job.fragments[f], job.fragments[f + 1],
                    [&](Term term, std::uint32_t place) {
-                     counts&& place != no_place ? void(atomicAdd(&table[place], 1U)) : put(term, 1);
+                     if (counts && place != no_place) {
+                       atomicAdd(&table[place], 1U);
+                     } else {
+                       put(term, 1);
+                     }
                    });
     }
     __syncthreads();
@@ -71,7 +81,7 @@ __global__ void __launch_bounds__(1024) segment_paper_cut(const __grid_constant_
 }
 
 /// Each thread compares its equal share of a text's terms with the current one, and the block then moves on together.
-__global__ void __launch_bounds__(1024) segment_paper_count(const __grid_constant__ PaperJob job) {
+__global__ void __launch_bounds__(most_text_threads) segment_paper_count(const __grid_constant__ PaperJob job) {
   const std::uint32_t text = blockIdx.x;
   const Term* const terms = job.buffers + buffer_of(job, text);
   std::uint32_t* const counts = job.buffer_counts + buffer_of(job, text);
@@ -134,7 +144,7 @@ void count_terms(const PaperJob& job, cudaStream_t stream) {
 }
 
 void pack_terms(const PaperJob& job, bool with_counts, cudaStream_t stream) {
-  launch("packing terms", segment_paper_pack, {job.texts, 256}, stream, job, with_counts);
+  launch("packing terms", segment_paper_pack, {job.texts, pack_threads}, stream, job, with_counts);
 }
 
 }  // namespace breakeven::segment

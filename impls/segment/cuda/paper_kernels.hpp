@@ -8,7 +8,7 @@ namespace breakeven::segment {
 /// A batch in GPU memory, and how to cut it.
 struct PaperJob {
   PaperView trie;
-  /// Of the bases, the checks and the state array.
+  /// The textures over the trie's bases, checks and states.
   cudaTextureObject_t textures[3];
   Cache cache;
   Rules rules;
@@ -20,7 +20,7 @@ struct PaperJob {
   const std::uint32_t* text_fragments;
   std::uint32_t texts;
 
-  /// Each text's terms buffer, with room for this many terms a code.
+  /// Each text has a terms buffer, with room for this many terms for each of its codes.
   std::uint32_t terms_a_code;
   Term* buffers;
   std::uint32_t* buffer_counts;
@@ -35,10 +35,13 @@ struct PaperJob {
   std::uint32_t* total;
 };
 
+/// Fills the terms buffers. With `and_count`, it counts the terms in the same pass.
 void cut_texts(const PaperJob& job, bool and_count, cudaStream_t stream);
+
+/// Counts the terms in a pass of its own. The first of equal terms gets their count, and the others zero.
 void count_terms(const PaperJob& job, cudaStream_t stream);
 
-/// Moves the buffers' terms together; when counting, only those with a count.
+/// Moves the buffers' terms together for the download. When counting, it leaves out those whose count is zero.
 void pack_terms(const PaperJob& job, bool with_counts, cudaStream_t stream);
 
 }  // namespace breakeven::segment

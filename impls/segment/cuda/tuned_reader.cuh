@@ -4,29 +4,35 @@
 #include <cooperative_groups/reduce.h>
 
 #include "harness/runtime/cuda/block.cuh"
+#include "impls/segment/core/warp_masks.hpp"
 #include "impls/segment/cuda/tuned_kernels.hpp"
 
 /// A warp decodes a tile into a queue in shared memory, and takes 32 characters from it at a time: a round. Each lane
 /// walks the dictionary from its own character, and the warp then works out together which of those words count.
 namespace breakeven::segment {
 
-/// A queued character has the low bits of its place below its code point. The queue never spans more than these tell.
+/// A queued character is its code point, above the low 11 bits of its place in the stretch. Those are enough to tell
+/// the place, as the queue never spans more than 2^11 bytes.
 inline constexpr int place_bits = 11;
 inline constexpr std::uint32_t place_mask = (1U << place_bits) - 1;
 
-/// The dictionary's latency is hidden by warps alone, so a kernel must leave registers for as many as can be resident.
+/// Only other warps hide the dictionary's latency, so a kernel must leave registers for as many as can be resident.
+/// These GPUs hold two blocks of 1,024 threads on a multiprocessor.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 #define SEGMENT_WARP_KERNEL __global__ void __launch_bounds__(1024, 2)
 #else
 #define SEGMENT_WARP_KERNEL __global__ void __launch_bounds__(1024)
 #endif
 
+/// A warp's shared memory: a tile of text and the word after it, a ring of marks with a bit for each byte, and the
+/// queue.
 struct WarpMemory {
   static constexpr std::uint32_t tile_words = tile_bytes / 4;
   /// A tile with more characters is taken a half at a time. What shared memory does not take is left to the L1 cache.
   static constexpr std::uint32_t half_tile = tile_bytes / 2;
   static constexpr std::uint32_t mark_words = (1U << place_bits) / 32;
 
+  /// Returns the size of all that, rounded up to 16 bytes.
   __host__ __device__ static std::uint32_t words(const TrieView& trie) {
     return (tile_words + 4 + mark_words + half_tile + warp_threads + trie.characters_ahead() + 3) & ~3U;
   }
@@ -43,13 +49,13 @@ struct Queued {
   __device__ std::uint32_t next() { return *at++ >> place_bits; }
 };
 
-/// A lane's part of a round. Only the first `count` lanes' characters belong to the stretch.
+/// What a lane knows in one round. Only the first `count` lanes have a character of the stretch.
 struct Round {
   std::uint32_t count;
   std::uint32_t queued;
   /// The characters after the lane's own.
   Queued rest;
-  std::uint32_t first;
+  std::uint32_t first;  ///< the entry of its character in the trie's first table
   Found found;
 
   __device__ std::uint32_t character() const { return queued >> place_bits; }
@@ -58,9 +64,10 @@ struct Round {
   __device__ bool starts_run() const { return is_alphanumeric() && found.length == 0; }
 };
 
+/// Returns a mask of the lowest `count` bits, or of all 32 if `count` is more.
 __device__ inline std::uint32_t low_bits(std::uint32_t count) { return __funnelshift_lc(whole_warp, 0, count); }
 
-/// One instruction, where 31 - __clz takes three.
+/// Returns the place of the highest set bit. It takes one instruction, where 31 - __clz takes three.
 __device__ inline std::uint32_t top_bit(std::uint32_t bits) {
   std::uint32_t place = 0;
   asm("bfind.u32 %0, %1;" : "=r"(place) : "r"(bits));
@@ -69,11 +76,13 @@ __device__ inline std::uint32_t top_bit(std::uint32_t bits) {
 
 __device__ inline std::uint32_t trailing_ones(std::uint32_t bits) { return __clz(__brev(~bits)); }
 
-/// The starts that follow from `entry`, if a word at each lane ends before `next`. If the last one leaves the round,
-/// the state becomes that lane's `exit`; it is `passed` if the entry lies beyond the round.
+/// Follows the chain of words from the lane `entry`, and returns a bit for each lane at which one starts. A word that
+/// starts at a lane ends before that lane's `next`. `state` becomes the `exit` of the last word's lane, or `passed` if
+/// the entry lies beyond the round.
 __device__ inline std::uint32_t follow(std::uint32_t count, std::uint32_t next, std::uint32_t exit, std::uint32_t entry,
                                        std::uint32_t passed, std::uint32_t& state) {
-  // A lane's highest start is where it has got to, so each exchange doubles the words that it knows.
+  // A lane's highest start is where its chain has got to, so taking over that lane's starts doubles the words that it
+  // knows. If all words have two characters, lane 0 goes from 101 to 10101 to 101010101, with lane 0 on the left.
   std::uint32_t starts = (1U << lane_index() | __funnelshift_lc(0, 1, next)) & low_bits(count);
 #pragma unroll
   for (int doubling = 0; doubling < 5; ++doubling) starts |= __shfl_sync(whole_warp, starts, top_bit(starts));
@@ -83,12 +92,12 @@ __device__ inline std::uint32_t follow(std::uint32_t count, std::uint32_t next, 
   return entry < count ? starts : 0;
 }
 
-/// Most rounds of Chinese text have no run, and skip the work for runs.
+/// Returns whether the round has a run. Most rounds of Chinese text have none, and skip the work for them.
 __device__ inline bool meets_runs(const Round& round, std::uint32_t state) {
   return __any_sync(whole_warp, round.is_alphanumeric() || state == in_run);
 }
 
-/// A bit for each lane: whether a run that holds its character also takes the next one.
+/// Returns a bit for each lane, its link, which says whether a run that holds its character also takes the next one.
 template <bool is_full>
 __device__ std::uint32_t find_links(TrieView trie, const Round& round) {
   // As a constant, this keeps the walks that only `full` needs out of the other kernels.
@@ -97,7 +106,7 @@ __device__ std::uint32_t find_links(TrieView trie, const Round& round) {
                        run_kind_of(round.first) != RunKind::none && trie.run_takes_next(round.first, round.rest));
 }
 
-/// Where words start, if each starts at the end of the one before. `state` may differ from lane to lane.
+/// Returns where words start, if each starts at the end of the one before. `state` may differ from lane to lane.
 __device__ inline std::uint32_t follow_words(const TrieView& trie, const Round& round, std::uint32_t& state) {
   const std::uint32_t lane = lane_index();
   std::uint32_t next = lane + max(round.found.length, 1U);
@@ -121,13 +130,14 @@ __device__ inline std::uint32_t follow_words(const TrieView& trie, const Round& 
   return follow(round.count, next, exit, entry, passed, state);
 }
 
-/// The same for `full`: the places that no word and no run reaches over.
+/// Does the same for `full`, where the starts are the places that no word and no run reaches over.
 __device__ inline std::uint32_t mark_uncovered(const TrieView& trie, const Round& round, std::uint32_t& state) {
   namespace cg = cooperative_groups;
   const auto warp = cg::tiled_partition<warp_threads>(cg::this_thread_block());
   const std::uint32_t lane = lane_index();
   const std::uint32_t end = round.is_own() ? lane + round.found.length : 0;
   const std::uint32_t before = state == in_run ? 0 : state;
+  // A word of three characters at lane 1 covers the lanes after its first: 0011, with lane 0 on the left.
   const std::uint32_t covered =
       cg::reduce(warp, low_bits(end) & ~low_bits(lane + 1), cg::bit_or<std::uint32_t>()) | low_bits(before);
   const std::uint32_t reach = max(cg::reduce(warp, end, cg::greater<std::uint32_t>()), before);
@@ -135,13 +145,11 @@ __device__ inline std::uint32_t mark_uncovered(const TrieView& trie, const Round
   std::uint32_t taken = 0;
   bool stays_in_run = false;
   if (meets_runs(round, state)) {
-    // For "1.5 .5", with lane 0 on the left:
-    const std::uint32_t links = find_links<true>(trie, round);                                     // 110010
-    const std::uint32_t alphanumerics = __ballot_sync(whole_warp, round.starts_run()) & ~covered;  // 101001
+    const std::uint32_t links = find_links<true>(trie, round);
+    const std::uint32_t alphanumerics = __ballot_sync(whole_warp, round.starts_run()) & ~covered;
     const std::uint32_t carried = state == in_run ? 1 : 0;
-    const std::uint32_t in_runs = alphanumerics | (alphanumerics & links) << 1 | carried;  // 111001
-    const std::uint32_t used_links = in_runs & links;                                      // 110000
-    taken = used_links << 1 | carried;                                                     // 011000
+    const std::uint32_t used_links = links_in_runs(alphanumerics, links, carried);
+    taken = used_links << 1 | carried;
     stays_in_run = (used_links >> (round.count - 1) & 1) != 0;
   }
   state = reach > round.count ? reach - round.count : stays_in_run ? in_run : 0;
@@ -187,9 +195,9 @@ __device__ inline std::uint32_t load_tile(const Stretch& stretch, std::uint32_t 
     __syncwarp();
     own = reinterpret_cast<const uint4*>(tile)[lane];
   }
-  // The product gathers each byte's top bit into the top four.
+  // Each step shifts in the flags of four more bytes from below, so the last bytes go first.
   const auto push = [](std::uint32_t leads, std::uint32_t word) {
-    return __funnelshift_l(((~word | word << 1) & 0x80808080) * 0x00204081, leads, 4);
+    return __funnelshift_l(flag_character_starts(word), leads, 4);
   };
   return push(push(push(push(0, own.w), own.z), own.y), own.x);
 }
@@ -223,19 +231,19 @@ __device__ inline std::uint32_t queue_tile(const Stretch& stretch, std::uint32_t
   return count;
 }
 
-/// The place of a queued character, given that decoding has got to `read`.
+/// Returns a queued character's place. It is the last place up to `read` that has the character's low bits.
 __device__ inline std::uint32_t place_of(std::uint32_t queued, std::uint32_t read) {
   return read - ((read - queued) & place_mask);
 }
 
-/// Calls `visit(round, read)` for the characters that start in a stretch, and `passed(place)` whenever all before that
-/// place are done.
+/// Calls `visit(round, read)` for the characters that start in a stretch, where `read` is how far decoding has got.
+/// Calls `passed(place)` whenever all characters before that place are done.
 template <class Visit, class Passed>
 __device__ void read_rounds(const TrieView& trie, const Stretch& stretch, Visit visit, Passed passed) {
   std::uint32_t* const queue = stretch.memory.queue();
   const int wanted = warp_threads + trie.characters_ahead();
-  int held = 0;
-  int owned = 0;
+  int held = 0;   // the characters in the queue
+  int owned = 0;  // those of them that belong to the stretch
   for (std::uint32_t read = 0;;) {
     held += queue_tile(stretch, read, held);
     if (read <= stretch.size) owned = held;
@@ -277,7 +285,8 @@ __device__ void for_each_stretch(const Plan& plan, std::uint32_t* shared, Body b
   }
 }
 
-/// Leaves what the blocks do not need of the shared memory to the L1 cache, which holds the dictionary.
+/// Launches a kernel that reads stretches. It asks for no more shared memory than the blocks need, since the rest
+/// becomes L1 cache, which holds the dictionary.
 template <class... Parameters, class... Arguments>
 void launch_warps(const char* name, void (*kernel)(Plan, Parameters...), const Plan& plan, std::size_t extra_bytes,
                   cudaStream_t stream, Arguments... arguments) {

@@ -1,12 +1,16 @@
-// The state in which each stretch is entered. A warp runs the algorithm from every state at once, one in each lane. In
-// real text they agree after a few words, so the end of a stretch tells its exit. Where words overlap without end, the
-// warp reads the whole stretch, and the exits are then chained.
+// A seam is the border between two stretches. These kernels find the algorithm's state at each, which is one stretch's
+// exit and the next one's entry. A warp runs the algorithm from every possible state at once, one in each lane. In real
+// text the lanes agree after a few words, so the end of a stretch alone tells its exit. Where words overlap without
+// end, the warp reads the whole stretch, and a second kernel follows the exits from one stretch to the next.
 #include "impls/segment/cuda/tuned_reader.cuh"
 
 namespace breakeven::segment {
 namespace {
 
-/// Fills in the stretch's row, and returns the exit if it is the same for every entry.
+/// The first try reads the longest word's bytes and this many more, in which the lanes can come to agree.
+constexpr std::size_t settling_bytes = 128;
+
+/// Writes the stretch's exit for each entry to `row`. Returns the exit if all are the same, or else Seams::unsettled.
 template <bool is_full>
 __device__ std::uint16_t find_exits(const Plan& plan, const Stretch& stretch, std::uint8_t* row) {
   const std::uint32_t states = plan.trie.longest + 1;
@@ -28,7 +32,8 @@ __device__ std::uint16_t find_exits(const Plan& plan, const Stretch& stretch, st
 template <bool is_full>
 SEGMENT_WARP_KERNEL segment_find_exits(Plan plan, Seams seams) {
   extern __shared__ __align__(16) std::uint32_t shared[];
-  const std::size_t tail = (plan.trie.longest * most_character_bytes + 128 + tile_bytes - 1) / tile_bytes * tile_bytes;
+  const std::size_t tail =
+      (plan.trie.longest * most_character_bytes + settling_bytes + tile_bytes - 1) / tile_bytes * tile_bytes;
   for_each_stretch(plan, shared, [&](std::uint32_t index, const Stretch& whole) {
     std::uint8_t* const row = seams.exits + std::size_t{index} * seams.row_size;
     const std::size_t end = whole.begin + whole.size;

@@ -1,14 +1,12 @@
-// Counts runs, and characters beyond the basic plane, in a hash table. A slot's key names a place in the text that has
-// the same spelling, so one exchange publishes it, and a match is proved byte by byte.
+// Counts strays, which are runs and characters beyond the basic plane, in a hash table. A match is proved byte by byte.
 #include "harness/runtime/cuda/block.cuh"
+#include "impls/segment/core/stray_key.hpp"
 #include "impls/segment/cuda/tuned_kernels.hpp"
 
 namespace breakeven::segment {
 namespace {
 
-/// A key is the start, above part of the hash, above the length, which saturates.
-constexpr int start_shift = 24;
-constexpr std::uint32_t long_stray = 0xff;
+/// The share of the bitmap of strays that one thread goes through.
 constexpr unsigned bit_words_a_thread = 4;
 
 __device__ std::size_t length_of(const Plan& plan, std::size_t start) {
@@ -16,32 +14,31 @@ __device__ std::size_t length_of(const Plan& plan, std::size_t start) {
 }
 
 __device__ Span span_of(const Plan& plan, std::uint64_t key) {
-  const std::size_t start = key >> start_shift;
-  return {start, (key & long_stray) == long_stray ? length_of(plan, start) : key & long_stray};
-}
-
-__device__ bool is_same(const char* text, Span a, Span b) {
-  std::size_t same = 0;
-  while (same < a.bytes && same < b.bytes && text[a.start + same] == text[b.start + same]) ++same;
-  return same == a.bytes && same == b.bytes;
+  return stray_key::span_of(key, [&](std::size_t start) { return length_of(plan, start); });
 }
 
 __device__ void count_stray(const Plan& plan, StrayTable table, std::size_t start) {
   const Chunk& chunk = plan.chunk;
   const Span span{start, length_of(plan, start)};
-  if (start + span.bytes >= chunk.size && chunk.readable > chunk.size) return void(table.status->open_run = start + 1);
-  std::uint64_t hash = 0;
-  for (std::size_t i = 0; i < span.bytes; ++i) {
-    hash = (hash ^ hash >> 29 ^ static_cast<std::uint8_t>(chunk.text[start + i])) * 0x9e3779b97f4a7c15;
+  if (start + span.bytes >= chunk.size && chunk.readable > chunk.size) {
+    // The run may go on into the next chunk, so the host counts it.
+    table.status->open_run = start + 1;
+    return;
   }
-  const std::uint64_t key = start << start_shift | hash >> 48 << 8 | min(span.bytes, std::uint64_t{long_stray});
+  const std::uint64_t hash = stray_key::hash_of(chunk.text, span);
+  const std::uint64_t key = stray_key::make(span, hash);
   for (std::size_t probe = hash ^ hash >> 32;; ++probe) {
     StraySlot& slot = table.slots[probe & (table.size - 1)];
     std::uint64_t owner = slot.key;
     if (owner == 0) owner = atomic_swap_if(&slot.key, 0, key);
-    if (owner == 0) atomic_add(&table.status->distinct, std::uint64_t{1});
-    if (owner == 0 || ((owner ^ key) << (64 - start_shift) == 0 && is_same(chunk.text, span, span_of(plan, owner))))
-      return void(atomic_add(&slot.count, std::uint64_t{1}));
+    const bool is_new = owner == 0;
+    if (is_new) atomic_add(&table.status->distinct, std::uint64_t{1});
+    if (is_new ||
+        (stray_key::may_match(owner, key) && stray_key::is_same_spelling(chunk.text, span, span_of(plan, owner)))) {
+      atomic_add(&slot.count, std::uint64_t{1});
+      return;
+    }
+    // Once the table is over half full, the host will count again with a larger one.
     if (*static_cast<volatile std::uint64_t*>(&table.status->distinct) > table.size / 2) return;
   }
 }
@@ -50,7 +47,7 @@ __global__ void segment_count_strays(Plan plan, const std::uint64_t* bits, Stray
   const std::size_t words = (plan.chunk.size + 63) / 64;
   std::size_t word = thread_index() * bit_words_a_thread;
   const std::size_t end = min(word + bit_words_a_thread, words);
-  // Lanes look for their next stray first, so that they then count together.
+  // Each lane first finds its next stray, so that the lanes then count together.
   for (std::uint64_t rest = 0;; rest &= rest - 1) {
     while (rest == 0 && word < end) rest = bits[word++];
     if (rest == 0) return;

@@ -1,4 +1,4 @@
-// An iteration has 24 blocks of 64 threads. Like the paper's GPU, these kernels do without atomics.
+// An iteration, which trains on one triple, has 24 blocks of 64 threads. Like the paper's GPU, they use no atomics.
 #include <bit>
 
 #include "harness/runtime/kernel.cuh"
@@ -25,7 +25,7 @@ __device__ Extent extent_of(const Package& package, unsigned document) {
   return {header.index, __float_as_uint(header.weight)};
 }
 
-/// Loads need no branch with it, and so are in flight together.
+/// Returns this thread's column number `k`, clamped to the row. Loads then need no branch, and are in flight together.
 __device__ unsigned column_or_last(unsigned first, unsigned k, DeviceModel model) {
   return min(first + k * block_threads, model.stride - 1);
 }
@@ -39,6 +39,7 @@ __device__ void for_own_columns(unsigned first, DeviceModel model, Body body) {
   }
 }
 
+/// A block multiplies one part of one document with U.
 template <bool in_constant>
 __global__ void paper_forward(const __grid_constant__ Package package, DeviceModel model, float* partial) {
   const Extent extent = extent_of<in_constant>(package, blockIdx.x / parts_a_document);
@@ -59,6 +60,7 @@ __global__ void paper_forward(const __grid_constant__ Package package, DeviceMod
   }
 }
 
+/// Adds up the parts of each semantic vector, and b.
 __global__ void paper_reduce(const float* partial, DeviceModel model, unsigned documents, float* semantic) {
   const std::size_t document = thread_index() / model.stride;
   const std::size_t column = thread_index() % model.stride;
@@ -69,6 +71,7 @@ __global__ void paper_reduce(const float* partial, DeviceModel model, unsigned d
   semantic[thread_index()] = sum;
 }
 
+/// Returns the document's first entry whose word is at least `word`.
 template <bool in_constant>
 __device__ unsigned first_from(const Package& package, Extent extent, std::uint64_t word) {
   unsigned low = extent.first;
@@ -90,6 +93,7 @@ __global__ void paper_backward(const __grid_constant__ Package package, Gradient
                                bool bias) {
   const unsigned rank = blockIdx.x / blocks_an_iteration;
   const unsigned range = blockIdx.x % blocks_an_iteration;
+  // This is the place of set bit number `rank`: of the iterations 0b1010, rank 0 is iteration 1, and rank 1 is 3.
   const unsigned iteration = __fns(gradients.iterations, 0, static_cast<int>(rank) + 1);
   const auto* constants = reinterpret_cast<const float*>(constant_memory) + gradients.offset / sizeof(float);
   const auto border = [&](unsigned r) { return std::uint64_t{model.words} * r / blocks_an_iteration; };

@@ -9,17 +9,13 @@ constexpr unsigned score_warps = 16;
 
 /// Cuts a sparse row into pieces of about equal size. The whole warp calls it.
 __device__ void add_pieces(const Pieces& pieces, std::uint64_t first, std::uint32_t size, std::uint32_t dense_row) {
-  std::uint32_t count = (size + piece_entries - 1) / piece_entries;
+  const std::uint32_t count = piece_count(size);
   Piece* piece = pieces.pieces + warp_reserve(pieces.count, count);
-  for (; count > 0; --count) {
-    const std::uint32_t taken = min(size, (size + 4 * count - 1) / (4 * count) * 4);
-    *piece++ = {first, taken, dense_row};
-    first += taken;
-    size -= taken;
-  }
+  cut_row(first, size, count, [&](std::uint64_t start, std::uint32_t taken) { *piece++ = {start, taken, dense_row}; });
 }
 
-/// A thread for each of a triple's documents. The first to claim a document sets it up.
+/// A thread draws each document of each triple. The first thread to claim a document gives it its place and its pieces,
+/// and the warp then sets that place's semantic vector to b and its gradient to zero.
 __global__ void tuned_draw(Batch batch, TripleSampler sampler, std::uint64_t first, SparseRows documents,
                            DeviceModel model, Pieces pieces, std::uint32_t* next_count) {
   const auto own = static_cast<std::uint32_t>(thread_index());
@@ -57,7 +53,7 @@ __global__ void tuned_draw(Batch batch, TripleSampler sampler, std::uint64_t fir
   }
 }
 
-/// A warp for each triple. One address takes an add every 10 ns, so a block sums its steps for b first.
+/// A warp scores each triple. One address takes an atomic add only every 10 ns, so a block sums its steps for b first.
 __global__ void __launch_bounds__(score_warps* warp_threads)
     tuned_score(Batch batch, DeviceModel model, float margin, float bias_rate) {
   constexpr unsigned columns_at_a_time = 4 * warp_threads;
@@ -97,7 +93,7 @@ __global__ void __launch_bounds__(score_warps* warp_threads)
       add_to(batch.gradients + other + column, -1, q);
     }
     if (bias_rate == 0) continue;
-    // The other two gradients cancel.
+    // b gets the query's gradient alone, as those of the other two documents cancel.
     differences[threadIdx.x / warp_threads][lane_index()] = difference;
     __syncthreads();
     if (threadIdx.x < warp_threads && column < model.dimensions) {
@@ -108,7 +104,7 @@ __global__ void __launch_bounds__(score_warps* warp_threads)
   }
 }
 
-/// A block for each document. It moves each of its words' cursors, and if `fills` leaves an entry there.
+/// A block takes each document, and advances the cursor of each of its words. With `fills`, it writes an entry there.
 template <bool fills>
 __global__ void tuned_visit_words(SparseRows documents, std::uint64_t* cursors, Pieces pieces) {
   const std::uint64_t end = documents.offsets[blockIdx.x + 1];

@@ -7,7 +7,7 @@ namespace breakeven::ssi::tuned {
 
 __device__ inline std::size_t warp_index() { return thread_index() / warp_threads; }
 
-/// Lock-free. From Hopper on, it is one instruction.
+/// Adds factor x value to four floats in global memory, each atomically. From Hopper on, it is one instruction.
 __device__ inline void add_to(float* to, float factor, float4 value) {
   value = {factor * value.x, factor * value.y, factor * value.z, factor * value.w};
 #if __CUDA_ARCH__ >= 900 && CUDART_VERSION >= 12010

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/runtime/cuda.hpp"
+#include "impls/ssi/core/pieces.hpp"
 #include "impls/ssi/cuda/model.hpp"
 #include "impls/ssi/data.hpp"
 
@@ -8,9 +9,7 @@
 /// and one among the gradients.
 namespace breakeven::ssi::tuned {
 
-/// The most entries that a warp takes at a time.
-inline constexpr std::uint32_t piece_entries = 128;
-
+/// A view of documents in GPU memory, as compressed sparse rows.
 struct SparseRows {
   std::uint32_t rows;
   std::uint64_t* offsets;
@@ -25,6 +24,7 @@ struct alignas(16) Piece {
   std::uint32_t dense_row;
 };
 
+/// A list of pieces, with room for `most`, and the entries that they are cut from. Only the GPU knows the `count`.
 struct Pieces {
   Piece* pieces;
   std::uint32_t* count;
@@ -33,6 +33,7 @@ struct Pieces {
   float* weights;
 };
 
+/// The counts of Progress that the kernels keep.
 struct Tally {
   std::uint64_t updates;
   std::uint64_t rows;
@@ -42,17 +43,17 @@ struct Batch {
   std::uint32_t triples;
   /// Marks what is this batch's in `claims` and `moved`, so that neither is ever cleared.
   std::uint32_t stamp;
-  /// If not, a document's place is the number of the draw that claimed it.
+  /// If true, a document's place is its own number. Otherwise it is the number of the draw that claimed the document.
   bool places_are_documents;
   std::uint64_t* claims;  ///< for each document: a stamp, and its place
   std::uint32_t* places;  ///< three a triple
   std::uint32_t* moved;   ///< for each place: the stamp, if it has a gradient
   float* semantic;
-  float* gradients;  ///< without the rate
+  float* gradients;  ///< not yet multiplied by the rate
   Tally* tally;
 };
 
-/// out[piece's row] += factor x entries x in
+/// For each piece, adds factor x (the piece's entries times the dense rows `in`) to the piece's row of `out`.
 struct Product {
   const void* in;
   bool in_is_half;
@@ -72,13 +73,13 @@ void score(const Batch& batch, DeviceModel model, float margin, float bias_rate,
 
 void multiply(const Batch& batch, const Pieces& pieces, Product product, DeviceModel model, cudaStream_t stream);
 
-/// U += rate x document x gradient
+/// Adds rate x weight x the document's gradient to the row of U of each of the documents' words.
 void scatter(const Batch& batch, const Pieces& pieces, DeviceModel model, float rate, cudaStream_t stream);
 
-/// `count` is a multiple of 4.
+/// Converts floats to 16 bits each. `count` must be a multiple of 4.
 void narrow(const float* values, std::size_t count, void* halves, cudaStream_t stream);
 
-/// Lists each word's documents in `pieces`. `cursors` needs one zero more than there are words, and `pieces.count` too.
+/// Lists each word's documents in `pieces`. `cursors` must hold `words` + 1 zeros, and `pieces.count` must be zero.
 void transpose(SparseRows documents, std::uint32_t words, std::uint64_t* cursors, const Pieces& pieces,
                cudaStream_t stream);
 

@@ -10,7 +10,6 @@ constexpr unsigned block_warps = 8;
 constexpr unsigned block_threads = block_warps * warp_threads;
 constexpr unsigned blocks_a_multiprocessor = 4;
 constexpr unsigned columns_a_warp = 8 * warp_threads;
-constexpr unsigned rows_in_flight = 4;
 
 struct Eight {
   float4 low;
@@ -63,8 +62,8 @@ __device__ void add_eight(float* row, Columns<Element> columns, unsigned dimensi
   if (columns.high < dimensions) add_to(row + columns.high, factor, values.high);
 }
 
-/// Brings the piece's wanted entries into shared memory, and returns their number. They are read once, so they must
-/// not push the dense rows out of the caches.
+/// Copies the piece's wanted entries to shared memory, and returns their number. Entries are read only once, so they
+/// are loaded with a streaming hint, which leaves the caches to the dense rows.
 template <class Wanted>
 __device__ unsigned stage(const Pieces& pieces, Piece piece, Entry* staged, Wanted is_wanted) {
   constexpr unsigned rounds = piece_entries / warp_threads;
@@ -90,7 +89,7 @@ __device__ unsigned stage(const Pieces& pieces, Piece piece, Entry* staged, Want
   return size;
 }
 
-/// Calls `body(piece, staged)` for this warp's pieces, and tallies the rows that it says it multiplied.
+/// Calls `body(piece, staged)` for this warp's pieces. It returns how many dense rows it multiplied, for the tally.
 template <class Body>
 __device__ void for_each_piece(const Pieces& pieces, Tally* tally, Body body) {
   __shared__ Entry staged[block_warps][piece_entries];
@@ -109,6 +108,7 @@ __global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
     const unsigned size =
         stage(pieces, piece, staged, [&](std::uint32_t row) { return !only_moved || batch.moved[row] == batch.stamp; });
     if (size == 0) return size;
+    // Pad the entries to a multiple of rows_in_flight, with weights of zero: 6 entries get 2 more.
     if (lane_index() < (0U - size) % rows_in_flight) staged[size + lane_index()] = {staged[size - 1].index, 0};
     __syncwarp();
     for (unsigned start = 0; start < model.dimensions; start += columns_a_warp) {

@@ -1,10 +1,11 @@
-// A block for each document, whose text is divided evenly among threads. A thread owns the tokens that start in its
-// part.
+// The paper's kernels. All but the last have a block for each document, whose bytes its threads share evenly.
 #include "harness/runtime/cuda/block.cuh"
 #include "impls/tfidf/cuda/paper_kernels.hpp"
 
 namespace breakeven::tfidf::paper {
 namespace {
+
+constexpr unsigned most_document_threads = 1024;
 
 struct Part {
   std::uint32_t begin;
@@ -16,13 +17,14 @@ __device__ Part own_part(std::uint32_t size, unsigned parts) {
   return {min(size, threadIdx.x * share), min(size, (threadIdx.x + 1) * share)};
 }
 
-/// Leaves out the end of a word that starts in the part before.
+/// Returns this thread's part of the block's document, without the end of a word that starts in the part before.
 __device__ Part own_words(const Batch& batch, const char* words, unsigned parts) {
   Part part = own_part(batch.word_bytes[blockIdx.x], parts);
   while (part.begin > 0 && part.begin < part.end && words[part.begin - 1] != 0) ++part.begin;
   return part;
 }
 
+/// Calls `visit(start, length)` for each word that starts in the part.
 template <class Visit>
 __device__ void for_each_word(const char* words, Part part, Visit visit) {
   for (std::uint32_t at = part.begin; at < part.end; ++at) {
@@ -39,7 +41,8 @@ __device__ void report(const Batch& batch, Fault fault, std::uint32_t document) 
   }
 }
 
-/// The paper takes key and identity for proof. Comparing the text as well tells when they are none.
+/// Returns whether two terms have the same key and identity, which the paper takes as proof that they are equal. It
+/// compares their text as well, and reports a fault if the proof was false.
 template <class A, class B>
 __device__ bool matches(const Batch& batch, std::uint32_t document, const A& a, const char* a_text, const B& b,
                         const char* b_text) {
@@ -82,12 +85,12 @@ __device__ bool write_words(const Batch& batch, const TermRules& rules, bool wid
   return all_fit;
 }
 
-__global__ void __launch_bounds__(1024) tokenize(Batch batch, TermRules rules) {
+__global__ void __launch_bounds__(most_document_threads) tokenize(Batch batch, TermRules rules) {
   bool widely = false;
   while (__syncthreads_and(write_words(batch, rules, widely)) == 0) widely = true;
 }
 
-__global__ void __launch_bounds__(1024) strip_affixes(Batch batch, TermRules rules) {
+__global__ void __launch_bounds__(most_document_threads) strip_affixes(Batch batch, TermRules rules) {
   const Layout layout = batch.layouts[blockIdx.x];
   char* words = batch.words + layout.words;
   const Part part = own_words(batch, words, blockDim.x);
@@ -99,7 +102,7 @@ __global__ void __launch_bounds__(1024) strip_affixes(Batch batch, TermRules rul
 }
 
 /// Figure 4: sort the tokens into buckets with atomic increments, then let a thread reduce each bucket.
-__global__ void __launch_bounds__(1024) hash_atomic(Batch batch) {
+__global__ void __launch_bounds__(most_document_threads) hash_atomic(Batch batch) {
   __shared__ std::uint32_t fills[document_buckets];
   const Layout layout = batch.layouts[blockIdx.x];
   const char* words = batch.words + layout.words;
@@ -190,6 +193,7 @@ __global__ void __launch_bounds__(document_buckets) hash_nonatomic(Batch batch, 
   if (threadIdx.x == 0) batch.headers[blockIdx.x].size = sum.total;
 }
 
+/// Counts one more document for a term in the occurrence table, and returns the term's place there.
 __device__ std::uint32_t insert(const Batch& batch, std::uint32_t document, const Entry& entry, const char* word,
                                 OccurrenceTable table) {
   const std::uint32_t first = entry.key % table.buckets * occurrence_bucket_size;
@@ -211,7 +215,7 @@ __device__ std::uint32_t insert(const Batch& batch, std::uint32_t document, cons
   return report(batch, Fault::full_occurrence_bucket, document), 0;
 }
 
-/// One block goes through the files in turn, with a thread for each bucket, so no two threads write to one.
+/// One block goes through the documents in turn, with a thread for each bucket, so no two threads write to one bucket.
 __global__ void __launch_bounds__(document_buckets) insert_occurrences(Batch batch, OccurrenceTable table) {
   for (std::uint32_t document = 0; document < batch.documents; ++document) {
     const Layout layout = batch.layouts[document];

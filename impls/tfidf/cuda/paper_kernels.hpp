@@ -6,12 +6,13 @@
 /// The paper's kernels and its two table layouts (its Figure 3).
 namespace breakeven::tfidf::paper {
 
-/// In a document's table. The occurrence table has a multiple, so a bucket there is filled from one bucket here.
+/// The buckets of a document's table. The occurrence table, which has all terms of the corpus, has a multiple of them,
+/// so each of its buckets is filled from only one bucket here.
 inline constexpr std::uint32_t document_buckets = 256;
 inline constexpr std::uint32_t occurrence_bucket_size = 32;
 inline constexpr std::uint32_t no_entry = UINT32_MAX;
 
-/// One token, in an intermediate table or sub-table.
+/// One token, in a table that is not yet reduced to distinct terms.
 struct Item {
   std::uint64_t key;
   std::uint32_t identity;
@@ -29,11 +30,13 @@ struct Entry {
   std::uint32_t term;
 };
 
+/// The start of a document's table: its number of entries, and the first entry of each bucket.
 struct Header {
   std::uint32_t size;
   std::uint32_t first_entries[document_buckets];
 };
 
+/// One term of the corpus.
 struct Occurrence {
   std::uint64_t key;
   std::uint32_t identity;

@@ -5,7 +5,7 @@
 
 namespace breakeven::tfidf {
 
-/// The tables behind TermRules, in GPU memory.
+/// Owns a copy of the TermTables in GPU memory.
 class DeviceRules {
  public:
   DeviceRules(const Options& options, cudaStream_t stream) {

@@ -1,5 +1,5 @@
-// A block scores one document at a time against all, term by term. A term's postings name each document once, so the
-// sums need no atomics.
+// A block scores one document at a time against all others, term by term. A term's postings name each document once, so
+// the sums need no atomics.
 #include "harness/runtime/cuda/block.cuh"
 #include "harness/runtime/device_array.hpp"
 #include "impls/tfidf/core/postings.hpp"
@@ -8,7 +8,10 @@ namespace breakeven::tfidf {
 namespace {
 
 constexpr unsigned block_threads = 256;
+constexpr std::size_t blocks_a_multiprocessor = 8;
+/// A block's row of sums lies in shared memory up to this size.
 constexpr std::size_t most_shared_bytes = 56 << 10;
+/// Larger rows lie in global memory, and the number of blocks is cut to keep them all within this.
 constexpr std::size_t most_scratch_bytes = std::size_t{1} << 30;
 
 struct Search {
@@ -31,6 +34,7 @@ struct TermList {
   float value;
 };
 
+/// Adds the document's dot product with every document to `sums`. The whole block calls it.
 __device__ void add_up(const Search& search, std::uint32_t document, double* sums) {
   __shared__ TermList lists[block_threads];
   const std::uint64_t end = search.row_offsets[document + 1];
@@ -112,7 +116,7 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::sp
   const std::size_t documents = matrix.documents();
   const std::size_t row_bytes = documents * sizeof(double);
   const bool in_shared_memory = row_bytes <= most_shared_bytes;
-  const std::size_t resident_blocks = 8 * device_attribute(cudaDevAttrMultiProcessorCount);
+  const std::size_t resident_blocks = blocks_a_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount);
   const std::size_t blocks =
       in_shared_memory ? documents : std::clamp<std::size_t>(most_scratch_bytes / row_bytes, 1, resident_blocks);
 

@@ -1,17 +1,28 @@
+// Makes the matrix: sorts the terms, and then weighs each row and sorts it by column.
 #include "harness/runtime/cuda/block.cuh"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {
 namespace {
 
-/// A bucket's end, and an entry's column, value and bucket.
+/// Sorting a row takes four words for each entry: a bucket's end, and the entry's column, value and bucket.
 constexpr std::size_t words_per_entry = 4;
 constexpr unsigned entry_bytes = words_per_entry * sizeof(std::uint32_t);
 
+/// How the rows of one class are sorted.
 struct WritingShape {
-  unsigned threads;
-  unsigned most_entries;  ///< that fit its shared memory, or a warp's lanes
+  unsigned threads;       ///< of a block
+  unsigned most_entries;  ///< of a row in this class
 };
+
+/// The rows of this class get a warp each, with a lane for each entry.
+constexpr WritingShape short_rows{.threads = 256, .most_entries = warp_threads};
+/// Those of the next classes get a block each, which sorts in shared memory.
+constexpr WritingShape medium_rows{.threads = 32, .most_entries = 192};
+constexpr WritingShape long_rows{.threads = 256, .most_entries = 1280};
+constexpr WritingShape longer_rows{.threads = 512, .most_entries = 3840};
+/// A row that fits no block's shared memory is sorted in global memory, where there is no limit.
+constexpr WritingShape oversize_rows{.threads = most_block_threads, .most_entries = 0};
 
 struct Lists {
   RowToWrite* rows[row_classes];
@@ -21,7 +32,8 @@ struct Lists {
 Lists shapes_for_device() {
   constexpr unsigned room_for_sums = 1024;
   const unsigned most = (device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - room_for_sums) / entry_bytes;
-  return {.shapes{{256, warp_threads}, {32, 192}, {256, 1280}, {512, 3840}, {1024, most}, {1024, 0}}};
+  const WritingShape longest_fitting_rows{.threads = most_block_threads, .most_entries = most};
+  return {.shapes{short_rows, medium_rows, long_rows, longer_rows, longest_fitting_rows, oversize_rows}};
 }
 
 __global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
@@ -35,7 +47,7 @@ __global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
   keys[term] = key;
 }
 
-/// Leaves lengths and frequencies to be summed, with a zero past the end of each.
+/// Writes each column's length of text and its frequency, with a zero after the last, for exclusive sums to follow.
 __global__ void measure_terms(Terms terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
                               std::uint64_t* entries_before, Counters* counters) {
   const std::size_t column = thread_index();
@@ -60,6 +72,7 @@ __global__ void describe_terms(Terms terms, const TermKey* keys, Weigher weigher
   for (std::uint32_t i = 0, length = terms.lengths[term]; i < length; ++i) to[i] = from[i];
 }
 
+/// Adds each row to the list of its class, and writes its length in the matrix, for an exclusive sum to follow.
 __global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
   const auto row = static_cast<std::uint32_t>(thread_index());
   const std::uint32_t length = row < matrix.documents ? rows.lengths[row] : counters->zero_terms;
@@ -75,7 +88,7 @@ __global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counte
   }
 }
 
-/// A warp for each row, and a lane for each entry, which counts the columns below its own.
+/// A warp takes each row, and a lane each entry. The entry's place is the number of columns below its own.
 __global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawRows rows, const TermInMatrix* described,
                                  Weigher weigher, DeviceMatrix matrix) {
   if (thread_index() / warp_threads >= count) return;
@@ -96,11 +109,13 @@ __global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawR
   __stcs(matrix.values + offset + rank, weigher.weight(occurrences, Weigher::scale(kept_tokens), term.idf));
 }
 
-/// A bucket sort with as many buckets as entries. Positions rise with columns and spread evenly, so a bucket holds
-/// about one entry, and each finds its rank by looking at the others there.
+/// A block weighs a row and bucket-sorts it, with as many buckets as entries. The terms' positions rise with their
+/// columns and spread evenly, so a bucket holds about one entry, and each finds its place by looking at the others
+/// there.
 template <bool in_shared_memory>
-__global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRows rows, const TermInMatrix* described,
-                                                   Weigher weigher, DeviceMatrix matrix, std::uint32_t* scratch) {
+__global__ void __launch_bounds__(most_block_threads)
+    weigh_rows(const RowToWrite* list, RawRows rows, const TermInMatrix* described, Weigher weigher,
+               DeviceMatrix matrix, std::uint32_t* scratch) {
   extern __shared__ uint4 shared_memory[];
   const RowToWrite job = list[blockIdx.x];
   const std::uint32_t length = rows.lengths[job.row];
@@ -113,7 +128,7 @@ __global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRo
   std::uint32_t* buckets = columns + length;
   auto* values = reinterpret_cast<float*>(buckets + length);
 
-  // Scattered reads bind this kernel, so each thread keeps its first terms for the second pass.
+  // Scattered reads limit this kernel's speed, so each thread keeps its first terms in registers for the second pass.
   constexpr unsigned most_held = 5;
   TermInMatrix held[most_held];
 #pragma unroll
@@ -140,7 +155,7 @@ __global__ void __launch_bounds__(1024) weigh_rows(const RowToWrite* list, RawRo
   const float scale = Weigher::scale(block_sum(kept_tokens).total);
   __syncthreads();
 
-  const std::uint32_t share = (length + blockDim.x - 1) / blockDim.x | 1;  // odd, to spread over the banks
+  const std::uint32_t share = (length + blockDim.x - 1) / blockDim.x | 1;  // odd, so that threads use different banks
   const std::uint32_t first = min(length, threadIdx.x * share);
   const std::uint32_t last = min(length, first + share);
   std::uint32_t own = 0;
@@ -219,9 +234,9 @@ void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entri
     launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, stream, lists.rows[size],
            rows, described_.data(), weigher, matrix, scratch);
   }
-  const std::size_t short_rows = ledger_->matrix.rows[0];
-  launch("weigh_short_rows", weigh_short_rows, threads_for(short_rows * warp_threads, lists.shapes[0].threads), stream,
-         lists.rows[0], short_rows, rows, described_.data(), weigher, matrix);
+  const std::size_t warps = ledger_->matrix.rows[0];
+  launch("weigh_short_rows", weigh_short_rows, threads_for(warps * warp_threads, short_rows.threads), stream,
+         lists.rows[0], warps, rows, described_.data(), weigher, matrix);
 }
 
 }  // namespace breakeven::tfidf

@@ -6,14 +6,14 @@
 
 namespace breakeven::tfidf {
 
-/// A term's first twelve bytes settle most comparisons without a look at its text.
+/// A term's first twelve bytes, highest first, which settle most comparisons without a look at its text.
 struct alignas(16) TermKey {
   std::uint64_t prefix;
   std::uint32_t more;
   std::uint32_t term;
 };
 
-/// Sorts by the terms' bytes.
+/// Sorts the keys by their terms' bytes.
 void sort_terms(TermKey* keys, std::size_t count, Terms terms, DeviceArray<std::byte>& scratch, cudaStream_t stream);
 
 struct alignas(16) TermInMatrix {
@@ -33,10 +33,10 @@ class MatrixWriter {
  public:
   explicit MatrixWriter(Ledger& ledger) : ledger_(ledger) {}
 
-  /// Needs the final counters. Fills in the matrix's terms.
+  /// Fills in the matrix's terms. It needs the counters as the last chunk left them.
   void order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix);
 
-  /// Fills in the rest, for these rows and their `entries` entries.
+  /// Fills in the rest of the matrix, from `count` rows that have `entries` entries in all.
   void write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
 
  private:

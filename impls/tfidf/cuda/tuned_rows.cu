@@ -1,3 +1,5 @@
+// Counts each document's terms in a hash table in shared memory. A short document gets a warp, a longer one a block,
+// and a very long one is cut into pieces with a block each.
 #include <bit>
 
 #include "harness/runtime/cuda/block.cuh"
@@ -7,11 +9,33 @@
 namespace breakeven::tfidf {
 namespace {
 
+/// The tokens that a thread fetches at a time.
 constexpr unsigned tokens_per_thread = 4;
 constexpr unsigned piece_tokens = 1 << 15;
+/// A slot has a term and a count, and a place in the list of the slots in use.
 constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t) + sizeof(std::uint16_t);
 constexpr unsigned short_slots = 256;
 constexpr unsigned short_documents_a_block = 8;
+constexpr unsigned plan_threads = 128;
+
+/// Returns the most terms that a table may hold. A sixteenth stays free, so that every search ends.
+BREAKEVEN_HOST_DEVICE constexpr unsigned capacity_of(unsigned slots) { return slots - slots / 16; }
+
+/// A document of the first three classes has too few tokens to fill its table, so it never spills.
+constexpr CountingShape class_with(unsigned threads, unsigned slots) { return {threads, slots, capacity_of(slots)}; }
+constexpr CountingShape short_documents = class_with(short_documents_a_block * warp_threads, short_slots);
+constexpr CountingShape medium_documents = class_with(64, 1024);
+constexpr CountingShape longer_documents = class_with(256, 2048);
+
+/// The defaults for the last class, which has the documents of any greater length.
+constexpr unsigned long_slots = 8192;
+constexpr unsigned long_threads = 512;
+
+/// The share of a multiprocessor's on-chip memory that the tables get. Fewer blocks fit than with all of it, but the
+/// rest is L1, which keeps the terms of the common spellings.
+constexpr int shared_memory_percent = 70;
+/// Room for count_terms' shared variables, besides its table.
+constexpr int static_shared_bytes = 64;
 
 struct Plan {
   Piece* pieces[document_classes];
@@ -20,16 +44,16 @@ struct Plan {
   bool splits_all;  ///< the chunk is part of a document
 };
 
+/// Returns how many of the chunk's tokens start before the byte at `position`.
 __device__ std::uint32_t tokens_before(const Tokens& tokens, std::uint32_t position) {
   auto count = static_cast<std::uint32_t>(tokens.tile_starts[position / Tokens::tile_bytes]);
   std::uint32_t word = position / Tokens::tile_bytes * warp_threads;
   std::uint32_t before = word == 0 ? 0 : tokens.marks[word - 1];
-  for (; word < position / 32; before = tokens.marks[word++])
-    count += __popc(Tokens::starts(tokens.marks[word], before));
-  return count + __popc(Tokens::starts(tokens.marks[word], before) & ((1U << position % 32) - 1));
+  for (; word < position / 32; before = tokens.marks[word++]) count += __popc(token_starts(tokens.marks[word], before));
+  return count + __popc(token_starts(tokens.marks[word], before) & ((1U << position % 32) - 1));
 }
 
-/// Checks a document's bounds, and returns all its tokens.
+/// Checks a document's bounds, and returns all its tokens as one piece.
 __device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t document, Counters* counters) {
   const std::uint64_t limit = chunk.origin + (chunk.end - chunk.begin);
   const auto position = [&](std::uint64_t offset) {
@@ -44,6 +68,7 @@ __device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t 
   return {document, tokens_before(tokens, position(from)), tokens_before(tokens, position(to)), 1};
 }
 
+/// A thread for each document adds it to the list of its class, or cuts it into pieces for the last list.
 __global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows, Counters* counters) {
   const auto document = static_cast<std::uint32_t>(thread_index());
   Piece whole{};
@@ -55,15 +80,15 @@ __global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows,
   const std::uint32_t end = whole.end;
   if (document + 1 == chunk.documents) counters->chunk.tokens = end;
 
-  bool is_dealt = first >= end;
+  bool is_listed = first >= end;
 #pragma unroll
   for (int size = 0; size + 1 < document_classes; ++size) {
-    const bool fits = !is_dealt && !plan.splits_all && end - first <= plan.most_tokens[size];
+    const bool fits = !is_listed && !plan.splits_all && end - first <= plan.most_tokens[size];
     const std::uint32_t place = warp_reserve(&counters->chunk.pieces[size], fits ? 1 : 0);
     if (fits) plan.pieces[size][place] = whole;
-    is_dealt = is_dealt || fits;
+    is_listed = is_listed || fits;
   }
-  const std::uint32_t left = is_dealt ? 0 : end - first;
+  const std::uint32_t left = is_listed ? 0 : end - first;
   const std::uint32_t count = (left + piece_tokens - 1) / piece_tokens;
   const std::uint32_t place = warp_reserve(&counters->chunk.pieces[document_classes - 1], count);
   warp_reserve(&counters->chunk.long_document_tokens, left);
@@ -83,8 +108,12 @@ struct Counting {
   unsigned most_slots;
   SpillList spills;
 
+  /// Returns the smallest table that the piece cannot fill to three quarters, if the block has room for that: 64 slots
+  /// for up to 47 tokens, 128 for up to 95, and so on.
   __device__ unsigned slots_for(Piece piece) const {
-    return min(most_slots, 64U << (32 - __clz((piece.end - piece.first) / 48)));
+    constexpr unsigned least_slots = 64;
+    const int doublings = 32 - __clz((piece.end - piece.first) / (least_slots * 3 / 4));
+    return min(most_slots, least_slots << doublings);
   }
 };
 
@@ -102,8 +131,9 @@ struct Table {
     }
   }
 
-  /// The whole warp calls it. Returns the slot if the term is new.
+  /// Counts one term, unless it is `none`. The whole warp calls it. Returns the slot of a new term, or else `none`.
   __device__ std::uint32_t add(std::uint32_t term) const {
+    // The product's top bits are the hash. For 256 slots, __clz is 23, and the shift by 24 leaves 8 of them.
     unsigned slot = term * 0x9e3779b1U >> (__clz(slots) + 1);
     std::uint32_t before = term;
     if (term != none) {
@@ -116,7 +146,7 @@ struct Table {
   }
 };
 
-/// A warp for each document. With a block for each, they would queue to start, and then to reserve their rows.
+/// A warp counts each document. Blocks of their own would queue to start, and then again to reserve their rows.
 __global__ void count_short_documents(Counting job, RawRows rows, Counters* counters) {
   __shared__ uint4 memory[short_documents_a_block][short_slots / 2];
   __shared__ std::uint8_t used_slots[short_documents_a_block][short_slots];
@@ -155,7 +185,8 @@ __global__ void count_short_documents(Counting job, RawRows rows, Counters* coun
     rows.store(start + i, table.terms[used_slots[warp][i]], table.counts()[used_slots[warp][i]]);
 }
 
-__global__ void __launch_bounds__(1024) count_terms(Counting job, RawRows rows, Counters* counters) {
+/// A block counts one piece. It stores a row if that is a whole document and fits the table, and otherwise spills.
+__global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, RawRows rows, Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   __shared__ std::uint32_t distinct;
   __shared__ std::uint64_t reserved;
@@ -209,8 +240,8 @@ __global__ void __launch_bounds__(1024) count_terms(Counting job, RawRows rows, 
       known_distinct = atomicAdd(&distinct, 1) + 1;
       used_slots[known_distinct - 1] = static_cast<std::uint16_t>(slot);
     }
-    // Whoever added the last term knows how many there are.
-    if (__syncthreads_or(next < piece.end && known_distinct + min(round, piece.end - next) > slots - slots / 16) != 0) {
+    // Spill if the next round could overfill the table. The thread that added the last term knows how many there are.
+    if (__syncthreads_or(next < piece.end && known_distinct + min(round, piece.end - next) > capacity_of(slots)) != 0) {
       spill();
       wipe();
       is_whole = false;
@@ -233,19 +264,14 @@ __global__ void __launch_bounds__(1024) count_terms(Counting job, RawRows rows, 
 
 RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
     : ledger_(ledger),
-      // A document of the first three classes cannot fill its table.
-      shapes_{{{short_documents_a_block * warp_threads, short_slots, 240},
-               {64, 1024, 960},
-               {256, 2048, 1920},
-               {threads, slots}}},
+      shapes_{{short_documents, medium_documents, longer_documents, {threads, slots}}},
       merger_(ledger) {
   const unsigned most_slots =
-      std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 64) / slot_bytes);
-  // Fewer blocks then fit, but L1 keeps the terms of the common spellings.
-  prefer_shared_percent("count_terms", count_terms, 70);
+      std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_shared_bytes) / slot_bytes);
+  prefer_shared_percent("count_terms", count_terms, shared_memory_percent);
   CountingShape& last = shapes_.back();
-  if (slots == 0) last.slots = std::min(8192U, most_slots);
-  if (threads == 0) last.threads = std::clamp(last.slots / (2 * tokens_per_thread), warp_threads, 512U);
+  if (slots == 0) last.slots = std::min(long_slots, most_slots);
+  if (threads == 0) last.threads = std::clamp(last.slots / (2 * tokens_per_thread), warp_threads, long_threads);
   if (!std::has_single_bit(last.slots) || last.slots < 2 * tokens_per_thread * last.threads ||
       last.slots > most_slots) {
     throw InputError("row_slots must be a power of two, from 8 times row_threads up to this GPU's " +
@@ -261,8 +287,8 @@ void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
     plan.most_tokens[size] = shapes_.at(size).most_tokens;
   }
   plan.most_long_pieces = most_pieces;
-  launch("plan_pieces", plan_pieces, threads_for(chunk.documents, 128), ledger_.stream, chunk, tokens, plan, rows,
-         ledger_.device());
+  launch("plan_pieces", plan_pieces, threads_for(chunk.documents, plan_threads), ledger_.stream, chunk, tokens, plan,
+         rows, ledger_.device());
 }
 
 void RowCounter::count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows) {

@@ -5,7 +5,7 @@
 
 namespace breakeven::tfidf {
 
-/// A stretch of one document's tokens that one block counts.
+/// The tokens of one document that one block or warp counts. `is_whole` is 1 if the document has no others.
 struct Piece {
   std::uint32_t document;
   std::uint32_t first;
@@ -13,30 +13,31 @@ struct Piece {
   std::uint32_t is_whole;
 };
 
+/// How the documents of one class are counted.
 struct CountingShape {
-  unsigned threads;
-  unsigned slots;  ///< a power of two
-  unsigned most_tokens;
+  unsigned threads;      ///< of a block
+  unsigned slots;        ///< of a document's hash table; a power of two
+  unsigned most_tokens;  ///< of a document in this class
 };
 
-/// Stage three: counts each document's terms in shared memory. What overflows
-/// a block's table, or was split over blocks or chunks, is spilled and merged.
+/// Stage three: counts each document's terms in shared memory. If a document overflows its table, or is split over
+/// blocks or chunks, the partial counts are spilled to global memory and merged there.
 class RowCounter {
  public:
-  /// Zero picks the default for long documents.
+  /// `threads` and `slots` shape the blocks for long documents. Zero picks the default.
   RowCounter(Ledger& ledger, unsigned threads, unsigned slots);
 
   void clear() { merger_.clear(); }
 
-  /// Deals the documents to blocks, checks their bounds, and zeroes their rows' lengths.
+  /// Sorts the documents into their classes, checks their bounds, and zeroes their rows' lengths.
   void plan(const Chunk& chunk, const Tokens& tokens, RawRows rows);
 
-  /// The most entries that count() and merge() will store. Like count(), it needs the counters as plan() left them.
+  /// Returns the most entries that count() and merge() will store. Like count(), it needs the counters from plan().
   std::size_t most_entries() const { return std::size_t{ledger_->chunk.tokens} + merger_.carried(); }
 
   void count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows);
 
-  /// Needs the counters as count() left them. False if there was nothing to merge.
+  /// Needs the counters as count() left them. Returns false if there was nothing to merge.
   bool merge(const Chunk& chunk, RawRows rows) { return merger_.merge(chunk, rows); }
 
  private:

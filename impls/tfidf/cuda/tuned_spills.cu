@@ -1,3 +1,4 @@
+// Merges the partial counts of documents that were not counted in one go.
 #include <utility>
 
 #include "harness/runtime/cuda/block.cuh"
@@ -7,7 +8,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-/// A slot has a term above its count, which is never zero.
+/// A slot has a term in its high half and a count in its low half. A count is never zero, so zero marks a free slot.
 constexpr std::uint64_t free_slot = 0;
 
 /// The documents' tables, end to end.
@@ -17,6 +18,7 @@ struct Tables {
   std::uint32_t* sizes;
 };
 
+/// Gives each document a table with half as many slots again as it has spills. `sizes` comes in as those spills.
 __global__ void place_tables(Tables tables, std::uint32_t documents, std::uint32_t carried, Counters* counters) {
   const std::size_t document = thread_index();
   const std::uint32_t spills = document < documents ? tables.sizes[document] + (document == 0 ? carried : 0) : 0;
@@ -27,7 +29,7 @@ __global__ void place_tables(Tables tables, std::uint32_t documents, std::uint32
   tables.sizes[document] = size;
 }
 
-/// Returns the slot if the spill is its term's first.
+/// Adds a spill to its term's count. Returns the slot if the spill is the term's first, or else `none`.
 __device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* counters) {
   const std::uint32_t first = tables.firsts[spill.document];
   const std::uint32_t size = tables.sizes[spill.document];
@@ -47,7 +49,7 @@ __global__ void merge_spills(const Spill* spills, std::size_t count, Tables tabl
   const std::size_t i = thread_index();
   const Spill spill = i < count ? spills[i] : Spill{};
   const std::uint32_t slot = i < count ? add_to_table(spill, tables, counters) : none;
-  // All the warps under way count into the same few rows, so each adds once for all its lanes.
+  // All the warps under way add to the lengths of the same few rows, so the lanes of one row share one atomic.
   const unsigned peers = __match_any_sync(whole_warp, slot == none ? none : spill.document);
   const unsigned rank = rank_among(peers);
   const std::uint32_t start = slot != none && rank == 0 ? atomicAdd(rows.lengths + spill.document, __popc(peers)) : 0;
@@ -69,6 +71,7 @@ __global__ void store_merged(const Spill* spills, const Claim* claims, std::size
   rows.store(rows.starts[spills[i].document] + claims[i].place, held >> 32, std::uint32_t(held));
 }
 
+/// Writes the merged counts back as spills, for a document that goes on in the next chunk.
 __global__ void carry_merged(const Claim* claims, std::size_t count, Tables tables, Spill* spills) {
   const std::size_t i = thread_index();
   if (i >= count || claims[i].slot == none) return;

@@ -17,7 +17,7 @@ struct SpillList {
   std::uint32_t* by_document;
 };
 
-/// What the first spill of a term has won: a slot of the table, and a place in the row.
+/// What the first spill of each term gets: a slot of the document's table, and a place in its row.
 struct Claim {
   std::uint32_t slot;
   std::uint32_t place;
@@ -31,13 +31,13 @@ class SpillMerger {
 
   void clear() { carried_ = 0; }
 
-  /// The spills that stand for the earlier chunks of an unfinished document.
+  /// Returns the number of spills that hold the counts from the earlier chunks of an unfinished document.
   std::uint32_t carried() const { return carried_; }
 
-  /// Makes room for so many more spills of a chunk.
+  /// Makes room for up to `most` spills from this chunk.
   SpillList open(const Chunk& chunk, std::size_t most);
 
-  /// Needs the counters as the blocks left them. False if there was nothing to merge.
+  /// Needs the counters as the blocks left them. Returns false if there was nothing to merge.
   bool merge(const Chunk& chunk, RawRows rows);
 
  private:

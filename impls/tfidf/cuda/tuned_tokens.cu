@@ -1,4 +1,5 @@
-// A warp takes a tile of 1 kB, so neither kernel has a block barrier.
+// One kernel marks the bytes of tokens, and a second looks each token up in the table of spellings. In both, a warp
+// takes a tile of 1 KiB by itself, so neither has a block barrier.
 #include <bit>
 
 #include "harness/runtime/cuda/block.cuh"
@@ -11,15 +12,17 @@ namespace {
 constexpr std::uint32_t tile_bytes = Tokens::tile_bytes;
 constexpr std::uint32_t inline_bytes = sizeof(Spelling);
 constexpr std::uint64_t free_half = UINT64_MAX;
-constexpr std::uint32_t high_bits = 0x80808080;
+/// A corpus's table starts with a slot for so many bytes of its first chunk, within these limits, and grows fourfold.
+constexpr std::size_t text_bytes_a_slot = 16;
 constexpr int least_table_bits = 10;
 constexpr int most_first_table_bits = 20;
 constexpr int most_table_bits = 31;
+/// How often a long search asks whether another thread has found the table full.
 constexpr unsigned probes_between_checks = 16;
-// A table that is half empty has no run so long.
+/// A search that gets this far takes the table to be full, as one that is half empty has no run of slots so long.
 constexpr unsigned most_probes = 512;
 
-/// Sixteen bytes from a multiple of 16, with zeros for those outside the chunk.
+/// Returns the sixteen bytes from `at`, which is a multiple of 16, with zeros for those outside the chunk.
 __device__ uint4 load_text(const Chunk& chunk, std::uint32_t at) {
   if (at >= chunk.begin && at + 16 <= chunk.end) return __ldcs(reinterpret_cast<const uint4*>(chunk.text + at));
   std::uint64_t low = 0;
@@ -32,18 +35,7 @@ __device__ uint4 load_text(const Chunk& chunk, std::uint32_t at) {
   return {std::uint32_t(low), std::uint32_t(low >> 32), std::uint32_t(high), std::uint32_t(high >> 32)};
 }
 
-/// The high bits of four bytes, side by side.
-__device__ std::uint32_t pack_high_bits(std::uint32_t four) { return (four & high_bits) * 0x00204081 >> 28; }
-
-/// Sets the high bit of each byte that is an ASCII letter or digit. A sum carries into it at a range's either end.
-__device__ std::uint32_t flag_ascii_word(std::uint32_t four) {
-  const std::uint32_t seven_bits = four & ~high_bits;
-  const std::uint32_t lower = seven_bits | 0x20202020;
-  const std::uint32_t letters = (lower + 0x1f1f1f1f) & ~(lower + 0x05050505);
-  const std::uint32_t digits = (seven_bits + 0x50505050) & ~(seven_bits + 0x46464646);
-  return (letters | digits) & ~four;
-}
-
+/// Returns a bit for each of 32 bytes: its high bit, after `flag` has been applied to four bytes at a time.
 template <class Flag>
 __device__ std::uint32_t pack_flags(uint4 first, uint4 second, Flag flag) {
   const auto pack = [&](uint4 bytes) {
@@ -53,24 +45,7 @@ __device__ std::uint32_t pack_flags(uint4 first, uint4 second, Flag flag) {
   return pack(first) | pack(second) << 16;
 }
 
-/// Which of the bytes in `not_ascii`, counted from `at`, belong to tokens.
-__device__ std::uint32_t mark_unicode(const Chunk& chunk, Alphabet alphabet, std::uint32_t at,
-                                      std::uint32_t not_ascii) {
-  const char* end = chunk.text + chunk.end;
-  std::uint32_t marks = 0;
-  while (not_ascii != 0) {
-    const int i = __ffs(not_ascii) - 1;
-    const char* byte = chunk.text + at + i;
-    const Alphabet::Character character = alphabet.read(byte, end);
-    const std::uint32_t bits = ((1U << character.bytes) - 1) << i;
-    // The first three may finish a character that another thread's bytes start.
-    const bool finishes = i < 3 && is_continuation(*byte) && alphabet.covers(chunk.text + chunk.begin, byte, end);
-    if (character.folded != 0 || finishes) marks |= bits;
-    not_ascii &= ~bits;
-  }
-  return marks;
-}
-
+/// A thread marks 32 bytes, and each warp counts the tokens that start in its tile.
 __global__ void mark_tokens(Chunk chunk, Alphabet alphabet, Tokens tokens, std::uint32_t tiles) {
   const auto word = static_cast<std::uint32_t>(thread_index());
   if (word / warp_threads >= tiles) return;
@@ -83,31 +58,34 @@ __global__ void mark_tokens(Chunk chunk, Alphabet alphabet, Tokens tokens, std::
 
   std::uint32_t marks = pack_flags(first, second, [](std::uint32_t four) { return flag_ascii_word(four); });
   if (((first.x | first.y | first.z | first.w | second.x | second.y | second.z | second.w) & high_bits) != 0) {
-    marks |= mark_unicode(chunk, alphabet, at, pack_flags(first, second, [](std::uint32_t four) { return four; }));
+    marks |= mark_characters(chunk, alphabet, at, pack_flags(first, second, [](std::uint32_t four) { return four; }));
   }
   tokens.marks[word] = marks;
   std::uint32_t before = __shfl_up_sync(whole_warp, marks, 1);
   if (lane_index() == 0) before = follows_token ? ~0U : 0;
-  const int count = warp_inclusive_sum(__popc(Tokens::starts(marks, before)));
+  const int count = warp_inclusive_sum(__popc(token_starts(marks, before)));
   if (lane_index() == warp_threads - 1) tokens.tile_starts[word / warp_threads] = count;
 }
 
+/// A warp's shared memory. The text goes on past the tile, as a token that starts in it may.
 struct TileScratch {
   uint4 text[tile_bytes / 16 + 2];
-  /// Each token's start, and above it its length up to one more than fits a Spelling.
+  /// Each token's length times tile_bytes, plus its start in the tile. Any length beyond a Spelling's is stored as 17.
   std::uint16_t places[tile_bytes / 2];
 };
 
-/// Within a token, an ASCII byte is a letter or a digit, and digits have this bit already.
 __device__ uint4 fold_case(uint4 bytes) {
-  const auto fold = [](std::uint32_t four) { return four | (~four & high_bits) >> 2; };
-  return {fold(bytes.x), fold(bytes.y), fold(bytes.z), fold(bytes.w)};
+  return {lower_ascii(bytes.x), lower_ascii(bytes.y), lower_ascii(bytes.z), lower_ascii(bytes.w)};
 }
 
+/// Returns `length` bytes from any `start`, padded with zeros.
 __device__ uint4 read_spelling(const TileScratch& tile, std::uint32_t start, int length) {
   const std::uint32_t* words = reinterpret_cast<const std::uint32_t*>(tile.text) + start / 4;
   const auto part = [&](int k) {
-    return __funnelshift_r(words[k], words[k + 1], 8 * start) & __funnelshift_lc(~0U, 0, max(0, 8 * length - 32 * k));
+    const std::uint32_t four = __funnelshift_r(words[k], words[k + 1], 8 * start);  // the shift wraps at 32
+    // For a length of 6, the four masks are 0xffffffff, 0x0000ffff, 0 and 0.
+    const std::uint32_t wanted = __funnelshift_lc(~0U, 0, max(0, 8 * length - 32 * k));
+    return four & wanted;
   };
   return {part(0), part(1), part(2), part(3)};
 }
@@ -117,8 +95,9 @@ struct Interned {
   bool is_new;
 };
 
-/// Each half of a slot is claimed on its own, so nobody waits: whoever agrees with the low half may race for the high
-/// one. A stale line in L1 shows at worst a free half, which the atomic then corrects.
+/// Finds a spelling's slot, or takes a free one for it. Each half of a slot is claimed on its own, so no thread waits:
+/// any that agrees with the low half may race for the high one. A stale line in L1 at worst shows a half as free, and
+/// the atomic then corrects that.
 __device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) {
   const std::uint64_t sum = std::uint64_t{key.x} * 0x9e3779b1U + std::uint64_t{key.y} * 0x85ebca77U +
                             std::uint64_t{key.z} * 0xc2b2ae3dU + std::uint64_t{key.w} * 0x27d4eb2fU;
@@ -140,7 +119,7 @@ __device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) 
   }
 }
 
-/// `rounds` has a bit for each of this lane's tokens whose spelling is new.
+/// A warp takes its tokens in rounds of 32. `rounds` has a bit for each round in which this lane had a new spelling.
 __device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, const std::uint32_t* spellings,
                                    Counters* counters) {
   std::uint32_t place = warp_reserve(&counters->chunk.new_spellings, __popc(rounds));
@@ -152,23 +131,17 @@ __device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, c
     tokens.new_slots[place++] = spellings[(__ffs(rounds) - 1) * warp_threads + lane_index()];
 }
 
-__device__ std::uint32_t token_length(const Tokens& tokens, std::uint32_t start) {
-  std::uint32_t word = start / 32;
-  std::uint32_t gaps = ~tokens.marks[word] & ~0U << start % 32;
-  while (gaps == 0) gaps = ~tokens.marks[++word];
-  return word * 32 + __ffs(gaps) - 1 - start;
-}
-
-/// `rounds` has a bit for each of this lane's long tokens.
+/// `rounds` has a bit for each round in which this lane had a long token.
 __device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, const TileScratch& tile,
                                  std::uint32_t base, std::uint32_t* spellings, Counters* counters) {
   const auto for_each = [&](auto visit) {
     for (std::uint32_t left = rounds; left != 0; left &= left - 1) {
       const std::uint32_t i = (__ffs(left) - 1) * warp_threads + lane_index();
       const std::uint32_t start = base + tile.places[i] % tile_bytes;
-      visit(i, start, token_length(tokens, start));
+      visit(i, start, token_length(tokens.marks, start));
     }
   };
+  // One atomic reserves two things: a place in the list with its high half, and room for the term with its low half.
   const auto share = [](std::uint32_t length) { return (std::uint64_t{1} << 32) + usual_room(length); };
   std::uint64_t amount = 0;
   for_each([&](std::uint32_t, std::uint32_t, std::uint32_t length) { amount += share(length); });
@@ -180,6 +153,7 @@ __device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, con
   });
 }
 
+/// A warp lists the tokens that start in its tile, and then looks them up with a lane for each.
 __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles, Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   TileScratch& tile = reinterpret_cast<TileScratch*>(shared_memory)[threadIdx.x / warp_threads];
@@ -199,13 +173,16 @@ __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles
   tile.text[lane] = fold_case(first_half);
   tile.text[lane + warp_threads] = fold_case(second_half);
 
-  std::uint32_t starts = Tokens::starts(marks, before);
+  std::uint32_t starts = token_starts(marks, before);
   std::uint32_t place = warp_inclusive_sum(__popc(starts));
   const std::uint32_t count = __shfl_sync(whole_warp, place, warp_threads - 1);
   while (starts != 0) {
     const int bit = 31 - __clz(starts);
     starts ^= 1U << bit;
-    const int length = __ffs(~__funnelshift_r(marks, after, bit) | 2U << inline_bytes) - 1;
+    // With the first bit on the left, a token of three bytes has the marks 1110..., and its first gap is bit 3.
+    const std::uint32_t gaps = ~__funnelshift_r(marks, after, bit);
+    constexpr std::uint32_t gap_at_limit = 1U << (inline_bytes + 1);
+    const int length = __ffs(gaps | gap_at_limit) - 1;
     tile.places[--place] = static_cast<std::uint16_t>(length * tile_bytes + 32 * lane + bit);
   }
   __syncwarp();
@@ -251,14 +228,15 @@ Tokens Tokenizer::tokenize(const Chunk& chunk) {
   cudaStream_t stream = ledger_.stream;
   const std::size_t bytes = chunk.end - chunk.begin;
   if (table_is_stale_) {
-    const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / 16)), least_table_bits, most_first_table_bits);
+    const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / text_bytes_a_slot)), least_table_bits,
+                                 most_first_table_bits);
     table_bits_ = std::max(table_bits_, guess);
     table_.fill(std::size_t{1} << table_bits_, 0xff, stream);
     table_is_stale_ = false;
     used_ = 0;
   }
 
-  // A whole tile lies past the end, so that every token has its gap, and the last sum is the total.
+  // An empty tile follows the text, so that a gap ends the last token, and the last of the tiles' sums is the total.
   const std::uint32_t tiles = divide_up(chunk.end, tile_bytes) + 1;
   const std::uint32_t most_used = 1U << (table_bits_ - 1);
   const Tokens tokens{.marks = marks_.reserve(tiles * warp_threads),

@@ -1,24 +1,25 @@
 #pragma once
 
-#include "impls/tfidf/core/alphabet.hpp"
+#include "impls/tfidf/core/token_marks.hpp"
 #include "impls/tfidf/cuda/tuned_state.hpp"
 
 namespace breakeven::tfidf {
 
-/// A token of up to 16 bytes, with ASCII folded to lower case and padded with zeros. A half that is all ones is free.
+/// A token of up to 16 bytes as it is written, but with ASCII in lower case, and padded with zeros. It is also a slot
+/// of the table of spellings, where a half that is all ones is free.
 struct alignas(16) Spelling {
   std::uint64_t low;
   std::uint64_t high;
 };
 
-/// A longer one is not interned: each occurrence is a spelling of its own.
+/// A token of more than 16 bytes. It is not looked up in the table: each occurrence counts as a new spelling.
 struct LongToken {
   std::uint32_t start;
   std::uint32_t length;
   std::uint32_t term_offset;  ///< where its term may be written
 };
 
-/// A chunk's tokens.
+/// A view of what a Tokenizer found in one chunk.
 struct Tokens {
   static constexpr std::uint32_t tile_bytes = 1024;
 
@@ -28,19 +29,14 @@ struct Tokens {
   std::uint32_t* spellings;
   Spelling* table;
   int table_bits;
-  std::uint32_t* new_slots;  ///< those that this chunk filled
-  std::uint32_t room;        ///< how many it may fill
+  std::uint32_t* new_slots;  ///< the slots of `table` that this chunk filled
+  std::uint32_t room;        ///< how many slots it may fill
   LongToken* long_tokens;
 
   BREAKEVEN_HOST_DEVICE std::uint32_t table_size() const { return 1U << table_bits; }
-
-  /// The bytes among 32 at which a token starts.
-  BREAKEVEN_HOST_DEVICE static std::uint32_t starts(std::uint32_t marks, std::uint32_t marks_before) {
-    return marks & ~(marks << 1 | marks_before >> 31);
-  }
 };
 
-/// Stage one: finds the tokens by bytes, whatever the documents, and interns their spellings.
+/// Stage one: finds a chunk's tokens, without regard to documents, and gives each distinct spelling a number.
 class Tokenizer {
  public:
   Tokenizer(Ledger& ledger, Alphabet alphabet, unsigned block_threads);
@@ -48,10 +44,11 @@ class Tokenizer {
   /// Forgets all spellings.
   void clear();
 
-  /// Sets `spellings_full` if the table is too small, and the tokens are then of no use.
+  /// Returns a view that is valid until the next call. If the table is too small, the kernels set `spellings_full` in
+  /// the counters, and the view is of no use.
   Tokens tokenize(const Chunk& chunk);
 
-  /// The table is only a cache of the vocabulary, so it starts again empty.
+  /// Makes the table larger and empties it. Nothing is lost, as it is only a cache in front of the vocabulary.
   void enlarge();
 
   void note_new_spellings(std::uint32_t count) { used_ += count; }

@@ -1,5 +1,6 @@
-// Three kernels, so that each reads only what the one before has finished: draft every new spelling's term, let equal
-// drafts meet in the table, and hand out the numbers.
+// A draft is the term of one new spelling, before it is known whether the vocabulary has that term. There are three
+// kernels, so that each reads only what the one before has finished: the first makes the drafts, the second lets equal
+// ones meet in the table, and the third hands out their numbers.
 #include <bit>
 #include <utility>
 
@@ -15,7 +16,7 @@ constexpr std::uint64_t free_slot = UINT64_MAX;
 /// Marks a number as a draft's, until that draft's term has one of its own.
 constexpr std::uint32_t draft_mark = 1U << 31;
 constexpr unsigned block_threads = 128;
-// An odd number of words, so that threads use different banks.
+/// A thread's room for a draft in shared memory. It is an odd number of words, so that threads use different banks.
 constexpr std::size_t shared_draft_bytes = 60;
 constexpr std::size_t short_draft_bytes = usual_room(sizeof(Spelling));
 
@@ -74,9 +75,9 @@ __device__ std::size_t draft_in_spare(const TermRules& rules, const char* token,
   return rules.make_term(drafts.spare + place, length);
 }
 
-/// The stemmer reads what it has just written, which in global memory would be a trip to L2 each time.
+/// Works in shared memory, as the stemmer reads what it has just written, which in global memory is a trip to L2.
 __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts, Counters* counters) {
-  __shared__ char benches[block_threads][shared_draft_bytes];
+  __shared__ char workspaces[block_threads][shared_draft_bytes];
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
   const char* token = nullptr;
@@ -88,20 +89,21 @@ __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts 
     length = tokens.long_tokens[draft - drafts.short_count].length;
   }
   char* text = drafts.room_of(draft);
-  char* bench = usual_room(length) <= shared_draft_bytes ? benches[threadIdx.x] : text;
+  char* workspace = usual_room(length) <= shared_draft_bytes ? workspaces[threadIdx.x] : text;
   const char* at = token;
-  length = take_token(rules.alphabet, at, token + length, bench);
+  length = take_token(rules.alphabet, at, token + length, workspace);
   if (length > usual_room(at - token)) {
     drafts.lengths[draft] =
         static_cast<std::uint32_t>(draft_in_spare(rules, token, at, length, drafts, draft, counters));
     return;
   }
-  length = rules.make_term(bench, length);
+  length = rules.make_term(workspace, length);
   drafts.lengths[draft] = static_cast<std::uint32_t>(length);
-  for (std::size_t i = 0; bench != text && i < length; ++i) text[i] = bench[i];
+  for (std::size_t i = 0; workspace != text && i < length; ++i) text[i] = workspace[i];
 }
 
-/// Returns the slot that the draft has won, or else leaves what it equals in its outcome.
+/// Returns the slot that the draft has won. If an equal term or draft was there first, that becomes the draft's
+/// outcome, and it returns `none`.
 __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table, const Terms& terms) {
   const std::uint32_t length = drafts.lengths[draft];
   drafts.outcomes[draft] = none;
@@ -146,7 +148,8 @@ __global__ void publish_terms(Tokens tokens, Drafts drafts, TermTable table, std
   std::uint32_t term = drafts.outcomes[draft];
   if (term != none && term >= draft_mark) term = drafts.outcomes[term - draft_mark];
   if (const std::uint32_t slot = drafts.won_slots[draft]; slot != none) {
-    table.slots[slot] = table.slots[slot] >> 32 << 32 | term;
+    const std::uint64_t hash = table.slots[slot] >> 32;
+    table.slots[slot] = hash << 32 | term;
   }
   const bool is_short = draft < drafts.short_count;
   term_of_spelling[is_short ? tokens.new_slots[draft] : tokens.table_size() + draft - drafts.short_count] = term;
@@ -159,11 +162,12 @@ __global__ void move_terms(TermTable from, TermTable to) {
   while (atomic_swap_if(&to.slots[slot], free_slot, held) != free_slot) slot = to.next(slot);
 }
 
-__global__ void __launch_bounds__(1024) count_frequencies(const std::uint32_t* entries, std::size_t count,
-                                                          std::uint32_t slots, std::uint32_t* frequencies) {
+__global__ void __launch_bounds__(most_block_threads)
+    count_frequencies(const std::uint32_t* entries, std::size_t count, std::uint32_t slots,
+                      std::uint32_t* frequencies) {
   extern __shared__ std::uint32_t shared[];
   const BlockCounters counters(shared, slots, frequencies);
-  constexpr unsigned depth = 8;
+  constexpr unsigned depth = 8;  // the loads that a thread has under way
   for (std::size_t first = thread_index(); first < count; first += depth * thread_count()) {
     std::uint32_t terms[depth];
 #pragma unroll
@@ -187,11 +191,12 @@ void DeviceVocabulary::count_documents(const std::uint32_t* entries, std::size_t
   if (count == 0) return;
   const std::size_t blocks =
       std::min<std::size_t>(divide_up(count, least_entries_a_block), device_attribute(cudaDevAttrMultiProcessorCount));
-  // Each slot in use costs an atomic in the end, so there are far fewer than entries.
-  const std::size_t slots =
-      std::min(divide_up(count, 4 * blocks), device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
-  launch("count_frequencies", count_frequencies, {blocks, 1024, slots * slot_bytes}, ledger_.stream, entries, count,
-         static_cast<std::uint32_t>(slots), frequencies_.data());
+  // Each slot in use costs a global atomic in the end, so there are far fewer slots than entries.
+  constexpr std::size_t entries_a_slot = 4;
+  const std::size_t slots = std::min(divide_up(count, entries_a_slot * blocks),
+                                     device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
+  launch("count_frequencies", count_frequencies, {blocks, most_block_threads, slots * slot_bytes}, ledger_.stream,
+         entries, count, static_cast<std::uint32_t>(slots), frequencies_.data());
 }
 
 void DeviceVocabulary::clear() {

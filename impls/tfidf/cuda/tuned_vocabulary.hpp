@@ -5,7 +5,7 @@
 
 namespace breakeven::tfidf {
 
-/// The distinct terms, numbered as they first appear.
+/// A view of a DeviceVocabulary's terms, which are numbered as they first appear.
 struct Terms {
   char* text;
   std::uint64_t* starts;
@@ -13,7 +13,7 @@ struct Terms {
   std::uint32_t* frequencies;
 };
 
-/// Stage two: makes a term of each new spelling, and interns it by its text. Its tables grow as needed.
+/// Stage two: makes a term of each new spelling, and gives each distinct term a number. Its tables grow as needed.
 class DeviceVocabulary {
  public:
   DeviceVocabulary(Ledger& ledger, const TermRules& rules) : ledger_(ledger), rules_(rules) {}

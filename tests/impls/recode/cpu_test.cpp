@@ -4,6 +4,7 @@
 
 #include "datasets/generate/zipf.hpp"
 #include "impls/recode/core/backends.hpp"
+#include "impls/recode/core/groups.hpp"
 #include "impls/recode/core/locality.hpp"
 #include "impls/recode/merge.hpp"
 #include "tests/impls/recode/properties.hpp"
@@ -113,6 +114,28 @@ BOOST_AUTO_TEST_CASE(only_columns_without_locality_count_as_scattered) {
   const auto spread = [](std::uint64_t i) { return CounterRandom(2).below(257 << 15, i); };
   BOOST_TEST(is_even(sample(spread), 15));
   BOOST_TEST(!is_even(sample([&](std::uint64_t i) { return i % 64 == 0 ? i : spread(i); }), 15));
+}
+
+BOOST_AUTO_TEST_CASE(a_lane_finds_its_first_bad_reference_and_ignores_what_lies_past_the_column) {
+  const auto cleared = [](int used, std::uint32_t largest) {
+    Group group;
+    std::iota(std::begin(group), std::end(group), 1);
+    const int first_bad = clear_invalid(group, used, largest);
+    return std::pair(first_bad, std::accumulate(std::begin(group), std::end(group), 0U));
+  };
+  BOOST_TEST((cleared(32, 32) == std::pair(32, 32U * 33 / 2)));
+  BOOST_TEST((cleared(40, 3) == std::pair(3, 1U + 2 + 3)));
+  BOOST_TEST((cleared(2, 3) == std::pair(32, 1U + 2)));
+  BOOST_TEST((cleared(2, 32) == std::pair(32, 1U + 2)));
+  BOOST_TEST((cleared(-30, 3) == std::pair(32, 0U)));
+}
+
+BOOST_AUTO_TEST_CASE(a_tiles_words_lie_where_their_lanes_read_them) {
+  for (unsigned word = 0; word < 32 * 6; ++word) {
+    BOOST_TEST(padded_place<6>(word) == word / 6 * group_stride(6) + word % 6);
+    BOOST_TEST(padded_place<7>(word) == word / 7 * group_stride(7) + word % 7);
+  }
+  BOOST_TEST(padded_place<2>(4) == 6);
 }
 
 BOOST_AUTO_TEST_CASE(a_worked_delta_merge) {

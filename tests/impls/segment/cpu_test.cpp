@@ -7,6 +7,9 @@
 #include "impls/segment/bench/check.hpp"
 #include "impls/segment/chunker.hpp"
 #include "impls/segment/core/entries.hpp"
+#include "impls/segment/core/stray_key.hpp"
+#include "impls/segment/core/trie.hpp"
+#include "impls/segment/core/warp_masks.hpp"
 #include "impls/segment/cpu/tuned_block.hpp"
 #include "tests/impls/segment/properties.hpp"
 #include "tests/support.hpp"
@@ -128,6 +131,33 @@ BOOST_AUTO_TEST_CASE(no_chunk_ends_inside_a_number) {
     pieces.push_back(text.substr(start, end - start));
   }
   BOOST_TEST(join(pieces, " ") == "1.2.3% ４．５％ 6 . a7.8");
+}
+
+BOOST_AUTO_TEST_CASE(a_strays_key_names_its_place_and_matches_its_spelling) {
+  BOOST_TEST(stray_key::make({0x100, 3}, 0xabcd'1234'5678'9abc) == 0x100'abcd'03);
+  const auto measure = [](std::size_t start) { return start + 1000; };
+  BOOST_TEST((stray_key::span_of(stray_key::make({7, 254}, ~0ULL), measure) == Span{7, 254}));
+  BOOST_TEST((stray_key::span_of(stray_key::make({7, 255}, ~0ULL), measure) == Span{7, 1007}));
+  BOOST_TEST((stray_key::span_of(stray_key::make({7, 256}, 0), measure) == Span{7, 1007}));
+
+  const char* text = "GPU2 GPU2 GPU3";
+  const auto key_of = [&](Span span) { return stray_key::make(span, stray_key::hash_of(text, span)); };
+  for (const auto& [other, is_same] : {std::pair(Span{5, 4}, true), {Span{10, 4}, false}, {Span{5, 3}, false}}) {
+    BOOST_TEST(stray_key::may_match(key_of({0, 4}), key_of(other)) == is_same);
+    BOOST_TEST(stray_key::is_same_spelling(text, {0, 4}, other) == is_same);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_warps_masks_find_characters_and_runs) {
+  BOOST_TEST(flag_character_starts(0xad'b8'e4'61) >> 28 == 0b0011);  // "a中"
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
+    const std::uint32_t expected = byte < 0x80 || byte > 0xbf ? 0b1101 : 0b1001;
+    BOOST_TEST(flag_character_starts(0xff'00'bf'ff | byte << 16) >> 28 == expected);
+  }
+  // Lane 0 is the lowest bit. In "1.5 .5" no run holds the second point, and in ".5" only one from before does.
+  BOOST_TEST(links_in_runs(0b100101, 0b010011, 0) == 0b000011);
+  BOOST_TEST(links_in_runs(0b10, 0b01, 0) == 0);
+  BOOST_TEST(links_in_runs(0b10, 0b01, 1) == 0b01);
 }
 
 BOOST_AUTO_TEST_CASE(the_benchmarks_checks_can_fail) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "impls/ssi/core/pieces.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "tests/impls/ssi/properties.hpp"
 #include "tests/support.hpp"
@@ -92,6 +93,24 @@ BOOST_AUTO_TEST_CASE(the_other_document_is_any_third) {
   for (std::size_t i = 0; i < 100; ++i) others.insert(sampler(i).other);
   BOOST_TEST(others == std::set<std::uint32_t>({0, 2, 4}));
   BOOST_TEST(testing::refuses([&] { make_sampler(links, 3, CounterRandom(1)); }, "two different documents"));
+}
+
+BOOST_AUTO_TEST_CASE(a_rows_pieces_cover_it_and_each_fits_a_warp) {
+  const auto sizes_for = [](std::uint32_t entries) {
+    std::vector<std::uint32_t> sizes;
+    std::uint64_t end = 1000;
+    tuned::cut_row(end, entries, tuned::piece_count(entries), [&](std::uint64_t first, std::uint32_t size) {
+      BOOST_REQUIRE(first == end && size > 0 && size <= 128);
+      BOOST_REQUIRE(sizes.empty() || sizes.back() % 4 == 0);
+      sizes.push_back(size);
+      end += size;
+    });
+    BOOST_REQUIRE(end == 1000 + entries);
+    return sizes;
+  };
+  BOOST_TEST(sizes_for(128) == std::vector<std::uint32_t>({128}));
+  BOOST_TEST(sizes_for(130) == std::vector<std::uint32_t>({68, 62}));
+  for (std::uint32_t entries = 0; entries < 2000; ++entries) sizes_for(entries);
 }
 
 BOOST_AUTO_TEST_CASE(a_blend_needs_evidence) {

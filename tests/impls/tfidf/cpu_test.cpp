@@ -1,9 +1,11 @@
 #include <hwy/targets.h>
 
+#include <cctype>
 #include <cmath>
 
 #include "impls/tfidf/bench/check.hpp"
 #include "impls/tfidf/core/porter.hpp"
+#include "impls/tfidf/core/token_marks.hpp"
 #include "tests/impls/tfidf/properties.hpp"
 #include "tests/support.hpp"
 
@@ -104,6 +106,51 @@ BOOST_AUTO_TEST_CASE(colliding_keys_merge_no_terms) {
 
 BOOST_AUTO_TEST_CASE(similar_documents_match_dense_products) {
   for (const Backend backend : {Backend::seq, Backend::omp}) finds_similar_documents(backend, 300);
+}
+
+BOOST_AUTO_TEST_CASE(the_kernels_classify_four_bytes_as_the_c_library_does) {
+  for (std::uint32_t pair = 0; pair < 1 << 16; ++pair) {
+    const std::uint32_t four = pair << 16 | pair;
+    const std::uint32_t marks = pack_high_bits(flag_ascii_word(four));
+    for (int i = 0; i < 4; ++i) {
+      const int byte = static_cast<int>(four >> 8 * i & 0xff);
+      const bool is_word = byte < 0x80 && std::isalnum(byte) != 0;
+      BOOST_REQUIRE((marks >> i & 1) == (is_word ? 1 : 0));
+      const int lowered = static_cast<int>(lower_ascii(four) >> 8 * i & 0xff);
+      if (is_word || byte >= 0x80) BOOST_REQUIRE(lowered == (is_word ? std::tolower(byte) : byte));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_kernels_find_tokens_across_every_border_between_words_of_marks) {
+  const Alphabet alphabet = alphabet_tables(TokenRule::words, Folding::nfkc_casefold).view();
+  const Names tokens{"é", "中𐐀x", "a1", std::string(70, 'Q'), "𐐀"};
+  for (std::size_t shift = 0; shift < 32; ++shift) {
+    const std::string text = std::string(shift, ' ') + "é—中𐐀x😀a1\xff" + tokens[3] + "\xe4\xb8 𐐀\n";
+    struct {
+      const char* text;
+      std::size_t begin;
+      std::size_t end;
+    } const chunk{text.data(), 0, text.size()};
+    std::vector<std::uint32_t> marks;
+    for (std::uint32_t at = 0; at < text.size(); at += 32) {
+      std::uint32_t ascii = 0;
+      std::uint32_t not_ascii = 0;
+      for (std::size_t i = 0; i < 32 && at + i < text.size(); i += 4) {
+        std::uint32_t four = 0;
+        text.copy(reinterpret_cast<char*>(&four), sizeof(four), at + i);
+        ascii |= pack_high_bits(flag_ascii_word(four)) << i;
+        not_ascii |= pack_high_bits(four) << i;
+      }
+      marks.push_back(ascii | mark_characters(chunk, alphabet, at, not_ascii));
+    }
+    Names found;
+    for (std::uint32_t at = 0; at < text.size(); ++at) {
+      const std::uint32_t starts = token_starts(marks[at / 32], at < 32 ? 0 : marks[at / 32 - 1]);
+      if ((starts >> at % 32 & 1) != 0) found.push_back(text.substr(at, token_length(marks.data(), at)));
+    }
+    BOOST_TEST(found == tokens);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_variant_needs_its_backend) {
