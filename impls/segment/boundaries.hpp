@@ -33,8 +33,7 @@ struct Boundaries {
   /// Under `full`: every dictionary word, by start and then by length. Otherwise empty.
   HostArray<Match> matches;
 
-  /// Returns the first byte from `from` on whose bit is set. If there is none, returns `size`, which is the text's
-  /// size.
+  /// Returns the first byte from `from` on whose bit is set. If there is none, returns the text's `size`.
   std::size_t next_start(std::size_t from, std::size_t size) const {
     if (from >= size) return size;
     std::size_t word = from / 64;

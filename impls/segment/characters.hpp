@@ -6,8 +6,7 @@
 
 #include "harness/runtime/backend.hpp"
 
-/// How segmentation reads characters: UTF-8, white space, and runs of letters and digits. Nothing here checks its
-/// input.
+/// How segmentation reads characters: UTF-8, white space, and runs of letters and digits. Nothing here validates.
 namespace breakeven::segment {
 
 /// The code points below this are Unicode's basic plane.
@@ -17,8 +16,7 @@ inline constexpr std::size_t most_character_bytes = 4;
 /// Returns false for a continuation byte, 10xxxxxx, and true for any other.
 BREAKEVEN_HOST_DEVICE constexpr bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
-/// Returns the code point whose UTF-8 starts at the lowest of these four bytes. Even invalid bytes give at most 21
-/// bits.
+/// Returns the code point whose UTF-8 starts at the lowest of these four bytes. Invalid bytes give at most 21 bits.
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t decode(std::uint32_t bytes) {
   const std::uint32_t lead = bytes & 0xff;
   // Chinese has three bytes a character, so that case comes first: 中 is 1110'0100 10'111000 10'101101, and its code is

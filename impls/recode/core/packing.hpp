@@ -4,8 +4,8 @@
 
 namespace breakeven::recode {
 
-/// Reads references one by one, touching no word before it is needed. With a constant width, an unrolled loop over
-/// it folds to fixed shifts.
+/// Reads packed references one by one, and touches no word before it is needed. If the width is a constant, an unrolled
+/// loop over next() compiles to fixed shifts.
 class BitReader {
  public:
   BREAKEVEN_HOST_DEVICE BitReader(const std::uint32_t* words, int bits) : words_(words), bits_(bits) {}
@@ -28,11 +28,11 @@ class BitReader {
  private:
   const std::uint32_t* words_;
   int bits_;
-  std::uint32_t held_ = 0;
-  int count_ = 0;
+  std::uint32_t held_ = 0;  ///< the bits of the last word that are still unread, moved to the bottom
+  int count_ = 0;           ///< how many those are
 };
 
-/// The reverse of BitReader. Values must fit the width.
+/// Packs values one by one, as BitReader reads them. They must fit the width.
 class BitWriter {
  public:
   BREAKEVEN_HOST_DEVICE BitWriter(std::uint32_t* words, int bits) : words_(words), bits_(bits) {}
@@ -58,6 +58,7 @@ class BitWriter {
   int count_ = 0;
 };
 
+/// Returns one reference of a column. It is slow, as it reads the reference's group from its start.
 inline std::uint32_t reference_at(Source column, std::size_t position) {
   BitReader reader(column.from(position - position % group_size).words, column.bits);
   for (std::size_t skip = position % group_size; skip > 0; --skip) reader.next();

@@ -2,7 +2,7 @@
 
 #include "harness/runtime/phase.hpp"
 
-/// The steps that the post names.
+/// The steps that the published study names.
 namespace breakeven::recode::phases {
 
 inline const PhaseLabel copy_map{"recode", "copy map to GPU"};

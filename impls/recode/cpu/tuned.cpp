@@ -1,5 +1,5 @@
-// The tuned CPU loop. Vector code does as much as it can and stops at the first thing amiss; the plain loop does
-// the rest, so it alone decides what a fault is.
+// The tuned CPU loop, on one thread and on many. The vector code stops at the first bad reference, or where too few are
+// left for it. The plain loop does the rest, so it alone decides what a fault is.
 #include <algorithm>
 #include <tuple>
 
@@ -27,10 +27,10 @@ std::size_t recode_vectors(Source /*source*/, Destination /*destination*/, Map /
 
 #else
 
-/// Enough misses in flight to fill the queue between L2 and memory.
+/// How many references ahead the map is prefetched: enough misses to fill the queue between L2 and memory.
 constexpr std::size_t map_lookahead = 128;
 
-/// Into L2 only: L1 has fewer slots for outstanding misses.
+/// Prefetches into L2 only, as L1 has fewer slots for outstanding misses.
 HWY_INLINE void prefetch(const std::uint32_t* address) { __builtin_prefetch(address, 0, 2); }
 
 enum class MapRead { from_register, gathered, loaded, prefetched };
@@ -41,7 +41,7 @@ HWY_INLINE Vector gather(const std::uint32_t* entries, Vector references) {
   return hn::GatherIndex(tag, entries, hn::BitCast(hn::RebindToSigned<decltype(tag)>(), references));
 }
 
-/// Reads each entry together with the next, and drops that.
+/// There is no gather of 16 bits, so this reads each entry together with the next, and masks the next one off.
 HWY_INLINE Vector gather(const std::uint16_t* entries, Vector references) {
   const auto offsets = hn::BitCast(hn::RebindToSigned<decltype(tag)>(), hn::Add(references, references));
   const Vector pairs = hn::GatherOffset(tag, reinterpret_cast<const std::uint32_t*>(entries), offsets);
@@ -166,6 +166,7 @@ Fault simd_loop(Source source, Destination destination, Map map, const SimdPlan&
 
   std::size_t done = 0;
   if (source.bits == 32 && destination.bits == 32) {
+    // The plain loop takes the references before the destination's first whole cache line.
     done = std::min(source.size, -reinterpret_cast<std::uintptr_t>(destination.words) % 64 / sizeof(std::uint32_t));
     const Fault fault = plain_loop(source.slice(0, done), destination.slice(0, done), map);
     if (fault != no_fault) return fault;
@@ -175,10 +176,11 @@ Fault simd_loop(Source source, Destination destination, Map map, const SimdPlan&
 }
 
 Fault simd_parallel_loop(Source source, Destination destination, Map map, const SimdPlan& plan, int threads) {
-  // A few pieces for each thread even out a slow core; a piece under the least costs more to hand out than to do.
+  // Several pieces for each thread make up for a slow core. A tiny piece would cost more to hand out than to do.
+  constexpr std::size_t pieces_a_thread = 4;
   constexpr std::size_t least_piece = std::size_t{1} << 13;
   constexpr std::size_t largest_piece = std::size_t{1} << 19;
-  const std::size_t even_piece = divide_up(source.size, least_piece * 4 * threads) * least_piece;
+  const std::size_t even_piece = divide_up(source.size, least_piece * pieces_a_thread * threads) * least_piece;
   Fault fault = no_fault;
   const auto recode_piece = [&](std::size_t first, std::size_t count) {
     const Fault found = simd_loop(source.slice(first, count), destination.slice(first, count), map, plan);

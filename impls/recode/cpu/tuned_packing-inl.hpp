@@ -20,8 +20,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr std::size_t line_words = 16;
 constexpr hn::CappedTag<std::uint32_t, line_words> tag;
 
-/// The references that are unpacked at once. Even at one bit they are whole cache lines, and whole groups after
-/// every merge of neighbours.
+/// The references that are unpacked at once. Even at one bit each they fill whole cache lines, and they are still whole
+/// groups after the Packer has merged neighbours.
 constexpr std::size_t block_size = 1024;
 
 /// How far past a block's words the unpacker reads and the packer reads and writes.
@@ -29,7 +29,8 @@ constexpr std::size_t slack_words = 2 * line_words;
 
 #if HWY_TARGET != HWY_SCALAR
 
-/// Each lane picks the two words that its reference may span, and shifts them together.
+/// Unpacks references to 32 bits. Each lane picks the two words that its reference may span, and shifts them together.
+/// At 12 bits, reference 2 starts at bit 24, so it is word 0 >> 24 | word 1 << 8, masked to 12 bits.
 class Unpacker {
  public:
   explicit Unpacker(int bits) : bits_(bits) {
@@ -50,6 +51,7 @@ class Unpacker {
       for (std::size_t group = 0; group < block_size; group += group_size, from += bits_) {
         const auto low = hn::TableLookupLanes(hn::LoadU(tag, from), pick);
         const auto high = hn::TableLookupLanes(hn::LoadU(tag, from + 1), pick);
+        // The shift left is done in two steps, as one of 32 bits is undefined.
         const auto value = hn::Or(hn::Shr(low, right), hn::Shl(hn::ShiftLeft<1>(high), left));
         hn::Store(hn::And(value, mask), tag, values + group + i);
       }
@@ -62,8 +64,10 @@ class Unpacker {
   std::array<std::uint32_t, group_size> shift_{};
 };
 
-/// Merges neighbours until values are wider than 16 bits. Then at most three reach into any word, and each lane
-/// picks those of one word. Half a vector of words a step keeps them all within one vector of values.
+/// Packs 32-bit values to a narrower width. It first merges neighbours until they are wider than 16 bits, so that at
+/// most three reach into any word: 5 bits become 10 and then 20. Each lane then picks the three of one word and shifts
+/// them together. At 20 bits, word 1 is value 1 >> 12 | value 2 << 8 | value 3 << 28. A step makes only half a vector
+/// of words, so that all their values lie within one vector.
 class Packer {
  public:
   explicit Packer(int bits) : bits_(bits), merged_bits_(bits) {
@@ -76,13 +80,13 @@ class Packer {
       const std::size_t skipped = 32 * word - value * merged_bits_;
       value_[slot] = static_cast<std::int32_t>(value - 32 * step_start / merged_bits_);
       first_right_[slot] = skipped;
-      // Less one, as a shift by 32 is undefined: pack_block doubles these values first.
+      // These shifts are one short, as a shift by 32 is undefined. gather_words() shifts by the one first.
       second_left_[slot] = merged_bits_ - skipped - 1;
       third_left_[slot] = std::min<std::size_t>(2 * static_cast<std::size_t>(merged_bits_) - skipped, 32) - 1;
     }
   }
 
-  /// Spoils `values`, and returns where the words are: in `values` or in `spare`.
+  /// Overwrites `values`, and returns where the packed words are: in `values` or in `spare`.
   const std::uint32_t* pack_block(std::uint32_t* values, std::uint32_t* spare) const {
     const std::size_t lanes = hn::Lanes(tag);
     std::size_t count = block_size;

@@ -9,11 +9,15 @@
 namespace breakeven::recode {
 namespace {
 
-// A map up to half of a usual L1 gains nothing from shrinking, and one that outgrows 16 bits rarely can.
+// A map of up to half a usual L1 gains nothing from a 16-bit copy, and the values of one with more than 2^16 entries
+// rarely fit. The column must also be long enough to repay the copying.
 constexpr std::size_t least_entries_to_narrow = std::size_t{1} << 13;
 constexpr std::size_t most_entries_to_narrow = std::size_t{1} << 16;
 constexpr std::size_t references_an_entry_to_narrow = 32;
-constexpr std::size_t least_references_to_race = std::size_t{1} << 16;
+// A shorter column does not repay timing the gathers.
+constexpr std::size_t least_references_to_time = std::size_t{1} << 16;
+// A server's last-level cache is shared with other tenants, so no more of it than this can be counted on.
+constexpr std::size_t most_dependable_cache_bytes = std::size_t{32} << 20;
 
 /// Gathers beat single loads on most Intel cores, and lose on AMD's and under some microcode, so they are timed.
 /// Beside streaming stores they can be seven times as slow on a core where they otherwise keep up.
@@ -23,17 +27,18 @@ bool gathers_are_faster(bool bypass_cache) {
   alignas(64) std::array<std::uint32_t, column.size()> output{};
   std::array<double, 2> best{};
   best.fill(std::numeric_limits<double>::infinity());
-  for (int heat = 0; heat < 32; ++heat) {
+  constexpr int trials = 32;
+  for (int trial = 0; trial < trials; ++trial) {
     const double start = now_seconds();
     simd_loop({column.data(), column.size()}, {output.data(), output.size()}, map,
-              {.bypass_cache = bypass_cache, .gather = heat % 2 == 1});
-    best.at(heat % 2) = std::min(best.at(heat % 2), now_seconds() - start);
+              {.bypass_cache = bypass_cache, .gather = trial % 2 == 1});
+    best.at(trial % 2) = std::min(best.at(trial % 2), now_seconds() - start);
   }
   return best[1] <= best[0];
 }
 
 bool wants_gathers(Source source, bool bypass_cache) {
-  if (source.size < least_references_to_race) return true;
+  if (source.size < least_references_to_time) return true;
   if (bypass_cache) {
     static const bool faster = gathers_are_faster(true);
     return faster;
@@ -64,8 +69,7 @@ bool resolve(Switch choice, bool automatic) { return choice == Switch::automatic
 
 SimdPlan plan_simd(Source source, Destination destination, Map map, const Options& options) {
   const std::size_t cache = last_level_cache_bytes();
-  // A server's last-level cache is shared with other tenants, so only so much of it can be counted on to keep output.
-  const std::size_t keepable = std::min(cache / 2, std::size_t{32} << 20);
+  const std::size_t keepable = std::min(cache / 2, most_dependable_cache_bytes);
   SimdPlan plan{
       .prefetch_map = resolve(options.prefetch, map.size_bytes() > cache / 2),
       .bypass_cache =

@@ -9,13 +9,13 @@ namespace breakeven::segment {
 /// Joins the boundaries of a text's pieces, which threads deliver in any order.
 class Assembly {
  public:
-  /// `cuts` rise from zero to the text's size.
+  /// Begins a text. `cuts` are the borders of its pieces, and rise from zero to its size.
   void start(std::span<const std::size_t> cuts);
 
-  /// Bit zero is the piece's first byte, and no bit lies past its last.
+  /// Takes one piece's bitmap, whose bit 0 stands for the piece's first byte. No bit may be set past its last.
   void put_bits(std::size_t piece, std::span<const std::uint64_t> bits);
 
-  /// Empty, to be filled with places in the whole text.
+  /// Returns the piece's list, which starts empty. The caller fills it with places in the whole text.
   std::vector<Match>& matches(std::size_t piece) { return matches_[piece]; }
 
   Boundaries& finish(int threads);

@@ -30,12 +30,13 @@ void Chunker::take_before(std::size_t cut) {
   held_.erase(0, cut);
 }
 
-/// Zero where words overlap without end, which has to be held whole.
+/// Returns a place near the end of the held text that no word reaches over, or zero if it finds none.
 std::size_t Chunker::cut_inside_line() {
-  // What no word of `full` reaches over, no word of another algorithm does.
+  constexpr std::size_t most_searched_bytes = 1 << 16;
+  // `full` has the words of all the algorithms, so its cuts serve them all.
   if (!trie_) trie_ = std::make_shared<const Trie>(dictionary_, Rules{.match = Algorithm::full});
   const std::size_t limit = held_.size() - std::min(held_.size(), trie_->view().bytes_ahead());
-  const std::size_t cut = trie_->next_cut(held_, limit - std::min<std::size_t>(limit / 2, 1 << 16), limit);
+  const std::size_t cut = trie_->next_cut(held_, limit - std::min(limit / 2, most_searched_bytes), limit);
   return cut < limit ? cut : 0;
 }
 

@@ -11,7 +11,7 @@
 namespace breakeven::segment {
 namespace {
 
-/// Orders as the word's first eight bytes do, which spares most comparisons a look at the word.
+/// Returns the word's first eight bytes, highest first. They settle most comparisons without a look at the word.
 std::uint64_t sort_key(std::string_view word) {
   std::uint64_t key = 0;
   for (std::size_t i = 0; i < sizeof(key); ++i)
@@ -45,7 +45,7 @@ Dictionary::Dictionary(const std::vector<std::string_view>& words) {
       throw InputError(fmt::format("entry {} of the dictionary: {}", sorted.size() + 1, fault));
     sorted.emplace_back(sort_key(word), word);
   }
-  // A merge sort, since word lists come as long sorted runs.
+  // This is a merge sort, which is quick here, since word lists come as long sorted runs.
   std::stable_sort(sorted.begin(), sorted.end());
   sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t most_slots = std::size_t{1} << 28;
 
+/// A bitmap that grows, and that gives 56 bits at a time from any position.
 class Bits {
  public:
   /// The bits that one unaligned load is sure to give.
@@ -34,15 +35,22 @@ class Bits {
   std::vector<std::uint8_t> bytes_;
 };
 
-/// First fit, a window of bases at a time. Families must come largest first.
+/// Finds a base for each family, which is the children of one node. It takes the first at which all their slots are
+/// free, and tries a window of bases at a time. The families must come largest first.
 class Placer {
  public:
   std::uint32_t place(std::span<const std::uint32_t> labels) {
     const auto [lowest, highest] = std::minmax_element(labels.begin(), labels.end());
-    // Where one family found no room, the next of its size has little chance: so look back only so far.
+    // Where one family found no room, the next of its size has little chance. So the search starts a little before the
+    // last family's place, and goes back to the first slot only when families have become a fifth smaller.
+    constexpr std::size_t look_back_factor = 32;
+    constexpr std::size_t most_look_back = 1 << 16;
     const std::size_t size = labels.size();
-    if (size * 5 <= cursor_size_ * 4 || cursor_size_ == 0) cursor_ = 0, cursor_size_ = size;
-    const std::size_t look_back = std::min<std::size_t>(32 * size * size, 1 << 16);
+    if (size * 5 <= cursor_size_ * 4 || cursor_size_ == 0) {
+      cursor_ = 0;
+      cursor_size_ = size;
+    }
+    const std::size_t look_back = std::min(look_back_factor * size * size, most_look_back);
     std::size_t base = std::max<std::size_t>(cursor_, *lowest + look_back + 1) - *lowest - look_back;
     for (;; base += Bits::window_size) {
       slots_.reach(base + *highest);
@@ -63,6 +71,7 @@ class Placer {
   std::size_t end() const { return end_; }
 
  private:
+  /// Returns a bit for each base from `first` on that is unused, and at which the slots of all the labels are free.
   std::uint64_t open_bases(std::size_t first, std::span<const std::uint32_t> labels) const {
     std::uint64_t open = ~bases_.window(first) & ((std::uint64_t{1} << Bits::window_size) - 1);
     for (std::size_t i = 0; i < labels.size() && open != 0; ++i) open &= ~slots_.window(first + labels[i]);
@@ -80,7 +89,7 @@ class Placer {
 
 std::vector<Node> build_tree(const Dictionary& dictionary, bool shortest) {
   std::vector<Node> nodes{{0, 0}};
-  // The last word's nodes, by depth. Sorted words share a prefix with no earlier word that they do not with the last.
+  // The last word's nodes, by depth. As the words are sorted, no earlier word shares a longer prefix with the next.
   std::vector<std::uint32_t> path{0};
   for (std::uint32_t word = 0; word < dictionary.size(); ++word) {
     std::uint32_t depth = 0;

@@ -5,14 +5,15 @@
 
 #include "impls/segment/dictionary.hpp"
 
-/// What the paper's trie and the tuned one share: the dictionary as a tree, and the tree's place in one array.
+/// What the paper's trie and the tuned one share. The dictionary becomes a tree, which is then laid into a double
+/// array: each node gets a base, and its children lie in the slots at that base plus their labels.
 namespace breakeven::segment {
 
 inline constexpr std::uint32_t no_word = 0xffffffff;
 
 struct Node {
   std::uint32_t parent;
-  /// Of the edge from its parent. It starts as the code point, and may be replaced before placing.
+  /// The label of the edge from its parent. It starts as the code point, and may be replaced before placing.
   std::uint32_t label;
   /// The index of the word that ends here.
   std::uint32_t word = no_word;
@@ -21,11 +22,11 @@ struct Node {
   std::uint32_t base = 0;
 };
 
-/// The root is first, and a parent comes before its children. With `shortest`, words of one character are left out,
-/// and so are those that go on from another.
+/// Returns the nodes, the root first and each parent before its children. With `shortest`, it leaves out the words of
+/// one character, and those that start with a shorter word of two or more.
 std::vector<Node> build_tree(const Dictionary& dictionary, bool shortest);
 
-/// Sets the bases so that no two children meet, and returns the slots that they span. Slot zero stays free.
+/// Sets the bases so that no two children share a slot, and returns how many slots they span. Slot zero stays free.
 std::size_t place_children(std::vector<Node>& nodes, bool of_root_too);
 
 }  // namespace breakeven::segment

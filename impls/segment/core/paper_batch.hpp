@@ -4,6 +4,7 @@
 
 namespace breakeven::segment {
 
+/// Whether terms are counted: not at all, in a pass of their own, or in the pass that cuts them.
 enum class Counting { none, separate, fused };
 inline constexpr std::array<std::string_view, 3> counting_names{"none", "separate", "fused"};
 
@@ -12,19 +13,20 @@ struct TermRange {
   std::uint32_t count;
 };
 
-/// Texts as the paper's filter leaves them, and the terms buffer that comes back.
+/// Some texts as the paper's filter leaves them, and the terms that come back. The filter turns each character into a
+/// two-byte code, and cuts each text into fragments that no word reaches out of.
 struct Batch {
   HostArray<std::uint16_t> codes;
-  /// For each code, and one more: its first byte.
+  /// Where each code's character starts in the batch's bytes, with one more at the end.
   std::vector<std::uint32_t> offsets;
   /// Each fragment's first code and each text's first fragment, with one more at the end.
   HostArray<std::uint32_t> fragments;
   HostArray<std::uint32_t> text_fragments;
 
-  /// By text. Its terms are in no fixed order.
+  /// Where each text's terms lie in `terms`. They are in no fixed order.
   HostArray<TermRange> ranges;
   HostArray<Term> terms;
-  /// Beside the terms, when counting.
+  /// Each term's count, when counting.
   HostArray<std::uint32_t> counts;
 
   std::size_t texts() const { return text_fragments.size() - 1; }
@@ -35,9 +37,9 @@ class BatchCutter {
  public:
   virtual ~BatchCutter() = default;
 
-  /// At most two batches are submitted and not yet waited for.
+  /// Starts on a batch. At most two may be under way at once.
   virtual void submit(Batch& batch, Counting counting) = 0;
-  /// Returns its kernels' seconds, if it ran on a GPU.
+  /// Waits for a batch, and returns the seconds that its kernels took on a GPU, or else zero.
   virtual double wait(Batch& batch) = 0;
 };
 

@@ -5,9 +5,10 @@
 /// What a thread of the paper's kernels does, on the GPU and on the CPU alike.
 namespace breakeven::segment {
 
+/// The two-byte codes that stand for characters.
 namespace paper_code {
 inline constexpr std::uint16_t space = 0;
-/// Any character for which no code is left. It is in no word.
+/// The code of all characters for which no other is left. No word of the dictionary has one.
 inline constexpr std::uint16_t foreign = 1;
 /// The characters of runs come next, by kind: 104 letters, 20 digits, 2 points and 3 percent signs.
 inline constexpr std::uint16_t first_letter = 2;
@@ -29,16 +30,18 @@ inline constexpr std::uint8_t is_final = 1;
 inline constexpr std::uint8_t has_transitions = 2;
 inline constexpr std::size_t paper_slot_bytes = 2 * sizeof(std::uint32_t) + sizeof(std::uint8_t);
 
-/// The root is never final, so a state of zero is an empty slot.
+/// A slot of the hash table from a final state to its word. The root is never final, so a state of zero marks it free.
 struct TermSlot {
   std::uint32_t state;
   std::uint32_t word;
 };
 
+/// Returns the first slot to try: the state's hash, read as a fraction of 2^32, times the number of slots.
 BREAKEVEN_HOST_DEVICE inline std::uint32_t home_of(std::uint32_t state, std::uint32_t slots) {
   return static_cast<std::uint32_t>(std::uint64_t{state * 0x9e3779b1} * slots >> 32);
 }
 
+/// A view of a PaperTrie's arrays. A code leads from a state to base(state) + code, if the check there is that state.
 struct PaperView {
   const std::uint32_t* bases;
   const std::uint32_t* checks;
@@ -54,7 +57,7 @@ struct PaperView {
   /// A frequency table has a place for each code that stands alone, and then for each state.
   BREAKEVEN_HOST_DEVICE std::uint32_t table_size() const { return paper_code::count + size; }
 
-  /// Terms are numbered likewise, but by word in place of state.
+  /// Returns the term that a place of that table counts. A term's number is its code, or follows the codes for a word.
   BREAKEVEN_HOST_DEVICE std::uint32_t term_at(std::uint32_t place) const {
     if (place < paper_code::count) return place;
     const std::uint32_t state = place - paper_code::count;
@@ -64,7 +67,7 @@ struct PaperView {
   }
 };
 
-/// A word's codes within its batch. With a length of zero, `start` is the number of a term.
+/// A word, as a range of its batch's codes. If the length is zero, `start` is the number of a term instead.
 struct alignas(8) Term {
   std::uint32_t start;
   std::uint32_t length : 31;
@@ -88,7 +91,7 @@ BREAKEVEN_HOST_DEVICE void match_words(const Arrays& trie, const std::uint16_t* 
   }
 }
 
-/// Calls `emit(Term, place)` for each word of a fragment, in order.
+/// Calls `emit(Term, place)` for each word of a fragment, in order, with the word's place in a frequency table.
 template <class Arrays, class Emit>
 BREAKEVEN_HOST_DEVICE void cut_fragment(const Arrays& trie, Rules rules, const std::uint16_t* codes, std::uint32_t at,
                                         std::uint32_t end, const Emit& emit) {
@@ -136,7 +139,7 @@ BREAKEVEN_HOST_DEVICE void cut_fragment(const Arrays& trie, Rules rules, const s
   }
 }
 
-/// Foreign characters share a code, so none is known to equal another.
+/// Compares two words by their codes. Foreign characters all share one code, so they never count as the same.
 BREAKEVEN_HOST_DEVICE inline bool is_same_term(const std::uint16_t* codes, Term a, Term b) {
   if (a.length != b.length || codes[a.start] == paper_code::foreign) return false;
   for (std::uint32_t i = 0; i < a.length; ++i) {

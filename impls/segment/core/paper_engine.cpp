@@ -75,6 +75,7 @@ TextCounts& PaperStages::collect_counts() {
   return counts_;
 }
 
+/// Groups the texts into batches.
 void PaperStages::plan(Texts texts) {
   text_ = texts.bytes;
   ends_.assign(texts.ends.begin(), texts.ends.end());
@@ -104,13 +105,15 @@ void PaperStages::run(Selection stages) {
   parallel_for(std::min(cutters_.size(), count), 1, work, static_cast<int>(cutters_.size()));
 }
 
+/// Takes one batch after another through the stages, for one thread. On a GPU, one batch is cut while the next is
+/// filtered.
 void PaperStages::drive(Selection stages, std::size_t worker, std::atomic<std::size_t>& next) {
   const bool on_gpu = options_.backend == Backend::cuda;
   const Counting counting = !stages.counts               ? Counting::none
                             : options_.paper.count_apart ? Counting::separate
                                                          : Counting::fused;
   std::deque<std::pair<std::size_t, Batch*>> pending;
-  const auto retire_down_to = [&](std::size_t left) {
+  const auto finish_all_but = [&](std::size_t left) {
     for (; pending.size() > left; pending.pop_front()) {
       const auto [index, batch] = pending.front();
       if (stages.cut && on_gpu) kernel_seconds_ += cutters_[worker]->wait(*batch);
@@ -124,9 +127,9 @@ void PaperStages::drive(Selection stages, std::size_t worker, std::atomic<std::s
     if (stages.filter) filter(index, batch);
     if (stages.cut) cutters_[worker]->submit(batch, counting);
     pending.emplace_back(index, &batch);
-    retire_down_to(on_gpu && options_.paper.overlap ? 1 : 0);
+    finish_all_but(on_gpu && options_.paper.overlap ? 1 : 0);
   }
-  retire_down_to(0);
+  finish_all_but(0);
 }
 
 void PaperStages::filter(std::size_t index, Batch& batch) const {
@@ -187,6 +190,8 @@ void PaperStages::collect_boundaries(std::size_t index, const Batch& batch) {
   assembly_.put_bits(index, bits);
 }
 
+/// The kernels count the terms that have a number, or all that they can compare. The rest are added up here by
+/// spelling.
 void PaperStages::collect_counts(std::size_t index, const Batch& batch) {
   std::unordered_map<std::string_view, std::uint32_t> by_spelling;
   for (std::size_t text = 0; text < batch.texts(); ++text) {

@@ -52,7 +52,8 @@ PaperTrie::PaperTrie(const Dictionary& dictionary) : dictionary_(dictionary) {
   }
 }
 
-/// The characters of runs first, then the dictionary's characters, then the rest of the basic plane while codes last.
+/// Gives codes to the characters of runs, then to the dictionary's, and then to the rest of the basic plane while any
+/// last.
 void PaperTrie::assign_codes(const std::vector<std::uint32_t>& by_frequency) {
   plane_codes_.assign(plane_size, paper_code::foreign);
   spellings_.resize(paper_code::first_letter);

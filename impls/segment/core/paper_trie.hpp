@@ -14,15 +14,16 @@ class PaperTrie {
 
   std::uint16_t code_of(std::uint32_t character) const;
 
-  /// Whether a fragment may end after this code: no word holds it, and it is white space or ends a clause.
+  /// Returns whether a fragment may end after this code: it is white space, or a mark that ends a clause and is in no
+  /// word.
   bool separates(std::uint16_t code) const { return separators_[code]; }
 
-  /// The spelling of a term, as PaperView numbers them.
+  /// Returns the spelling of a term, as PaperView numbers them.
   std::string_view spelling(std::uint32_t term) const;
 
   PaperView view() const;
 
-  /// Of the three arrays, and the share of their slots that is in use.
+  /// These return the size of the three arrays, and the share of their slots that is in use.
   std::size_t bytes() const { return states.size() * paper_slot_bytes; }
   double fill() const { return static_cast<double>(used_) / static_cast<double>(states.size()); }
 

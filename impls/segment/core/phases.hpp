@@ -4,7 +4,7 @@
 
 namespace breakeven::segment::phases {
 
-/// The paper's, from its Figures 1, 3 and 5 and its Table 1.
+/// The paper's steps, from its Figures 1, 3 and 5 and its Table 1.
 inline const PhaseLabel filter{"segment", "text filter"};
 inline const PhaseLabel transfer{"segment", "IO"};
 inline const PhaseLabel segmentation{"segment", "segmentation"};
@@ -17,7 +17,7 @@ inline const PhaseLabel stage{"segment", "stage"};
 inline const PhaseLabel seams{"segment", "seams"};
 inline const PhaseLabel strays{"segment", "strays"};
 
-/// On the clock only in a fresh process.
+/// This step is timed only in a fresh process.
 inline const PhaseLabel load{"segment", "load dictionary"};
 
 }  // namespace breakeven::segment::phases

@@ -20,7 +20,11 @@ std::vector<WordCount> Tally::sorted() const {
   for (std::uint32_t i = 0; i < counts.size(); ++i) {
     if (counts[i] == 0) continue;
     std::string word;
-    i < plane_size ? append_utf8(word, i) : void(word = dictionary[i - plane_size]);
+    if (i < plane_size) {
+      append_utf8(word, i);
+    } else {
+      word = dictionary[i - plane_size];
+    }
     merged[word] += counts[i];
   }
   std::vector<WordCount> list;

@@ -6,22 +6,23 @@
 
 namespace breakeven::segment {
 
-/// Owns what a TrieView shows. The rules are compiled in, so that every algorithm asks for the longest word.
+/// Owns the tables behind a TrieView. They are built for one set of rules, so that every algorithm only has to ask for
+/// the longest word.
 struct Trie {
   Trie(const Dictionary& dictionary, Rules rules);
 
   TrieView view() const;
   std::size_t counters() const { return plane_size + units.size(); }
 
-  /// The first place in [from, limit) that no word and no run reaches over, so that the text on each side can be cut
-  /// by itself. `limit` if there is none.
+  /// Returns the first place in [from, limit) that no word and no run reaches over, or `limit` if there is none. The
+  /// text on each side of such a place can be segmented by itself.
   std::size_t next_cut(std::string_view text, std::size_t from, std::size_t limit) const;
 
   HostArray<std::uint32_t> firsts;
   HostArray<Unit> units;
-  /// By slot, for `full` alone.
+  /// One for each slot under `full`, and otherwise empty.
   std::vector<Prefixes> prefixes;
-  /// For each word of the dictionary; zero if the rules never find it.
+  /// The slot of each word of the dictionary, or zero if the rules never find that word.
   std::vector<std::uint32_t> slots;
   std::uint32_t longest = 2;
 };

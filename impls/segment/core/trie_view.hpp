@@ -6,13 +6,14 @@
 /// is one load, and nothing maps a character to a code first.
 namespace breakeven::segment {
 
-/// An entry of the first table is a base above these flags.
+/// The layout of an entry of the first table: the base of the character's children from bit 4 up, its RunKind in bits 3
+/// to 1, and in bit 0 whether it is a word by itself. A digit that is no word and has the base 9 is 0b1001'011'0.
 namespace first_entry {
 inline constexpr std::uint32_t is_word = 1;
 /// Three bits hold the character's RunKind, which is `none` if the rules have no runs.
 inline constexpr int run_kind_shift = 1;
 inline constexpr std::uint32_t run_kind_mask = 7;
-/// The lowest of those bits.
+/// The lowest of those three bits is set for letters and digits.
 inline constexpr std::uint32_t is_alphanumeric = 1 << run_kind_shift;
 inline constexpr int base_shift = 4;
 }  // namespace first_entry
@@ -21,33 +22,37 @@ BREAKEVEN_HOST_DEVICE constexpr RunKind run_kind_of(std::uint32_t entry) {
   return static_cast<RunKind>(entry >> first_entry::run_kind_shift & first_entry::run_kind_mask);
 }
 
+/// A slot of the double array, which holds one node of the tree.
 struct alignas(8) Unit {
   static constexpr int label_shift = 11;
   static constexpr std::uint32_t is_word = 1 << 8;
   static constexpr std::uint32_t signature_mask = 7;
 
-  /// The label, the flag, and a bit for the lowest three bits of each child's label, which spares most failing steps.
-  /// Bases are unique, so the label alone proves whose child a unit is.
+  /// The label from bit 11 up, `is_word` in bit 8, and a signature in bits 7 to 0. A child with the label c sets bit c
+  /// % 8 of the signature, so most steps that would fail need no load. No two nodes share a base, so the label alone
+  /// proves whose child a unit is.
   std::uint32_t key;
   std::uint32_t base;
 };
 
-/// For `full`: the words at a position are the longest one and the chain of its prefixes.
+/// Under `full`, the words at a position are the longest one and those of its prefixes that are words. This links each
+/// word to the next shorter one.
 struct alignas(8) Prefixes {
   std::uint32_t next_slot;
   std::uint16_t bytes;
-  /// With this word itself.
+  /// The words in the chain from here on, including this one.
   std::uint16_t count;
 };
 
+/// The longest word at a position.
 struct Found {
-  /// In characters. Zero if no word starts here.
+  /// Its length in characters, or zero if no word starts here.
   std::uint32_t length;
   std::uint32_t slot;
 };
 
-/// Counters lie by code point for the basic plane, and then by slot. This one, a surrogate's, takes the strays: runs
-/// and other planes' characters, which are counted by their spelling.
+/// There is a counter for each code point of the basic plane, and then one for each slot. This one is a surrogate's, so
+/// no character needs it. It stands for the strays: runs and other planes' characters, which are counted by spelling.
 inline constexpr std::uint32_t stray_counter = 0xd800;
 
 BREAKEVEN_HOST_DEVICE inline std::uint32_t counter_of(std::uint32_t character, std::uint32_t first, Found found) {
@@ -55,12 +60,13 @@ BREAKEVEN_HOST_DEVICE inline std::uint32_t counter_of(std::uint32_t character, s
   return (first & first_entry::is_alphanumeric) != 0 || character >= plane_size ? stray_counter : character;
 }
 
-/// White space gets counters too, which saves the inner loops a test.
+/// Returns whether a character's counter goes into the result. White space is counted too, which saves the inner loops
+/// a test, and is dropped here.
 BREAKEVEN_HOST_DEVICE inline bool is_counted(std::uint32_t character) {
   return character != stray_counter && !is_space(character);
 }
 
-/// Both tables end with an empty entry, to which indices are clamped.
+/// A view of a Trie's tables. `firsts` and `units` each end with an empty entry, to which indices are clamped.
 struct TrieView {
   const std::uint32_t* firsts;
   const Unit* units;
@@ -79,7 +85,7 @@ struct TrieView {
     return firsts[character < last_first ? character : last_first];
   }
 
-  /// The longest word that starts with the character whose entry is `entry`. `rest` gives the characters after it, as a
+  /// Returns the longest word that starts with the character whose entry is `entry`. `rest` gives the later ones, as a
   /// Cursor does.
   template <class Characters>
   BREAKEVEN_HOST_DEVICE Found walk(std::uint32_t entry, Characters rest) const {
@@ -112,7 +118,7 @@ struct TrieView {
     return run_goes_on(run_kind_of(entry), next, [&] { return take_run_kind(rest); });
   }
 
-  /// Where the stray at the cursor ends, or some place from `limit` on if it goes that far.
+  /// Returns where the stray at the cursor ends, or some place from `limit` on if it goes that far.
   BREAKEVEN_HOST_DEVICE std::size_t stray_end(Cursor cursor, std::size_t limit) const {
     std::uint32_t own = first(cursor.next());
     if (run_kind_of(own) == RunKind::none) return cursor.at;

@@ -48,6 +48,7 @@ class CpuBatchCutter final : public BatchCutter {
     }
   }
 
+  /// The paper's separate count, which compares each term with all later ones.
   static void count_apart(Batch& batch) {
     const Phase phase(phases::statistics);
     batch.counts.resize(batch.terms.size());
@@ -69,6 +70,7 @@ class CpuBatchCutter final : public BatchCutter {
     }
   }
 
+  /// The paper's fused count, which adds to a frequency table and reads all of it after each text.
   void cut_and_count(Batch& batch) {
     const Phase phase(phases::combined);
     table_.resize(trie_.table_size());
@@ -77,8 +79,13 @@ class CpuBatchCutter final : public BatchCutter {
       counts_.push_back(count);
     };
     for (std::size_t text = 0; text < batch.texts(); ++text) {
-      cut_text(batch, text,
-               [&](Term term, std::uint32_t place) { place == no_place ? keep(term, 1) : void(++table_[place]); });
+      cut_text(batch, text, [&](Term term, std::uint32_t place) {
+        if (place == no_place) {
+          keep(term, 1);
+        } else {
+          ++table_[place];
+        }
+      });
       const auto is_used = [](std::uint32_t count) { return count != 0; };
       for (auto place = table_.begin(); (place = std::find_if(place, table_.end(), is_used)) != table_.end();) {
         keep({trie_.term_at(static_cast<std::uint32_t>(place - table_.begin())), 0}, std::exchange(*place, 0));

@@ -1,4 +1,5 @@
-// Threads take pieces that end where no word reaches over, and send each through the passes a block at a time.
+// The tuned CPU engine. It cuts the text into pieces at places that no word reaches over. A thread takes a piece at a
+// time, and sends it through the passes of a Block.
 #include <atomic>
 #include <cstring>
 
@@ -16,6 +17,8 @@ constexpr std::size_t most_chunk_bytes = std::size_t{128} << 10;
 constexpr std::size_t chunks_a_thread = 2;
 /// A thread that counts has a table to add up afterwards, so it needs this much text to pay.
 constexpr std::size_t least_bytes_a_counting_thread = std::size_t{512} << 10;
+constexpr std::size_t cuts_a_task = 32;
+constexpr std::size_t counters_a_task = 8192;
 
 template <class Visit>
 void for_each_bit(const std::uint64_t* bits, std::size_t count, const Visit& visit) {
@@ -29,7 +32,7 @@ class Cutter {
  public:
   explicit Cutter(const Trie& trie) : trie_(trie.view()), counters_(trie.counters()) {}
 
-  /// `matches` gets places that count from `origin`.
+  /// Returns the piece's bitmap of starts. Under `full` it also adds to `matches`, for a piece that starts at `origin`.
   std::span<const std::uint64_t> segment(std::string_view piece, std::size_t origin, std::vector<Match>& matches) {
     bits_.resize(divide_up(piece.size(), 64));
     for_each_block(piece, [&](std::size_t at) {
@@ -56,7 +59,7 @@ class Cutter {
     });
   }
 
-  /// Zero between calls of the engine, as fresh pages are.
+  /// This thread's counts. They start as zeros, and the engine zeroes them again when it collects them.
   HostArray<std::uint64_t> totals;
   std::unordered_map<std::string_view, std::uint64_t> strays;
 
@@ -146,7 +149,7 @@ class CpuTuned final : public Engine {
  private:
   int threads() const { return static_cast<int>(cutters_.size()); }
 
-  /// A chunk in which words overlap from end to end has no cut, and joins the piece before it.
+  /// Looks for a cut near the start of each chunk. A chunk where words overlap too much joins the piece before it.
   void find_cuts(std::string_view text) {
     const Phase phase(phases::seams);
     const std::size_t share = text.size() / (chunks_a_thread * cutters_.size());
@@ -158,7 +161,7 @@ class CpuTuned final : public Engine {
         if (const std::size_t cut = trie_.next_cut(text, i * chunk, limit); cut < limit) cuts_[i] = cut;
       }
     };
-    parallel_for(cuts_.size(), 32, find, threads());
+    parallel_for(cuts_.size(), cuts_a_task, find, threads());
     std::erase(cuts_, 0);
     cuts_.insert(cuts_.begin(), 0);
     cuts_.push_back(text.size());
@@ -177,6 +180,7 @@ class CpuTuned final : public Engine {
     parallel_for(std::min(workers, pieces), 1, drive, threads());
   }
 
+  /// Adds up the threads' counts into the tally.
   void collect(std::size_t workers) {
     std::vector<std::uint64_t*> tables;
     tally_.others.clear();
@@ -193,7 +197,7 @@ class CpuTuned final : public Engine {
       }
     };
     const int helpers = tables.size() > 1 ? threads() : 1;
-    parallel_for(trie_.counters(), 8192, add_up, helpers);
+    parallel_for(trie_.counters(), counters_a_task, add_up, helpers);
     for (std::uint32_t c = 0; c < plane_size; ++c) tally_.counts[c] = is_counted(c) ? sums[c] : 0;
     // A word's prefixes come before it, so going backwards hands its count down the whole chain.
     for (std::size_t word = trie_.slots.size(); word-- > 0;) {

@@ -16,7 +16,7 @@ struct Carry {
 };
 
 /// A block of text on its way through short passes that hardly branch. Each pass does one step for every character,
-/// so that the walks' cache misses overlap. Arrays are by character unless they say otherwise.
+/// so that the cache misses of many walks through the trie overlap. Arrays are by character unless they say otherwise.
 struct Block {
   static constexpr std::size_t most_bytes = 4096;
   /// The bytes after a block that `look_up` may read.
@@ -29,11 +29,11 @@ struct Block {
   /// Decodes the characters that start in these bytes, and finds the longest word at each.
   void look_up(const TrieView& trie, const char* text, std::size_t byte_count);
 
-  /// Fills `starts`, by following the words from the first, or by marking what none reaches over.
+  /// These fill `starts`. The first follows the chain of words; the second, for `full`, marks what no word covers.
   void follow_words(Carry& carry);
   void mark_uncovered(const TrieView& trie, Carry& carry);
 
-  /// The characters whose counter is at least `low` and below `high`.
+  /// Marks in `chosen` the characters whose counter is at least `low` and below `high`.
   void select(std::uint32_t low, std::uint32_t high, Bitmap& chosen) const;
 
   /// Turns a bitmap of characters into one of bytes.
@@ -43,15 +43,15 @@ struct Block {
   void count(const Bitmap& chosen, std::uint64_t* totals);
 
   std::size_t bytes = 0;
-  std::size_t size = 0;
-  /// By byte: where characters start.
+  std::size_t size = 0;  ///< in characters
+  /// A bit for each byte, set where a character starts.
   Bitmap leads{};
   Bitmap starts{};
   alignas(64) Array<std::uint32_t> characters{};
-  /// Also for the two characters after the block, which tell whether a run goes on.
+  /// The entries of the first table. It includes the two characters after the block, which tell whether a run goes on.
   alignas(64) Array<std::uint32_t> firsts{};
   alignas(64) Array<std::uint32_t> counters{};
-  /// Of the word that starts here. Without one, zero where a run would start, and otherwise one.
+  /// The length of the word that starts here. If there is none, it is 0 where a run would start, and otherwise 1.
   alignas(64) Array<std::uint8_t> lengths{};
 
   /// The walks that go on: where they started, their slots, their next characters, and the keys that those lead to.
@@ -64,7 +64,8 @@ struct Block {
   alignas(64) Array<std::uint32_t> word_starts{};
   alignas(64) Array<std::uint32_t> word_counters{};
 
-  /// Within each group of 16: the starts that follow from a start here, and where they leave the group.
+  /// Characters form groups of 16. If a word starts here, these are the two bytes of the mask of starts that follow
+  /// within its group, and the place, counted from the group's start, where that chain leaves the group.
   alignas(64) Array<std::uint8_t> low_starts{};
   alignas(64) Array<std::uint8_t> high_starts{};
   alignas(64) Array<std::uint8_t> exits{};

@@ -41,7 +41,7 @@ HWY_INLINE Words gather_keys(const TrieView& trie, Words slots) {
   return gather(&trie.units->key, hn::Add(slots, slots));
 }
 
-/// The four bytes from each of a vector's worth of places.
+/// Returns a window of four bytes in each lane: the bytes 0 to 3 in the first, 1 to 4 in the second, and so on.
 HWY_INLINE Words load_windows(const char* text) {
 #if HWY_TARGET == HWY_SCALAR
   return hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(text));
@@ -62,6 +62,7 @@ HWY_INLINE std::uint64_t list_windows(const char* text, std::uint32_t* windows) 
   for (std::size_t i = 0; i < 64; i += hn::Lanes(byte_tag)) {
     const auto bytes = hn::LoadU(byte_tag, reinterpret_cast<const std::int8_t*>(text) + i);
     std::uint64_t part = 0;
+    // As signed bytes, the continuation bytes 0x80 to 0xbf are the lowest, up to -0x41.
     hn::StoreMaskBits(byte_tag, hn::Gt(bytes, hn::Set(byte_tag, -0x41)), reinterpret_cast<std::uint8_t*>(&part));
     leads |= part << i;
   }
@@ -73,7 +74,7 @@ HWY_INLINE std::uint64_t list_windows(const char* text, std::uint32_t* windows) 
   return leads;
 }
 
-/// As `decode` does for one.
+/// Does for each lane what decode() does for one window.
 HWY_INLINE Words decode_windows(Words bytes) {
   const Words three =
       hn::Or(hn::And(hn::ShiftLeft<12>(bytes), all(0x1f000)),
@@ -103,16 +104,17 @@ HWY_INLINE void decode_block(Block& block, const char* text, std::size_t bytes_a
   }
 }
 
-/// The keys that their characters match, and zero for the rest.
+/// Returns the keys whose label is their lane's character, and zero in the other lanes.
 HWY_INLINE Words matching(Words keys, Words characters) {
   return hn::IfThenElseZero(hn::Eq(hn::ShiftRight<Unit::label_shift>(keys), characters), keys);
 }
 
+/// Returns the lanes whose key's signature allows a child for the next character.
 HWY_INLINE auto may_go_on(Words keys, Words next) {
   return hn::TestBit(hn::Shr(keys, hn::And(next, all(Unit::signature_mask))), all(1));
 }
 
-/// Words of one and two characters. Returns the number of walks that go on.
+/// Finds the words of one and two characters. Returns the number of walks that go on.
 HWY_INLINE std::size_t first_steps(Block& block, const TrieView trie) {
   const std::size_t size = block.size;
   const std::uint32_t* const characters = block.characters.data();

@@ -20,13 +20,15 @@ namespace breakeven::segment::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using simd::HWY_NAMESPACE::compress;
 
+/// The characters that one byte shuffle reaches.
 constexpr std::size_t group = 16;
-/// An exit that does not fit a byte, or that only a run's end can tell.
+/// Stands for an exit that does not fit a byte, or that depends on where a run ends.
 constexpr std::uint8_t far_exit = 255;
 
 HWY_INLINE std::uint64_t low_bits(std::size_t count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
 
-/// Follows the words from every character to the end of its group, by doubling the jumps four times.
+/// Follows the chain of words from every character to the end of its group. In each of four rounds, a character takes
+/// over what the one at its `next` knows, which doubles its jump: with words of two, 0 goes to 2, 4, 8 and then 16.
 HWY_INLINE void follow_in_groups(Block& block) {
 #if HWY_TARGET == HWY_SCALAR
   for (std::size_t i = divide_up(block.size, group) * group; i-- > 0;) {
@@ -42,12 +44,13 @@ HWY_INLINE void follow_in_groups(Block& block) {
   alignas(16) static constexpr std::uint8_t own_high[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128};
   const hn::CappedTag<std::uint8_t, 64> tag;
   for (std::size_t i = 0; i < block.size; i += hn::Lanes(tag)) {
-    // A run's zero wraps round to the far exit.
+    // A run has the length 0, and 0 - 1 wraps round to far_exit.
     auto next =
         hn::SaturatedAdd(hn::Sub(hn::Load(tag, &block.lengths[i]), hn::Set(tag, 1)), hn::LoadDup128(tag, after));
     auto low = hn::LoadDup128(tag, own_low);
     auto high = hn::LoadDup128(tag, own_high);
     for (int doubling = 0; doubling < 4; ++doubling) {
+      // A jump that leaves the group becomes the index 255, which looks up zero.
       const auto from = hn::Or(next, hn::VecFromMask(tag, hn::Gt(next, hn::Set(tag, group - 1))));
       low = hn::Or(low, hn::TableLookupBytesOr0(low, from));
       high = hn::Or(high, hn::TableLookupBytesOr0(high, from));
@@ -60,7 +63,7 @@ HWY_INLINE void follow_in_groups(Block& block) {
 #endif
 }
 
-/// The end of the run that holds the character at `at`, or the block's end if the run goes on.
+/// Returns the end of the run that holds the character at `at`, or the block's end if the run goes on.
 HWY_INLINE std::size_t run_end(const Block& block, std::size_t at, Carry& carry) {
   for (const std::size_t size = block.size; at < size; ++at) {
     const std::uint32_t* const entries = &block.firsts[at];
@@ -117,7 +120,8 @@ void mark_uncovered_of(Block& block, const TrieView& trie, Carry& carry) {
     }
     in_runs &= ~covered;
     // A link joins a character to the next. Letters and digits side by side are linked, so only the last of them needs
-    // the full rule, and then each sign that the run takes.
+    // the full rule, and then each sign that the run takes. For "12.5 ", with the first character on the left,
+    // `in_runs` is 11010. The links start as 10000 and end as 11100, which leaves the starts 10001.
     std::uint64_t links = in_runs & in_runs >> 1;
     const auto carried = std::uint64_t{carry.in_run};
     for (std::uint64_t open = (in_runs | carried) & ~links; open != 0; open &= open - 1) {
@@ -148,7 +152,7 @@ void select_of(const Block& block, std::uint32_t low, std::uint32_t high, Block:
   }
 }
 
-/// Lays the low bits of `bits` into the set bits of `places`.
+/// Lays the low bits of `bits` into the set bits of `places`: 0b101 into 0b1001001 gives 0b1000001.
 HWY_INLINE std::uint64_t deposit(std::uint64_t bits, std::uint64_t places) {
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2 && !defined(HWY_DISABLE_BMI2_FMA)
   return _pdep_u64(bits, places);
@@ -161,6 +165,7 @@ HWY_INLINE std::uint64_t deposit(std::uint64_t bits, std::uint64_t places) {
 
 void spread_of(const Block& block, const Block::Bitmap& chosen, std::uint64_t* by_byte) {
   for (std::size_t i = 0, at = 0; i < divide_up(block.bytes, 64); at += std::popcount(block.leads[i++])) {
+    // This takes the 64 bits from `at` on. The shift left has two steps, as one by 64 is undefined.
     by_byte[i] = deposit(chosen[at / 64] >> at % 64 | chosen[at / 64 + 1] << 1 << (63 - at % 64), block.leads[i]);
   }
 }

@@ -2,7 +2,7 @@
 
 #include "impls/ssi/ssi.hpp"
 
-/// Their options have `threads` and `relaxation` resolved.
+/// Each backend's factory. In their options, `threads` and `relaxation` are never zero.
 namespace breakeven::ssi {
 
 using TrainerMaker = std::unique_ptr<Trainer>(const Documents&, std::span<const Link>, const Options&);

@@ -9,15 +9,15 @@
 namespace breakeven::ssi {
 namespace {
 
-// A band and a share's semantic vectors are to fit a core's L2 together.
+// A share is the documents that a thread embeds at a time. Their semantic vectors and a band should fit L2 together.
 constexpr std::size_t band_bytes = std::size_t{512} << 10;
 constexpr std::size_t share_bytes = std::size_t{384} << 10;
-// Each visit to a document loads and stores its dense vector.
+// Each band loads and stores a document's semantic vector once, so a band must not be too narrow to repay that.
 constexpr std::size_t least_entries_a_visit = 8;
 constexpr std::size_t least_bands_a_thread = 3;
 constexpr std::size_t visits_ahead = 3;
 
-/// There are too many documents at once for the hardware to follow.
+/// The hardware's prefetcher cannot follow so many documents at once.
 void prefetch_entries(SparseVector vector) {
   for (const std::size_t at : {std::size_t{0}, vector.size}) {
     __builtin_prefetch(vector.words + at);

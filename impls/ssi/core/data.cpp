@@ -12,7 +12,8 @@ tfidf::Options vector_options(std::size_t words, int threads) {
 }
 
 Documents with_unit_rows(tfidf::Matrix matrix) {
-  parallel_for(matrix.documents(), 256, [&](std::size_t first, std::size_t count) {
+  constexpr std::size_t rows_a_task = 256;
+  parallel_for(matrix.documents(), rows_a_task, [&](std::size_t first, std::size_t count) {
     for (std::size_t row = first; row < first + count; ++row) {
       tfidf::make_unit_length({matrix.values.data() + matrix.row_offsets[row], vector_of(matrix, row).size});
     }
@@ -46,6 +47,7 @@ LinkSplit split_links(std::vector<Link> links, double share, CounterRandom rando
   for (const Link link : links) {
     if (link.source == link.target) continue;
     const auto [low, high] = std::minmax(link.source, link.target);
+    // The top 53 bits make a number from 0 to below 1, which is the same for a link and its reverse.
     const double draw = static_cast<double>(random(std::uint64_t{low} << 32 | high) >> 11) * 0x1p-53;
     (draw < share ? split.held_out : split.kept).push_back(link);
   }

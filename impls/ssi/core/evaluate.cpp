@@ -54,7 +54,8 @@ std::vector<float> HeldOutTriples::cosine_leads() const {
                                     score(triples_[i].query, triples_[i].other));
     }
   };
-  parallel_for(size, 256, compare, threads_);
+  constexpr std::size_t triples_a_task = 256;
+  parallel_for(size, triples_a_task, compare, threads_);
   return leads;
 }
 

@@ -9,8 +9,8 @@ inline void add_scaled(float* to, const float* from, float factor, std::size_t s
   for (std::size_t i = 0; i < size; ++i) to[i] += factor * from[i];
 }
 
-/// Every triple moves b, so their summed steps would overshoot long before U's do. A larger batch's are scaled to as
-/// many.
+/// Every triple moves b, so a batch's steps for b overshoot long before those for U do. In a batch of more triples than
+/// this, they are scaled down to add up to this many.
 inline constexpr float most_bias_steps = 100;
 
 inline float bias_share(std::size_t triples) { return std::min(1.0F, most_bias_steps / static_cast<float>(triples)); }

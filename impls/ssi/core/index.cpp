@@ -17,6 +17,7 @@ struct Query {
   std::vector<float> weights;
 };
 
+/// Returns the unit vector of a query, over the index's words and with its documents' frequencies.
 Query vectorise(const Index& index, std::string_view text) {
   const Documents& documents = index.documents;
   tfidf::CorpusBuffer corpus;
@@ -47,6 +48,7 @@ std::span<const Link> links_from(std::span<const Link> links, std::uint32_t sour
           std::upper_bound(links.begin(), links.end(), Link{source, UINT32_MAX})};
 }
 
+/// Returns how high the query's held-out targets rank by these scores.
 Ranking judge(std::vector<float> scores, std::uint32_t query, const LinkSplit& links) {
   std::vector<float> wanted;
   for (const Link link : links_from(links.held_out, query))

@@ -26,7 +26,8 @@ void Model::randomise(float deviation, CounterRandom random, int threads) {
       std::fill(row(word) + dimensions_, row(word) + stride(), 0);  // a run that diverged leaves NaN here too
     }
   };
-  parallel_for(words_, 256, fill, threads);
+  constexpr std::size_t words_a_task = 256;
+  parallel_for(words_, words_a_task, fill, threads);
   std::fill_n(bias(), stride(), 0);
 }
 

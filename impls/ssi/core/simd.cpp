@@ -40,12 +40,17 @@ HWY_INLINE void sweep(Row* rows, std::size_t stride, SparseVector vector, Dense*
   }
 }
 
-/// Thirteen registers fit every instruction set, and divide the paper's 200 dimensions once they are padded.
+/// Thirteen registers fit every instruction set, and divide the paper's 200 dimensions once they are padded to 208.
+constexpr std::size_t wide = 13;
+constexpr std::size_t narrow = 4;
+
+/// Goes through all columns, in the widest sweeps that fit.
 template <class Row, class Dense>
 HWY_INLINE void sweep_all(Row* rows, std::size_t stride, SparseVector vector, Dense* dense) {
   std::size_t done = 0;
-  for (; done + 13 * lanes <= stride; done += 13 * lanes) sweep<13>(rows + done, stride, vector, dense + done);
-  for (; done + 4 * lanes <= stride; done += 4 * lanes) sweep<4>(rows + done, stride, vector, dense + done);
+  for (; done + wide * lanes <= stride; done += wide * lanes) sweep<wide>(rows + done, stride, vector, dense + done);
+  for (; done + narrow * lanes <= stride; done += narrow * lanes)
+    sweep<narrow>(rows + done, stride, vector, dense + done);
   for (; done < stride; done += lanes) sweep<1>(rows + done, stride, vector, dense + done);
 }
 

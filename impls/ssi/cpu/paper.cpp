@@ -1,4 +1,5 @@
-// Figure 1 in plain loops: on one thread, with each iteration shared among threads, or with iterations side by side.
+// The paper's Figure 1 in plain loops. An iteration trains on one triple. It runs on one thread, with each iteration
+// shared among threads, or with iterations side by side.
 #include <omp.h>
 
 #include "impls/ssi/core/backends.hpp"
@@ -8,6 +9,9 @@
 namespace breakeven::ssi {
 namespace {
 
+constexpr std::size_t line_floats = 16;
+
+/// The query, the relevant document and the other.
 using Vectors = std::array<SparseVector, 3>;
 
 /// The rows of U that one thread works on: every `owners`-th, from `own`. The bias is the first thread's.
@@ -78,7 +82,7 @@ class PaperTrainer final : public Trainer {
     }
   }
 
-  /// With more than one thread, they race on the model on purpose.
+  /// Gives each thread iterations of its own, and returns the updates. Several threads race on the model, on purpose.
   std::size_t run_apart(const Documents& documents, std::uint64_t first, std::size_t count) {
     std::size_t updates = 0;
 #pragma omp parallel num_threads(options_.threads) reduction(+ : updates)
@@ -96,7 +100,8 @@ class PaperTrainer final : public Trainer {
     return updates;
   }
 
-  /// A thread reads and writes the same rows, so only the sums need barriers.
+  /// Shares each iteration among the threads, and returns the updates. A thread reads and writes only its own rows of
+  /// U, so only the sums need barriers.
   std::size_t run_together(const Documents& documents, std::uint64_t first, std::size_t count) {
     const std::size_t size = 3 * model_.stride();
     std::vector<float> partial_sums(options_.threads * size);
@@ -112,10 +117,10 @@ class PaperTrainer final : public Trainer {
         forward(position, vectors, share, &partial_sums[share.own * size]);
 #pragma omp barrier
 #pragma omp for
-        for (std::size_t line = 0; line < size; line += 16) {
-          std::fill_n(&sums[line], 16, 0);
+        for (std::size_t line = 0; line < size; line += line_floats) {
+          std::fill_n(&sums[line], line_floats, 0);
           for (std::size_t thread = 0; thread < share.owners; ++thread)
-            add_scaled(&sums[line], &partial_sums[thread * size + line], 1, 16);
+            add_scaled(&sums[line], &partial_sums[thread * size + line], 1, line_floats);
         }
         gradients = sums;
         if (!make_gradients(gradients.data(), model_.stride(), options_.margin, rate_)) continue;

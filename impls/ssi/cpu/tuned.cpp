@@ -30,6 +30,7 @@ class TunedTrainer final : public Trainer {
     }
   }
 
+  /// Draws a batch, lists its documents in `chosen_`, and makes its triples name them by their places there.
   void draw(std::uint64_t first, std::size_t count) {
     triples_.resize(count);
     for (std::size_t i = 0; i < count; ++i) triples_[i] = sampler_(first + i);
@@ -54,7 +55,7 @@ class TunedTrainer final : public Trainer {
     for (const std::uint32_t document : chosen_) progress_.rows += vector_of(documents, document).size;
   }
 
-  /// Leaves the triples that fall short of the margin.
+  /// Keeps only the triples that fall short of the margin.
   void compare() {
     const Phase phase(phases::compare, batch_);
     const std::size_t stride = model_.stride();
@@ -106,8 +107,8 @@ class TunedTrainer final : public Trainer {
   Bands bands_;
   std::uint64_t batch_ = 0;
   std::vector<std::uint32_t> chosen_;    ///< the batch's documents, each once
-  std::vector<std::uint32_t> place_of_;  ///< in chosen_, while a batch is drawn
-  std::vector<Triple> triples_;          ///< of places
+  std::vector<std::uint32_t> place_of_;  ///< each document's place in chosen_, while a batch is drawn
+  std::vector<Triple> triples_;          ///< these hold places in chosen_, not row numbers
   HostArray<float> semantic_;
   HostArray<float> gradients_;
   std::vector<std::uint8_t> is_moved_;

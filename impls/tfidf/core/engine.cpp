@@ -22,9 +22,11 @@ void check_bounds(Corpus corpus, std::size_t documents_before, int threads) {
       }
     }
   };
-  parallel_for(corpus.documents, 4096, check, threads);
+  constexpr std::size_t documents_a_task = 4096;
+  parallel_for(corpus.documents, documents_a_task, check, threads);
 }
 
+/// Checks the options, and returns them with the number of threads filled in.
 Options resolved(Options options) {
   const bool for_gpu = options.method == Method::paper_atomic || options.method == Method::paper_nonatomic;
   if (options.backend == Backend::mpi ||

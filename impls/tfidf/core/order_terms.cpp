@@ -1,3 +1,4 @@
+// Sorts the vocabulary by its bytes, on all threads.
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 
@@ -14,7 +15,8 @@ constexpr std::size_t grain = 4096;
 constexpr std::size_t prefix_bytes = 12;
 constexpr int group_bits = 16;
 
-/// A term's first bytes above its number. They settle most comparisons without a look at its text.
+/// A term's first twelve bytes, highest first, above its number. They settle most comparisons without a look at its
+/// text. Term 7, "cat", is 0x63617400'00000000 in the high half, and 0x00000000'00000007 in the low.
 using SortKey = hwy::uint128_t;
 
 std::uint32_t number_in(SortKey key) { return static_cast<std::uint32_t>(key.lo); }
@@ -29,7 +31,8 @@ std::size_t group_of(std::string_view term) {
   return std::uint8_t(term[0]) << 8 | (term.size() > 1 ? std::uint8_t(term[1]) : 0);
 }
 
-/// A null `sorter` is for a processor without SIMD, on which vqsort aborts at keys of this width.
+/// Sorts by the keys, and then by the text where twelve bytes tie. `sorter` is null on a processor without SIMD, where
+/// vqsort aborts at keys of this width.
 void sort_group(std::span<SortKey> keys, std::span<const std::string_view> terms, const hwy::Sorter* sorter) {
   constexpr std::size_t least_for_vectors = 16;
   if (sorter == nullptr || keys.size() < least_for_vectors) {
@@ -76,7 +79,8 @@ HostArray<SortKey> sorted_keys(std::span<const std::string_view> terms, int thre
     for (std::size_t i = first; i < first + count; ++i)
       sort_group({&keys[starts[i]], keys.data() + starts[i + 1]}, terms, has_simd ? &sorter : nullptr);
   };
-  parallel_for(starts.size() - 1, 4, sort_groups, keys.size() < grain ? 1 : threads);
+  constexpr std::size_t groups_a_task = 4;
+  parallel_for(starts.size() - 1, groups_a_task, sort_groups, keys.size() < grain ? 1 : threads);
   return keys;
 }
 

@@ -4,7 +4,8 @@
 
 namespace breakeven::tfidf {
 
-/// What the paper's tables know a term by: a hash, and an identity made of its length and its first and last bytes.
+/// What the paper's tables know a term by: a hash, and an identity made of its length and its first and last bytes. The
+/// identity of "cat" is 0x0003'63'74.
 struct PaperKey {
   std::uint64_t key;
   std::uint32_t identity;

@@ -26,7 +26,8 @@ void PaperRows::complete(std::span<const std::string_view> terms, std::span<cons
     const auto piece = [&](std::size_t first, std::size_t count) {
       for (std::size_t row = first; row < first + count; ++row) body(row, (*this)[row]);
     };
-    parallel_for(rows, 16, piece, threads);
+    constexpr std::size_t rows_a_task = 16;
+    parallel_for(rows, rows_a_task, piece, threads);
   };
 
   {

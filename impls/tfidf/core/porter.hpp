@@ -7,7 +7,8 @@
 
 namespace breakeven::tfidf {
 
-/// Up to seven letters packed into a word, the last one lowest, so that one comparison tests a suffix.
+/// Up to seven letters packed into a word, the last one lowest, so that one comparison tests a suffix: "ing" is
+/// 0x696e67.
 struct Suffix {
   template <std::size_t size>
   BREAKEVEN_HOST_DEVICE consteval Suffix(const char (&text)[size]) : length(size - 1) {
@@ -64,13 +65,14 @@ class Porter {
     return (vowels >> (letter - 'a') & 1) != 0 || (letter == 'y' && after_consonant);
   }
 
+  /// In a row of y's, consonants and vowels alternate, starting from the letter before them.
   BREAKEVEN_HOST_DEVICE bool is_consonant(std::size_t at) const {
     std::size_t i = at;
     while (i > 0 && word_[i] == 'y') --i;
     return is_vowel(word_[i], false) == ((at - i) % 2 == 1);
   }
 
-  /// How often a consonant follows a vowel in the first `length` letters, up to 2.
+  /// Returns Porter's measure, up to 2: how often a consonant follows a vowel in the first `length` letters.
   BREAKEVEN_HOST_DEVICE int measure(std::size_t length) const {
     int count = 0;
     bool after_vowel = false;
@@ -93,7 +95,7 @@ class Porter {
     return length_ >= 2 && word_[length_ - 1] == word_[length_ - 2] && is_consonant(length_ - 1);
   }
 
-  /// Consonant, vowel, consonant, as in hop, where the last is none of w, x and y.
+  /// Returns whether `length` letters end in consonant, vowel, consonant, as "hop" does, with no w, x or y last.
   BREAKEVEN_HOST_DEVICE bool ends_short(std::size_t length) const {
     return length >= 3 && (word_[length - 1] < 'w' || word_[length - 1] == 'z') && is_consonant(length - 1) &&
            !is_consonant(length - 2) && is_consonant(length - 3);
@@ -168,7 +170,7 @@ class Porter {
 
   char* word_;
   std::size_t length_ = 0;
-  std::uint64_t tail_ = 0;
+  std::uint64_t tail_ = 0;  ///< the word's last eight letters, packed as a Suffix is
   Rule rule_;
 };
 

@@ -15,7 +15,7 @@ std::uint32_t count_at(const Matrix& matrix, std::size_t entry) {
   return std::bit_cast<std::uint32_t>(matrix.values[entry]);
 }
 
-/// In order.
+/// Returns the columns that the pruning keeps, in rising order.
 std::vector<std::uint32_t> surviving_columns(const Matrix& matrix, const Pruning& pruning) {
   std::vector<std::uint32_t> columns;
   for (std::uint32_t column = 0; column < matrix.terms(); ++column) {
@@ -35,7 +35,7 @@ std::vector<std::uint32_t> surviving_columns(const Matrix& matrix, const Pruning
   return columns;
 }
 
-/// Returns each old column's new one.
+/// Removes all other terms from the matrix's vocabulary. Returns each old column's new one, or `pruned`.
 std::vector<std::uint32_t> keep_terms(Matrix& matrix, const std::vector<std::uint32_t>& survivors) {
   std::vector<std::uint32_t> renumbered(matrix.terms(), pruned);
   std::uint64_t text_size = 0;

@@ -11,7 +11,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-/// Each row's dot product with itself, summed in the same order as its products with other rows.
+/// Returns each row's dot product with itself, summed in the same order as its products with other rows.
 std::vector<double> squares_of(const Matrix& matrix, int threads) {
   constexpr std::size_t rows_at_a_time = 1024;
   std::vector<double> squares(matrix.documents());
@@ -56,7 +56,7 @@ class Scorer {
     });
     sums_[document] = 0;
 
-    // The worst of the best is on top of their heap.
+    // `best` is a heap, with the worst neighbour so far on top.
     std::size_t size = 0;
     double least = 0;
     const auto offer = [&](std::uint32_t other) {

@@ -50,7 +50,9 @@ TermTables::TermTables(const Options& options)
     : alphabet_(&alphabet_tables(options.tokens, options.folding)), stems_(options.stem) {
   const std::set<std::string> words =
       tokens_of(options.stop_words ? *options.stop_words : english_stop_words(), alphabet_->view());
-  stop_slots_.resize(std::bit_ceil(16 * words.size() + 1));
+  // The table is sparse, so that most other words are turned away at their first slot.
+  constexpr std::size_t slots_a_word = 16;
+  stop_slots_.resize(std::bit_ceil(slots_a_word * words.size() + 1));
   for (const std::string& word : words) {
     if (stop_text_.size() + word.size() > UINT32_MAX) throw InputError("the stop words take more than 4 GiB");
     std::size_t i = TermRules::stop_hash(word.data(), word.size());

@@ -38,7 +38,7 @@ struct TermRules {
   std::uint32_t longest_stop_word;
   bool stems;
 
-  /// Five bytes and the length: a loop over all of them would be mispredicted for every new spelling.
+  /// Hashes only the length and five of the bytes, as a loop over them all would be mispredicted for each new spelling.
   BREAKEVEN_HOST_DEVICE static std::uint32_t stop_hash(const char* word, std::size_t length) {
     std::uint64_t sample = length;
     const auto take = [&](std::size_t i) { sample = sample << 8 | static_cast<std::uint8_t>(word[i]); };
@@ -50,7 +50,7 @@ struct TermRules {
     return static_cast<std::uint32_t>((sample ^ sample >> 23) * 0x9e3779b97f4a7c15 >> 32);
   }
 
-  /// `word` is folded, and not empty.
+  /// `word` must be folded, and not empty.
   BREAKEVEN_HOST_DEVICE bool is_stop_word(const char* word, std::size_t length) const {
     if (length > longest_stop_word) return false;
     for (std::uint32_t i = stop_hash(word, length);; ++i) {

@@ -8,18 +8,18 @@
 
 namespace breakeven::tfidf {
 
-/// The largest count of one term in one document. Half the range is left, so that passing it is always noticed.
+/// The largest count of one term in one document. It is half the range, so a sum passes it before it can wrap round.
 inline constexpr std::uint32_t largest_count = std::uint32_t{1} << 31;
 
-/// The paper's weights, or the counts' own bits where reweigh() is to follow.
+/// Computes the paper's weights. With `keeps_counts`, it gives each count's own bits instead, for reweigh() to read.
 struct Weigher {
   std::size_t documents;
   bool keeps_counts;
 
-  /// Whether a term's entries are zeros, which are not stored. Every row then has one.
+  /// Returns whether a term's weights are all zero, and so are not stored. That is the case if every document has it.
   BREAKEVEN_HOST_DEVICE bool drops(std::uint32_t frequency) const { return !keeps_counts && frequency == documents; }
 
-  /// Zero for a term that is dropped.
+  /// Returns the inverse document frequency, which is zero for a term that is dropped.
   BREAKEVEN_HOST_DEVICE float idf(std::uint32_t frequency) const {
     return keeps_counts ? 1 : static_cast<float>(log(static_cast<double>(documents) / frequency));
   }

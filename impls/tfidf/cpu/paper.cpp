@@ -10,8 +10,11 @@ namespace breakeven::tfidf {
 namespace {
 
 constexpr std::size_t largest_document = std::size_t{1} << 31;
+// The tables start with these sizes, and double as they fill.
+constexpr std::size_t most_first_document_buckets = 1 << 16;
+constexpr std::size_t first_occurrence_buckets = 1024;
 
-/// Counts distinct terms. Their text is compared too, so no match is false.
+/// A hash table that counts terms. It compares their text as well as their keys, so no match is false.
 class ChainedTable {
  public:
   struct Entry {
@@ -27,7 +30,8 @@ class ChainedTable {
     heads_.assign(std::bit_ceil(expected), none);
   }
 
-  /// Counts `term`, and returns its entry. `text` holds the others; `keep` gives a new one its offset there.
+  /// Counts `term`, and returns its entry's index. `text` holds the entries' text. For a new term, `keep()` returns the
+  /// offset of its text there.
   template <class Keep>
   std::uint32_t count(PaperKey id, std::string_view term, const std::string& text, const Keep& keep) {
     for (std::uint32_t i = head(id); i != none; i = entries[i].next) {
@@ -82,7 +86,7 @@ struct Document {
   }
 
   void count(int key_bits) {
-    table.clear(std::min<std::size_t>(tokens.size(), 1 << 16));
+    table.clear(std::min(tokens.size(), most_first_document_buckets));
     for (const Token token : tokens) {
       const std::string_view term(&text[token.offset], token.length);
       table.count(PaperKey::of(term.data(), term.size(), key_bits), term, text, [&] { return token.offset; });
@@ -109,7 +113,7 @@ class PaperEngine final : public Engine {
   void start() override {
     rows_.clear();
     for (Occurrences& part : parts_) {
-      part.table.clear(1024);
+      part.table.clear(first_occurrence_buckets);
       part.text.clear();
     }
   }
@@ -142,10 +146,12 @@ class PaperEngine final : public Engine {
     });
   }
 
+  /// Adds the document's terms that fall to this part of the occurrence table, and writes their entries in its row.
   void insert(const Document& document, std::size_t part, std::span<PaperRows::Entry> row) {
     auto& [table, text] = parts_[part];
     for (std::size_t i = 0; i < row.size(); ++i) {
       const ChainedTable::Entry& entry = document.table.entries[i];
+      // The key's high half, read as a fraction of 2^32, picks the part.
       if ((entry.id.key >> 32) * parts_.size() >> 32 != part) continue;
       const std::string_view term = ChainedTable::text_of(entry, document.text);
       const auto keep = [&all = text, term] { return all.append(term).size() - term.size(); };

@@ -12,9 +12,11 @@
 namespace breakeven::tfidf {
 namespace {
 
+// Threads take text in tasks. Many tasks for each thread let them all finish at about the same time.
+constexpr std::size_t tasks_a_thread = 32;
 constexpr std::size_t least_task_bytes = std::size_t{16} << 10;
 constexpr std::size_t most_task_bytes = std::size_t{512} << 10;
-// So much text cannot overflow a count that was in range before it.
+// This much text cannot overflow a count that was in range before it.
 constexpr std::size_t most_bytes_unchecked = std::size_t{1} << 30;
 
 class TunedEngine final : public Engine {
@@ -54,7 +56,7 @@ class TunedEngine final : public Engine {
 
   std::size_t task_bytes(std::size_t all_bytes) const {
     if (options_.tuned.chunk_bytes > 0) return options_.tuned.chunk_bytes;
-    return std::clamp(all_bytes / 32 / counters_.size(), least_task_bytes, most_task_bytes);
+    return std::clamp(all_bytes / tasks_a_thread / counters_.size(), least_task_bytes, most_task_bytes);
   }
 
   void take(Corpus corpus) override {
@@ -62,6 +64,7 @@ class TunedEngine final : public Engine {
     // Until the end, a row's offset holds the length of the row before.
     matrix_.row_offsets.resize(documents_ + corpus.documents + 1);
     const std::size_t usual = task_bytes(corpus.bytes());
+    // A document is shared out if it would take a quarter of a thread's time, and is far longer than a task.
     const std::size_t fair_share = options_.threads == 1 ? SIZE_MAX : corpus.bytes() / 4 / counters_.size();
     const std::size_t longest = std::min(most_bytes_unchecked, std::max(fair_share, 16 * usual));
 
@@ -82,7 +85,7 @@ class TunedEngine final : public Engine {
     });
   }
 
-  /// The length of the shortest start of `text` that has `bytes` or more and cuts no token.
+  /// Returns the first place from `bytes` on at which `text` can be cut without splitting a token.
   std::size_t cut(std::string_view text, std::size_t bytes) const {
     if (bytes >= text.size()) return text.size();
     const char* at = text.data() + bytes;
@@ -91,6 +94,7 @@ class TunedEngine final : public Engine {
     return cache_.rules().alphabet.token_end(at, end) - text.data();
   }
 
+  /// Counts one long document on all threads, and stores its row with the first thread's.
   void count_together(std::string_view text, Task& task) {
     std::vector<std::uint32_t> totals;
     const std::size_t piece_bytes = task_bytes(text.size());

@@ -6,31 +6,32 @@
 namespace breakeven::tfidf {
 
 void Counter::clear() {
-  window_.recent.fill({});
+  scanner_.recent.fill({});
   tallies_.clear();
   present_count_ = 0;
   store_.resize(0);
 }
 
 void Counter::scan(std::string_view text) {
-  window_.scan(text);
-  const std::size_t terms = window_.cache.terms().size();
+  scanner_.scan(text);
+  const std::size_t terms = scanner_.cache.terms().size();
   if (terms > tallies_.size()) tallies_.resize(terms + 1024);
-  if (present_count_ + window_.tokens >= present_.size()) present_.resize(2 * (present_count_ + window_.tokens) + 1);
-  for (const std::uint32_t term : std::span(window_.terms.data(), window_.tokens))
+  if (present_count_ + scanner_.tokens >= present_.size()) present_.resize(2 * (present_count_ + scanner_.tokens) + 1);
+  for (const std::uint32_t term : std::span(scanner_.terms.data(), scanner_.tokens))
     __builtin_prefetch(&tallies_[term], 1);
 }
 
 void Counter::count_tokens(std::size_t first, std::size_t end) {
   Tally* tallies = tallies_.data();
   std::uint32_t* present = present_.data() + present_count_;
-  // Stop words are counted like any other, which spares a branch. Starting from 1 keeps them off the list.
+  // Stop words are counted like any term, which spares a branch. Their count starts at 1, so they never seem new.
   tallies[stop_term].count = 1;
-  const std::uint32_t* terms = window_.terms.data() + first;
+  const std::uint32_t* terms = scanner_.terms.data() + first;
   std::array<std::uint32_t, Scanner::most_tokens> counts_before;
   in_groups(
       end - first, [&](std::size_t i) { return terms[i]; },
       [&](std::size_t i, std::uint32_t term) { counts_before[i] = tallies[term].count++; });
+  // A term that is not new is multiplied by 0, which gives stop_term. That is written too, and then overwritten.
   in_groups(
       end - first, [&](std::size_t i) { return terms[i] * static_cast<std::uint32_t>(counts_before[i] == 0); },
       [&](std::size_t, std::uint32_t term) {
@@ -41,25 +42,25 @@ void Counter::count_tokens(std::size_t first, std::size_t end) {
 }
 
 void Counter::count_text(std::string_view text) {
-  for (; !text.empty(); text.remove_prefix(window_.bytes)) {
+  for (; !text.empty(); text.remove_prefix(scanner_.bytes)) {
     scan(text);
-    count_tokens(0, window_.tokens);
+    count_tokens(0, scanner_.tokens);
   }
 }
 
 void Counter::count_documents(Corpus corpus, std::uint64_t* lengths) {
   const std::uint64_t end = corpus.offsets[corpus.documents];
   std::size_t document = 0;
-  for (std::uint64_t at = corpus.offsets[0]; at < end; at += window_.bytes) {
+  for (std::uint64_t at = corpus.offsets[0]; at < end; at += scanner_.bytes) {
     scan({corpus.text + at, end - at});
     std::size_t counted = 0;
-    for (; document < corpus.documents && corpus.offsets[document + 1] <= at + window_.bytes; ++document) {
+    for (; document < corpus.documents && corpus.offsets[document + 1] <= at + scanner_.bytes; ++document) {
       std::size_t last = counted;
-      while (last < window_.tokens && at + window_.start(last) < corpus.offsets[document + 1]) ++last;
+      while (last < scanner_.tokens && at + scanner_.start(last) < corpus.offsets[document + 1]) ++last;
       count_tokens(std::exchange(counted, last), last);
       lengths[document] = end_row();
     }
-    count_tokens(counted, window_.tokens);
+    count_tokens(counted, scanner_.tokens);
   }
   std::fill(lengths + document, lengths + corpus.documents, 0);
 }

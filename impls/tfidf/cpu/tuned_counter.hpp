@@ -6,30 +6,30 @@
 
 namespace breakeven::tfidf {
 
-/// A stored entry is one word, with the count in its lowest byte and the term above. If either is too large, it is a
-/// zero word, then the term, then the count.
+/// A stored entry is one word, with the count in its lowest byte and the term above: term 5 with a count of 2 is 0x502.
+/// If either is too large for that, the entry is three words: a zero, the term and the count.
 inline constexpr int stored_count_bits = 8;
 
 /// One thread's counts for the document in hand, its share of the document frequencies, and the rows that it has ended.
 class alignas(64) Counter {
  public:
-  explicit Counter(SpellingCache& cache) : window_(cache) {}
+  explicit Counter(SpellingCache& cache) : scanner_(cache) {}
 
   void clear();
 
-  /// Counts and ends each document, and writes the number of its entries to `lengths`.
+  /// Counts each document and stores its row, and writes the row's number of entries to `lengths`.
   void count_documents(Corpus corpus, std::uint64_t* lengths);
 
   /// Counts part of a document.
   void count_text(std::string_view text);
 
-  /// Adds its counts to `totals`, by term, and forgets them. False if a total grows too large.
+  /// Adds its counts to `totals`, by term, and forgets them. Returns false if a total grows too large.
   bool hand_over(std::vector<std::uint32_t>& totals);
 
   /// Takes the totals as its own counts.
   void take_over(const std::vector<std::uint32_t>& totals);
 
-  /// Stores the document's entries, and returns their number.
+  /// Stores the counts as a row and zeroes them. Returns the row's number of entries.
   std::size_t end_row();
 
   const HostArray<std::uint32_t>& store() const { return store_; }
@@ -37,14 +37,14 @@ class alignas(64) Counter {
 
  private:
   struct Tally {
-    std::uint32_t count;
-    std::uint32_t frequency;
+    std::uint32_t count;      ///< in the document in hand
+    std::uint32_t frequency;  ///< the documents so far that had the term
   };
 
   void scan(std::string_view text);
   void count_tokens(std::size_t first, std::size_t end);
 
-  Scanner window_;
+  Scanner scanner_;
   std::vector<Tally> tallies_;
   /// The terms whose count is not zero.
   std::vector<std::uint32_t> present_;

@@ -1,4 +1,5 @@
-// A row's columns are distinct, so a short row is sorted by counting the smaller ones. A long one goes to vqsort.
+// Weighs rows and sorts them by column. A row's columns are distinct, so in a short row an entry's place is the number
+// of smaller columns, which SIMD counts quickly. A long row goes to vqsort.
 #include "impls/tfidf/cpu/tuned_rows.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>
@@ -47,6 +48,7 @@ HWY_INLINE void sort_by_rank(std::span<const Entry> row, Destination destination
     auto below_high = hn::Zero(tag);
     for (std::size_t i = 0; i < row.size(); ++i) {
       const auto other = hn::Set(tag, columns[i]);
+      // A difference shifted right by 31 is -1 where `other` is the smaller column, and 0 elsewhere.
       below_low = hn::Sub(below_low, hn::ShiftRight<31>(hn::Sub(other, low)));
       below_high = hn::Sub(below_high, hn::ShiftRight<31>(hn::Sub(other, high)));
     }

@@ -18,7 +18,7 @@ struct StoredRows {
   const std::uint32_t* words;
   std::size_t first_row;
   std::size_t rows;
-  /// How many entries each row has beyond those that the matrix has room for.
+  /// How many entries of each row get a weight of zero, which the matrix does not store.
   std::size_t zeros;
 };
 

@@ -29,7 +29,7 @@ struct BlockMarks {
   std::uint64_t not_ascii = 0;
 };
 
-/// Also copies the block to `folded`, with ASCII letters in lower case.
+/// Marks a block's ASCII letters and digits. It also copies the block to `folded`, with those letters in lower case.
 HWY_INLINE BlockMarks mark_block(const char* text, std::uint8_t* folded) {
   const hn::CappedTag<std::uint8_t, block_bytes> tag;
   BlockMarks marks;
@@ -48,7 +48,7 @@ HWY_INLINE BlockMarks mark_block(const char* text, std::uint8_t* folded) {
   return marks;
 }
 
-/// Decodes the characters that start in a block. Returns the token bytes that they reach in the next.
+/// Adds the marks of the other characters that start in a block. Returns the marks that reach into the next block.
 HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, const char* end, Alphabet alphabet) {
   __uint128_t covered = 0;
   for (std::uint64_t left = marks.not_ascii; left != 0;) {
@@ -75,12 +75,13 @@ HWY_INLINE std::size_t list_bits(std::uint64_t bits, std::size_t base, std::uint
   return count;
 }
 
-/// Returns the number of edges, which is odd if the last token may go on.
-HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Scanner& window) {
+/// Lists the edges, which are the places where tokens start and end. Returns their number, which is odd if the last
+/// token may go on past the window.
+HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Scanner& scanner) {
   std::array<std::uint64_t, most_blocks> edges;
   std::uint64_t reached = 0;
   std::uint64_t before = 0;
-  for (std::size_t base = 0; base < window.bytes; base += block_bytes) {
+  for (std::size_t base = 0; base < scanner.bytes; base += block_bytes) {
     const char* block = text.data() + base;
     __builtin_prefetch(block + 2 * Scanner::most_bytes, 0, 2);
     BlockMarks marks;
@@ -93,16 +94,19 @@ HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std:
     }
     marks.in_token |= reached;
     reached = marks.not_ascii == 0 ? 0 : mark_unicode(marks, block, text.data() + text.size(), alphabet);
+    // An edge is a mark that differs from the one before. With the first byte on the left, "ab cd " has the marks
+    // 110110 and the edges 101101.
     edges[base / block_bytes] = marks.in_token ^ (marks.in_token << 1 | before);
     before = marks.in_token >> 63;
   }
   std::size_t count = 0;
-  for (std::size_t base = 0; base < window.bytes; base += block_bytes)
-    count += list_bits(edges[base / block_bytes], base, &window.edges[count]);
+  for (std::size_t base = 0; base < scanner.bytes; base += block_bytes)
+    count += list_bits(edges[base / block_bytes], base, &scanner.edges[count]);
   return count;
 }
 
-/// By length: what to keep of a key, and what to set in it so that a long spelling matches nothing recent.
+/// For each length, the masks that keep a spelling's own bytes in a key: `head` is 0xffffff for three bytes. For a long
+/// spelling, `spoil` sets all bits of the head, so that it matches no recent one.
 struct alignas(32) KeyMask {
   std::uint64_t head;
   std::uint64_t spoil;
@@ -126,14 +130,14 @@ HWY_INLINE SpellingKey key_at(const char* spelling, std::size_t length) {
   return {(key.head & mask.head) | mask.spoil, key.rest & mask.rest};
 }
 
-HWY_INLINE void look_up(const char* folded, Scanner& window) {
-  const std::size_t tokens = window.tokens;
-  const auto length_of = [&](std::size_t token) { return window.edges[2 * token + 1] - window.edges[2 * token]; };
+HWY_INLINE void look_up(const char* folded, Scanner& scanner) {
+  const std::size_t tokens = scanner.tokens;
+  const auto length_of = [&](std::size_t token) { return scanner.edges[2 * token + 1] - scanner.edges[2 * token]; };
   std::array<std::uint64_t, Scanner::most_tokens> heads;
   std::array<std::uint32_t, Scanner::most_tokens> rests;
   std::array<std::uint32_t, Scanner::most_tokens> homes;
   for (std::size_t i = 0; i < tokens; ++i) {
-    const SpellingKey key = key_at(folded + window.start(i), length_of(i));
+    const SpellingKey key = key_at(folded + scanner.start(i), length_of(i));
     heads[i] = key.head;
     rests[i] = key.rest;
   }
@@ -146,8 +150,8 @@ HWY_INLINE void look_up(const char* folded, Scanner& window) {
     // Misses are gathered in a register: a store whose address waits for the table would hold up the loads after it.
     std::uint64_t missing = 0;
     for (std::size_t i = std::min(first + 64, tokens); i-- > first;) {
-      const Scanner::Recent& recent = window.recent[homes[i]];
-      window.terms[i] = recent.term;
+      const Scanner::Recent& recent = scanner.recent[homes[i]];
+      scanner.terms[i] = recent.term;
       missing = 2 * missing + static_cast<std::uint64_t>(((recent.head ^ heads[i]) | (recent.rest ^ rests[i])) != 0);
     }
     misses += list_bits(missing, first, &missed[misses]);
@@ -155,36 +159,37 @@ HWY_INLINE void look_up(const char* folded, Scanner& window) {
 
   for (std::size_t miss = 0; miss < misses; ++miss) {
     const std::size_t i = missed[miss];
-    window.lookups[miss].spelling = {folded + window.start(i), length_of(i)};
-    window.lookups[miss].key = {heads[i], rests[i]};
+    scanner.lookups[miss].spelling = {folded + scanner.start(i), length_of(i)};
+    scanner.lookups[miss].key = {heads[i], rests[i]};
   }
-  window.cache.resolve({window.lookups.data(), misses}, window.reader);
+  scanner.cache.resolve({scanner.lookups.data(), misses}, scanner.reader);
   in_groups(
       misses, [&](std::size_t miss) { return missed[miss]; },
-      [&](std::size_t miss, std::uint32_t i) { window.terms[i] = window.lookups[miss].term; });
-  // No token has the key of a long spelling before it is resolved, so that entry is merely wasted.
+      [&](std::size_t miss, std::uint32_t i) { scanner.terms[i] = scanner.lookups[miss].term; });
+  // A long spelling gets an entry here too. It never matches a later token, so it only wastes its slot.
   in_groups(
       misses, [&](std::size_t miss) { return homes[missed[miss]]; },
       [&](std::size_t miss, std::uint32_t home) {
-        const Lookup& lookup = window.lookups[miss];
-        window.recent[home] = {lookup.key.head, lookup.key.rest, lookup.term};
+        const Lookup& lookup = scanner.lookups[miss];
+        scanner.recent[home] = {lookup.key.head, lookup.key.rest, lookup.term};
       });
 }
 
-void scan_window(std::string_view text, Scanner& window) {
+void scan_window(std::string_view text, Scanner& scanner) {
   alignas(64) std::array<std::uint8_t, (most_blocks + 1) * block_bytes> folded;
-  const Alphabet alphabet = window.cache.rules().alphabet;
-  window.bytes = std::min(text.size(), Scanner::most_bytes);
-  const std::size_t edges = find_edges(text, alphabet, folded.data(), window);
-  window.tokens = edges / 2;
-  if (edges % 2 == 1) window.bytes = window.edges[edges - 1];
-  if (window.bytes > 0) return look_up(reinterpret_cast<const char*>(folded.data()), window);
+  const Alphabet alphabet = scanner.cache.rules().alphabet;
+  scanner.bytes = std::min(text.size(), Scanner::most_bytes);
+  const std::size_t edges = find_edges(text, alphabet, folded.data(), scanner);
+  scanner.tokens = edges / 2;
+  if (edges % 2 == 1) scanner.bytes = scanner.edges[edges - 1];
+  if (scanner.bytes > 0) return look_up(reinterpret_cast<const char*>(folded.data()), scanner);
 
-  window.bytes = alphabet.token_end(text.data(), text.data() + text.size()) - text.data();
-  Lookup whole{text.substr(0, window.bytes)};
-  window.cache.resolve({&whole, 1}, window.reader);
-  window.tokens = 1;
-  window.terms[0] = whole.term;
+  // One token fills the whole window, so it is looked up by itself.
+  scanner.bytes = alphabet.token_end(text.data(), text.data() + text.size()) - text.data();
+  Lookup whole{text.substr(0, scanner.bytes)};
+  scanner.cache.resolve({&whole, 1}, scanner.reader);
+  scanner.tokens = 1;
+  scanner.terms[0] = whole.term;
 }
 
 }  // namespace breakeven::tfidf::HWY_NAMESPACE

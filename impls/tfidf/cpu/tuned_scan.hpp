@@ -6,7 +6,7 @@
 
 namespace breakeven::tfidf {
 
-/// One thread's way from text to terms, a window at a time that is small enough to stay in L1.
+/// Turns text into terms for one thread. It takes a window of text at a time, which is small enough to stay in L1.
 struct Scanner {
   static constexpr std::size_t most_bytes = 2048;
   static constexpr std::size_t most_tokens = most_bytes / 2;
@@ -14,7 +14,7 @@ struct Scanner {
 
   explicit Scanner(SpellingCache& shared) : cache(shared), reader(shared.add_reader()) {}
 
-  /// Takes a window from the start of `text`, which no token enters or leaves.
+  /// Finds the tokens and terms of a window at the start of `text`. The text must not start or end inside a token.
   void scan(std::string_view text);
 
   std::size_t start(std::size_t token) const { return edges[2 * token]; }
@@ -31,7 +31,8 @@ struct Scanner {
     std::uint32_t rest;
     std::uint32_t term;
   };
-  /// The last short spelling seen at each hash. The common ones lie densely here, and far apart in the shared cache.
+  /// The last short spelling that was seen with each hash. Common spellings lie close together here, unlike in the
+  /// shared cache, so this table stays in the core's own caches.
   std::array<Recent, 1 << recent_bits> recent{};
   std::array<Lookup, most_tokens> lookups{};
   SpellingCache& cache;

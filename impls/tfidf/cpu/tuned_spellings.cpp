@@ -18,7 +18,10 @@ std::string_view make_term(const TermRules& rules, const Lookup& lookup, char*& 
                            std::pmr::memory_resource& spare) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   const auto only_letters = [](std::uint64_t bytes) {
-    return ((bytes & 0x80 * ones) | (bytes << 1 & ~bytes & 0x40 * ones)) == 0;
+    // A key's bytes are letters (011xxxxx), digits (0011xxxx), padding (zero) or not ASCII (1xxxxxxx).
+    const std::uint64_t not_ascii = bytes & 0x80 * ones;
+    const std::uint64_t digits = bytes << 1 & ~bytes & 0x40 * ones;  // where bit 5 is set and bit 6 is not
+    return (not_ascii | digits) == 0;
   };
   const auto keep = [&text](std::size_t length) {
     return std::string_view(std::exchange(text, text + length), length);
@@ -62,7 +65,7 @@ inline bool SpellingCache::Table::find(Lookup& lookup) const {
   return false;
 }
 
-/// The tail claims a slot, and the head then publishes it.
+/// Writing the tail claims a slot, and writing the head then shows it to readers. Returns false if it adds nothing.
 inline bool SpellingCache::Table::insert(std::uint64_t head, std::uint64_t tail, bool is_shared) const {
   const SpellingKey key{head, is_long(head) ? 0 : static_cast<std::uint32_t>(tail)};
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
@@ -86,7 +89,7 @@ void SpellingCache::clear(int threads) {
   wipe(tables_.back().memory, threads);
 }
 
-/// Other threads carry on with the old table meanwhile.
+/// Copies the entries to a new table of 2^`bits` slots. Other threads carry on with the old table meanwhile.
 void SpellingCache::add_table(int bits) {
   Table larger{HostBuffer(sizeof(Slot) << bits, 1), bits};
   for (const Slot& slot : tables_.empty() ? std::span<Slot>() : tables_.back().memory.as<Slot>()) {
@@ -110,6 +113,7 @@ void SpellingCache::resolve(std::span<Lookup> lookups, Reader& reader) {
   if (!reader.unknown.empty()) learn(reader);
 }
 
+/// Makes the terms of the spellings that the table lacks, and adds those to it.
 void SpellingCache::learn(Reader& reader) {
   std::size_t bytes = SpellingKey::inline_bytes;
   for (const Lookup* lookup : reader.unknown) bytes += usual_room(lookup->spelling.size());

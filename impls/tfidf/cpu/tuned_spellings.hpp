@@ -7,30 +7,31 @@
 
 namespace breakeven::tfidf {
 
-/// A spelling with ASCII folded to lower case. A short one is its own key, padded with zeros. A long one has a hash as
-/// its head, under a byte that UTF-8 lacks, and never all ones.
+/// The key of a spelling, which is a token as it is written, but with ASCII in lower case. A short spelling is its own
+/// key, padded with zeros. A long one has a hash as its head, whose top byte is 0xff, which UTF-8 never has. That hash
+/// is even, so the head is never all ones.
 struct SpellingKey {
   static constexpr std::size_t inline_bytes = 12;
 
   std::uint64_t head;
   std::uint32_t rest;
 
-  /// Its high bits are the good ones.
+  /// The hash's high bits are better mixed than its low ones.
   std::uint64_t hash() const { return (head ^ head >> 29 ^ rest * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15; }
 };
 
-/// A spelling whose term is wanted. The key is for a short one; resolve() makes that of a long one.
+/// A spelling whose term is wanted. The caller fills in a short spelling's key, and resolve() a long one's.
 struct Lookup {
   std::string_view spelling;
   SpellingKey key;
   std::uint32_t term;
 };
 
-/// Maps each spelling to its term, so that it is stemmed once. Threads read it without locks. It is only a cache: what
-/// a race loses is worked out again.
+/// Maps each spelling to its term, so that it is stemmed only once. Threads read it without locks. It is only a cache,
+/// so an entry that is lost in a race is worked out again.
 class SpellingCache {
  public:
-  /// One thread's part.
+  /// One thread's buffers.
   struct Reader {
     TermSet::Writer& writer;
     std::vector<Lookup*> unknown;
@@ -53,13 +54,14 @@ class SpellingCache {
   const TermRules& rules() const { return rules_; }
 
  private:
-  /// The tail holds the key's rest and, above it, the term plus one; for a long spelling, the address of a record.
+  /// For a short spelling, the tail has the term plus one in its high half, and the key's rest in its low half. For a
+  /// long one, it is the address of a TermRecord with the spelling. Neither is ever zero, which marks a free slot.
   struct alignas(16) Slot {
     std::atomic<std::uint64_t> head;
     std::atomic<std::uint64_t> tail;
   };
 
-  /// Stays readable until the next clear(), though a larger one may replace it.
+  /// A table stays readable until the next clear(), even after a larger one has replaced it.
   struct Table {
     HostBuffer memory;
     int bits;

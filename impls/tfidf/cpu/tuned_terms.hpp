@@ -12,10 +12,10 @@
 
 namespace breakeven::tfidf {
 
-/// Terms are numbered from 1, about as they first appear, so that common ones lie close together.
+/// The number of every stop word. Real terms count from 1, roughly as they first appear, so common ones lie together.
 inline constexpr std::uint32_t stop_term = 0;
 
-/// Text with a term's number. The bytes follow it.
+/// A term or a spelling, with the term's number. Its bytes follow the record in memory.
 struct alignas(8) TermRecord {
   std::uint64_t length;
   std::uint32_t hash;
@@ -28,19 +28,20 @@ struct alignas(8) TermRecord {
 
 std::uint64_t quick_hash(std::string_view text);
 
-/// A compare-and-swap. Unless the word is shared, it spares the lock, which waits for all earlier stores.
+/// Stores `value` if the word is still `seen`, as a compare-and-swap does. If no other thread shares the word, a plain
+/// store does the job, and spares a locked instruction that would wait for all earlier stores.
 inline bool claim(std::atomic<std::uint64_t>& word, std::uint64_t& seen, std::uint64_t value, bool is_shared) {
   if (is_shared) return word.compare_exchange_strong(seen, value);
   word.store(value, std::memory_order_relaxed);
   return true;
 }
 
-/// The distinct terms, exactly. Threads add to it side by side, and stop only for it to grow.
+/// Gives each distinct term a number. Threads add to it side by side, and wait only while it grows.
 class TermSet {
  public:
   static constexpr std::size_t largest_batch = 1024;
 
-  /// One thread's part.
+  /// One thread's records, and the range of numbers that it may give out.
   struct alignas(64) Writer {
     std::pmr::monotonic_buffer_resource memory;
     std::vector<const TermRecord*> records;
@@ -61,14 +62,14 @@ class TermSet {
   /// Numbers a batch of terms, so that their cache misses overlap. An empty one counts as a stop word.
   void intern(std::span<const std::string_view> terms, std::uint32_t* numbers, Writer& writer);
 
-  /// More than the highest number.
+  /// Returns a bound that is above every number in use.
   std::uint32_t size() const { return size_.load(std::memory_order_relaxed); }
 
-  /// By number, and empty for one that is not in use.
+  /// Returns the terms by their numbers, with an empty string for a number that is not in use.
   std::vector<std::string_view> terms(int threads) const;
 
  private:
-  /// A record's address, under the low 16 bits of its hash.
+  /// A record's address in the low 48 bits, and above them 16 bits of its hash, which spare most looks at the record.
   using Slot = std::atomic<std::uint64_t>;
 
   std::size_t home(std::uint32_t hash) const { return std::uint64_t{hash} * slots_.size() >> 32; }
