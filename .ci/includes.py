@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-""".ci/includes FILE...: checks the rules of docs/architecture.md on who may include whom, and on the size of folders."""
+""".ci/includes.py FILE...: checks who includes whom, and how large folders are. docs/architecture.md has the rules."""
 
 import re
 import sys
