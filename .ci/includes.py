@@ -22,7 +22,7 @@ RULES = {
     "harness/.*": ["harness/.*", "datasets/formats/(tables/records|safetensors).hpp"],
     "datasets/(?P<room>io|formats|generate)/.*": [RUNTIME, "harness/os/.*", "datasets/(io|{room})/.*"],
     "datasets/.*": ["harness/.*", "datasets/.*"],
-    PUBLIC_HEADERS: ["harness/runtime/[^/]+", "harness/mpi/world.hpp", PUBLIC_HEADERS],
+    PUBLIC_HEADERS: ["harness/runtime/[^/]+", "harness/mpi/(placement|world).hpp", PUBLIC_HEADERS],
     r"impls/(?P<workload>\w+)/(?P<room>core|cpu|cuda)/.*": [RUNTIME, PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>mpi)/.*": [RUNTIME, "harness/mpi/.*", PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>bench|tool)/.*": [

@@ -16,6 +16,15 @@ breakeven_library(runtime
 
 breakeven_library(os FOLDERS os HEADERS os/files.hpp PUBLIC breakeven::runtime PRIVATE fmt::fmt)
 
+# What a library needs to run on ranks. It alone links MPI.
+if(MPI_FOUND)
+  set(world SOURCES mpi/world.cpp PRIVATE MPI::MPI_CXX)
+else()
+  set(world SOURCES mpi/absent.cpp)
+endif()
+breakeven_library(mpi SOURCES mpi/placement.cpp ${world} HEADERS mpi/message.hpp mpi/placement.hpp mpi/world.hpp
+                  PUBLIC breakeven::runtime)
+
 # The harness splits its result files with the reader of the users' tables.
 breakeven_library(records SOURCES ../datasets/formats/tables/records.cpp HEADERS ../datasets/formats/tables/records.hpp)
 
@@ -34,6 +43,9 @@ if(NOT TARGET breakeven_harness)
   return()
 endif()
 breakeven_record_build(breakeven_harness)
+
+# What a plug-in needs to run on ranks. It is apart, so that the harness links without MPI.
+breakeven_library(ranks SOURCES mpi/ranks.cpp HEADERS mpi/ranks.hpp PUBLIC breakeven::harness breakeven::mpi PRIVATE fmt::fmt)
 
 # A program learns where its own experiments and the harness's scripts are: see cli/main.hpp.
 set(package_folder "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${BREAKEVEN_SHARE_FOLDER}>")

@@ -4,11 +4,11 @@
 
 #include "harness/measure/request.hpp"
 
-/// Cases of the mpi backend. The harness starts mpirun and speaks the protocol for outside processes; the workload
-/// alone links MPI.
+/// Cases of the mpi backend. The harness starts mpirun, and speaks the protocol for outside processes with the ranks.
+/// It does not link MPI itself: what runs within a rank is in harness/mpi/ranks.hpp.
 namespace breakeven {
 
-/// `ranks`, and `ranks_on`: whether they work on GPUs.
+/// The axes `ranks`, for their number, and `ranks_on`, for whether they work on GPUs.
 std::vector<Axis> rank_axes();
 
 /// Makes a variant run under mpirun, with as many ranks as `count` says. `absence` is why this build has no MPI.
@@ -18,6 +18,7 @@ inline bool needs_gpu(const Case& c) {
   return c.backend() == Backend::cuda || (c.values.contains("ranks_on") && c.word("ranks_on") == "gpu");
 }
 
+/// The body of the command `rank`: reads the request, and hands it to the workload's run_rank.
 void serve_rank_request(const Workloads& workloads, const std::filesystem::path& request_file);
 
 }  // namespace breakeven

@@ -1,14 +1,15 @@
 // The paper's cluster. The master's readers put tasks into a pool, and its main thread hands each to an idle worker.
+#include "impls/xml/mpi/paper.hpp"
+
 #include <condition_variable>
 #include <deque>
 #include <future>
 #include <map>
 
+#include "harness/mpi/message.hpp"
 #include "harness/runtime/system.hpp"
-#include "impls/xml/cluster.hpp"
 #include "impls/xml/core/paper_tags.hpp"
 #include "impls/xml/core/phases.hpp"
-#include "impls/xml/mpi/message.hpp"
 
 namespace breakeven::xml {
 namespace {

@@ -1,12 +1,25 @@
 // Each rank streams its own byte range through a tuned scanner. Only the outlines travel.
-#include "impls/xml/cluster.hpp"
+#include "harness/mpi/message.hpp"
 #include "impls/xml/core/document.hpp"
 #include "impls/xml/core/phases.hpp"
 #include "impls/xml/core/pieces.hpp"
 #include "impls/xml/core/prolog.hpp"
-#include "impls/xml/mpi/message.hpp"
+#include "impls/xml/mpi/paper.hpp"
 
 namespace breakeven::xml {
+
+// What travels of each type. See harness/mpi/message.hpp.
+auto members_of(MaybeConst<UnresolvedTag> auto& tag) { return std::tie(tag.offset, tag.name, tag.id); }
+
+auto members_of(MaybeConst<Outline> auto& outline) {
+  return std::tie(outline.cursor, outline.ends, outline.starts, outline.elements, outline.attributes, outline.peak,
+                  outline.emptied_at);
+}
+
+auto members_of(MaybeConst<Tree> auto& tree) {
+  return std::tie(tree.elements, tree.attributes, tree.first_element, tree.first_attribute);
+}
+
 namespace {
 
 /// A cut before a `<` splits nothing.
@@ -168,7 +181,7 @@ class RangeCluster final : public Cluster {
   std::vector<Range> agree_on_ranges(const std::function<Range(Inside)>& read) const {
     std::vector<Range> ranges(world_.size());
     for (Range own = read(Inside::content);;) {
-      const Names messages = world_.exchange(pack(own.entry, own.is_sound, own.outline));
+      const std::vector<std::string> messages = world_.exchange(pack(own.entry, own.is_sound, own.outline));
       for (int rank = 0; rank < world_.size(); ++rank)
         unpack(messages[rank], ranges[rank].entry, ranges[rank].is_sound, ranges[rank].outline);
       const auto exit_before = [&](int rank) {

@@ -3,14 +3,15 @@
 
 #include "datasets/flags.hpp"
 #include "datasets/io/single_text.hpp"
+#include "harness/mpi/message.hpp"
+#include "harness/mpi/ranks.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/notes.hpp"
-#include "impls/xml/bench/workload.hpp"
+#include "impls/xml/cluster.hpp"
 #include "impls/xml/core/prolog.hpp"
 #include "impls/xml/core/text_input.hpp"
-#include "impls/xml/mpi/message.hpp"
 #include "impls/xml/tool/command.hpp"
 #include "impls/xml/tool/output.hpp"
 
@@ -115,7 +116,7 @@ class XmlTool final : public Command {
     const bool is_first = world.rank() == 0;
     std::uint64_t size = 0;
     if (is_first) hold_back<InputError>([&] { size = size_to_share(); });
-    unpack(world.exchange(pack(size)).front(), size);
+    size = broadcast(world, size);
 
     const bool is_master = is_first && options_.method == Method::paper && size > 0;
     const auto ranks_on = parse_enum<RanksOn>("", ranks_on_, ranks_on_names);

@@ -1,20 +1,21 @@
 // Stands in for world.cpp in a build without MPI, where no World can be made.
 #include <cstdlib>
 
+#include "harness/mpi/world.hpp"
 #include "harness/runtime/error.hpp"
-#include "impls/xml/mpi_world.hpp"
 
-namespace breakeven::xml {
+namespace breakeven {
 
 World::World() { throw InputError(absence()); }
-void World::finalize() {}
+World::World(int /*communicator*/) : World() {}
+void World::leave() const {}
 std::string World::absence() {
   return "this build has no MPI: install libopenmpi-dev and openmpi-bin, and run cmake --preset default";
 }
 void World::send(int /*to*/, std::string_view /*message*/) const {}
 std::pair<int, std::string> World::receive(int /*from*/) const { return {}; }
-Names World::exchange(std::string_view /*message*/) const { return {}; }
+std::vector<std::string> World::exchange(std::string_view /*message*/) const { return {}; }
 void World::barrier() const {}
 void World::abort(int /*exit_code*/) const { std::abort(); }
 
-}  // namespace breakeven::xml
+}  // namespace breakeven
