@@ -41,5 +41,11 @@ add_executable(breakeven_faulty harness/faulty/main.cpp
                $<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,harness/faulty/device_fault.cu,harness/faulty/cuda_absent.cpp>)
 target_link_libraries(breakeven_faulty PRIVATE breakeven::harness)
 
+# A program that starts MPI itself, and links no harness.
+if(MPI_FOUND)
+  add_executable(mpi_caller harness/mpi/caller.cpp)
+  target_link_libraries(mpi_caller PRIVATE breakeven::xml_cluster MPI::MPI_CXX)
+endif()
+
 configure_file(Suites.cmake.in Suites.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_BINARY_DIR}/Suites.cmake")
