@@ -55,6 +55,7 @@ function(breakeven_compile_by_folder target)
     file(STRINGS ${source} uses_highway REGEX "hwy/foreach_target.h")
     if(NOT uses_highway)
       cmake_path(GET source PARENT_PATH folder)
+      string(REGEX REPLACE "^core/.*" core folder ${folder}) # with its subfolders
       string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
@@ -102,14 +103,14 @@ function(breakeven_library name)
   endif()
 endfunction()
 
-# Adds the library of the workload in the current folder: its public headers, core/, cpu/ and cuda/.
+# Adds the library of the workload in the current folder: its public headers, core/ with its subfolders, cpu/ and cuda/.
 # It takes PUBLIC and PRIVATE, as above.
 function(breakeven_workload_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB headers CONFIGURE_DEPENDS *.hpp)
   breakeven_sources_in(cuda_sources cuda)
   file(GLOB stand_in CONFIGURE_DEPENDS cuda/absent.cpp)
-  breakeven_library(${name} FOLDERS core cpu WITH_CUDA ${cuda_sources} WITHOUT_CUDA ${stand_in} HEADERS ${headers}
+  breakeven_library(${name} FOLDERS core core/* cpu WITH_CUDA ${cuda_sources} WITHOUT_CUDA ${stand_in} HEADERS ${headers}
                     PUBLIC breakeven::runtime ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 

@@ -1,36 +1,24 @@
 #pragma once
 
-#include <cstring>
-#include <string>
-
-#include "impls/xml/outline.hpp"
+#include "impls/xml/errors.hpp"
 
 namespace breakeven::xml {
 
-/// The first of `one`, `other` and the control characters from `at` on, or the text's size.
-inline std::size_t find_special(std::string_view text, std::size_t at, char one, char other) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
-  const auto below = [](std::uint64_t bytes, std::uint8_t bound) { return (bytes - bound * each_byte) & ~bytes; };
-  for (std::uint64_t eight = 0; at + sizeof(eight) <= text.size(); at += sizeof(eight)) {
-    std::memcpy(&eight, &text[at], sizeof(eight));
-    const std::uint64_t flags =
-        below(eight, ' ') | below(eight ^ one * each_byte, 1) | below(eight ^ other * each_byte, 1);
-    if ((flags & 0x80 * each_byte) != 0) break;
-  }
-  while (at < text.size() && text[at] != one && text[at] != other && static_cast<std::uint8_t>(text[at]) >= ' ') ++at;
-  return at;
-}
-
+/// Where raw bytes stand in a document: between tags, in a CDATA section, or in an attribute's value.
 enum class Span { text, cdata, value };
 
 /// Resolves references, line breaks and, in an attribute's value, white space, as the XML specification says.
+///
+///     std::string decoded;
+///     xml::Decoder().append("a &lt; b", 0, xml::Span::text, decoded);  // "a < b"
 struct Decoder {
-  /// Otherwise an unknown entity is a fault.
+  /// Keeps a reference to an unknown entity as it is written. Otherwise that is a fault.
   bool keeps_unknown_entities = false;
-  /// The first that was kept as it is written.
+  /// The name of the first entity that was kept in this way.
   std::string kept;
 
-  /// `raw` lies at `offset` of its document. Throws a Fault.
+  /// Appends what `raw` stands for to `decoded`. `raw` lies at `offset` of its document, and is taken to be UTF-8.
+  /// Throws a Fault for a control character, and for a reference that is malformed or unknown.
   void append(std::string_view raw, std::uint64_t offset, Span span, std::string& decoded);
 };
 

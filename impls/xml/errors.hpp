@@ -7,9 +7,7 @@
 
 namespace breakeven::xml {
 
-inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-/// Both count from 1, and columns count characters. LF, CRLF and CR each end a line.
+/// A line and a column of a document. Both count from 1, and columns count characters. LF, CRLF and CR each end a line.
 class Place {
  public:
   Place() = default;
@@ -21,6 +19,7 @@ class Place {
   std::uint64_t line() const { return line_; }
   std::uint64_t column() const { return column_; }
 
+  /// Whether this place comes earlier in the document.
   bool operator<(const Place& other) const {
     return line_ != other.line_ ? line_ < other.line_ : column_ < other.column_;
   }
@@ -31,28 +30,19 @@ class Place {
   bool follows_return_ = false;
 };
 
-/// "line L, column C: CAUSE".
+/// A document is not well-formed. The message reads "line L, column C: CAUSE".
 class SyntaxError : public InputError {
  public:
   SyntaxError(Place where, const std::string& cause);
   Place place;
 };
 
-/// A fault that is known only by its offset. Whoever holds the text before it turns it into a SyntaxError.
+/// A fault that is known only by its offset in the document. A Parser turns one that a Visit throws into a SyntaxError,
+/// and so does Source::locate.
 class Fault : public InputError {
  public:
   Fault(std::uint64_t at, const std::string& cause) : InputError(cause), offset(at) {}
   std::uint64_t offset;
 };
-
-/// Causes that more than one reader gives.
-namespace causes {
-inline constexpr const char* not_utf8 = "this is not UTF-8";
-inline constexpr const char* control_character = "XML does not allow this control character";
-std::string undeclared_entity(std::string_view name);
-}  // namespace causes
-
-/// A name for a message, cut short if it is long.
-std::string shown(std::string_view name);
 
 }  // namespace breakeven::xml

@@ -67,7 +67,7 @@ bool holds(std::string_view text, std::initializer_list<std::string_view> parts)
 bool is_known_lenience(std::string_view input, const std::string& refusal) {
   const bool ends_at_zero = holds(input, {std::string_view("\0", 1)}) && holds(refusal, {"may follow the root"});
   const std::size_t doctype = input.find("<!DOCTYPE");
-  const bool lacks_space = doctype != std::string_view::npos && !is_space(Piece{input}.reader().byte(doctype + 9));
+  const bool lacks_space = doctype != std::string_view::npos && !is_space(reader_of(Piece{input}).byte(doctype + 9));
   const bool has_short_version = holds(input, {"'1.'", "\"1.\""}) && holds(refusal, {"the version must be"});
   return ends_at_zero || lacks_space || has_short_version;
 }

@@ -1,7 +1,9 @@
 #include "impls/xml/decode.hpp"
 
-#include "impls/xml/core/dtd.hpp"
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
+#include "impls/xml/core/dtd/dtd.hpp"
+#include "impls/xml/core/syntax/special_bytes.hpp"
 
 namespace breakeven::xml {
 

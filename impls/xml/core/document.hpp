@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/scanner.hpp"
+#include "impls/xml/core/scanner.hpp"
 
 namespace breakeven::xml {
 

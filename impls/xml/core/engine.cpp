@@ -10,6 +10,12 @@ Document expanded_document() { return {0, {.checks = false, .keeps_unknown_entit
 
 }  // namespace
 
+Parser::Parser(const Options& options) : Parser(make_scanner(options), options.checks) {}
+Parser::Parser(std::unique_ptr<Scanner> scanner, bool checks) : scanner_(std::move(scanner)), checks_(checks) {}
+Parser::Parser(Parser&& other) noexcept = default;
+Parser& Parser::operator=(Parser&& other) noexcept = default;
+Parser::~Parser() = default;
+
 Tree& Parser::parse(std::string_view text) {
   const Prolog prolog = read_prolog(source_of(text));
   const bool expands = prolog.needs_expanding();

@@ -6,7 +6,8 @@
 #include <cstring>
 
 #include "harness/runtime/host/counting.hpp"
-#include "impls/xml/core/grammar.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 namespace breakeven::xml {
 

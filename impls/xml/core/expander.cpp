@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 #include "impls/xml/core/reference.hpp"
 
 namespace breakeven::xml {
@@ -54,7 +54,7 @@ void Expander::write_content(const Piece& piece, Inside& inside) {
 }
 
 std::size_t Expander::write_markup(const Piece& piece, std::size_t start, Inside& inside) {
-  const ByteReader reader = piece.reader();
+  const ByteReader reader = reader_of(piece);
   inside = opened_at(reader, start);
   if (inside != Inside::content) return start + opener_size(inside);
   if (reader.byte(start + 1) != '/') return write_start_tag(piece, start);
@@ -66,7 +66,7 @@ std::size_t Expander::write_markup(const Piece& piece, std::size_t start, Inside
 
 std::size_t Expander::write_start_tag(const Piece& piece, std::size_t start) {
   static const AttributeList undeclared;
-  const std::string_view name = piece.name_at(start + 1);
+  const std::string_view name = name_at(piece, start + 1);
   const auto found = dtd_.attribute_lists.find(name);
   const AttributeList& list = found == dtd_.attribute_lists.end() ? undeclared : found->second;
   const auto write_attribute = [&](std::string_view attribute, std::string_view value) {
@@ -75,7 +75,7 @@ std::size_t Expander::write_start_tag(const Piece& piece, std::size_t start) {
 
   output_.append("<").append(name);
   std::vector<std::string_view> given;
-  const auto tag = read_tag(piece.reader(), start, [&](const auto& bounds) {
+  const auto tag = read_tag(reader_of(piece), start, [&](const auto& bounds) {
     const std::string_view attribute = piece.text.substr(bounds.name, bounds.name_end - bounds.name);
     const Piece raw{piece.text.substr(bounds.value, bounds.value_end - bounds.value), piece.offset + bounds.value};
     write_attribute(attribute, dtd_.normalized_value(raw, is_tokenized(list, attribute)));
@@ -97,7 +97,7 @@ std::size_t Expander::write_start_tag(const Piece& piece, std::size_t start) {
 }
 
 std::size_t Expander::write_reference(const Piece& piece, std::size_t start) {
-  const Reference reference = read_reference(piece.reader(), start);
+  const Reference reference = read_reference(reader_of(piece), start);
   if (reference.kind == Reference::Kind::character) {
     append_character(reference.code, special_in_text, output_);
     return reference.end;

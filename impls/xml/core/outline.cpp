@@ -1,4 +1,4 @@
-#include "impls/xml/outline.hpp"
+#include "impls/xml/core/outline.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "impls/xml/core/grammar.hpp"
 #include "impls/xml/core/phases.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 namespace breakeven::xml {
 namespace {

@@ -1,9 +1,9 @@
 // Numbers in brackets are those of the productions of XML 1.0, fifth edition.
 #include "impls/xml/core/prolog.hpp"
 
-#include "impls/xml/core/doctype.hpp"
-#include "impls/xml/core/grammar.hpp"
+#include "impls/xml/core/dtd/doctype.hpp"
 #include "impls/xml/core/reference.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -31,7 +31,7 @@ bool is_encoding_name(std::string_view text) {
 
 /// XMLDecl [23], if one comes next. The text is UTF-8 by now, whatever it declares. Returns whether it is standalone.
 bool read_declaration(PrologLexer& lexer) {
-  if (!lexer.sees("<?xml") || !is_space(lexer.piece().reader().byte(lexer.at() + 5))) return false;
+  if (!lexer.sees("<?xml") || !is_space(reader_of(lexer.piece()).byte(lexer.at() + 5))) return false;
   lexer.expect("<?xml");
   lexer.expect_spaces();
   lexer.expect("version");

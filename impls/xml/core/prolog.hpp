@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "impls/xml/core/dtd.hpp"
+#include "impls/xml/core/dtd/dtd.hpp"
 #include "impls/xml/source.hpp"
 
 namespace breakeven::xml {

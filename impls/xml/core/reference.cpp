@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "impls/xml/core/plain_checks.hpp"
-#include "impls/xml/errors.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -42,7 +42,7 @@ void close(const UnresolvedTag& end, Outline& document) {
 void read_markup(const Piece& piece, Rules rules, Outline& document, Tree* tree) {
   const std::uint64_t offset = document.cursor.at;
   const std::size_t at = offset - piece.offset;
-  const ByteReader reader = piece.reader();
+  const ByteReader reader = reader_of(piece);
   if (may_open_section(reader.byte(at + 1))) {
     const Inside inside = opened_at(reader, at);
     if (inside == Inside::content) {

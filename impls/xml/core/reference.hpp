@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/scanner.hpp"
+#include "impls/xml/core/scanner.hpp"
 
 /// The plain sequential reader. It is the reference, and it names the fault in whatever a fast scanner rejects, so
 /// that all backends give the same message. It throws a Fault.

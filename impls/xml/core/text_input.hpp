@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "impls/xml/core/causes.hpp"
 #include "impls/xml/source.hpp"
 
 /// Makes a user's text the parser's input. The library reads no files, so the caller hands in the reader: `Text` is

@@ -1,7 +1,7 @@
 #include "impls/xml/cpu/tuned_check.hpp"
 
-#include "impls/xml/core/attribute_checks.hpp"
-#include "impls/xml/core/grammar.hpp"
+#include "impls/xml/core/checks/attributes.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "impls/xml/cpu/tuned_check.cpp"
@@ -111,7 +111,7 @@ HWY_INLINE bool is_name(const Piece& piece, std::size_t at, std::size_t size) {
   const char* name = piece.text.data() + at;
   if (HWY_LIKELY(at + size + name_window <= piece.text.size() && *name >= ':' && ascii_name_size(name) == size))
     return true;
-  return strict_name_end(piece.reader(), at) == at + size;
+  return strict_name_end(reader_of(piece), at) == at + size;
 }
 
 /// Looks at three bytes only. Names that it cannot tell apart are compared in full.
@@ -205,7 +205,7 @@ void ChunkChecker::survey_edge_line() {
 }
 
 void ChunkChecker::settle_doubts(std::size_t end) {
-  const ByteReader reader = piece_->reader();
+  const ByteReader reader = reader_of(*piece_);
   for (; next_doubt_ < doubts_.size() && doubts_[next_doubt_] < end; ++next_doubt_) {
     const std::size_t at = doubts_[next_doubt_];
     if (at < settled_) continue;
@@ -221,7 +221,7 @@ void ChunkChecker::settle_doubts(std::size_t end) {
 
 void ChunkChecker::open_section(std::size_t start, Inside inside) {
   settle_doubts(start);
-  if (inside == Inside::instruction) is_sound_ &= has_sound_target(piece_->reader(), start);
+  if (inside == Inside::instruction) is_sound_ &= has_sound_target(reader_of(*piece_), start);
 }
 
 void ChunkChecker::pass_section(std::size_t first, std::size_t end, Inside inside, bool closes) {

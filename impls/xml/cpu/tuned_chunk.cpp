@@ -211,7 +211,7 @@ class Reading {
   }
 
   bool read_any_markup(std::size_t start) {
-    const WindowReader reader{piece_.reader()};
+    const WindowReader reader{reader_of(piece_)};
     if (may_open_section(reader.byte(start + 1))) {
       const Inside inside = opened_at(reader, start);
       if (inside == Inside::content) return false;

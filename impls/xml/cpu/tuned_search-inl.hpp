@@ -11,8 +11,8 @@
 #include <bit>
 
 #include "harness/runtime/host/streaming.hpp"
-#include "impls/xml/sections.hpp"
-#include "impls/xml/tag.hpp"
+#include "impls/xml/core/syntax/sections.hpp"
+#include "impls/xml/core/syntax/tag.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace breakeven::xml::HWY_NAMESPACE {

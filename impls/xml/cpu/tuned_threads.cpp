@@ -8,8 +8,8 @@
 #include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/xml/core/backends.hpp"
-#include "impls/xml/core/grammar.hpp"
 #include "impls/xml/core/phases.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 #include "impls/xml/cpu/tuned_chunk.hpp"
 
 namespace breakeven::xml {
@@ -116,7 +116,7 @@ class Job {
     constexpr std::size_t most_continuations = 3;
     const std::uint64_t even = std::min(first_ + index * chunk_bytes_, piece_.end());
     std::uint64_t start = even;
-    while (start < even + most_continuations && is_continuation(piece_.reader().byte(start - piece_.offset))) ++start;
+    while (start < even + most_continuations && is_continuation(reader_of(piece_).byte(start - piece_.offset))) ++start;
     return start;
   }
 

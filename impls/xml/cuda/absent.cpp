@@ -1,7 +1,7 @@
 // Stands in for the CUDA sources in a build without the CUDA toolkit.
 #include "harness/runtime/gpu.hpp"
 #include "impls/xml/core/backends.hpp"
-#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/core/paper/tags.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {

@@ -4,7 +4,7 @@
 #include "harness/runtime/cuda/scopes.hpp"
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/kernel.cuh"
-#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/core/paper/tags.hpp"
 #include "impls/xml/core/phases.hpp"
 
 namespace breakeven::xml {

@@ -1,6 +1,6 @@
-// The full check of a piece that has been parsed. byte_checks.hpp has the rules; these kernels find the few bytes that
-// need a look.
-#include "impls/xml/core/byte_checks.hpp"
+// The full check of a piece that has been parsed. core/checks/bytes.hpp has the rules; these kernels find the few bytes
+// that need a look.
+#include "impls/xml/core/checks/bytes.hpp"
 #include "impls/xml/cuda/tuned_section_events.cuh"
 
 namespace breakeven::xml {

@@ -1,9 +1,9 @@
 // From partial trees to the tree: a warp resolves a tile's unresolved tags, and widens its records.
 #include <cstring>
 
+#include "impls/xml/core/outline.hpp"
 #include "impls/xml/cuda/tuned_readers.cuh"
 #include "impls/xml/cuda/tuned_records.cuh"
-#include "impls/xml/outline.hpp"
 
 namespace breakeven::xml {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/runtime/cuda.hpp"
-#include "impls/xml/sections.hpp"
+#include "impls/xml/core/syntax/sections.hpp"
 #include "impls/xml/tree.hpp"
 
 /// The tuned GPU parser. A warp turns a tile of text into a partial tree of small records. A scan over the tiles gives

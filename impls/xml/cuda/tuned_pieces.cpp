@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "harness/runtime/parallel.hpp"
-#include "impls/xml/core/attribute_checks.hpp"
+#include "impls/xml/core/checks/attributes.hpp"
 #include "impls/xml/core/phases.hpp"
 
 namespace breakeven::xml {
@@ -158,8 +158,8 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, Rules rul
 }
 
 void name_unresolved(Outline& outline, const Piece& text) {
-  for (UnresolvedTag& end : outline.ends) end.name = text.name_at(end.offset + 2 - text.offset);
-  for (UnresolvedTag& start : outline.starts) start.name = text.name_at(start.offset + 1 - text.offset);
+  for (UnresolvedTag& end : outline.ends) end.name = name_at(text, end.offset + 2 - text.offset);
+  for (UnresolvedTag& start : outline.starts) start.name = name_at(text, start.offset + 1 - text.offset);
 }
 
 }  // namespace breakeven::xml

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "harness/runtime/device_array.hpp"
+#include "impls/xml/core/outline.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
-#include "impls/xml/outline.hpp"
 
 namespace breakeven::xml {
 

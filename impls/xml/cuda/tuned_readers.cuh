@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/runtime/cuda/block.cuh"
+#include "impls/xml/core/syntax/tag.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
-#include "impls/xml/tag.hpp"
 
 /// The GPU's Readers. A test of four bytes at once gives flags: the top bit of each byte that passes.
 namespace breakeven::xml {

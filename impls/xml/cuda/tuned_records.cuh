@@ -1,7 +1,7 @@
 #pragma once
 
+#include "impls/xml/core/syntax/tag.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
-#include "impls/xml/tag.hpp"
 
 /// The 8-byte records of a partial tree. Positions and indices count within the tile.
 namespace breakeven::xml {

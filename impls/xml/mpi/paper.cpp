@@ -8,7 +8,7 @@
 
 #include "harness/mpi/message.hpp"
 #include "harness/runtime/system.hpp"
-#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/core/paper/tags.hpp"
 #include "impls/xml/core/phases.hpp"
 
 namespace breakeven::xml {

@@ -10,6 +10,7 @@
 #include "harness/tool/flags.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/xml/cluster.hpp"
+#include "impls/xml/core/causes.hpp"
 #include "impls/xml/core/prolog.hpp"
 #include "impls/xml/core/text_input.hpp"
 #include "impls/xml/tool/command.hpp"

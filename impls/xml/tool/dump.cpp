@@ -2,6 +2,7 @@
 
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
+#include "impls/xml/core/causes.hpp"
 #include "impls/xml/tool/output.hpp"
 
 namespace breakeven::xml {

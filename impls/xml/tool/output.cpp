@@ -1,6 +1,8 @@
 #include "impls/xml/tool/output.hpp"
 
 #include "datasets/io/unicode.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/syntax/special_bytes.hpp"
 
 namespace breakeven::xml {
 

@@ -2,8 +2,9 @@
 #include <cstring>
 
 #include "harness/tool/notes.hpp"
-#include "impls/xml/path.hpp"
+#include "impls/xml/core/outline.hpp"
 #include "impls/xml/tool/output.hpp"
+#include "impls/xml/tool/path.hpp"
 #include "impls/xml/tool/spill.hpp"
 
 namespace breakeven::xml {
@@ -161,7 +162,7 @@ class Selection final : public Printer {
         at_ += rest_of(part).find('>') + 1;
         leave();
       } else {
-        inside_ = opened_at(part.piece.reader(), at_ - part.piece.offset);
+        inside_ = opened_at(reader_of(part.piece), at_ - part.piece.offset);
         at_ += opener_size(inside_);
       }
     }

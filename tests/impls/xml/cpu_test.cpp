@@ -3,7 +3,7 @@
 
 #include "datasets/generate/xml_documents.hpp"
 #include "impls/xml/bench/instance.hpp"
-#include "impls/xml/core/byte_checks.hpp"
+#include "impls/xml/core/checks/bytes.hpp"
 #include "impls/xml/core/reference.hpp"
 #include "tests/impls/xml/outcome.hpp"
 #include "tests/impls/xml/properties.hpp"
@@ -46,7 +46,7 @@ class ByteJudge final : public Scanner {
     Inside inside = from.inside;
     for (std::size_t at = reader.begin; has_doubts && at < reader.size; ++at) {
       if (!settler.is_sound(at, inside)) return false;
-      inside = crossing_at(Piece{staged}.reader(), at - reader.begin + 5)(inside);
+      inside = crossing_at(reader_of(Piece{staged}), at - reader.begin + 5)(inside);
     }
     return true;
   }

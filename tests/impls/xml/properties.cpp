@@ -4,8 +4,8 @@
 
 #include "harness/runtime/random.hpp"
 #include "impls/xml/bench/instance.hpp"
-#include "impls/xml/core/grammar.hpp"
 #include "impls/xml/core/reference.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 #include "tests/impls/xml/outcome.hpp"
 #include "tests/support.hpp"
 

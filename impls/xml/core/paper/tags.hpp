@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/core/paper_structure.hpp"
+#include "impls/xml/core/paper/structure.hpp"
 
 /// The paper's second stage: the name and the attributes of each tag that the first has located.
 namespace breakeven::xml {

@@ -2,14 +2,10 @@
 
 #include <cstdint>
 
-#include "harness/runtime/backend.hpp"
+#include "impls/xml/piece.hpp"
 
 /// The grammar of a tag, for every backend. A Reader supplies the bytes and the two searches, each in its own way.
 namespace breakeven::xml {
-
-BREAKEVEN_HOST_DEVICE constexpr bool is_space(std::uint8_t byte) {
-  return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
-}
 
 /// No name holds such a byte. Which of the others it may hold is left to a full check.
 BREAKEVEN_HOST_DEVICE constexpr bool ends_name(std::uint8_t byte) {

@@ -1,4 +1,4 @@
-#include "impls/xml/path.hpp"
+#include "impls/xml/tool/path.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "harness/runtime/error.hpp"
-#include "impls/xml/tag.hpp"
+#include "impls/xml/core/syntax/tag.hpp"
 
 namespace breakeven::xml {
 namespace {

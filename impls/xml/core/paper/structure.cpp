@@ -1,4 +1,4 @@
-#include "impls/xml/core/paper_structure.hpp"
+#include "impls/xml/core/paper/structure.hpp"
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/xml/core/phases.hpp"
@@ -10,7 +10,7 @@ namespace {
 class Reader {
  public:
   Reader(const Piece& piece, std::size_t task_tags, const TakeTask& take)
-      : piece_(piece), bytes_(piece.reader()), task_tags_(task_tags), take_(take) {}
+      : piece_(piece), bytes_(reader_of(piece)), task_tags_(task_tags), take_(take) {}
 
   /// Broken XML seaming: markup that is open at `end` is read to its own end.
   void read(Cursor from, std::uint64_t end) {
@@ -24,7 +24,7 @@ class Reader {
     }
     outline.cursor.at = piece_.offset + at;
     for (const Open& open : stack_)
-      outline.starts.push_back({piece_.offset + open.start, std::string(piece_.name_at(open.start + 1)), open.id});
+      outline.starts.push_back({piece_.offset + open.start, std::string(name_at(piece_, open.start + 1)), open.id});
     if (!task_.empty()) tasks.push_back(take_(std::move(task_)));
   }
 
@@ -84,7 +84,7 @@ class Reader {
   std::size_t close(std::size_t start) {
     const auto tag = read_tag(bytes_, start, IgnoreAttribute{});
     const std::string_view name = piece_.text.substr(start + 2, tag.name_size);
-    is_sound = tag.kind == Kind::end && (stack_.empty() || name == piece_.name_at(stack_.back().start + 1));
+    is_sound = tag.kind == Kind::end && (stack_.empty() || name == name_at(piece_, stack_.back().start + 1));
     if (stack_.empty()) {
       outline.ends.push_back({piece_.offset + start, std::string(name)});
     } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/xml/outline.hpp"
+#include "impls/xml/core/outline.hpp"
 
 namespace breakeven::xml {
 

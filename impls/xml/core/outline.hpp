@@ -5,26 +5,18 @@
 #include <string_view>
 #include <vector>
 
-#include "impls/xml/sections.hpp"
-#include "impls/xml/tag.hpp"
-#include "impls/xml/tree.hpp"
+#include "impls/xml/core/syntax/sections.hpp"
+#include "impls/xml/core/syntax/tag.hpp"
+#include "impls/xml/piece.hpp"
 
 namespace breakeven::xml {
 
-/// A stretch of a document that cuts no tag, opener, closer, character or reference in two.
-struct Piece {
-  std::string_view text;
-  std::uint64_t offset = 0;
-  /// If not, a tag that it leaves unfinished is followed by a `<`.
-  bool is_last = true;
+inline ByteReader reader_of(const Piece& piece) { return {piece.text.data(), piece.text.size()}; }
 
-  std::uint64_t end() const { return offset + text.size(); }
-  ByteReader reader() const { return {text.data(), text.size()}; }
-  std::string_view slice(std::uint64_t at, std::size_t size) const { return text.substr(at - offset, size); }
-  std::string_view name_of(const Element& element) const { return slice(element.offset + 1, element.name_size); }
-  /// `at` counts within the piece.
-  std::string_view name_at(std::size_t at) const { return text.substr(at, reader().name_end(at) - at); }
-};
+/// The name that starts at `at`, which counts within the piece.
+inline std::string_view name_at(const Piece& piece, std::size_t at) {
+  return piece.text.substr(at, reader_of(piece).name_end(at) - at);
+}
 
 /// What a parse demands of a document's body.
 struct Rules {

@@ -1,9 +1,10 @@
-#include "impls/xml/core/dtd.hpp"
+#include "impls/xml/core/dtd/dtd.hpp"
 
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -88,7 +89,7 @@ void Dtd::append_value(const Piece& raw, std::string& value) {
     if (byte == '<') throw Fault(offset, "an attribute's value cannot hold '<'");
     if (byte != '&') {
       // An entity's line breaks were normalised when it was declared, so a CR in it came from a reference.
-      const bool is_half_a_line_break = !is_in_entity() && reads(raw.reader(), at, "\r\n");
+      const bool is_half_a_line_break = !is_in_entity() && reads(reader_of(raw), at, "\r\n");
       if (byte == '"') {
         append_character(byte, special_in_values, value);
       } else if (!is_half_a_line_break) {

@@ -3,31 +3,10 @@
 #include <functional>
 #include <memory>
 
-#include "impls/xml/outline.hpp"
+#include "impls/xml/core/outline.hpp"
+#include "impls/xml/options.hpp"
 
 namespace breakeven::xml {
-
-enum class Method { paper, tuned };
-inline constexpr std::array<std::string_view, 2> method_names{"paper", "tuned"};
-
-/// Zero leaves a choice to the scanner.
-struct Options {
-  /// seq, omp or cuda. cluster.hpp spreads any of them over MPI ranks.
-  Backend backend = Backend::seq;
-  Method method = Method::tuned;
-  int threads = 0;
-  /// The text that a thread or the GPU takes at a time.
-  std::size_t chunk_bytes = 0;
-  /// The text that is held at a time when the input streams.
-  std::size_t piece_bytes = 0;
-  /// The paper's.
-  std::size_t task_tags = 1024;
-  unsigned gpu_threads = 1024;
-  /// Rejects whatever is not well-formed. Without it, a parse does not look into names, values and text.
-  bool checks = true;
-
-  int thread_count() const;
-};
 
 /// One backend's way to read a piece.
 class Scanner {

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "impls/xml/sections.hpp"
-#include "impls/xml/tag.hpp"
+#include "impls/xml/core/syntax/sections.hpp"
+#include "impls/xml/core/syntax/tag.hpp"
 
 /// The characters, names and references of XML 1.0, fifth edition, for every backend. Numbers in brackets are those of
 /// the specification's productions.
 namespace breakeven::xml {
+
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 /// From its `&` to its `;`. Streaming text is never cut within a reference, so this bounds what must be held.
 inline constexpr unsigned longest_reference = 64 << 10;

@@ -1,4 +1,4 @@
-#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/core/paper/tags.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "impls/xml/core/grammar.hpp"
-#include "impls/xml/outline.hpp"
+#include "impls/xml/core/outline.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 /// The full check of one construct at a time, for the plain readers of a document and of its prolog. Each function
 /// throws a Fault that names the cause. Positions count within the piece. If the last piece ends in the middle of a

@@ -1,10 +1,10 @@
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "impls/xml/errors.hpp"
+#include "impls/xml/core/causes.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -17,7 +17,7 @@ void refuse_truncation(const Piece& piece, std::size_t at, const char* what) {
 
 /// Throws if the document ends at `at`, or in the middle of the character there.
 void refuse_truncated_name(const Piece& piece, std::size_t at, const char* what) {
-  const Character next = read_character(piece.reader(), at);
+  const Character next = read_character(reader_of(piece), at);
   refuse_truncation(piece, next.code == Character::invalid ? at + next.size : at, what);
 }
 
@@ -35,12 +35,12 @@ struct CheckingReader {
   bool keeps_unknown_entities;
   std::set<std::string_view>& attribute_names;
 
-  std::uint8_t byte(Index at) const { return piece.reader().byte(at); }
+  std::uint8_t byte(Index at) const { return reader_of(piece).byte(at); }
 
   Index name_end(Index at) const {
     const bool is_attribute = at > start + 2;
     // The missing space is then the first fault, and a piece may end just after it.
-    if (is_attribute && !is_space(byte(at - 1))) return piece.reader().name_end(at);
+    if (is_attribute && !is_space(byte(at - 1))) return reader_of(piece).name_end(at);
     const Index end = check_name(piece, at);
     const bool is_whole = end > at && !(piece.is_last && end == piece.text.size());
     const std::string_view name = piece.text.substr(at, end - at);
@@ -58,7 +58,7 @@ struct CheckingReader {
 }  // namespace
 
 std::size_t check_character(const Piece& piece, std::size_t at) {
-  const auto [code, size] = read_character(piece.reader(), at);
+  const auto [code, size] = read_character(reader_of(piece), at);
   if (is_character(code)) return at + size;
   if (code == Character::invalid) {
     refuse_truncation(piece, at + size, "a character");
@@ -69,7 +69,7 @@ std::size_t check_character(const Piece& piece, std::size_t at) {
 }
 
 std::size_t check_name(const Piece& piece, std::size_t at) {
-  const ByteReader reader = piece.reader();
+  const ByteReader reader = reader_of(piece);
   const std::size_t end = strict_name_end(reader, at);
   if (ends_name(reader.byte(end))) return end;
   const std::string_view character = piece.text.substr(end, check_character(piece, end) - end);
@@ -82,7 +82,7 @@ std::string_view entity_name(const Piece& piece, std::size_t start, const Refere
 }
 
 Reference check_reference(const Piece& piece, std::size_t start, bool keeps_unknown_entities) {
-  const Reference reference = read_reference(piece.reader(), start);
+  const Reference reference = read_reference(reader_of(piece), start);
   const std::uint64_t offset = piece.offset + start;
   switch (reference.kind) {
     case Reference::Kind::character: break;
@@ -101,7 +101,7 @@ Reference check_reference(const Piece& piece, std::size_t start, bool keeps_unkn
 }
 
 void check_target(const Piece& piece, std::size_t start) {
-  const ByteReader reader = piece.reader();
+  const ByteReader reader = reader_of(piece);
   if (has_sound_target(reader, start)) return;
   const std::size_t name = start + 2;
   const std::size_t end = strict_name_end(reader, name);
@@ -115,7 +115,7 @@ void check_target(const Piece& piece, std::size_t start) {
 }
 
 void check_text(const Piece& piece, bool keeps_unknown_entities, Cursor& cursor) {
-  const ByteReader reader = piece.reader();
+  const ByteReader reader = reader_of(piece);
   while (cursor.at < piece.end()) {
     const std::size_t at = cursor.at - piece.offset;
     if (cursor.inside == Inside::content) {

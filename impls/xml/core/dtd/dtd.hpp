@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
+#include "impls/xml/core/outline.hpp"
 #include "impls/xml/errors.hpp"
-#include "impls/xml/outline.hpp"
 
 namespace breakeven::xml {
 

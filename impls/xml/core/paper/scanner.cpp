@@ -3,7 +3,7 @@
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/xml/core/backends.hpp"
-#include "impls/xml/core/paper_tags.hpp"
+#include "impls/xml/core/paper/tags.hpp"
 #include "impls/xml/core/phases.hpp"
 
 namespace breakeven::xml {

@@ -1,9 +1,10 @@
 // Numbers in brackets are those of the productions of XML 1.0, fifth edition.
-#include "impls/xml/core/doctype.hpp"
+#include "impls/xml/core/dtd/doctype.hpp"
 
 #include <fmt/format.h>
 
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -207,7 +208,7 @@ class SubsetReader {
       }
     }
     const std::string ended = name + ';';
-    const bool is_predefined = !is_parameter && predefined_entity(Piece{ended}.reader(), 0) != '\0';
+    const bool is_predefined = !is_parameter && predefined_entity(reader_of(Piece{ended}), 0) != '\0';
     if (!takes_declarations_ || is_predefined) return;
     dtd_.changes_tree |= !is_parameter;
     (is_parameter ? parameters_ : dtd_.entities).try_emplace(name, std::move(entity));
@@ -215,7 +216,7 @@ class SubsetReader {
 
   /// Of an EntityValue [9]: references by number are resolved now, and those by name where the entity is used.
   std::string replacement_text(const Piece& value) const {
-    const ByteReader reader = value.reader();
+    const ByteReader reader = reader_of(value);
     std::string text;
     for (std::size_t at = 0; at < value.text.size();) {
       const char byte = value.text[at];

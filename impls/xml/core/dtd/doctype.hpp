@@ -1,7 +1,7 @@
 #pragma once
 
-#include "impls/xml/core/dtd.hpp"
-#include "impls/xml/core/prolog_lexer.hpp"
+#include "impls/xml/core/dtd/dtd.hpp"
+#include "impls/xml/core/dtd/lexer.hpp"
 
 namespace breakeven::xml {
 

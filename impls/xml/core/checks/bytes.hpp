@@ -1,7 +1,7 @@
 #pragma once
 
-#include "impls/xml/core/attribute_checks.hpp"
-#include "impls/xml/core/grammar.hpp"
+#include "impls/xml/core/checks/attributes.hpp"
+#include "impls/xml/core/syntax/grammar.hpp"
 
 /// The full check as the GPU does it: a verdict on one byte, which needs no verdict on any other.
 namespace breakeven::xml {

@@ -1,8 +1,8 @@
-#include "impls/xml/core/prolog_lexer.hpp"
+#include "impls/xml/core/dtd/lexer.hpp"
 
 #include <fmt/format.h>
 
-#include "impls/xml/core/plain_checks.hpp"
+#include "impls/xml/core/checks/sequential.hpp"
 #include "impls/xml/errors.hpp"
 
 namespace breakeven::xml {
@@ -41,7 +41,7 @@ void PrologLexer::expect(std::string_view word) {
 
 bool PrologLexer::accept_spaces() {
   const std::size_t first = at_;
-  skip_spaces(piece_.reader(), at_);
+  skip_spaces(reader_of(piece_), at_);
   return at_ > first;
 }
 
@@ -49,8 +49,8 @@ void PrologLexer::expect_spaces() {
   if (!accept_spaces()) fail("white space must come here");
 }
 
-std::string_view PrologLexer::name() { return word_up_to(strict_name_end(piece_.reader(), at_)); }
-std::string_view PrologLexer::token() { return word_up_to(token_end(piece_.reader(), at_)); }
+std::string_view PrologLexer::name() { return word_up_to(strict_name_end(reader_of(piece_), at_)); }
+std::string_view PrologLexer::token() { return word_up_to(token_end(reader_of(piece_), at_)); }
 
 std::string_view PrologLexer::word_up_to(std::size_t end) {
   if (end == at_) fail("a name must come here");
@@ -75,7 +75,7 @@ Piece PrologLexer::literal(bool holds_references) {
 
 bool PrologLexer::accept_section() {
   if (!sees("<?") && !sees("<!--")) return false;
-  const Inside inside = opened_at(piece_.reader(), at_);
+  const Inside inside = opened_at(reader_of(piece_), at_);
   if (inside == Inside::instruction) check_target(piece_, at_);
   Cursor cursor{at_ + opener_size(inside), inside};
   check_text(piece_, false, cursor);
