@@ -12,6 +12,6 @@ std::string undeclared_entity(std::string_view name);
 }  // namespace causes
 
 /// A name for a message, cut short if it is long.
-std::string shown(std::string_view name);
+std::string abbreviated(std::string_view name);
 
 }  // namespace breakeven::xml

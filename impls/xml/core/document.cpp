@@ -12,15 +12,15 @@ void Document::open(const Piece& piece, Tree& tree) {
 void Document::add(const Piece& piece, Scanner& scanner, Tree& tree) {
   if (outline.elements == 0) open(piece, tree);
   if (outline.starts.empty()) return add_epilog(piece);
-  const bool is_sound = scanner.scan(piece, rules, outline, tree);
-  if (is_sound && !outline.emptied_at) return;
-  if (!is_sound) {
+  const bool is_well_formed = scanner.scan(piece, rules, outline, tree);
+  if (is_well_formed && !outline.emptied_at) return;
+  if (!is_well_formed) {
     tree.elements.resize(outline.elements - tree.first_element);
     tree.attributes.resize(outline.attributes - tree.first_attribute);
   }
   rewind_to_epilog();
-  read_carefully(piece, rules, outline, &tree);
-  if (!is_sound) throw std::logic_error("a scanner rejected a piece that the reference accepts");
+  read_sequentially(piece, rules, outline, &tree);
+  if (!is_well_formed) throw std::logic_error("a scanner rejected a piece that the reference accepts");
 }
 
 void Document::rewind_to_epilog() {
@@ -30,7 +30,7 @@ void Document::rewind_to_epilog() {
   outline.ends.clear();
 }
 
-void Document::add_epilog(const Piece& piece) { read_carefully(piece, rules, outline, nullptr); }
+void Document::add_epilog(const Piece& piece) { read_sequentially(piece, rules, outline, nullptr); }
 
 Summary Document::finish() const {
   check_complete(outline);

@@ -53,7 +53,7 @@ void DocumentStream::parse(const Piece& piece) try {
   try {
     show({piece.text.substr(0, end - piece.offset), piece.offset});
   } catch (const Fault&) {
-    // In unchecked text it may be no more than a character or a reference that the first fault cuts short.
+    // In unchecked text, this second fault may be only a character or a reference that the first one cuts short.
     if (document_.rules.checks) throw;
   }
   throw;
@@ -85,7 +85,8 @@ Summary stream_feed(const Feed& feed, const OpenStream& open) {
     } catch (const SyntaxError& earlier) {
       own = earlier;
     }
-    // Of a fault in the text and one in its encoding, the first counts. Other damage may be the cause of either.
+    // If both the XML and its encoding have a fault, the earlier is reported. Any other error of the feed, such as a
+    // damaged archive, comes before both, because it may be their cause.
     const auto* other = dynamic_cast<const SyntaxError*>(&error);
     if (own && other != nullptr && !(other->place < own->place)) throw SyntaxError(*own);
     throw;

@@ -16,7 +16,8 @@ class DocumentStream {
 
   Summary finish();
 
-  /// The text has broken off: shows what is held of it. Returns a fault that lies before the break.
+  /// For input that has broken off. Parses and shows the text that is still held, and returns any fault before the
+  /// break.
   std::optional<SyntaxError> flush();
 
  private:

@@ -34,11 +34,12 @@ SyntaxError::SyntaxError(Place where, const std::string& cause)
     : InputError(fmt::format("line {}, column {}: {}", where.line(), where.column(), cause)), place(where) {}
 
 std::string causes::undeclared_entity(std::string_view name) {
-  return fmt::format("the entity &{}; is not declared", shown(name));
+  return fmt::format("the entity &{}; is not declared", abbreviated(name));
 }
 
-std::string shown(std::string_view name) {
-  std::size_t size = 60;
+std::string abbreviated(std::string_view name) {
+  constexpr std::size_t longest_name = 60;
+  std::size_t size = longest_name;
   if (name.size() <= size) return std::string(name);
   while (size > 0 && is_continuation(name[size])) --size;
   return std::string(name.substr(0, size)) + "...";

@@ -109,7 +109,7 @@ std::size_t Expander::write_reference(const Piece& piece, std::size_t start) {
     return reference.end;
   }
   dtd_.expand(*entity, written, piece.offset + start, [&](const Piece& replacement) {
-    if (!std::exchange(entity->is_sound_content, true)) check_entity_content(replacement);
+    if (!std::exchange(entity->is_well_formed_content, true)) check_entity_content(replacement);
     Inside inside = Inside::content;
     write_content(replacement, inside);
   });

@@ -20,7 +20,7 @@ bool Outline::append(const Outline& next) {
   return true;
 }
 
-Adoption::Adoption(const Outline& before, const Outline& stretch)
+Renumbering::Renumbering(const Outline& before, const Outline& stretch)
     : first_element(before.elements), first_attribute(before.attributes), outer_(stretch.ends.size() + 1) {
   for (std::size_t closed = 0; closed < outer_.size(); ++closed) outer_[closed] = before.parent_after(closed);
 }

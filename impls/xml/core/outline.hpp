@@ -20,7 +20,7 @@ inline std::string_view name_at(const Piece& piece, std::size_t at) {
 
 /// What a parse demands of a document's body.
 struct Rules {
-  /// All that XML demands. Otherwise only that tags can be read, and match.
+  /// The full check, of all that XML demands. Without it, tags must only be readable, and match.
   bool checks = true;
   /// The document has declarations that were not read, so an unknown entity is no fault.
   bool keeps_unknown_entities = false;
@@ -32,10 +32,11 @@ struct Cursor {
   Inside inside = Inside::content;
 };
 
+/// A start or end tag whose partner lies outside the stretch of text that has been read.
 struct UnresolvedTag {
   std::uint64_t offset;
   std::string name;
-  /// Of a start tag's element.
+  /// For a start tag, the id of its element.
   std::uint64_t id = 0;
 };
 
@@ -57,20 +58,23 @@ struct Outline {
   std::int64_t depth() const { return std::ssize(starts) - std::ssize(ends); }
 
   /// The parent of an element that follows this stretch and `closed` more end tags. A parent that lies before the
-  /// stretch is not known: it is given as the complement of the number of unresolved end tags before the child.
+  /// stretch is not known, and is given as ~N, where N counts the unresolved end tags before the child. So in the
+  /// stretch `<a/></p><b/>`, the parent of `a` is ~0 and that of `b` is ~1.
   std::uint64_t parent_after(std::uint64_t closed) const {
     return closed < starts.size() ? starts[starts.size() - 1 - closed].id : ~(ends.size() + closed - starts.size());
   }
 
-  /// False, with nothing changed, if an end tag of `next` does not match.
+  /// Extends this outline by that of the next stretch. Returns false, and changes nothing, if an end tag does not
+  /// match.
   bool append(const Outline& next);
 };
 
-/// Turns the ids of a stretch that was parsed by itself into those of the text before it.
-class Adoption {
+/// A stretch that is parsed by itself numbers its elements and attributes from 0. This turns those ids into the
+/// document's, given the outline of all text before the stretch.
+class Renumbering {
  public:
-  Adoption() = default;
-  Adoption(const Outline& before, const Outline& stretch);
+  Renumbering() = default;
+  Renumbering(const Outline& before, const Outline& stretch);
 
   std::uint64_t parent(std::uint64_t own) const {
     return static_cast<std::int64_t>(own) < 0 ? outer_[~own] : own + first_element;
@@ -86,6 +90,7 @@ class Adoption {
   std::uint64_t first_attribute = 0;
 
  private:
+  /// The element that is open after 0, 1, ... of the stretch's unresolved end tags.
   std::vector<std::uint64_t> outer_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace breakeven::xml::phases {
 
-/// The paper's, from its Figures 1 and 11.
+/// The paper's phases, from its Figures 1 and 11.
 inline const PhaseLabel structure{"xml", "structure extracting"};
 inline const PhaseLabel merge{"xml", "merge"};
 inline const PhaseLabel tasks{"xml", "task management"};
@@ -24,7 +24,7 @@ inline const PhaseLabel download{"xml", "download"};
 inline const PhaseLabel parse{"xml", "parse"};
 inline const PhaseLabel sections{"xml", "sections"};
 inline const PhaseLabel fill{"xml", "fill"};
-/// On the GPU. On the CPU the full check is part of `parse`.
+/// The full check on the GPU. On the CPU it is part of `parse`.
 inline const PhaseLabel check{"xml", "check"};
 
 }  // namespace breakeven::xml::phases

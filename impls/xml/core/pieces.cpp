@@ -18,7 +18,7 @@ bool splits_something(std::string_view text, std::size_t cut) {
   return (last == '?' && next == '>') || (last == '\r' && next == '\n');
 }
 
-/// Before the `&` of a reference that is unfinished at `cut`, if there is one.
+/// Moves `cut` back to the `&` of a reference that it would split, if there is one after `floor`.
 std::size_t before_reference(std::string_view text, std::size_t floor, std::size_t cut) {
   for (std::size_t at = cut; at > floor && cut - at < longest_reference; --at) {
     const char byte = text[at - 1];
@@ -91,7 +91,8 @@ void Pieces::read(const Source& source, std::uint64_t end) {
   source.read(at, free);
 }
 
-/// False unless the buffer is full and holds a piece.
+/// Sends a piece to the GPU while it reads the next. Returns false, and does nothing, unless a full buffer holds a
+/// piece.
 bool Pieces::read_while_sending(const Source& source, std::uint64_t end) {
   const std::string_view held(buffer_.data(), held_);
   const std::size_t cut = held_ == buffer_.size() ? safe_cut(held, cursor_.inside) : 0;

@@ -5,12 +5,12 @@
 
 namespace breakeven::xml {
 
-/// The longest start of `text`, which begins in the state `inside`, that is a Piece whatever follows. Nor does it end
-/// within a character, a line break, a reference or a processing instruction's name. Zero if the text is too short to
-/// tell.
+/// Returns a place near the end of `text` at which it can be cut into Pieces, whatever follows. The cut splits neither
+/// a line break nor a processing instruction's name. `text` begins in the state `inside`. Returns zero if the text is
+/// too short to tell.
 std::size_t safe_cut(std::string_view text, Inside inside);
 
-/// Cuts streaming text into the pieces that a scanner likes. The buffer grows only for a tag or a name that is longer.
+/// Cuts streaming text into pieces of the size that a scanner asks for. The buffer grows only for a longer tag or name.
 class Pieces {
  public:
   using TakePiece = std::function<void(const Piece&)>;

@@ -21,7 +21,7 @@ struct Prolog {
 /// Holds the start of a document until it knows the prolog. Its functions throw a SyntaxError.
 class PrologReader {
  public:
-  /// Takes the next bytes. It reads all that it holds again each time that has doubled, which takes linear time.
+  /// Takes the next bytes. It starts again from the top only when the text has doubled, so the total time is linear.
   std::optional<Prolog> add(std::string_view bytes, bool is_last);
 
   /// Reads what it holds now. Returns nothing if that is too little to tell.

@@ -31,9 +31,10 @@ bool is_past_root(const Outline& document) { return document.starts.empty() && d
 
 void close(const UnresolvedTag& end, Outline& document) {
   if (document.starts.empty() || document.starts.back().name == around_entity)
-    throw Fault(end.offset, fmt::format("</{}> has no start tag", shown(end.name)));
+    throw Fault(end.offset, fmt::format("</{}> has no start tag", abbreviated(end.name)));
   if (const std::string& open = document.starts.back().name; open != end.name)
-    throw Fault(end.offset, fmt::format("mismatched tag: </{}> where <{}> is open", shown(end.name), shown(open)));
+    throw Fault(end.offset,
+                fmt::format("mismatched tag: </{}> where <{}> is open", abbreviated(end.name), abbreviated(open)));
   document.starts.pop_back();
 }
 
@@ -77,7 +78,7 @@ void read_markup(const Piece& piece, Rules rules, Outline& document, Tree* tree)
   document.attributes += attributes;
 }
 
-void read_carefully(const Piece& piece, Rules rules, Outline& document, Tree* tree) {
+void read_sequentially(const Piece& piece, Rules rules, Outline& document, Tree* tree) {
   for (Cursor& cursor = document.cursor; cursor.at < piece.end();) {
     const bool in_content = cursor.inside == Inside::content;
     if (rules.checks && !(in_content && is_past_root(document)))
@@ -104,24 +105,24 @@ void check_complete(const Outline& document) {
   if (inside != Inside::content)
     throw Fault(at, fmt::format("the document ends inside {}", sections.at(static_cast<std::size_t>(inside))));
   if (!document.starts.empty())
-    throw Fault(at, fmt::format("the document ends before <{}> is closed", shown(document.starts.back().name)));
+    throw Fault(at, fmt::format("the document ends before <{}> is closed", abbreviated(document.starts.back().name)));
 }
 
 void check_entity_content(const Piece& replacement) {
   Outline outline{.starts = {{0, around_entity}}};
-  read_carefully(replacement, {.checks = true, .keeps_unknown_entities = true}, outline, nullptr);
+  read_sequentially(replacement, {.checks = true, .keeps_unknown_entities = true}, outline, nullptr);
   outline.starts.erase(outline.starts.begin());
   check_complete(outline);
 }
 
 std::unique_ptr<Scanner> make_reference_scanner() {
-  struct Careful final : Scanner {
+  struct ReferenceScanner final : Scanner {
     bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
-      read_carefully(piece, rules, outline, &tree);
+      read_sequentially(piece, rules, outline, &tree);
       return true;
     }
   };
-  return std::make_unique<Careful>();
+  return std::make_unique<ReferenceScanner>();
 }
 
 }  // namespace breakeven::xml

@@ -9,8 +9,8 @@ namespace breakeven::xml {
 /// Reads a document's next markup, at the outline's cursor. `tree` may be null.
 void read_markup(const Piece& piece, Rules rules, Outline& document, Tree* tree);
 
-/// Reads from the cursor to the piece's end.
-void read_carefully(const Piece& piece, Rules rules, Outline& document, Tree* tree);
+/// Reads from the cursor to the piece's end, one construct after the other. `tree` may be null.
+void read_sequentially(const Piece& piece, Rules rules, Outline& document, Tree* tree);
 
 /// Throws unless an entity's replacement text is well-formed as an element's content. It may refer to any entity.
 void check_entity_content(const Piece& replacement);

@@ -20,14 +20,17 @@ class Scanner {
   /// Starts to send a piece to the GPU, and runs `work`, in which a scan of the piece finds it there.
   virtual void while_sending(const Piece& /*piece*/, const std::function<void()>& work) { work(); }
 
-  /// For streaming: the size of piece that suits it, and whether pieces travel to a GPU.
-  std::size_t piece_bytes = std::size_t{8} << 20;
+  static constexpr std::size_t default_piece_bytes = std::size_t{8} << 20;
+
+  /// For streaming: the size of piece that suits this backend, and whether it sends pieces to a GPU.
+  std::size_t piece_bytes = default_piece_bytes;
   bool sends_pieces = false;
 };
 
-/// Streaming text. The second is used only if pieces travel: it is filled meanwhile.
+/// Holds streaming text. Only a scanner that sends pieces uses the second buffer, which is filled during the sending.
 using PieceBuffers = std::array<HostArray<char>, 2>;
 
+/// Picks the backend that the options name. Throws an InputError if they are invalid.
 std::unique_ptr<Scanner> make_scanner(const Options& options);
 
 }  // namespace breakeven::xml

@@ -23,7 +23,12 @@ std::string Source::read_range(std::uint64_t first, std::uint64_t end) const {
 }
 
 Feed Source::as_feed() const {
-  return [*this](const Take& take) { read_blocks(0, [&](std::string_view block, bool) { return take(block), true; }); };
+  return [*this](const Take& take) {
+    read_blocks(0, [&](std::string_view block, bool) {
+      take(block);
+      return true;
+    });
+  };
 }
 
 SyntaxError Source::locate(const Fault& fault) const {

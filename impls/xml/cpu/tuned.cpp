@@ -5,10 +5,12 @@
 namespace breakeven::xml {
 namespace {
 
+/// A piece of this size stays in the cache between its reading and its parsing.
+constexpr std::size_t cached_piece_bytes = std::size_t{256} << 10;
+
 class SeqScanner final : public Scanner {
  public:
-  /// Streaming text then stays in the cache between its reading and its parsing.
-  SeqScanner() { piece_bytes = std::size_t{256} << 10; }
+  SeqScanner() { piece_bytes = cached_piece_bytes; }
 
   bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
     const Phase phase(phases::parse);

@@ -26,7 +26,7 @@ struct alignas(64) Table {
   std::array<std::uint8_t, 64> bytes{};
 };
 
-/// Each index must be below 16.
+/// Replaces each index, which must be below 16, with its entry of the table.
 template <class D>
 HWY_INLINE hn::Vec<D> look_up(D d, const Table& table, hn::Vec<D> indices) {
 #if HWY_TARGET == HWY_SCALAR
@@ -44,7 +44,8 @@ HWY_INLINE hn::Vec<D> low_halves(D d, hn::Vec<D> bytes) {
 /// Nonzero for each control character other than tab, LF and CR.
 template <class D>
 HWY_INLINE hn::Vec<D> control_flaws(D d, hn::Vec<D> bytes) {
-  // A byte is flawed if it is below its entry. All from 14 on share one entry.
+  // A byte is flawed if it is below its entry, and all bytes from 14 on share one entry. So 01 gives 20 - 01 = 1f, a
+  // tab gives 00 - 09, which saturates to 0, and so does 20 - 41 for a letter.
   static constexpr Table least{' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', ' ', 0, 0, ' ', ' ', 0, ' '};
   return hn::SaturatedSub(look_up(d, least, hn::Min(bytes, hn::Set(d, 14))), bytes);
 }
@@ -87,7 +88,8 @@ HWY_INLINE hn::Vec<D> utf8_flaws(D d, const char* at) {
       hn::And(look_up(d, by_high_before, hn::ShiftRight<4>(before)), look_up(d, by_low_before, low_halves(d, before))),
       look_up(d, by_high, hn::ShiftRight<4>(bytes)));
 
-  // The top bit survives these subtractions only in the lead of a character of which this is the third or fourth byte.
+  // The top bit survives these subtractions only in the lead of a character of which this is the third or fourth byte:
+  // e2 - 60 = 82 keeps it, and c3 - 60 = 63 loses it.
   const auto is_third = hn::SaturatedSub(two_before, hn::Set(d, 0xe0 - 0x80));
   const auto is_fourth = hn::SaturatedSub(load(d, at - 3), hn::Set(d, 0xf0 - 0x80));
   const auto must_continue_on = hn::And(hn::Or(is_third, is_fourth), hn::Set(d, continues_on));
@@ -136,6 +138,8 @@ inline constexpr std::size_t name_window = 16;
 HWY_INLINE std::size_t ascii_name_size(const char* name) {
   // Each row of ASCII has a bit: 1 for "-.", 2 for the digits and ":", 4 for "A" to "O" and "a" to "o", 8 for "P" to
   // "Z" and "_", and 16 for "p" to "z". A column has the bits of the rows in which it is part of a name.
+  //   '_' = 5f   row 01000 & column 01100 = 01000   part of a name
+  //   '[' = 5b   row 01000 & column 00100 = 00000   not
   static constexpr Table rows{0, 0, 1, 2, 4, 8, 4, 16};
   static constexpr Table columns{26, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30, 4, 4, 5, 5, 12};
   const hn::CappedTag<std::uint8_t, name_window> d;

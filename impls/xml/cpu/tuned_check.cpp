@@ -67,6 +67,7 @@ HWY_INLINE bool is_utf8(const char* text, std::uint64_t lines) {
   return hn::AllTrue(d, hn::Eq(flaws, hn::Zero(d)));
 }
 
+/// Appends the doubts of the lines whose bits are set. `position` is that of the batch's first byte.
 template <bool with_closers>
 HWY_INLINE void list_doubts(const char* text, std::uint64_t lines, std::size_t position,
                             std::vector<std::size_t>& doubts) {
@@ -91,21 +92,22 @@ HWY_INLINE void list_doubts(const char* text, std::uint64_t lines, std::size_t p
   }
 }
 
-/// Returns whether the characters of a batch of whole lines are sound. Appends its doubts to `doubts`, unless that is
-/// null; `position` is that of its first byte. No processor could predict which lines need more than the overview, so
-/// those are visited in loops of their own.
+/// Returns whether the characters of a batch of whole lines are well-formed. Appends its doubts to `doubts`, unless
+/// that is null; `position` is that of its first byte. No processor could predict which lines need more than the
+/// overview, so those are visited in loops of their own.
 bool survey_batch(const char* text, std::size_t size, std::size_t position, std::vector<std::size_t>* doubts) {
   const std::size_t lines = size / line_bytes;
   const Overview overview = overview_of(text, lines);
   if (doubts != nullptr && overview.may_close_cdata) {
-    list_doubts<true>(text, ~std::uint64_t{0} >> (batch_lines - lines), position, *doubts);
+    const std::uint64_t all_lines = ~std::uint64_t{0} >> (batch_lines - lines);  // 0b111 for three
+    list_doubts<true>(text, all_lines, position, *doubts);
   } else if (doubts != nullptr) {
     list_doubts<false>(text, overview.lines_with_references, position, *doubts);
   }
   return !overview.has_control_character && is_utf8(text, overview.lines_beyond_ascii);
 }
 
-/// A byte that is no part of a name follows the name.
+/// Whether the `size` bytes at `at` are a Name. The byte after them must be one that no name holds.
 HWY_INLINE bool is_name(const Piece& piece, std::size_t at, std::size_t size) {
   // Of a name's ASCII characters, all that cannot start it come before the colon.
   const char* name = piece.text.data() + at;
@@ -114,7 +116,8 @@ HWY_INLINE bool is_name(const Piece& piece, std::size_t at, std::size_t size) {
   return strict_name_end(reader_of(piece), at) == at + size;
 }
 
-/// Looks at three bytes only. Names that it cannot tell apart are compared in full.
+/// Hashes the size and the first, middle and last byte: for "href", the sample is 04 'h' 'e' 'f'. Names that it cannot
+/// tell apart are compared in full.
 HWY_INLINE std::size_t quick_hash(const char* name, std::uint32_t size) {
   constexpr std::uint32_t golden_ratio = 0x9e3779b1;
   const auto byte = [&](std::size_t at) { return std::uint32_t{static_cast<std::uint8_t>(name[at])}; };
@@ -122,9 +125,9 @@ HWY_INLINE std::size_t quick_hash(const char* name, std::uint32_t size) {
   return sample * golden_ratio >> (32 - ChunkChecker::RecentNames::bits);
 }
 
-/// Whether all names are sound, and no element has an attribute twice. `attribute` is the first element's first.
-bool are_tags_sound(const Piece& whole, std::span<const Element> elements, const Attribute* attribute,
-                    ChunkChecker::RecentNames& recent, std::vector<std::uint32_t>& slots) {
+/// Whether all names are well-formed, and no element has an attribute twice. `attribute` is the first element's first.
+bool are_tags_well_formed(const Piece& whole, std::span<const Element> elements, const Attribute* attribute,
+                          ChunkChecker::RecentNames& recent, std::vector<std::uint32_t>& slots) {
   const Piece piece = whole;
   for (const Element& element : elements) {
     if (!is_name(piece, element.offset + 1 - piece.offset, element.name_size)) return false;
@@ -137,7 +140,7 @@ bool are_tags_sound(const Piece& whole, std::span<const Element> elements, const
       may_repeat |= std::exchange(recent.tags[quick_hash(piece.text.data() + at, each.name_size)], tag) == tag;
     }
     if (HWY_UNLIKELY(may_repeat)) {
-      slots.resize(std::max(slots.size(), DuplicateFinder::slots_an_attribute * count));
+      slots.resize(std::max(slots.size(), DuplicateFinder::slots_per_attribute * count));
       const DuplicateFinder finder{piece.text.data(), piece.offset, name_hash_seed()};
       if (finder.has_duplicate(attribute, count, slots.data())) return false;
     }
@@ -153,7 +156,7 @@ HWY_AFTER_NAMESPACE();
 namespace breakeven::xml {
 
 HWY_EXPORT(survey_batch);
-HWY_EXPORT(are_tags_sound);
+HWY_EXPORT(are_tags_well_formed);
 
 namespace {
 
@@ -167,7 +170,7 @@ void ChunkChecker::start(const Piece& piece, Rules rules, std::size_t at, const 
   piece_ = &piece;
   tree_ = &tree;
   rules_ = rules;
-  is_sound_ = true;
+  is_well_formed_ = true;
   surveyed_ = static_cast<std::ptrdiff_t>(at - reinterpret_cast<std::uintptr_t>(piece.text.data() + at) % line_bytes);
   settled_ = at;
   doubts_.clear();
@@ -187,7 +190,7 @@ void ChunkChecker::survey(std::size_t end) {
       continue;
     }
     const bool is_hidden = static_cast<std::size_t>(surveyed_ + size) <= settled_;
-    is_sound_ &=
+    is_well_formed_ &=
         HWY_DYNAMIC_DISPATCH(survey_batch)(&piece_->text[surveyed_], size, surveyed_, is_hidden ? nullptr : &doubts_);
     surveyed_ += size;
   }
@@ -200,7 +203,7 @@ void ChunkChecker::survey_edge_line() {
     const std::ptrdiff_t at = surveyed_ - look_back + i;
     copy[i] = at >= 0 && at < std::ssize(piece_->text) ? piece_->text[at] : ' ';
   }
-  is_sound_ &= HWY_DYNAMIC_DISPATCH(survey_batch)(&copy[look_back], line_bytes, surveyed_, &doubts_);
+  is_well_formed_ &= HWY_DYNAMIC_DISPATCH(survey_batch)(&copy[look_back], line_bytes, surveyed_, &doubts_);
   surveyed_ += line_bytes;
 }
 
@@ -210,10 +213,10 @@ void ChunkChecker::settle_doubts(std::size_t end) {
     const std::size_t at = doubts_[next_doubt_];
     if (at < settled_) continue;
     if (reader.byte(at) == '&') {
-      is_sound_ &= is_sound_reference(reader, at, rules_.keeps_unknown_entities);
-    } else if (reads(reader, at, "]]>")) {
-      is_sound_ &= lies_in_value(piece_->offset + at, tree_->attributes.data() + next_attribute_,
-                                 tree_->attributes.size() - next_attribute_);
+      is_well_formed_ &= is_well_formed_reference(reader, at, rules_.keeps_unknown_entities);
+    } else if (matches_at(reader, at, "]]>")) {
+      is_well_formed_ &= lies_in_value(piece_->offset + at, tree_->attributes.data() + next_attribute_,
+                                       tree_->attributes.size() - next_attribute_);
     }
   }
   settled_ = end;
@@ -221,17 +224,17 @@ void ChunkChecker::settle_doubts(std::size_t end) {
 
 void ChunkChecker::open_section(std::size_t start, Inside inside) {
   settle_doubts(start);
-  if (inside == Inside::instruction) is_sound_ &= has_sound_target(reader_of(*piece_), start);
+  if (inside == Inside::instruction) is_well_formed_ &= has_legal_target(reader_of(*piece_), start);
 }
 
 void ChunkChecker::pass_section(std::size_t first, std::size_t end, Inside inside, bool closes) {
   settled_ = closes ? end + closer_of(inside).size() : end;
   // The byte at `end` counts too: a comment's text cannot end with a hyphen.
   if (inside == Inside::comment)
-    is_sound_ &= piece_->text.substr(first, end + 1 - first).find("--") == std::string_view::npos;
+    is_well_formed_ &= piece_->text.substr(first, end + 1 - first).find("--") == std::string_view::npos;
 }
 
-bool ChunkChecker::is_sound_up_to(std::size_t end) {
+bool ChunkChecker::is_well_formed_up_to(std::size_t end) {
   survey(end);
   settle_doubts(end);
   doubts_.erase(doubts_.begin(), doubts_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_doubt_, 0)));
@@ -239,14 +242,14 @@ bool ChunkChecker::is_sound_up_to(std::size_t end) {
   const Attribute* attributes = tree_->attributes.data() + next_attribute_;
   next_element_ = tree_->elements.size();
   next_attribute_ = tree_->attributes.size();
-  return is_sound_ && (elements.empty() ||
-                       HWY_DYNAMIC_DISPATCH(are_tags_sound)(*piece_, elements, attributes, recent_names_, slots_));
+  return is_well_formed_ && (elements.empty() || HWY_DYNAMIC_DISPATCH(are_tags_well_formed)(
+                                                     *piece_, elements, attributes, recent_names_, slots_));
 }
 
 bool ChunkChecker::finish(std::size_t end) {
   // Only the byte after the last shows whether a character was left unfinished.
   survey(end + 1);
-  return is_sound_up_to(end);
+  return is_well_formed_up_to(end);
 }
 
 }  // namespace breakeven::xml

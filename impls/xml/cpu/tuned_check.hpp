@@ -5,13 +5,13 @@
 namespace breakeven::xml {
 
 /// The tuned CPU code for the full check. It follows a ChunkReader through its chunk, a few KiB at a time, and says
-/// only whether the text is sound. Positions count within the piece.
+/// only whether the text is well-formed. Positions count within the piece.
 ///
 /// SIMD settles characters, and the five predefined references, without knowing where sections lie. What remains are
 /// *doubts*: any other `&`, and `]]>`. Each is looked at once the reader has said whether a section hides it.
 class ChunkChecker {
  public:
-  /// Text is surveyed in cache lines, a batch of them at a time.
+  /// The *survey* is the SIMD pass over the text. It takes cache lines, a batch of them at a time.
   static constexpr std::ptrdiff_t line_bytes = 64;
   static constexpr std::ptrdiff_t batch_bytes = 4096;
 
@@ -27,13 +27,13 @@ class ChunkChecker {
   /// A section's text lies in [first, end). If it `closes`, its closer follows.
   void pass_section(std::size_t first, std::size_t end, Inside inside, bool closes);
 
-  /// The reader has read all markup before `end`.
-  bool is_sound_up_to(std::size_t end);
+  /// Returns the verdict on the text before `end`, all of whose markup the reader has read.
+  bool is_well_formed_up_to(std::size_t end);
 
-  /// The same at the chunk's end, which lies between two characters.
+  /// The same for the chunk's end, which lies between two characters.
   bool finish(std::size_t end);
 
-  /// For the names of a tag's attributes: which tag last had a name with each hash.
+  /// A filter for duplicate attributes. For each hash of a name, it holds the number of the last tag that had one.
   struct RecentNames {
     static constexpr unsigned bits = 10;
     std::array<std::uint16_t, 1 << bits> tags{};
@@ -47,7 +47,7 @@ class ChunkChecker {
   const Piece* piece_ = nullptr;
   const Tree* tree_ = nullptr;
   Rules rules_;
-  bool is_sound_ = true;
+  bool is_well_formed_ = true;
   /// Where the next cache line starts. The first may start before the piece does.
   std::ptrdiff_t surveyed_ = 0;
   /// No doubt before this position matters any more.

@@ -1,5 +1,5 @@
-// A block at a time: first every `<` is listed, then each tag is read. A tag's place thus never waits for the tag
-// before.
+// Reads a block at a time: first it lists every `<`, and then it reads each tag. So the processor can start on a tag
+// before it has found the end of the one before.
 #include "impls/xml/cpu/tuned_chunk.hpp"
 
 #include <bit>
@@ -20,12 +20,16 @@ namespace breakeven::xml::HWY_NAMESPACE {
 using Open = ChunkReader::Open;
 
 constexpr std::size_t block_bytes = 4096;
+/// Blocks end at addresses that are multiples of this, so that no cache line is split between two.
+constexpr std::size_t block_alignment = 256;
 /// How far past its block a tag may reach and still be read the quick way.
 constexpr std::size_t overhang = 1024;
+/// The quick way reads whole windows without looking at the size of the text, so it stops this far before the end.
+constexpr std::size_t end_margin = 4 * window;
 constexpr std::size_t most_attributes = (block_bytes + overhang + 2 * window) / shortest_attribute;
 
 /// Lists each `<` of a block, and returns their number. `places` needs room for 64 more.
-HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint16_t* places) {
+HWY_INLINE std::size_t list_open_brackets(const char* block, std::size_t size, std::uint16_t* places) {
   std::uint16_t* next = places;
   std::size_t at = 0;
   for (constexpr std::size_t step = prefetch_step_bytes; at + step <= size; at += step) {
@@ -34,11 +38,13 @@ HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint
     for (std::size_t line = at; line < at + step; line += 64) {
       std::uint64_t bits = equal_bits<64>(block + line, '<');
       std::uint16_t* const end = next + std::popcount(bits);
-      // Writing four at a time, wanted or not, spares a branch that nothing predicts. The last bit keeps the compiler
-      // from adding one for an empty mask.
+      // It writes four places at a time, wanted or not, which spares a branch that no processor predicts. For the mask
+      // 0b100010 it writes 1, 5, 63, 63, and keeps two. Setting the last bit keeps the compiler from adding a branch
+      // for an empty mask.
+      constexpr int places_per_round = 4;
       constexpr std::uint64_t last_bit = std::uint64_t{1} << 63;
       do {
-        for (int i = 0; i < 4; ++i, bits &= bits - 1)
+        for (int i = 0; i < places_per_round; ++i, bits &= bits - 1)
           *next++ = static_cast<std::uint16_t>(line + std::countr_zero(bits | last_bit));
       } while (next < end);
       next = end;
@@ -50,9 +56,10 @@ HWY_INLINE std::size_t list_marks(const char* block, std::size_t size, std::uint
   return next - places;
 }
 
-class Reading {
+/// The state of one call of ChunkReader::read.
+class ChunkScan {
  public:
-  Reading(ChunkReader& reader, const Piece& piece, const Outline* before, Tree& tree)
+  ChunkScan(ChunkReader& reader, const Piece& piece, const Outline* before, Tree& tree)
       : reader_(reader),
         piece_(piece),
         before_(before),
@@ -76,11 +83,10 @@ class Reading {
     std::array<std::uint16_t, block_bytes + 64> places;
     while (at_ < end) {
       const std::size_t block = at_;
-      // Blocks end on cache lines.
       const std::size_t size =
-          std::min(block_bytes - reinterpret_cast<std::uintptr_t>(&piece_.text[block]) % 256, end - block);
+          std::min(block_bytes - reinterpret_cast<std::uintptr_t>(&piece_.text[block]) % block_alignment, end - block);
       if (checker_ != nullptr) checker_->survey(block + size);
-      const std::size_t count = list_marks(piece_.text.data() + block, size, places.data());
+      const std::size_t count = list_open_brackets(piece_.text.data() + block, size, places.data());
       for (const std::uint16_t *place = places.data(), *last = place + count; place < last;) {
         place = read_usual_tags(block, place, last);
         if (place == last) break;
@@ -90,7 +96,7 @@ class Reading {
       at_ = std::max(at_, block + size);
       if (checker_ == nullptr) continue;
       at_ = std::max(at_, end_of_last_value());
-      if (!checker_->is_sound_up_to(at_)) return false;
+      if (!checker_->is_well_formed_up_to(at_)) return false;
     }
     if (checker_ != nullptr && !checker_->finish(at_)) return false;
 
@@ -127,9 +133,9 @@ class Reading {
   /// Reads tags until it meets one that is flawed, unresolved or very long, or a section, and returns that place.
   HWY_NOINLINE const std::uint16_t* read_usual_tags(std::size_t block, const std::uint16_t* place,
                                                     const std::uint16_t* last) {
-    if (block + *place + 4 * window > piece_.text.size()) return place;
+    if (block + *place + end_margin > piece_.text.size()) return place;
     const char* const text = piece_.text.data() + block;
-    const char* const limit = text + std::min(block_bytes + overhang, piece_.text.size() - block - 4 * window);
+    const char* const limit = text + std::min(block_bytes + overhang, piece_.text.size() - block - end_margin);
     const std::uint64_t to_offset = piece_.offset - reinterpret_cast<std::uintptr_t>(piece_.text.data());
     if (reader_.stack.size() < height_ + block_bytes) reader_.stack.resize(2 * reader_.stack.size());
 
@@ -179,7 +185,8 @@ class Reading {
     return place;
   }
 
-  /// Returns where the tag's `>` or `/>` is due. An attribute that it cannot read has neither at its start.
+  /// Returns where the tag's `>` or `/>` should be. If it cannot read an attribute, it returns the start of that, where
+  /// the caller finds neither.
   static HWY_INLINE const char* read_usual_attributes(const char* at, const char* limit, std::uint64_t to_offset,
                                                       Attribute*& attribute) {
     while (*at == ' ' || (*at < ' ' && is_space(*at))) {
@@ -192,9 +199,13 @@ class Reading {
       const char* const value = name + name_size + 2;
       // The second quote is found without waiting for the name's end, which halves the path from one attribute to the
       // next.
+      //   text           i d = " 7 " >
+      //   quotes         0 0 0 1 0 1 0
+      //   later_quotes   0 0 0 0 0 1 0
       const std::uint64_t quotes = value_end_bits(name);
-      const char* value_end = name + std::countr_zero(quotes & (quotes - 1));
-      if (HWY_UNLIKELY((quotes & (quotes - 1)) == 0 || *value_end != quote)) {
+      const std::uint64_t later_quotes = quotes & (quotes - 1);
+      const char* value_end = name + std::countr_zero(later_quotes);
+      if (HWY_UNLIKELY(later_quotes == 0 || *value_end != quote)) {
         value_end = find_either(value, limit, quote, '<');
         if (*value_end != quote) break;
       }
@@ -268,7 +279,7 @@ class Reading {
 
 bool read_chunk(ChunkReader& reader, const Piece& piece, Rules rules, Cursor from, std::uint64_t end,
                 const Outline* before, Tree& tree) {
-  return Reading(reader, piece, before, tree).read(rules, from, end - piece.offset);
+  return ChunkScan(reader, piece, before, tree).read(rules, from, end - piece.offset);
 }
 
 }  // namespace breakeven::xml::HWY_NAMESPACE

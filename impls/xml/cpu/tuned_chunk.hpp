@@ -12,13 +12,13 @@ struct ChunkReader {
     std::size_t name_size;
   };
 
-  /// Reads from `from` on to the offset `end`, and appends to `tree`. Ids are those after `before`, or without it the
-  /// chunk's own, for an Adoption. False if the text breaks the rules.
+  /// Reads from `from` on to the offset `end`, and appends to `tree`. The ids go on from those of `before`. If that
+  /// is null they start at 0, and need a Renumbering. Returns false if the text breaks the rules.
   bool read(const Piece& piece, Rules rules, Cursor from, std::uint64_t end, const Outline* before, Tree& tree);
 
-  /// Of the last chunk.
+  /// The outline of the chunk that was read last.
   Outline outline;
-  /// Below the open elements lies a stand-in for whatever encloses them.
+  /// The open elements. The first entry is a stand-in for whatever encloses the others.
   std::vector<Open> stack;
   ChunkChecker checker;
 };

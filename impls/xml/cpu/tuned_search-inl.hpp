@@ -39,6 +39,7 @@ HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
   return bits;
 }
 
+/// Bit i says whether byte i is the wanted one.
 template <std::size_t size>
 HWY_INLINE std::uint64_t equal_bits(const char* bytes, char wanted) {
   const hn::CappedTag<std::uint8_t, size> d;
@@ -55,7 +56,7 @@ HWY_INLINE bool holds(const char* bytes, char wanted) {
   return !hn::AllFalse(d, found);
 }
 
-/// A bit for each byte of a window that ends_name.
+/// A bit for each byte of a window for which ends_name holds.
 HWY_INLINE std::uint32_t name_end_bits(const char* bytes) {
   const hn::CappedTag<std::uint8_t, window> d;
   std::uint64_t bits = 0;
@@ -64,7 +65,10 @@ HWY_INLINE std::uint32_t name_end_bits(const char* bytes) {
 #if HWY_TARGET == HWY_SCALAR
     bits |= std::uint64_t{ends_name(hn::GetLane(text))} << i;
 #else
-    // The two halves of such a byte share a bit in these tables.
+    // Each half of a byte looks up an entry, and the byte ends a name if the two share a bit.
+    //   '/' = 2f   high 001 & low 011 = 001   ends a name
+    //   '-' = 2d   high 001 & low 110 = 000   does not
+    //   '=' = 3d   high 010 & low 110 = 010   ends a name
     alignas(16) static constexpr std::uint8_t low_kinds[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 3, 6, 6, 3};
     alignas(16) static constexpr std::uint8_t high_kinds[16] = {7, 7, 1, 2};
     const auto low = hn::TableLookupBytes(hn::LoadDup128(d, low_kinds), hn::And(text, hn::Set(d, 15)));
@@ -83,7 +87,7 @@ HWY_INLINE std::uint64_t value_end_bits(const char* bytes) {
 #if HWY_TARGET == HWY_SCALAR
     bits |= std::uint64_t{bytes[i] == '"' || bytes[i] == '\'' || bytes[i] == '<'} << i;
 #else
-    // Each of the three is the entry for its own low half. No other byte is.
+    // A byte is compared with the entry for its low half, which only these three equal: 3c finds '<', and so does 6c.
     alignas(16) static constexpr std::uint8_t wanted[16] = {1, 0, '"', 0, 0, 0, 0, '\'', 0, 0, 0, 0, '<'};
     const auto text = load(d, bytes + i);
     bits |= bits_of(d, hn::Eq(text, hn::TableLookupBytes(hn::LoadDup128(d, wanted), hn::And(text, hn::Set(d, 15)))))
@@ -93,7 +97,7 @@ HWY_INLINE std::uint64_t value_end_bits(const char* bytes) {
   return bits;
 }
 
-/// Reads two windows at most. A longer name is given as empty.
+/// The size of a name, or zero if it does not end within two windows.
 HWY_INLINE std::size_t short_name_size(const char* name) {
   if (const std::uint32_t bits = name_end_bits(name); HWY_LIKELY(bits != 0)) return std::countr_zero(bits);
   const std::uint32_t bits = name_end_bits(name + window);
@@ -108,7 +112,7 @@ HWY_INLINE std::uint32_t unequal_bits(const char* left, const char* right) {
   return ~static_cast<std::uint32_t>(bits);
 }
 
-/// For sizes below two windows.
+/// Compares `size` bytes, which must be fewer than two windows.
 HWY_INLINE bool are_equal(const char* left, const char* right, std::size_t size) {
   if (static_cast<std::size_t>(std::countr_zero(unequal_bits(left, right))) >= size) return true;
   return size > window && unequal_bits(left, right) == 0 &&
@@ -149,6 +153,11 @@ HWY_NOINLINE inline std::size_t search_closer(std::string_view text, std::size_t
   for (; at < end && at + 64 + last <= text.size(); at += 64) {
     const char* bytes = &text[at];
     prefetch_stream_by_line(bytes);
+    // Each load is shifted by a byte, so all three masks have a bit where the closer starts.
+    //   text       a - b - - >
+    //   '-' at 0   0 1 0 1 1 0
+    //   '-' at 1   1 0 1 1 0 0
+    //   '>' at 2   0 0 0 1 0 0
     const std::uint64_t bits =
         equal_bits<64>(bytes, closer[0]) & equal_bits<64>(bytes + 1, closer[1]) & equal_bits<64>(bytes + last, '>');
     if (bits != 0) return std::min(at + std::countr_zero(bits), end);

@@ -17,17 +17,17 @@ namespace {
 
 struct Chunk {
   std::size_t index = 0;
-  /// A guess until it is merged.
+  /// Its state is a guess until the chunk is merged.
   Cursor from;
   std::uint64_t end = 0;
   ChunkReader reader;
   Tree tree;
-  bool is_sound = false;
-  Adoption adoption;
+  bool is_well_formed = false;
+  Renumbering renumbering;
 
   void read(const Piece& piece, Rules rules) {
     tree.restart();
-    is_sound = reader.read(piece, rules, from, end, nullptr, tree);
+    is_well_formed = reader.read(piece, rules, from, end, nullptr, tree);
   }
 };
 
@@ -45,10 +45,10 @@ Inside guess_entry(const Piece& piece, std::uint64_t first, std::uint64_t end) {
   return Inside::content;
 }
 
-/// One piece's scan.
-class Job {
+/// What the threads share while they scan one piece.
+class PieceScan {
  public:
-  Job(const Piece& piece, Rules rules, std::size_t chunk_bytes, Outline& outline, Tree& tree)
+  PieceScan(const Piece& piece, Rules rules, std::size_t chunk_bytes, Outline& outline, Tree& tree)
       : piece_(piece),
         rules_(rules),
         first_(outline.cursor.at),
@@ -60,12 +60,12 @@ class Job {
         meets_sections_(entry_ != Inside::content) {}
 
   std::size_t chunks() const { return finished_.size(); }
-  bool is_sound() const { return is_sound_; }
+  bool is_well_formed() const { return is_well_formed_; }
 
   /// `own` holds a thread's chunks: first those in flight, then the spare ones. Returns the number in flight.
   std::size_t work(Chunks& own) {
     std::size_t in_flight = 0;
-    for (std::size_t index = 0; is_sound_ && (index = next_++) < chunks();) {
+    for (std::size_t index = 0; is_well_formed_ && (index = next_++) < chunks();) {
       if (in_flight == own.size()) own.push_back(std::make_unique<Chunk>());
       read(index, *own[in_flight++]);
       if (const std::unique_lock lock(merging_, std::try_to_lock); lock) merge();
@@ -74,21 +74,25 @@ class Job {
     return in_flight;
   }
 
+  /// Appends the finished chunks that are next in order to the outline. One whose guess was wrong is read again.
   void merge() {
-    for (Chunk* chunk = nullptr; is_sound_ && merged_ < chunks() && (chunk = finished_[merged_]) != nullptr;) {
+    for (Chunk* chunk = nullptr; is_well_formed_ && merged_ < chunks() && (chunk = finished_[merged_]) != nullptr;) {
       const Cursor truth = outline_.cursor;
       if (truth.inside != chunk->from.inside || (truth.inside != Inside::content && truth.at > chunk->from.at)) {
         meets_sections_ = true;
         chunk->from = truth;
         chunk->read(piece_, rules_);
-      } else if (!chunk->is_sound && truth.at > chunk->from.at) {
+      } else if (!chunk->is_well_formed && truth.at > chunk->from.at) {
         // The chunk starts within a tag, and took the rest of it for text, in which `]]>` is a fault.
         chunk->from = truth;
         chunk->read(piece_, rules_);
       }
       const Outline& next = chunk->reader.outline;
-      chunk->adoption = {outline_, next};
-      if (!chunk->is_sound || !outline_.append(next)) return void(is_sound_ = false);
+      chunk->renumbering = {outline_, next};
+      if (!chunk->is_well_formed || !outline_.append(next)) {
+        is_well_formed_ = false;
+        return;
+      }
       // An opener or a closer may reach over the whole of a tiny chunk.
       outline_.cursor.at = std::max(outline_.cursor.at, truth.at);
       make_room();
@@ -111,7 +115,7 @@ class Job {
   }
 
  private:
-  /// Never within a character, since the search for a fault starts where the last sound chunk ends.
+  /// A chunk never starts within a character, because the search for a fault starts where the last good chunk ends.
   std::uint64_t start_of(std::size_t index) const {
     constexpr std::size_t most_continuations = 3;
     const std::uint64_t even = std::min(first_ + index * chunk_bytes_, piece_.end());
@@ -144,15 +148,15 @@ class Job {
 
   void copy_out(Chunk& chunk) {
     const Phase phase(phases::fill, chunk.index);
-    for (Element& element : chunk.tree.elements) element = chunk.adoption(element);
+    for (Element& element : chunk.tree.elements) element = chunk.renumbering(element);
     const std::shared_lock lock(growing_);
     const auto copy = [](const auto& part, auto& whole, std::size_t first) {
       if (part.size() > 0)
         stream_copy(reinterpret_cast<std::byte*>(whole.data() + first), reinterpret_cast<const std::byte*>(part.data()),
                     part.bytes());
     };
-    copy(chunk.tree.elements, tree_.elements, chunk.adoption.first_element - tree_.first_element);
-    copy(chunk.tree.attributes, tree_.attributes, chunk.adoption.first_attribute - tree_.first_attribute);
+    copy(chunk.tree.elements, tree_.elements, chunk.renumbering.first_element - tree_.first_element);
+    copy(chunk.tree.attributes, tree_.attributes, chunk.renumbering.first_attribute - tree_.first_attribute);
   }
 
   const Piece& piece_;
@@ -163,9 +167,9 @@ class Job {
   Tree& tree_;
   std::vector<std::atomic<Chunk*>> finished_;
   Inside entry_;
-  /// Guessing costs a search, which only a document with long sections repays.
+  /// Guessing a chunk's state costs a search, so it is done only once a chunk has started within a section.
   std::atomic<bool> meets_sections_;
-  std::atomic<bool> is_sound_ = true;
+  std::atomic<bool> is_well_formed_ = true;
   std::atomic<std::size_t> next_ = 0;
   std::atomic<std::size_t> merged_ = 0;
   std::mutex merging_;
@@ -177,21 +181,24 @@ class OmpScanner final : public Scanner {
   explicit OmpScanner(const Options& options) : chunk_bytes_(options.chunk_bytes), chunks_(options.thread_count()) {}
 
   bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+    // Several chunks for each thread even out the work, and the largest still stays in the cache.
+    constexpr std::size_t chunks_per_thread = 4;
     constexpr std::size_t smallest_chunk = std::size_t{32} << 10;
     constexpr std::size_t largest_chunk = std::size_t{256} << 10;
-    const std::size_t suiting = std::clamp(piece.text.size() / (4 * chunks_.size()), smallest_chunk, largest_chunk);
-    Job job(piece, rules, chunk_bytes_ > 0 ? chunk_bytes_ : suiting, outline, tree);
-    std::vector<std::size_t> in_flight(std::min(chunks_.size(), job.chunks()));
+    const std::size_t suiting =
+        std::clamp(piece.text.size() / (chunks_per_thread * chunks_.size()), smallest_chunk, largest_chunk);
+    PieceScan pass(piece, rules, chunk_bytes_ > 0 ? chunk_bytes_ : suiting, outline, tree);
+    std::vector<std::size_t> in_flight(std::min(chunks_.size(), pass.chunks()));
     const auto on_each_thread = [&](const auto& work) {
       parallel_for(
           in_flight.size(), 1, [&](std::size_t thread, std::size_t) { in_flight[thread] = work(thread); },
           static_cast<int>(chunks_.size()));
     };
-    on_each_thread([&](std::size_t thread) { return job.work(chunks_[thread]); });
-    job.merge();
-    on_each_thread([&](std::size_t thread) { return job.place(chunks_[thread], in_flight[thread]); });
-    job.trim_tree();
-    return job.is_sound();
+    on_each_thread([&](std::size_t thread) { return pass.work(chunks_[thread]); });
+    pass.merge();
+    on_each_thread([&](std::size_t thread) { return pass.place(chunks_[thread], in_flight[thread]); });
+    pass.trim_tree();
+    return pass.is_well_formed();
   }
 
  private:

@@ -12,7 +12,8 @@ namespace {
 
 constexpr unsigned block_threads = 128;
 
-/// A tag's place among the bytes also gives it room for all its attributes.
+/// `place` is where the tag's bytes lie in the upload. Divided by shortest_attribute, it is also where its attributes
+/// go, which leaves room for as many as the tag can hold.
 struct PackedTag {
   Location location;
   std::uint64_t place;
@@ -28,8 +29,8 @@ __global__ void parse_tags(const PackedTag* tags, std::size_t count, const char*
   }
 }
 
-/// A buffer in pinned memory and its twin on the GPU.
-struct Twins {
+/// A buffer in pinned memory, and one of the same size on the GPU.
+struct MirroredBuffer {
   HostArray<char> host;
   DeviceArray<char> device;
 
@@ -88,8 +89,8 @@ class CudaTagParser final : public TagParser {
   int device_ = current_device();
   unsigned threads_;
   Stream stream_;
-  Twins input_;
-  Twins output_;
+  MirroredBuffer input_;
+  MirroredBuffer output_;
 };
 
 }  // namespace

@@ -11,20 +11,9 @@ constexpr unsigned block_warps = 4;
 
 __device__ BoundedReader reader_of(const DeviceText& text) { return {text.base, text.begin, text.size}; }
 
-/// Control characters other than LF, and bytes beyond ASCII.
-__device__ std::uint32_t unprintable_flags(std::uint32_t word) {
-  const std::uint32_t from_space = (word & low_bits) + (0x80 - ' ') * each_byte;
-  return ((~from_space & differs(word, '\n')) | word) & top_bits;
-}
-
-/// The bytes that may start a reference, a section or `]]>`.
-__device__ std::uint32_t markup_flags(std::uint32_t word) {
-  return equal_flags(word, '&') | equal_flags(word, '<') | equal_flags(word, ']');
-}
-
 __global__ void forget_findings(Findings* findings) { *findings = {}; }
 
-/// A copy engine would make them queue behind the tree.
+/// Writes to pinned memory. A cudaMemcpyAsync would have to wait behind the download of the tree.
 __global__ void report_findings(const Findings* findings, Findings* host_findings) { *host_findings = *findings; }
 
 __global__ void check_bytes(const __grid_constant__ CheckJob job) {
@@ -44,31 +33,31 @@ __global__ void check_tags(const __grid_constant__ CheckJob job, std::uint64_t s
   const Element element = job.elements[thread_index()];
   const std::uint64_t first = element.first_attribute - job.first_attribute;
   const DuplicateFinder finder{job.text.base, job.text.offset, seed};
-  std::uint32_t* slots = job.slots + DuplicateFinder::slots_an_attribute * first;
-  if (!is_sound_tag(reader_of(job.text), finder, element, job.attributes + first, slots))
+  std::uint32_t* slots = job.slots + DuplicateFinder::slots_per_attribute * first;
+  if (!is_well_formed_tag(reader_of(job.text), finder, element, job.attributes + first, slots))
     job.findings->is_flawed = true;
 }
 
 /// A warp takes a tile, and each lane follows the state through its own 128 bytes.
-__global__ void settle_tiles(const __grid_constant__ CheckJob job, const Crossing* crossings, Inside entry) {
+__global__ void settle_tiles(const __grid_constant__ CheckJob job, const Transition* transitions, Inside entry) {
   __shared__ SectionTile tiles[block_warps];
   const std::size_t index = thread_index() / warp_threads;
   if (index >= job.text.tiles) return;
   SectionTile& own = tiles[threadIdx.x / warp_threads];
   const std::uint64_t start = index * tile_bytes;
   const SectionEvents events = own.load(job.text, start);
-  Inside inside = events.state_before_lane(crossings[index](entry));
+  Inside inside = events.state_before_lane(transitions[index](entry));
 
   LaneBits places =
       own.tile.find([](std::uint32_t word) { return markup_flags(word) | equal_flags(word, '-'); }, own.scratch);
 #pragma unroll
   for (int word = 0; word < 4; ++word) places.words[word] |= events.places.words[word];
-  const DoubtSettler settler{reader_of(job.text), job.text.offset, job.keeps_unknown_entities, job.attributes,
+  const DoubtChecker checker{reader_of(job.text), job.text.offset, job.keeps_unknown_entities, job.attributes,
                              job.attribute_count};
   while (places.count() > 0) {
     const int at = places.take_first();
-    if (!settler.is_sound(start + at, inside)) job.findings->is_flawed = true;
-    inside = crossing_at(own.tile.reader(), at)(inside);
+    if (!checker.is_well_formed(start + at, inside)) job.findings->is_flawed = true;
+    inside = transition_at(own.tile.reader(), at)(inside);
   }
 }
 
@@ -81,9 +70,9 @@ void check_bytes_and_tags(const CheckJob& job, cudaStream_t stream) {
   launch("report_findings", report_findings, {1, 1}, stream, job.findings, job.host_findings);
 }
 
-void settle_doubts(const CheckJob& job, const Crossing* crossings, Inside entry, cudaStream_t stream) {
+void settle_doubts(const CheckJob& job, const Transition* transitions, Inside entry, cudaStream_t stream) {
   launch("settle_tiles", settle_tiles, {divide_up(job.text.tiles, block_warps), block_warps * warp_threads}, stream,
-         job, crossings, entry);
+         job, transitions, entry);
   launch("report_findings", report_findings, {1, 1}, stream, job.findings, job.host_findings);
 }
 

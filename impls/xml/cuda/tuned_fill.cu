@@ -9,7 +9,7 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned block_threads = 128;
-constexpr unsigned blocks_a_multiprocessor = 8;
+constexpr unsigned blocks_per_multiprocessor = 8;
 
 __device__ bool can_fill(const Workspace& workspace, const Output& output) {
   const Report& report = *workspace.report;
@@ -17,16 +17,18 @@ __device__ bool can_fill(const Workspace& workspace, const Output& output) {
          output.holds(report.totals);
 }
 
-/// The last tile before `end` that goes below `depth`. There must be one.
-__device__ std::uint32_t last_tile_below(const Lows& lows, std::uint32_t end, std::int64_t depth) {
+/// The last tile before `end` that goes below `depth`. There must be one. The warp looks at 32 entries at a time: it
+/// climbs to coarser minima until one is low enough, and then descends within that one.
+__device__ std::uint32_t last_tile_below(const MinDepths& min_depths, std::uint32_t end, std::int64_t depth) {
   for (int height = 0;;) {
-    const unsigned hits = __ballot_sync(
-        whole_warp, lane_index() < end && lows.entries[height * lows.stride + end - 1 - lane_index()] < depth);
+    const unsigned hits =
+        __ballot_sync(whole_warp, lane_index() < end &&
+                                      min_depths.entries[height * min_depths.stride + end - 1 - lane_index()] < depth);
     if (hits != 0) {
       const std::uint32_t entry = end - __ffs(hits);
       if (height-- == 0) return entry;
       end = (entry + 1) * warp_threads;
-    } else if (height + 1 < Lows::heights) {
+    } else if (height + 1 < MinDepths::heights) {
       end /= warp_threads;
       ++height;
     } else {
@@ -42,7 +44,7 @@ __device__ std::uint64_t for_each_open(const Workspace& workspace, std::uint32_t
                                        std::uint64_t count, const Visit& visit) {
   count = min(count, static_cast<std::uint64_t>(before.depth - before.low));
   for (std::uint64_t level = 0; level < count;) {
-    index = last_tile_below(workspace.lows, index, before.depth - level);
+    index = last_tile_below(workspace.min_depths, index, before.depth - level);
     const Tile tile = workspace.tiles[index];
     const TileStart start = workspace.tile_starts[index];
     const std::uint64_t above_low = before.depth - (start.depth - tile.ends);
@@ -62,7 +64,7 @@ __device__ void resolve_ends(const DeviceText& text, const Workspace& workspace,
   const std::uint64_t start = std::uint64_t{index} * tile_bytes;
   const unsigned inner = for_each_open(
       workspace, index, before, tile.ends + 1, [&](unsigned level, std::uint64_t id, std::uint64_t position) {
-        if (level < tile.ends && !tags_match(text, position, start + records.end(level)))
+        if (level < tile.ends && !tags_match(text.base, position, start + records.end(level)))
           workspace.report->has_mismatch = true;
         records.end(level) = output.first_element + id;
       });
@@ -74,8 +76,9 @@ __device__ void resolve_ends(const DeviceText& text, const Workspace& workspace,
   __syncwarp();
 }
 
-/// Lanes write neighbouring words, not whole structures, so that each store fills its sectors.
-template <unsigned words_a_record, class Word, class Record, class Widen>
+/// Turns `count` records into the tree's structures, of which `word_of(record, i)` gives word i. Lanes write
+/// neighbouring words, not whole structures, so that each store fills its sectors.
+template <unsigned words_per_record, class Word, class Record, class Widen>
 __device__ void widen(Word* words, unsigned count, const Record* records, const Widen& word_of) {
   constexpr unsigned in_flight = 4;
   for (unsigned first = 0; first < count; first += in_flight * warp_threads) {
@@ -90,14 +93,14 @@ __device__ void widen(Word* words, unsigned count, const Record* records, const 
       const unsigned row = first + i * warp_threads;
       if (row >= count) break;
 #pragma unroll
-      for (unsigned part = 0; part < words_a_record; ++part) {
+      for (unsigned part = 0; part < words_per_record; ++part) {
         const unsigned word = part * warp_threads + lane_index();
-        const std::uint64_t bits = __shfl_sync(whole_warp, loaded[i], word / words_a_record);
+        const std::uint64_t bits = __shfl_sync(whole_warp, loaded[i], word / words_per_record);
         Record record;
         static_assert(sizeof record == sizeof bits);
         memcpy(&record, &bits, sizeof record);  // kernels have no bit_cast before CUDA 12.8
-        if (row + word / words_a_record < count)
-          __stcs(words + row * words_a_record + word, word_of(record, word % words_a_record));
+        if (row + word / words_per_record < count)
+          __stcs(words + row * words_per_record + word, word_of(record, word % words_per_record));
       }
     }
   }
@@ -109,10 +112,13 @@ __device__ __noinline__ void fill_long_tag(DeviceText text, std::uint64_t positi
   const auto tag = read_tag(WarpReader(text), position, [&](const auto& bounds) {
     if (lane_index() == 0) attributes[count++] = attribute_at(text.offset, bounds);
   });
-  if (lane_index() == 0) element->name_size = tag.name_size, element->attribute_count = count;
+  if (lane_index() == 0) {
+    element->name_size = tag.name_size;
+    element->attribute_count = count;
+  }
 }
 
-__global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     fill_tiles(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace,
                const __grid_constant__ Output output) {
   if (!can_fill(workspace, output)) return;
@@ -150,7 +156,7 @@ __global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
   }
 }
 
-/// One warp.
+/// Runs as one warp. It gives the host the report, and the elements that the piece leaves open.
 __global__ void report_to_host(DeviceText text, Workspace workspace, Output output) {
   if (lane_index() == 0) *output.report = *workspace.report;
   if (!can_fill(workspace, output)) return;
@@ -167,7 +173,7 @@ __global__ void report_to_host(DeviceText text, Workspace workspace, Output outp
 void fill_tree(const DeviceText& text, const Workspace& workspace, const Output& output, int multiprocessors,
                cudaStream_t stream) {
   const std::size_t blocks = std::min<std::size_t>(divide_up(text.tiles, block_threads / warp_threads),
-                                                   multiprocessors * blocks_a_multiprocessor);
+                                                   multiprocessors * blocks_per_multiprocessor);
   launch("fill_tiles", fill_tiles, {blocks, block_threads}, stream, text, workspace, output);
   launch("report_to_host", report_to_host, {1, warp_threads}, stream, text, workspace, output);
 }

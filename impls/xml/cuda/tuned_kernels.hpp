@@ -2,10 +2,13 @@
 
 #include "harness/runtime/cuda.hpp"
 #include "impls/xml/core/syntax/sections.hpp"
+#include "impls/xml/core/totals.hpp"
 #include "impls/xml/tree.hpp"
 
-/// The tuned GPU parser. A warp turns a tile of text into a partial tree of small records. A scan over the tiles gives
-/// each its ids and depth. A warp then resolves its tile's unresolved tags, and widens the records into the tree.
+/// The tuned GPU parser. It cuts the text into *tiles* of equal size, and takes three steps:
+///  1. parse_tiles: a warp turns a tile into a partial tree of small *records*.
+///  2. sum_tiles: a scan over the tiles gives each its first ids and its depth.
+///  3. fill_tree: a warp resolves its tile's unresolved tags, and widens the records into the tree.
 namespace breakeven::xml {
 
 inline constexpr unsigned tile_bytes = 4096;
@@ -19,7 +22,7 @@ struct DeviceText {
   const char* base;
   std::uint64_t begin;
   std::uint64_t size;
-  /// Of `base`, in the document.
+  /// Where `base` lies in the document.
   std::uint64_t offset;
   std::uint32_t tiles;
 };
@@ -29,9 +32,9 @@ struct DeviceText {
 struct alignas(16) Tile {
   static constexpr unsigned record_unit = 4;
 
-  /// In units of so many records.
+  /// Where its records start in the workspace, in multiples of record_unit.
   std::uint32_t records;
-  /// With those of a long tag, which have no records.
+  /// This includes those of a long tag, which have no records.
   std::uint32_t attributes;
   std::uint64_t elements : 11;
   std::uint64_t attribute_records : 11;
@@ -43,18 +46,7 @@ struct alignas(16) Tile {
   std::uint64_t is_flawed : 1;
 };
 
-/// Of a run of tiles. Depths count from its start.
-struct Totals {
-  std::uint64_t elements;
-  std::uint64_t attributes;
-  std::int64_t depth;
-  std::int64_t low;
-  std::int64_t peak;
-  std::uint32_t used_tiles;
-  std::uint32_t flawed_tiles;
-};
-
-/// What precedes a tile.
+/// The totals of all text before a tile.
 struct alignas(16) TileStart {
   std::uint64_t element;
   std::uint64_t attribute;
@@ -62,20 +54,22 @@ struct alignas(16) TileStart {
   std::int64_t low;
 };
 
+/// What the kernels tell the host about a piece.
 struct Report {
   Totals totals;
+  /// How many records the warps asked for.
   std::uint64_t records;
 
-  /// A section may hide a `<` in a later tile, so nothing else here holds.
+  /// A section may hide a `<` in a later tile, so the rest of this report means nothing.
   bool has_long_section;
   bool has_mismatch;
 };
 
 /// The least depth in each tile, and above that in each 32, 32^2 and 32^3 of them.
-struct Lows {
+struct MinDepths {
   static constexpr int heights = 4;
   long long* entries;
-  /// Between two heights.
+  /// The entries from one height to the next.
   std::size_t stride;
 };
 
@@ -93,10 +87,11 @@ struct Workspace {
   Totals* groups;
   TileStart* tile_starts;
   std::uint32_t* used_tiles;
-  Lows lows;
+  MinDepths min_depths;
   Report* report;
 };
 
+/// An UnresolvedTag without its name.
 struct UnresolvedPlace {
   std::uint64_t offset;
   std::uint64_t id;
@@ -130,11 +125,12 @@ struct WordCopy {
   std::size_t words;
 };
 
-/// Resets the workspace, and fetches a few words from pinned memory. A copy engine would make them queue behind the
-/// text.
 struct Preparation {
   WordCopy copies[3];
 };
+
+/// Resets the workspace, and fetches a few words from pinned memory. A kernel does that, because a cudaMemcpyAsync
+/// would have to wait behind the upload of the text.
 void prepare(const DeviceText& text, const Workspace& workspace, const Preparation& preparation, cudaStream_t stream);
 
 /// Copies the first and the last `edge` bytes to pinned memory, sooner than a copy engine would.
@@ -143,17 +139,17 @@ void copy_edges(std::span<const char> text, std::size_t edge, char* edges, cudaS
 /// The warps that parse_tiles runs at once.
 unsigned resident_warps();
 
-/// `crossings` are of all that precedes each tile. Without them it guesses that each starts in content, and gives up
-/// where that may be wrong.
-void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
+/// `transitions` are those of find_transitions. If they are null, it guesses that each tile starts in content, and
+/// reports a long section where that may be wrong.
+void parse_tiles(const DeviceText& text, const Workspace& workspace, const Transition* transitions, Inside entry,
                  unsigned warps, cudaStream_t stream);
 
-/// Leaves in `crossings` what precedes each tile, and then the whole text's.
-void find_crossings(const DeviceText& text, Crossing* crossings, DeviceBuffer& scratch, cudaStream_t stream);
+/// Writes the transition of all text before each tile, and then that of the whole text.
+void find_transitions(const DeviceText& text, Transition* transitions, DeviceBuffer& scratch, cudaStream_t stream);
 
 void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream);
 
-/// Writes the output's report, and the rest only if the report has nothing against it.
+/// Writes the output's report, and the rest only if the report shows no flaw and no lack of room.
 void fill_tree(const DeviceText& text, const Workspace& workspace, const Output& output, int multiprocessors,
                cudaStream_t stream);
 
@@ -172,7 +168,7 @@ struct CheckJob {
   std::uint64_t element_count;
   const Attribute* attributes;
   std::uint64_t attribute_count;
-  /// The id of the first.
+  /// The id of the first attribute.
   std::uint64_t first_attribute;
   /// Scratch memory for a DuplicateFinder, for all attributes.
   std::uint32_t* slots;
@@ -185,6 +181,6 @@ struct CheckJob {
 void check_bytes_and_tags(const CheckJob& job, cudaStream_t stream);
 
 /// Checks the rest, given the state in which each tile starts.
-void settle_doubts(const CheckJob& job, const Crossing* crossings, Inside entry, cudaStream_t stream);
+void settle_doubts(const CheckJob& job, const Transition* transitions, Inside entry, cudaStream_t stream);
 
 }  // namespace breakeven::xml

@@ -9,8 +9,11 @@
 namespace breakeven::xml {
 namespace {
 
+/// Tiles start at multiples of this address, so that a warp reads whole cache lines.
+constexpr std::size_t tile_alignment = 256;
+
 DeviceText describe(std::span<const char> text, std::uint64_t offset) {
-  const std::uint64_t begin = reinterpret_cast<std::uintptr_t>(text.data()) % 256;
+  const std::uint64_t begin = reinterpret_cast<std::uintptr_t>(text.data()) % tile_alignment;
   const std::uint64_t size = begin + text.size();
   return {text.data() - begin, begin, size, offset - begin, static_cast<std::uint32_t>(divide_up(size, tile_bytes))};
 }
@@ -24,11 +27,11 @@ PieceParser::PieceParser()
 }
 
 Workspace PieceParser::make_workspace(const DeviceText& text) {
-  // Enough for the first gigabyte of a dense document.
-  constexpr std::size_t usual_records = 400;
+  // A first guess, which is enough for a gigabyte of a dense document. A parse that needs more starts again.
+  constexpr std::size_t records_per_tile = 400;
   constexpr std::uint32_t most_tiles = 1 << 18;
   records_.reserve(std::size_t{std::min(warps_, text.tiles)} * slab_records +
-                   std::min(text.tiles, most_tiles) * usual_records);
+                   std::min(text.tiles, most_tiles) * records_per_tile);
   const std::size_t groups = divide_up(text.tiles, group_tiles);
   const std::size_t stride = groups * group_tiles;
   return {.queues = queues_.reserve(TileQueue::count),
@@ -38,7 +41,7 @@ Workspace PieceParser::make_workspace(const DeviceText& text) {
           .groups = groups_.reserve(groups),
           .tile_starts = tile_starts_.reserve(text.tiles),
           .used_tiles = used_tiles_.reserve(text.tiles),
-          .lows = {lows_.reserve(Lows::heights * stride), stride},
+          .min_depths = {min_depths_.reserve(MinDepths::heights * stride), stride},
           .report = report_.reserve(1)};
 }
 
@@ -48,8 +51,7 @@ Output PieceParser::make_output(const DeviceText& text, const Outline& before, c
   arrays.attributes.reserve(head.attributes.size() + needs_.attributes);
   resize_pinned(unresolved_, needs_.low + needs_.depth);
 
-  // The shortest end tag is `</a>`.
-  const std::size_t last_outer = std::min(before.starts.size(), text.size / 4);
+  const std::size_t last_outer = std::min(before.starts.size(), text.size / shortest_end_tag);
   std::uint64_t* words =
       resize_pinned(staged_words_, last_outer + 1 + (head.elements.bytes() + head.attributes.bytes()) / sizeof(*words));
   for (std::size_t closed = 0; closed <= last_outer; ++closed) words[closed] = before.parent_after(closed);
@@ -84,7 +86,7 @@ Outline PieceParser::read_outline(const Totals& totals) const {
   return outline;
 }
 
-bool PieceParser::passes_check(const DeviceText& text, Rules rules, Inside entry, const Crossing* crossings,
+bool PieceParser::passes_check(const DeviceText& text, Rules rules, Inside entry, const Transition* transitions,
                                const Output& output, const Totals& totals, cudaStream_t stream, std::size_t batch) {
   const CheckJob job{.text = text,
                      .keeps_unknown_entities = rules.keeps_unknown_entities,
@@ -93,7 +95,7 @@ bool PieceParser::passes_check(const DeviceText& text, Rules rules, Inside entry
                      .attributes = output.attributes,
                      .attribute_count = totals.attributes,
                      .first_attribute = output.first_attribute,
-                     .slots = name_slots_.reserve(DuplicateFinder::slots_an_attribute * output.room.attributes),
+                     .slots = name_slots_.reserve(DuplicateFinder::slots_per_attribute * output.room.attributes),
                      .findings = findings_.reserve(1),
                      .host_findings = host_findings_.data()};
   const Findings& findings = host_findings_[0];
@@ -103,11 +105,11 @@ bool PieceParser::passes_check(const DeviceText& text, Rules rules, Inside entry
   if (!findings.has_doubts && entry == Inside::content) return true;
 
   device_phase(phases::check, stream, batch, [&] {
-    if (crossings == nullptr) {
-      crossings = crossings_.reserve(text.tiles + 1);
-      find_crossings(text, crossings_.data(), scan_scratch_, stream);
+    if (transitions == nullptr) {
+      transitions = transitions_.reserve(text.tiles + 1);
+      find_transitions(text, transitions_.data(), scan_scratch_, stream);
     }
-    settle_doubts(job, crossings, entry, stream);
+    settle_doubts(job, transitions, entry, stream);
   });
   synchronize(stream);
   return !findings.is_flawed;
@@ -119,24 +121,24 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, Rules rul
   const DeviceText text = describe(bytes, before.cursor.at);
   const Inside entry = before.cursor.inside;
   const Report& report = host_report_[0];
-  const Crossing* crossings = nullptr;
-  Crossing whole;
-  for (bool needs_crossings = entry != Inside::content;; needs_crossings = report.has_long_section) {
+  const Transition* transitions = nullptr;
+  Transition whole;
+  for (bool needs_transitions = entry != Inside::content;; needs_transitions = report.has_long_section) {
     const auto enqueue = [&](const PhaseLabel& label, const auto& work) { device_phase(label, stream, batch, work); };
-    if (needs_crossings) {
-      crossings = crossings_.reserve(text.tiles + 1);
-      enqueue(phases::sections, [&] { find_crossings(text, crossings_.data(), scan_scratch_, stream); });
+    if (needs_transitions) {
+      transitions = transitions_.reserve(text.tiles + 1);
+      enqueue(phases::sections, [&] { find_transitions(text, transitions_.data(), scan_scratch_, stream); });
     }
     Preparation preparation{};
     const Workspace workspace = make_workspace(text);
     const Output output = make_output(text, before, head, arrays, preparation);
     enqueue(phases::parse, [&] {
       prepare(text, workspace, preparation, stream);
-      parse_tiles(text, workspace, crossings, entry, warps_, stream);
+      parse_tiles(text, workspace, transitions, entry, warps_, stream);
     });
     enqueue(phases::merge, [&] { sum_tiles(text, workspace, stream); });
     enqueue(phases::fill, [&] { fill_tree(text, workspace, output, multiprocessors_, stream); });
-    if (needs_crossings) copy_async(&whole, crossings + text.tiles, sizeof(whole), stream);
+    if (needs_transitions) copy_async(&whole, transitions + text.tiles, sizeof(whole), stream);
     synchronize(stream);
     if (report.has_long_section) continue;
 
@@ -148,7 +150,7 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, Rules rul
       needs_ = {std::max(needs_.elements, totals.elements), std::max(needs_.attributes, totals.attributes),
                 std::max(needs_.depth, totals.depth - totals.low), std::max(needs_.low, -totals.low)};
     } else {
-      if (rules.checks && !passes_check(text, rules, entry, crossings, output, totals, stream, batch))
+      if (rules.checks && !passes_check(text, rules, entry, transitions, output, totals, stream, batch))
         return std::nullopt;
       Outline outline = read_outline(totals);
       outline.cursor = {before.cursor.at + bytes.size(), whole(entry)};

@@ -29,23 +29,25 @@ class PieceParser {
   Output make_output(const DeviceText& text, const Outline& before, const Tree& head, DeviceArrays& arrays,
                      Preparation& preparation);
   Outline read_outline(const Totals& totals) const;
-  /// The full check of a piece that has been parsed. `crossings` is null unless the parse needed them.
-  bool passes_check(const DeviceText& text, Rules rules, Inside entry, const Crossing* crossings, const Output& output,
-                    const Totals& totals, cudaStream_t stream, std::size_t batch);
+  /// The full check of a piece that has been parsed. `transitions` is null unless the parse needed them.
+  bool passes_check(const DeviceText& text, Rules rules, Inside entry, const Transition* transitions,
+                    const Output& output, const Totals& totals, cudaStream_t stream, std::size_t batch);
+
+  static constexpr int usual_unresolved_tags = 64;
 
   int multiprocessors_;
   unsigned warps_;
   /// The most that a piece has needed, as Output::room counts it.
-  Totals needs_{.depth = 64, .low = 64};
+  Totals needs_{.depth = usual_unresolved_tags, .low = usual_unresolved_tags};
   DeviceArray<TileQueue> queues_;
   DeviceArray<Tile> tiles_;
   DeviceArray<std::uint64_t> records_;
   DeviceArray<Totals> groups_;
   DeviceArray<TileStart> tile_starts_;
   DeviceArray<std::uint32_t> used_tiles_;
-  DeviceArray<long long> lows_;
+  DeviceArray<long long> min_depths_;
   DeviceArray<Report> report_;
-  DeviceArray<Crossing> crossings_;
+  DeviceArray<Transition> transitions_;
   DeviceBuffer scan_scratch_;
   DeviceArray<std::uint64_t> outer_;
   DeviceArray<std::uint32_t> name_slots_;
@@ -57,13 +59,15 @@ class PieceParser {
   HostArray<Findings> host_findings_;
 };
 
-/// Adds the names, from the text that holds the tags.
+/// Fills in the names of the outline's unresolved tags, from the text that holds them.
 void name_unresolved(Outline& outline, const Piece& text);
 
 /// Resizes an array, and pins it with room to spare, so that it is seldom pinned again.
 template <class T>
 T* resize_pinned(HostArray<T>& array, std::size_t size) {
-  const std::size_t step = std::max<std::size_t>(std::bit_floor(size) / 4, 512);
+  constexpr std::size_t steps_per_doubling = 4;
+  constexpr std::size_t smallest_step = 512;
+  const std::size_t step = std::max(std::bit_floor(size) / steps_per_doubling, smallest_step);
   array.resize((size / step + 1) * step);
   array.pin();
   array.resize(size);

@@ -1,35 +1,18 @@
 #pragma once
 
 #include "harness/runtime/cuda/block.cuh"
-#include "impls/xml/core/syntax/tag.hpp"
+#include "impls/xml/core/syntax/usual_tag.hpp"
+#include "impls/xml/core/syntax/word_flags.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
 
-/// The GPU's Readers. A test of four bytes at once gives flags: the top bit of each byte that passes.
+/// The GPU's Readers, as core/syntax/tag.hpp defines them.
 namespace breakeven::xml {
 
-constexpr std::uint32_t each_byte = 0x01010101;
-constexpr std::uint32_t top_bits = 0x80 * each_byte;
-constexpr std::uint32_t low_bits = 0x7f * each_byte;
-
-/// In the top bits alone, and only where the byte's own top bit is clear.
-__device__ inline std::uint32_t differs(std::uint32_t word, std::uint8_t byte, std::uint8_t mask = 0x7f) {
-  return ((word & mask * each_byte) ^ byte * each_byte) + low_bits;
-}
-
-__device__ inline std::uint32_t equal_flags(std::uint32_t word, std::uint8_t byte, std::uint8_t mask = 0x7f) {
-  return ~(differs(word, byte, mask) | word) & top_bits;
-}
-
-__device__ inline std::uint32_t value_end_flags(std::uint32_t word, std::uint8_t quote, std::uint8_t mask = 0x7f) {
-  return ~((differs(word, quote, mask) & differs(word, '<')) | word) & top_bits;
-}
-
-__device__ inline std::uint32_t name_end_flags(std::uint32_t word) {
-  const std::uint32_t from_hyphen = (word & low_bits) + (0x80 - '-') * each_byte;
-  return ~((from_hyphen & differs(word, '/') & differs(word, '<', 0x7c)) | word) & top_bits;
-}
-
-/// A bit for each of 16 bytes.
+/// Applies a test of word_flags.hpp to 16 bytes, and returns a bit for each. A dot product gathers eight flags:
+///
+///     flags     80 00 00 80 00 80 00 00
+///     weights   01 02 04 08 10 20 40 80
+///     sum       0b00101001 << 7
 template <class Flags>
 __device__ std::uint32_t bits_of(uint4 bytes, const Flags& flags) {
   const auto eight = [&](std::uint32_t low, std::uint32_t high) {
@@ -52,7 +35,7 @@ __device__ inline uint4 load_guarded(const DeviceText& text, std::uint64_t at, s
   return {word(at), word(at + 4), word(at + 8), word(at + 12)};
 }
 
-/// One thread in a tile in shared memory, which ends with a `<`.
+/// A Reader for one thread, in a tile in shared memory. A `<` follows the tile.
 struct TileReader {
   using Index = int;
   const std::uint8_t* text;
@@ -60,10 +43,10 @@ struct TileReader {
   __device__ std::uint8_t byte(int at) const { return text[at]; }
 };
 
-/// The same in a tile whose lanes have marked all that a search may stop at, so that a search takes no loop.
+/// The same, with a bitmap of the bytes at which each search may stop, so that a search looks at 32 bytes at a time.
 struct MarkedReader : TileReader {
   const std::uint32_t* name_ends;
-  /// Both quotes and `<`, and `#` and `&`, which come with the quotes for nothing.
+  /// Marks both quotes and `<`. It also marks `#` and `&`, because leaving those out would cost another test.
   const std::uint32_t* value_ends;
 
   __device__ int name_end(int at) const { return next_bit(name_ends, at); }
@@ -79,6 +62,8 @@ struct MarkedReader : TileReader {
   __device__ bool has_name(int other, int name, int size) const {
     const auto* left = reinterpret_cast<const std::uint32_t*>(text + (other & ~3));
     const auto* right = reinterpret_cast<const std::uint32_t*>(text + (name & ~3));
+    // A funnel shift takes four unaligned bytes out of two aligned words: from "<abc" "d e=" and 8 bits, "abcd". In the
+    // last round, the left shift drops the bytes that lie past the name.
     std::uint32_t differences = 0;
 #pragma unroll 1
     for (int bits = 8 * size; bits > 0; bits -= 32, ++left, ++right) {
@@ -89,6 +74,7 @@ struct MarkedReader : TileReader {
   }
 
  private:
+  /// The first set bit from `at` on. There must be one.
   __device__ static int next_bit(const std::uint32_t* words, int at) {
     for (;; at += 32) {
       const std::uint32_t bits = __funnelshift_r(words[at >> 5], words[(at >> 5) + 1], at);
@@ -97,38 +83,16 @@ struct MarkedReader : TileReader {
   }
 };
 
-/// As read_tag, but quicker for the usual tag, with one space before each attribute. Tag::end holds only for a flaw.
-template <class Take>
-__device__ Tag<int> read_usual_tag(const MarkedReader& reader, int start, const Take& take) {
-  const bool is_end = reader.byte(start + 1) == '/';
-  const int name = start + 1 + is_end;
-  int at = reader.name_end(name);
-  const std::uint32_t name_size = at - name;
-  std::uint8_t next = reader.byte(at);
-  while (next == ' ' && !is_end) {
-    const int name_end = reader.name_end(at + 1);
-    const std::uint8_t quote = reader.byte(name_end + 1);
-    if (name_end == at + 1 || reader.byte(name_end) != '=' || (quote != '"' && quote != '\'')) break;
-    const int value_end = reader.value_end(name_end + 2, quote);
-    if (reader.byte(value_end) != quote) break;
-    take(AttributeBounds<int>{at + 1, name_end, name_end + 2, value_end});
-    next = reader.byte(at = value_end + 1);
-  }
-  Kind kind = is_end ? Kind::end : next == '>' ? Kind::start : Kind::whole;
-  at += !is_end && next == ' ' && reader.byte(at + 1) == '/';
-  if (next != '>' && (is_end || reader.byte(at) != '/' || reader.byte(at + 1) != '>'))
-    kind = is_end ? (skip_spaces(reader, at) == '>' ? Kind::end : Kind::no_close) : read_attributes(reader, at, take);
-  return {name_size == 0 ? Kind::no_name : kind, at, name_size};
-}
-
-/// A whole warp in global memory, for a tag that is too long for a tile. All lanes call it alike.
+/// A Reader for a whole warp, in global memory, for a tag that is too long for a tile. All lanes call it alike.
 struct WarpReader : ByteReader {
   __device__ explicit WarpReader(const DeviceText& whole) : ByteReader{whole.base, whole.size}, whole_(whole) {}
 
   __device__ Index value_end(Index at, std::uint8_t quote) const {
     const auto flags = [quote](std::uint32_t bytes) { return value_end_flags(bytes, quote); };
     for (Index own = (at & ~Index{15}) + 16 * lane_index();; own += 16 * warp_threads) {
-      const std::uint32_t bits = bits_of(load_guarded(whole_, own, '<'), flags) & ~0U << (own < at ? at - own : 0);
+      const std::uint32_t found = bits_of(load_guarded(whole_, own, '<'), flags);
+      // The first lane's aligned load may start before `at`. If that is by 3 bytes, the mask ends in 1000.
+      const std::uint32_t bits = found & ~0U << (own < at ? at - own : 0);
       if (const unsigned lanes = __ballot_sync(whole_warp, bits != 0); lanes != 0)
         return __shfl_sync(whole_warp, own + __ffs(bits) - 1, __ffs(lanes) - 1);
     }
@@ -137,13 +101,5 @@ struct WarpReader : ByteReader {
  private:
   DeviceText whole_;
 };
-
-/// Of two tags in global memory, each of which has been read to its end.
-__device__ inline bool tags_match(const DeviceText& text, std::uint64_t start, std::uint64_t end) {
-  const char* opening = text.base + start + 1;
-  const char* closing = text.base + end + 2;
-  for (; *opening == *closing && !ends_name(*opening); ++opening) ++closing;
-  return ends_name(*opening) && ends_name(*closing);
-}
 
 }  // namespace breakeven::xml

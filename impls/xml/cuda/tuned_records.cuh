@@ -11,7 +11,7 @@ struct alignas(8) ElementRecord {
   std::uint32_t name_size : 16;
   std::uint32_t first_attribute : 10;
   std::uint32_t attribute_count : 10;
-  /// Or the complement of the number of unresolved end tags before it.
+  /// The parent's index in the tile. If the parent lies before the tile, it is ~N, as in Outline::parent_after.
   std::int32_t parent : 12;
 };
 
@@ -22,7 +22,7 @@ struct alignas(8) AttributeRecord {
   std::uint16_t value_size;
 };
 
-/// Of an open element.
+/// An element that is still open.
 struct alignas(4) StartRecord {
   std::uint16_t position;
   std::uint16_t element;
@@ -38,7 +38,7 @@ struct TileRecords {
   __device__ StartRecord* starts(const Tile& tile) const {
     return reinterpret_cast<StartRecord*>(base + tile.elements + tile.attribute_records);
   }
-  /// First an unresolved end tag's position, and once that is resolved the id of the element that it closes.
+  /// At first this holds an unresolved end tag's position. Resolving replaces it with the id of the element it closes.
   __device__ std::uint64_t& end(unsigned index) const { return *(base - 1 - index); }
 };
 

@@ -28,8 +28,12 @@ class ResidentParser final : public DeviceParser {
   }
 
  private:
+  /// The bytes at each end that are fetched at once. They usually hold the whole prolog and epilog.
+  static constexpr std::size_t edge_bytes = 4096;
+
+  /// Returns a Source that reads the two ends from a copy on the host, and anything else from the GPU.
   Source fetch_edges(std::span<const char> text, cudaStream_t stream) {
-    const std::size_t edge = std::min<std::size_t>(text.size(), 4096);
+    const std::size_t edge = std::min(text.size(), edge_bytes);
     const std::size_t tail = text.size() - edge;
     char* edges = resize_pinned(edges_, 2 * edge);
     copy_edges(text, edge, edges, stream);

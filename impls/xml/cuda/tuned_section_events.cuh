@@ -4,16 +4,17 @@
 
 namespace breakeven::xml {
 
-/// The few places at which a section may open or close, and what they make of each state.
+/// The few places among a lane's bytes at which a section may open or close, and the transition that they add up to.
 struct SectionEvents {
   LaneBits places;
-  /// Of the tile up to the end of this lane's bytes.
-  Crossing so_far;
+  /// The transition from the start of the tile to the end of this lane's bytes.
+  Transition so_far;
 
-  /// The tile needs its look-back.
+  /// The whole warp calls it, after StagedTile::load_look_back.
   __device__ SectionEvents(StagedTile& tile, uint4* scratch) {
     const TileReader reader = tile.reader();
-    const LaneBits brackets = tile.find([](std::uint32_t word) { return equal_flags(word, '<', 0x7d); }, scratch);
+    const LaneBits brackets =
+        tile.find([](std::uint32_t word) { return equal_flags(word, '<', compared::angle_brackets); }, scratch);
     places = {};
     brackets.for_each([&](int at, int word) {
       const bool opens = reader.byte(at) == '<';
@@ -22,9 +23,9 @@ struct SectionEvents {
         places.words[word] |= 1U << at % 32;
     });
     if (!__any_sync(whole_warp, places.count() > 0)) return;
-    for (LaneBits rest = places; rest.count() > 0;) so_far = so_far.then(crossing_at(reader, rest.take_first()));
+    for (LaneBits rest = places; rest.count() > 0;) so_far = so_far.then(transition_at(reader, rest.take_first()));
     for (unsigned step = 1; step < warp_threads; step *= 2) {
-      const Crossing before{static_cast<std::uint8_t>(__shfl_up_sync(whole_warp, unsigned{so_far.exits}, step))};
+      const Transition before{static_cast<std::uint8_t>(__shfl_up_sync(whole_warp, unsigned{so_far.exits}, step))};
       if (lane_index() >= step) so_far = before.then(so_far);
     }
   }

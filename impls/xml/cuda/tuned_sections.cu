@@ -8,31 +8,31 @@ namespace {
 
 constexpr unsigned block_warps = 4;
 
-__global__ void cross_tiles(DeviceText text, Crossing* crossings) {
+__global__ void cross_tiles(DeviceText text, Transition* transitions) {
   __shared__ SectionTile tiles[block_warps];
   const std::size_t index = thread_index() / warp_threads;
   if (index > text.tiles) return;
-  Crossing crossing;
-  if (index < text.tiles) crossing = tiles[threadIdx.x / warp_threads].load(text, index * tile_bytes).so_far;
-  if (lane_index() == warp_threads - 1) crossings[index] = crossing;
+  Transition transition;
+  if (index < text.tiles) transition = tiles[threadIdx.x / warp_threads].load(text, index * tile_bytes).so_far;
+  if (lane_index() == warp_threads - 1) transitions[index] = transition;
 }
 
 struct Then {
-  __device__ Crossing operator()(Crossing first, Crossing second) const { return first.then(second); }
+  __device__ Transition operator()(Transition first, Transition second) const { return first.then(second); }
 };
 
 }  // namespace
 
-void find_crossings(const DeviceText& text, Crossing* crossings, DeviceBuffer& scratch, cudaStream_t stream) {
+void find_transitions(const DeviceText& text, Transition* transitions, DeviceBuffer& scratch, cudaStream_t stream) {
   const std::uint32_t count = text.tiles + 1;
   launch("cross_tiles", cross_tiles, {divide_up(count, block_warps), block_warps * warp_threads}, stream, text,
-         crossings);
+         transitions);
   std::size_t bytes = 0;
   for (const bool runs : {false, true}) {
     scratch.reserve(bytes);
-    check_cuda(cub::DeviceScan::ExclusiveScan(runs ? scratch.data() : nullptr, bytes, crossings, Then{}, Crossing{},
+    check_cuda(cub::DeviceScan::ExclusiveScan(runs ? scratch.data() : nullptr, bytes, transitions, Then{}, Transition{},
                                               count, stream),
-               "scanning the tiles' crossings");
+               "scanning the tiles' transitions");
   }
 }
 

@@ -8,14 +8,6 @@
 namespace breakeven::xml {
 namespace {
 
-struct Then {
-  __device__ Totals operator()(const Totals& a, const Totals& b) const {
-    return {a.elements + b.elements,        a.attributes + b.attributes,   a.depth + b.depth,
-            min(a.low, a.depth + b.low),    max(a.peak, a.depth + b.peak), a.used_tiles + b.used_tiles,
-            a.flawed_tiles + b.flawed_tiles};
-  }
-};
-
 constexpr unsigned thread_tiles = 4;
 constexpr unsigned block_threads = group_tiles / thread_tiles;
 using Scan = cub::BlockScan<Totals, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -42,7 +34,7 @@ __device__ Scanned scan(const Totals& own) {
   __shared__ Scan::TempStorage storage;
   Scanned scanned;
   __syncthreads();
-  Scan(storage).ExclusiveScan(own, scanned.before, Totals{}, Then{}, scanned.all);
+  Scan(storage).ExclusiveScan(own, scanned.before, Totals{}, JoinTotals{}, scanned.all);
   return scanned;
 }
 
@@ -50,7 +42,7 @@ __device__ Totals own_totals(const DeviceText& text, const Workspace& workspace)
   Totals own{};
 #pragma unroll
   for (unsigned i = 0; i < thread_tiles; ++i)
-    own = Then{}(own, totals_of(text, workspace, thread_index() * thread_tiles + i));
+    own = JoinTotals{}(own, totals_of(text, workspace, thread_index() * thread_tiles + i));
   return own;
 }
 
@@ -66,32 +58,32 @@ __global__ void place_tiles(DeviceText text, Workspace workspace) {
   const unsigned share = blockIdx.x / block_threads + 1;
   Totals earlier{};
   for (unsigned group = threadIdx.x * share; group < min((threadIdx.x + 1) * share, blockIdx.x); ++group)
-    earlier = Then{}(earlier, workspace.groups[group]);
+    earlier = JoinTotals{}(earlier, workspace.groups[group]);
   earlier = scan(earlier).all;
   const Scanned group = scan(own);
 
-  const Lows lows = workspace.lows;
-  Totals before = Then{}(earlier, group.before);
+  const MinDepths min_depths = workspace.min_depths;
+  Totals before = JoinTotals{}(earlier, group.before);
   long long low = before.depth + own.low;
 #pragma unroll
   for (unsigned i = 0; i < thread_tiles; ++i) {
     const std::size_t index = thread_index() * thread_tiles + i;
     const Totals tile = totals_of(text, workspace, index);
-    lows.entries[index] = before.depth + tile.low;
+    min_depths.entries[index] = before.depth + tile.low;
     if (tile.used_tiles > 0) {
       workspace.tile_starts[index] = {before.elements, before.attributes, before.depth, before.low};
       workspace.used_tiles[before.used_tiles] = index;
     }
-    before = Then{}(before, tile);
+    before = JoinTotals{}(before, tile);
   }
   constexpr unsigned run_threads = warp_threads / thread_tiles;
   for (unsigned step = 1; step < run_threads; step *= 2) low = min(low, __shfl_xor_sync(whole_warp, low, step));
-  if (threadIdx.x % run_threads == 0) lows.entries[lows.stride + thread_index() / run_threads] = low;
+  if (threadIdx.x % run_threads == 0) min_depths.entries[min_depths.stride + thread_index() / run_threads] = low;
   if (threadIdx.x > 0) return;
   low = earlier.depth + group.all.low;
-  lows.entries[2 * lows.stride + blockIdx.x] = low;
-  atomicMin(&lows.entries[3 * lows.stride + blockIdx.x / warp_threads], low);
-  if (blockIdx.x == gridDim.x - 1) workspace.report->totals = Then{}(earlier, group.all);
+  min_depths.entries[2 * min_depths.stride + blockIdx.x] = low;
+  atomicMin(&min_depths.entries[3 * min_depths.stride + blockIdx.x / warp_threads], low);
+  if (blockIdx.x == gridDim.x - 1) workspace.report->totals = JoinTotals{}(earlier, group.all);
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace breakeven::xml {
 /// function.
 class TileTags {
  public:
-  /// The shortest tag is `<a>`, so more than this many cannot all be sound.
-  static constexpr unsigned capacity = tile_bytes / 3 + 1;
+  /// A tile with more tags than this must have a flaw.
+  static constexpr unsigned capacity = tile_bytes / shortest_start_tag + 1;
 
   struct Counts {
     unsigned tags;
@@ -17,16 +17,19 @@ class TileTags {
     bool may_have_section;
   };
 
+  /// A *mark* is a `<`.
   __device__ LaneBits find_marks(StagedTile& tile) {
     return tile.find([](std::uint32_t word) { return equal_flags(word, '<'); }, scratch_);
   }
 
+  /// Writes the positions of all lanes' marks, in order, and counts them.
   __device__ Counts list(const TileReader& reader, const LaneBits& marks) {
     const unsigned own = marks.count();
     unsigned next = warp_inclusive_sum(own);
     const unsigned tags = __shfl_sync(whole_warp, next, warp_threads - 1);
     if (tags > capacity) return {tags, 0, true};
     next -= own;
+    // One sum counts two things: 0x00010003 is one section and three end tags.
     constexpr unsigned one_section = 1 << 16;
     unsigned kinds = 0;
     marks.for_each([&](int at, int) {
@@ -44,12 +47,15 @@ class TileTags {
     SectionEvents events(tile, scratch_);
     const auto after = static_cast<unsigned>(events.so_far(entry));
     Inside inside = events.state_before_lane(entry);
+    // Each change of state flips all later bits, which leaves set the bytes outside sections.
+    //   text      a < ? p ? > < b >
+    //   content   1 0 0 0 0 0 1 1 1
     LaneBits content{};
     if (inside == Inside::content) content.flip_from(0);
     while (events.places.count() > 0) {
       const int at = events.places.take_first();
-      const Inside next = crossing_at(tile.reader(), at)(inside);
-      if (next != inside) content.flip_from(at % 128 + (next == Inside::content));
+      const Inside next = transition_at(tile.reader(), at)(inside);
+      if (next != inside) content.flip_from(at % lane_bytes + (next == Inside::content));
       inside = next;
     }
 #pragma unroll
@@ -69,8 +75,11 @@ __device__ inline bool closes_soon(const TileReader& reader, Inside inside) {
     const int at = first + static_cast<int>(lane_index());
     const unsigned marks = __ballot_sync(whole_warp, reader.byte(at) == '<');
     const unsigned closers =
-        __ballot_sync(whole_warp, reader.byte(at) == '>' && crossing_at(reader, at)(inside) != inside);
-    if (const unsigned either = marks | closers; either != 0) return (either & -either & closers) != 0;
+        __ballot_sync(whole_warp, reader.byte(at) == '>' && transition_at(reader, at)(inside) != inside);
+    if (const unsigned either = marks | closers; either != 0) {
+      const unsigned earliest = either & -either;  // 0b10100 gives 0b00100
+      return (earliest & closers) != 0;
+    }
   }
   return false;
 }

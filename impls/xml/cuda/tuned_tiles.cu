@@ -6,10 +6,11 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned block_warps = 5;
-constexpr unsigned blocks_a_multiprocessor = 5;
+constexpr unsigned blocks_per_multiprocessor = 5;
 constexpr unsigned most_attributes = StagedTile::end / shortest_attribute;
 /// A lane keeps so many attributes until it knows where they go, and reads a tag with more again.
 constexpr unsigned kept_attributes = 24;
+/// So many open elements lie in shared memory, and deeper ones in global memory.
 constexpr unsigned shared_stack = 32;
 
 struct alignas(128) WarpMemory {
@@ -20,6 +21,7 @@ struct alignas(128) WarpMemory {
   StartRecord stack[shared_stack];
 };
 
+/// 0b111 in lane 3.
 __device__ unsigned lanes_below() { return (1U << lane_index()) - 1; }
 
 __device__ AttributeRecord record_of(const AttributeBounds<int>& bounds) {
@@ -52,7 +54,6 @@ class PartialTree {
       : text_(text),
         start_(start),
         memory_(memory),
-
         records_(records),
         attribute_records_(records.attributes(element_count)),
         deep_stack_(deep_stack) {}
@@ -71,7 +72,10 @@ class PartialTree {
       const LongTag found = read_long_tag(text_, start_ + __shfl_sync(whole_warp, position, __ffs(lanes) - 1));
       long_attributes_ = found.attributes;
       has_long_tag_ = found.kind != Kind::end;
-      if (is_long) tag.kind = found.kind, attributes = 0;
+      if (is_long) {
+        tag.kind = found.kind;
+        attributes = 0;
+      }
     }
     is_flawed_ |= is_flaw(tag.kind);
 
@@ -100,7 +104,7 @@ class PartialTree {
         records_.end(enclosing.ends_before) = position;
       } else {
         const int open = enclosing.start.position;
-        is_flawed_ |= is_long ? !tags_match(text_, start_ + open, start_ + position)
+        is_flawed_ |= is_long ? !tags_match(text_.base, start_ + open, start_ + position)
                               : !reader.has_name(open + 1, position + 2, tag.name_size);
       }
     }
@@ -140,9 +144,17 @@ class PartialTree {
     const unsigned closing = __ballot_sync(whole_warp, kind == Kind::end);
     const int depth = depth_ + __popc(opening & lanes_below()) - __popc(closing & lanes_below());
     if (is_element) peak_ = max(peak_, depth + 1);
+    // For the lane of <c>:
+    //   tags         <a>  <b>  </b>  <c>
+    //   depth        0    1    2     1     before the tag
+    //   peers        0    1    0     1     at the same depth
+    //   peers >> 1   1    0    1     0     led to that depth
+    //   openers      1    0    0     0     and are earlier start tags; the last of them encloses it
     const unsigned peers = __match_any_sync(whole_warp, depth);
     const unsigned openers = peers >> 1 & opening & lanes_below();
-    const unsigned packed = __shfl_sync(whole_warp, own.position | own.element << 16, 31 - __clz(openers));
+    const unsigned own_packed = own.position | own.element << 16;
+    const int last_opener = 31 - __clz(openers);
+    const unsigned packed = __shfl_sync(whole_warp, own_packed, last_opener);
 
     Enclosing enclosing{{static_cast<std::uint16_t>(packed), static_cast<std::uint16_t>(packed >> 16)},
                         openers == 0 && depth <= low_,
@@ -180,7 +192,7 @@ struct Slab {
   std::uint32_t next = 0;
   std::uint32_t end = 0;
 
-  /// False if the workspace is exhausted.
+  /// Takes a new slab unless this one has room for `units`. Returns false if the workspace is exhausted.
   __device__ bool reserve(unsigned units, const Workspace& workspace) {
     if (next + units <= end) return true;
     std::uint64_t first = 0;
@@ -232,9 +244,9 @@ __device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside e
   return tile;
 }
 
-__global__ void __launch_bounds__(block_warps* warp_threads, blocks_a_multiprocessor)
+__global__ void __launch_bounds__(block_warps* warp_threads, blocks_per_multiprocessor)
     parse_each_tile(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace,
-                    const Crossing* crossings, Inside entry) {
+                    const Transition* transitions, Inside entry) {
   __shared__ WarpMemory memories[block_warps];
   WarpMemory& memory = memories[threadIdx.x / warp_threads];
   Slab slab;
@@ -244,10 +256,10 @@ __global__ void __launch_bounds__(block_warps* warp_threads, blocks_a_multiproce
   const unsigned first_queued = (thread_count() / warp_threads - queue + TileQueue::count - 1) / TileQueue::count;
   for (std::uint64_t index = warp; index < text.tiles;) {
     std::uint32_t taken = 0;
-    // Unlike an addition, this is not shared out among the lanes, which would wait for it here.
+    // The compiler would share the result of an atomicAdd among the lanes, which would then wait for it here.
     if (lane_index() == 0) taken = atomicInc(&workspace.queues[queue].taken, UINT32_MAX);
-    const Inside inside = crossings == nullptr ? Inside::content : crossings[index](entry);
-    const Tile tile = parse_tile(text, index * tile_bytes, inside, crossings != nullptr, workspace, memory, slab);
+    const Inside inside = transitions == nullptr ? Inside::content : transitions[index](entry);
+    const Tile tile = parse_tile(text, index * tile_bytes, inside, transitions != nullptr, workspace, memory, slab);
     if (lane_index() == 0) workspace.tiles[index] = tile;
     index = (std::uint64_t{first_queued} + __shfl_sync(whole_warp, taken, 0)) * TileQueue::count + queue;
   }
@@ -263,11 +275,11 @@ unsigned resident_warps() {
   return std::max(blocks * block_warps * device_attribute(cudaDevAttrMultiProcessorCount), TileQueue::count);
 }
 
-void parse_tiles(const DeviceText& text, const Workspace& workspace, const Crossing* crossings, Inside entry,
+void parse_tiles(const DeviceText& text, const Workspace& workspace, const Transition* transitions, Inside entry,
                  unsigned warps, cudaStream_t stream) {
   launch("parse_each_tile", parse_each_tile,
          {divide_up(std::min(warps, text.tiles), block_warps), block_warps * warp_threads}, stream, text, workspace,
-         crossings, entry);
+         transitions, entry);
 }
 
 }  // namespace breakeven::xml

@@ -14,13 +14,14 @@
 namespace breakeven::xml {
 namespace {
 
-enum class Order : char { parse, send_results, forget, stop };
+/// What the master asks of a worker.
+enum class Instruction : char { parse, send_results, forget, stop };
 
-/// All that the master hears of a task.
-struct Receipt {
+/// What a worker tells the master when it has parsed a task. The results stay with the worker.
+struct TaskReport {
   std::size_t task;
   std::size_t attributes;
-  bool is_sound;
+  bool is_well_formed;
   double seconds;
 };
 
@@ -43,7 +44,7 @@ class TaskPool {
     changed_.notify_one();
   }
 
-  /// In the order of their numbers. Nothing once the pool is closed and empty.
+  /// Waits for the task with the next number. Returns nothing once the pool is closed and empty.
   std::optional<Task> take() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return is_closed_ || !waiting_.empty(); });
@@ -67,7 +68,7 @@ class Master final : public Scanner {
 
   bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
     if (!check_.accepts(piece, rules, outline)) return false;
-    tell_workers(Order::forget);
+    tell_workers(Instruction::forget);
     const double start = now_seconds();
     first_element_ = tree.elements.size();
     Outline extended = outline;
@@ -79,17 +80,17 @@ class Master final : public Scanner {
       record(phases::master_ends, now_seconds() - start);
       return tasks;
     });
-    const Handling handling = hand_out(pool, start);
+    const Dispatch dispatch = hand_out(pool, start);
     const auto tasks = extracted.get();
     if (!tasks) return false;
-    record(phases::workers_end, handling.end);
-    record(phases::worker_is_busy, handling.busy / (world_.size() - 1));
+    record(phases::workers_end, dispatch.end);
+    record(phases::worker_is_busy, dispatch.busy / (world_.size() - 1));
 
     tasks_.clear();
     for (const std::size_t task : *tasks) {
-      if (!handling.receipts[task].is_sound) return false;
-      extended.attributes += handling.receipts[task].attributes;
-      tasks_.emplace_back(task, handling.workers[task]);
+      if (!dispatch.reports[task].is_well_formed) return false;
+      extended.attributes += dispatch.reports[task].attributes;
+      tasks_.emplace_back(task, dispatch.workers[task]);
     }
     outline = std::move(extended);
     if (gathers) gather(tree);
@@ -101,49 +102,51 @@ class Master final : public Scanner {
     Element* element = tree.elements.data() + first_element_;
     Details details;
     for (const auto& [task, worker] : tasks_) {
-      world_.send(worker, pack(Order::send_results, task));
+      world_.send(worker, pack(Instruction::send_results, task));
       unpack(world_.receive(worker).second, details.tags, details.attributes);
       element = add_details(details, element, tree);
     }
   }
 
-  void tell_workers(Order order) const {
-    for (int worker = 1; worker < world_.size(); ++worker) world_.send(worker, pack(order));
+  void tell_workers(Instruction instruction) const {
+    for (int worker = 1; worker < world_.size(); ++worker) world_.send(worker, pack(instruction));
   }
 
+  /// Whether each scan fetches the workers' results at once.
   bool gathers = false;
 
  private:
-  struct Handling {
+  /// For each task, its worker and its report. `end` is when the last report came, and `busy` sums their seconds.
+  struct Dispatch {
     std::vector<int> workers;
-    std::vector<Receipt> receipts;
+    std::vector<TaskReport> reports;
     double end = 0;
     double busy = 0;
   };
 
-  Handling hand_out(TaskPool& pool, double start) const {
-    Handling handling;
+  Dispatch hand_out(TaskPool& pool, double start) const {
+    Dispatch dispatch;
     std::deque<int> idle;
     for (int worker = 1; worker < world_.size(); ++worker) idle.push_back(worker);
-    const auto await_receipt = [&] {
+    const auto await_report = [&] {
       const auto [worker, message] = world_.receive(World::anyone);
-      Receipt receipt{};
-      unpack(message, receipt);
-      handling.receipts[receipt.task] = receipt;
-      handling.busy += receipt.seconds;
-      handling.end = now_seconds() - start;
+      TaskReport report{};
+      unpack(message, report);
+      dispatch.reports[report.task] = report;
+      dispatch.busy += report.seconds;
+      dispatch.end = now_seconds() - start;
       idle.push_back(worker);
     };
     while (const auto task = pool.take()) {
-      if (idle.empty()) await_receipt();
-      const Phase phase(phases::tasks, handling.workers.size());
-      world_.send(idle.front(), pack(Order::parse, handling.workers.size(), *task));
-      handling.workers.push_back(idle.front());
-      handling.receipts.emplace_back();
+      if (idle.empty()) await_report();
+      const Phase phase(phases::tasks, dispatch.workers.size());
+      world_.send(idle.front(), pack(Instruction::parse, dispatch.workers.size(), *task));
+      dispatch.workers.push_back(idle.front());
+      dispatch.reports.emplace_back();
       idle.pop_front();
     }
-    while (std::ssize(idle) < world_.size() - 1) await_receipt();
-    return handling;
+    while (std::ssize(idle) < world_.size() - 1) await_report();
+    return dispatch;
   }
 
   const World& world_;
@@ -167,7 +170,7 @@ class MasterRank final : public Cluster {
 
     if (keeps && source.mapped.size() != source.size)
       throw std::logic_error("the master keeps only a mapped file's tree");
-    return dismiss_after([&] {
+    return stop_workers_after([&] {
       tree_ = keeps ? &parser_.parse(source.mapped) : nullptr;
       return keeps ? tree_->summary : parser_.stream(source, {});
     });
@@ -175,7 +178,7 @@ class MasterRank final : public Cluster {
 
   Tree gather() override {
     master_->gather(*tree_);
-    master_->tell_workers(Order::stop);
+    master_->tell_workers(Instruction::stop);
     return std::move(*tree_);
   }
 
@@ -185,17 +188,17 @@ class MasterRank final : public Cluster {
 
   Summary visit(const Source& source, const Visit& visit) override {
     master_->gathers = true;
-    return dismiss_after([&] { return parser_.stream(source, visit); });
+    return stop_workers_after([&] { return parser_.stream(source, visit); });
   }
 
  private:
-  Summary dismiss_after(const std::function<Summary()>& parse) const {
+  Summary stop_workers_after(const std::function<Summary()>& parse) const {
     try {
       const Summary summary = parse();
-      master_->tell_workers(Order::stop);
+      master_->tell_workers(Instruction::stop);
       return summary;
     } catch (const SyntaxError&) {
-      master_->tell_workers(Order::stop);
+      master_->tell_workers(Instruction::stop);
       throw;
     }
   }
@@ -209,34 +212,46 @@ class WorkerRank final : public Cluster {
  public:
   WorkerRank(const World& world, const Options& options) : world_(world), tag_parser_(make_tag_parser(options)) {}
 
-  Summary parse(const Source& source, bool /*keeps*/) override { return serve(source), Summary(); }
-  Tree gather() override { return serve({}), Tree(); }
+  Summary parse(const Source& source, bool /*keeps*/) override {
+    serve(source);
+    return {};
+  }
+  Tree gather() override {
+    serve({});
+    return {};
+  }
   void poison() override { results_.clear(); }
-  Summary visit(const Source& source, const Visit& /*visit*/) override { return serve(source), Summary(); }
+  Summary visit(const Source& source, const Visit& /*visit*/) override {
+    serve(source);
+    return {};
+  }
 
  private:
+  /// Follows the master's instructions until it says stop.
   void serve(const Source& source) {
     for (;;) {
-      Order order = Order::stop;
+      Instruction instruction = Instruction::stop;
       std::size_t number = 0;
       Task task;
-      unpack(world_.receive(0).second, order, number, task);
-      switch (order) {
-        case Order::parse: world_.send(0, pack(work_on(source, number, task))); break;
-        case Order::send_results: world_.send(0, pack(results_.at(number).tags, results_.at(number).attributes)); break;
-        case Order::forget: results_.clear(); break;
-        case Order::stop: return;
+      unpack(world_.receive(0).second, instruction, number, task);
+      switch (instruction) {
+        case Instruction::parse: world_.send(0, pack(work_on(source, number, task))); break;
+        case Instruction::send_results:
+          world_.send(0, pack(results_.at(number).tags, results_.at(number).attributes));
+          break;
+        case Instruction::forget: results_.clear(); break;
+        case Instruction::stop: return;
       }
     }
   }
 
-  Receipt work_on(const Source& source, std::size_t number, const Task& task) {
+  TaskReport work_on(const Source& source, std::size_t number, const Task& task) {
     const double start = now_seconds();
     const Details& details = results_[number] = tag_parser_->parse(read_tags(source, number, task), task, number);
-    return {number, details.attributes.size(), details.is_sound(), now_seconds() - start};
+    return {number, details.attributes.size(), details.is_well_formed(), now_seconds() - start};
   }
 
-  /// Long text between two tags is not read.
+  /// Reads the text of a task's tags. It skips long gaps between them, whose bytes in the piece mean nothing.
   Piece read_tags(const Source& source, std::size_t number, const Task& task) {
     constexpr std::uint64_t longest_gap = 16 << 10;
     const Phase phase(phases::read, number);

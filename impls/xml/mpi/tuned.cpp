@@ -22,8 +22,8 @@ auto members_of(MaybeConst<Tree> auto& tree) {
 
 namespace {
 
-/// A cut before a `<` splits nothing.
-std::uint64_t next_mark(const Source& source, std::uint64_t at) {
+/// The first `<` from `at` on, or the end. Ranges are cut there, because that splits no tag, character or reference.
+std::uint64_t next_open_bracket(const Source& source, std::uint64_t at) {
   source.read_blocks(at, [&](std::string_view block, bool) {
     const std::size_t found = block.find('<');
     at += std::min(found, block.size());
@@ -32,10 +32,11 @@ std::uint64_t next_mark(const Source& source, std::uint64_t at) {
   return at;
 }
 
+/// What a rank has found in its range of bytes.
 struct Range {
-  /// A guess, until the rank before has confirmed it.
+  /// The state in which the range starts. It is a guess until the rank before has confirmed it.
   Inside entry = Inside::content;
-  bool is_sound = false;
+  bool is_well_formed = false;
   Outline outline;
 };
 
@@ -50,7 +51,10 @@ class RangeCluster final : public Cluster {
 
   Tree gather() override {
     Tree whole;
-    if (world_.rank() > 0) return world_.send(0, pack(tree_)), std::move(whole);
+    if (world_.rank() > 0) {
+      world_.send(0, pack(tree_));
+      return whole;
+    }
     Tree received;
     for (int rank = 0; rank < world_.size(); ++rank) {
       if (rank > 0) unpack(world_.receive(rank).second, received);
@@ -103,11 +107,12 @@ class RangeCluster final : public Cluster {
     try {
       if (auto summary = parse_ranges(source, keeps)) return summary;
     } catch (const Fault&) {
-      // Every rank has met the same one.
+      // All ranks read the prolog and the epilog, so all have met this fault.
     } catch (const SyntaxError&) {
+      // Likewise.
     }
     if (world_.rank() > 0) return std::nullopt;
-    // Naming the line takes a reading from the start anyway.
+    // Finding the fault's line means reading from the start anyway, so rank 0 parses alone, which throws.
     Parser({.checks = checks_}).stream(source, visit);
     throw std::logic_error("the ranks rejected a document that one process accepts");
   }
@@ -118,7 +123,7 @@ class RangeCluster final : public Cluster {
     return document;
   }
 
-  /// From the outline's cursor to the end of this rank's range.
+  /// Parses from the outline's cursor to the end of this rank's range. Returns false if the text breaks the rules.
   bool scan(const Source& source, Outline& outline, bool keeps, const Pieces::TakePiece& take = {}) {
     struct Flawed {};
     Pieces pieces(buffers_, *scanner_, outline.cursor, [&](const Piece& piece) {
@@ -143,7 +148,7 @@ class RangeCluster final : public Cluster {
     const auto start_of = [&](int rank) {
       const std::uint64_t even =
           prolog_.root_end + static_cast<std::uint64_t>(__uint128_t{body} * rank / world_.size());
-      return rank == 0 || body == 0 ? even : next_mark(source, even);
+      return rank == 0 || body == 0 ? even : next_open_bracket(source, even);
     };
     end_ = start_of(world_.rank() + 1);
 
@@ -153,7 +158,7 @@ class RangeCluster final : public Cluster {
       if (world_.rank() > 0) tree_.restart();
       Range range{entry, false, start};
       range.outline.cursor.inside = entry;
-      range.is_sound = scan(source, range.outline, keeps);
+      range.is_well_formed = scan(source, range.outline, keeps);
       return range;
     });
     if (ranges.empty()) return std::nullopt;
@@ -165,8 +170,8 @@ class RangeCluster final : public Cluster {
       if (!document.outline.append(ranges[rank].outline)) return std::nullopt;
     }
     if (keeps && world_.rank() > 0) {
-      const Adoption adoption(before_, ranges[world_.rank()].outline);
-      for (Element& element : tree_.elements) element = adoption(element);
+      const Renumbering renumbering(before_, ranges[world_.rank()].outline);
+      for (Element& element : tree_.elements) element = renumbering(element);
     }
 
     document.rewind_to_epilog();
@@ -177,28 +182,29 @@ class RangeCluster final : public Cluster {
     return document.finish();
   }
 
-  /// A rank whose range starts within a section learns so from the rank before, and reads it again. Empty on a flaw.
+  /// A rank whose range starts within a section learns so from the rank before, and reads it again. Returns all
+  /// ranges once their states fit together, or none if one has a flaw.
   std::vector<Range> agree_on_ranges(const std::function<Range(Inside)>& read) const {
     std::vector<Range> ranges(world_.size());
     for (Range own = read(Inside::content);;) {
-      const std::vector<std::string> messages = world_.exchange(pack(own.entry, own.is_sound, own.outline));
+      const std::vector<std::string> messages = world_.exchange(pack(own.entry, own.is_well_formed, own.outline));
       for (int rank = 0; rank < world_.size(); ++rank)
-        unpack(messages[rank], ranges[rank].entry, ranges[rank].is_sound, ranges[rank].outline);
+        unpack(messages[rank], ranges[rank].entry, ranges[rank].is_well_formed, ranges[rank].outline);
       const auto exit_before = [&](int rank) {
         return rank == 0 ? Inside::content : ranges[rank - 1].outline.cursor.inside;
       };
       int settled = 0;
       for (; settled < world_.size() && ranges[settled].entry == exit_before(settled); ++settled) {
-        if (!ranges[settled].is_sound) return {};
+        if (!ranges[settled].is_well_formed) return {};
       }
       if (settled == world_.size()) return ranges;
 
       // A later rank need not wait for its turn: one that met a flaw most likely started within a section.
       const int rank = world_.rank();
       if (rank < settled) continue;
-      if (ranges[rank - 1].is_sound && own.entry != exit_before(rank)) {
+      if (ranges[rank - 1].is_well_formed && own.entry != exit_before(rank)) {
         own = read(exit_before(rank));
-      } else if (!own.is_sound) {
+      } else if (!own.is_well_formed) {
         own = read(own.entry == Inside::cdata ? Inside::comment : Inside::cdata);
       }
     }
@@ -210,7 +216,7 @@ class RangeCluster final : public Cluster {
   PieceBuffers buffers_;
   Tree tree_;
   Prolog prolog_;
-  /// Of all text before this rank's range, and where that range ends.
+  /// The outline of all text before this rank's range, and the offset at which that range ends.
   Outline before_;
   std::uint64_t end_ = 0;
 };

@@ -158,7 +158,7 @@ class XmlTool final : public Command {
     if (printer_ && !printer_->has_printed) tell({"nothing matches " + selected_.front()});
     if (printer_ && !printer_->kept_entity.empty())
       tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
-                        shown(printer_->kept_entity))});
+                        abbreviated(printer_->kept_entity))});
   }
 
   std::string path_;

@@ -69,7 +69,7 @@ class Lines {
               [](auto a, auto b) { return a.size() != b.size() ? a.size() < b.size() : a < b; });
     if (const auto twin = std::adjacent_find(names_.begin(), names_.end()); twin != names_.end()) {
       throw Fault(piece.offset + (std::max(twin[0].data(), twin[1].data()) - piece.text.data()),
-                  "duplicate attribute " + shown(*twin));
+                  "duplicate attribute " + abbreviated(*twin));
     }
   }
 

@@ -11,6 +11,9 @@
 namespace breakeven::xml {
 namespace {
 
+/// A State has a bit for each step, and one more.
+constexpr std::size_t most_steps = 63;
+
 bool is_name(std::string_view step) {
   return !step.empty() && step[0] != '.' && std::none_of(step.begin(), step.end(), ends_name) &&
          step.find_first_of("[]|@\\") == std::string_view::npos && step.find("::") == std::string_view::npos;
@@ -26,7 +29,7 @@ Path::Path(std::string_view text) {
   if (!text.starts_with('/')) refuse("must start with / or //");
   while (!text.empty()) {
     if (is_of_attributes_) refuse("goes on after an attribute");
-    if (steps_.size() == 63) refuse("has more than 63 steps");
+    if (steps_.size() == most_steps) refuse(fmt::format("has more than {} steps", most_steps));
     const State bit = State{1} << steps_.size();
     if (text.starts_with("//")) at_any_depth_ |= bit;
     text.remove_prefix(text.starts_with("//") ? 2 : 1);

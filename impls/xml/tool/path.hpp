@@ -9,7 +9,8 @@ namespace breakeven::xml {
 /// A location path of names or `*`, joined by `/` or `//`, whose last step may be an attribute: `//node/@id`.
 class Path {
  public:
-  /// Bit i says that step i applies to an element's children and attributes.
+  /// Bit i says that step i applies to an element's children and attributes. The bit after the last step says that the
+  /// element is selected. For `//a/b`, the state is 001 above the root, 011 in an `a`, and 101 in a `b` within that.
   using State = std::uint64_t;
   /// The state above the root.
   static constexpr State start = 1;

@@ -29,9 +29,9 @@ class ByteJudge final : public Scanner {
   static bool accepts(const Piece& piece, Rules rules, Cursor from, const Tree& tree) {
     const BoundedReader reader{piece.text.data(), from.at - piece.offset, piece.text.size()};
     const DuplicateFinder finder{piece.text.data(), piece.offset, name_hash_seed()};
-    std::vector<std::uint32_t> slots(DuplicateFinder::slots_an_attribute * tree.attributes.size());
+    std::vector<std::uint32_t> slots(DuplicateFinder::slots_per_attribute * tree.attributes.size());
     for (const Element& element : tree.elements) {
-      if (!is_sound_tag(reader, finder, element, tree.attributes_of(element).data(), slots.data())) return false;
+      if (!is_well_formed_tag(reader, finder, element, tree.attributes_of(element).data(), slots.data())) return false;
     }
     bool has_doubts = from.inside != Inside::content;
     for (std::size_t at = reader.begin; at < reader.size; ++at) {
@@ -41,12 +41,12 @@ class ByteJudge final : public Scanner {
     }
     // A staged tile has spaces around the text.
     const std::string staged = "     " + std::string(piece.text.substr(reader.begin)) + "         ";
-    const DoubtSettler settler{reader, piece.offset, rules.keeps_unknown_entities, tree.attributes.data(),
+    const DoubtChecker checker{reader, piece.offset, rules.keeps_unknown_entities, tree.attributes.data(),
                                tree.attributes.size()};
     Inside inside = from.inside;
     for (std::size_t at = reader.begin; has_doubts && at < reader.size; ++at) {
-      if (!settler.is_sound(at, inside)) return false;
-      inside = crossing_at(reader_of(Piece{staged}), at - reader.begin + 5)(inside);
+      if (!checker.is_well_formed(at, inside)) return false;
+      inside = transition_at(reader_of(Piece{staged}), at - reader.begin + 5)(inside);
     }
     return true;
   }
@@ -296,15 +296,15 @@ BOOST_AUTO_TEST_CASE(a_prolog_may_arrive_in_any_two_parts) {
 }
 
 // The GPU's way to mask sections, against the plain one, on every short string of the pieces of openers and closers.
-BOOST_AUTO_TEST_CASE(crossings_find_the_state_that_reading_finds) {
+BOOST_AUTO_TEST_CASE(transitions_find_the_state_that_reading_finds) {
   constexpr std::array parts{"<!--", "<![CDATA[", "<?", "-", "]", "?", ">", "<!"};
   std::string wrong;
   for (unsigned choice = 0; choice < 1U << 18; ++choice) {
     std::string text = "     ";
     for (int i = 0; i < 6; ++i) text += parts.at(choice >> 3 * i & 7);
     const ByteReader reader{text.data(), text.size()};
-    Crossing crossing;
-    for (std::size_t at = 0; at < text.size(); ++at) crossing = crossing.then(crossing_at(reader, at));
+    Transition transition;
+    for (std::size_t at = 0; at < text.size(); ++at) transition = transition.then(transition_at(reader, at));
     for (const Inside entry : {Inside::content, Inside::comment, Inside::cdata, Inside::instruction}) {
       Inside inside = entry;
       for (std::size_t at = 0; at < text.size();) {
@@ -316,7 +316,7 @@ BOOST_AUTO_TEST_CASE(crossings_find_the_state_that_reading_finds) {
           ++at;
         }
       }
-      if (crossing(entry) != inside) wrong = text;
+      if (transition(entry) != inside) wrong = text;
     }
   }
   BOOST_TEST(wrong == "");

@@ -151,7 +151,7 @@ BOOST_AUTO_TEST_CASE(the_check_holds_at_every_border) {
 
 BOOST_AUTO_TEST_CASE(a_tag_may_have_a_million_attributes) { finds_a_duplicate_among(resident(), 1000000); }
 
-// More tiles than three heights of lows span, and more records than the first guess allows.
+// More tiles than three heights of min_depths span, and more records than the first guess allows.
 BOOST_AUTO_TEST_CASE(parents_may_lie_far_back_in_a_dense_document) {
   const std::string run = repeated("<a/>", 6000000);
   std::string text = "<r>";

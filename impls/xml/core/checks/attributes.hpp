@@ -29,18 +29,18 @@ inline std::uint64_t name_hash_seed() {
   return seed;
 }
 
-/// Finds two attributes of one name in a tag, in time that grows as the tag does.
+/// Finds two attributes of one name in a tag, in time that is linear in the tag's size.
 struct DuplicateFinder {
   /// Up to so many attributes are compared in pairs. More go into a hash table.
   static constexpr std::uint32_t most_in_pairs = 16;
-  static constexpr std::size_t slots_an_attribute = 2;
+  static constexpr std::size_t slots_per_attribute = 2;
 
   const char* text;
-  /// Of `text`, in the document.
+  /// Where `text` starts in the document.
   std::uint64_t offset;
   std::uint64_t seed;
 
-  /// `slots` is scratch memory, with `slots_an_attribute` entries for each attribute.
+  /// `slots` is scratch memory, with `slots_per_attribute` entries for each attribute.
   BREAKEVEN_HOST_DEVICE bool has_duplicate(const Attribute* attributes, std::uint32_t count,
                                            std::uint32_t* slots) const {
     if (count > most_in_pairs) return has_duplicate_in_table(attributes, count, slots);
@@ -76,9 +76,10 @@ struct DuplicateFinder {
   BREAKEVEN_HOST_DEVICE bool has_duplicate_in_table(const Attribute* attributes, std::uint32_t count,
                                                     std::uint32_t* slots) const {
     constexpr std::uint32_t empty = ~0U;
-    const std::size_t size = slots_an_attribute * count;
+    const std::size_t size = slots_per_attribute * count;
     for (std::size_t slot = 0; slot < size; ++slot) slots[slot] = empty;
     for (std::uint32_t i = 0; i < count; ++i) {
+      // Scales the hash, as a fraction of 2^32, to the table: 0x80000000 goes to its middle.
       std::size_t slot = hash_of(attributes[i]) * size >> 32;
       for (; slots[slot] != empty; slot = slot + 1 == size ? 0 : slot + 1) {
         if (have_one_name(attributes[slots[slot]], attributes[i])) return true;

@@ -21,7 +21,7 @@ void refuse_truncated_name(const Piece& piece, std::size_t at, const char* what)
   refuse_truncation(piece, next.code == Character::invalid ? at + next.size : at, what);
 }
 
-/// Of a character or a reference in text or in a value. Returns where the next starts.
+/// Checks a character or a reference in text or in a value. Returns where the next starts.
 std::size_t check_character_or_reference(const Piece& piece, std::size_t at, bool keeps_unknown_entities) {
   return piece.text[at] == '&' ? check_reference(piece, at, keeps_unknown_entities).end : check_character(piece, at);
 }
@@ -39,13 +39,14 @@ struct CheckingReader {
 
   Index name_end(Index at) const {
     const bool is_attribute = at > start + 2;
-    // The missing space is then the first fault, and a piece may end just after it.
+    // If the space before an attribute is missing, that is the first fault. A piece may end there, so the name is not
+    // checked.
     if (is_attribute && !is_space(byte(at - 1))) return reader_of(piece).name_end(at);
     const Index end = check_name(piece, at);
     const bool is_whole = end > at && !(piece.is_last && end == piece.text.size());
     const std::string_view name = piece.text.substr(at, end - at);
     if (is_attribute && is_whole && !attribute_names.insert(name).second)
-      throw Fault(piece.offset + at, "duplicate attribute " + shown(name));
+      throw Fault(piece.offset + at, "duplicate attribute " + abbreviated(name));
     return end;
   }
 
@@ -90,7 +91,8 @@ Reference check_reference(const Piece& piece, std::size_t start, bool keeps_unkn
       if (keeps_unknown_entities) break;
       throw Fault(offset, causes::undeclared_entity(entity_name(piece, start, reference)));
     case Reference::Kind::no_character:
-      throw Fault(offset, fmt::format("&{}; is no character of XML", shown(entity_name(piece, start, reference))));
+      throw Fault(offset,
+                  fmt::format("&{}; is no character of XML", abbreviated(entity_name(piece, start, reference))));
     case Reference::Kind::malformed:
       refuse_truncated_name(piece, reference.end, "a reference");
       throw Fault(offset, "'&' must start a reference; write &amp;");
@@ -102,7 +104,7 @@ Reference check_reference(const Piece& piece, std::size_t start, bool keeps_unkn
 
 void check_target(const Piece& piece, std::size_t start) {
   const ByteReader reader = reader_of(piece);
-  if (has_sound_target(reader, start)) return;
+  if (has_legal_target(reader, start)) return;
   const std::size_t name = start + 2;
   const std::size_t end = strict_name_end(reader, name);
   const bool may_close = end > name && reader.byte(end) == '?';
@@ -120,12 +122,13 @@ void check_text(const Piece& piece, bool keeps_unknown_entities, Cursor& cursor)
     const std::size_t at = cursor.at - piece.offset;
     if (cursor.inside == Inside::content) {
       if (piece.text[at] == '<') return;
-      if (reads(reader, at, "]]>")) throw Fault(cursor.at, "']]>' may only end a CDATA section; in text, write ]]&gt;");
+      if (matches_at(reader, at, "]]>"))
+        throw Fault(cursor.at, "']]>' may only end a CDATA section; in text, write ]]&gt;");
       cursor.at = piece.offset + check_character_or_reference(piece, at, keeps_unknown_entities);
       continue;
     }
-    if (reads(reader, at, closer_of(cursor.inside).data())) return;
-    if (cursor.inside == Inside::comment && reads(reader, at, "--")) {
+    if (matches_at(reader, at, closer_of(cursor.inside).data())) return;
+    if (cursor.inside == Inside::comment && matches_at(reader, at, "--")) {
       refuse_truncation(piece, at + 2, "a comment");
       throw Fault(cursor.at, "a comment cannot hold '--'");
     }
@@ -137,7 +140,7 @@ Tag<std::uint64_t> check_tag(const Piece& piece, std::size_t start, bool keeps_u
                              const TakeAttribute& take) {
   std::set<std::string_view> names;
   const auto tag = read_tag(CheckingReader{piece, start, keeps_unknown_entities, names}, start, take);
-  // What stands in the way may be a fault anywhere, such as a zero byte. That is the better thing to say.
+  // The byte at the flaw may be one that XML allows nowhere, such as a zero. Saying so helps the user more.
   if (is_flaw(tag.kind)) check_character(piece, tag.end);
   return tag;
 }

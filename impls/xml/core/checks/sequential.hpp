@@ -5,24 +5,25 @@
 #include "impls/xml/core/outline.hpp"
 #include "impls/xml/core/syntax/grammar.hpp"
 
-/// The full check of one construct at a time, for the plain readers of a document and of its prolog. Each function
+/// The full check of one construct at a time, for the sequential readers of a document and its prolog. Each function
 /// throws a Fault that names the cause. Positions count within the piece. If the last piece ends in the middle of a
 /// construct, the fault lies at its end.
 namespace breakeven::xml {
 
-/// Returns where the next character starts.
+/// Checks one character, and returns where the next starts.
 std::size_t check_character(const Piece& piece, std::size_t at);
 
-/// Of a tag's or an attribute's name, which goes on to the first byte that ends_name. Returns that position.
+/// Checks a tag's or an attribute's name, which goes on to the first byte for which ends_name holds. Returns that
+/// place.
 std::size_t check_name(const Piece& piece, std::size_t at);
 
-/// Returns a character or an entity.
+/// Checks the reference whose `&` is at `start`. The result is of the kind `character` or `entity`.
 Reference check_reference(const Piece& piece, std::size_t start, bool keeps_unknown_entities);
 
 /// The name between the `&` at `start` and the reference's `;`.
 std::string_view entity_name(const Piece& piece, std::size_t start, const Reference& reference);
 
-/// Of the processing instruction whose `<` is at `start`.
+/// Checks the name of the processing instruction whose `<` is at `start`.
 void check_target(const Piece& piece, std::size_t start);
 
 /// Moves the cursor to the next `<` in content, to the closer of the section that it is in, or to the piece's end.

@@ -159,7 +159,7 @@ class SubsetReader {
     const std::string_view written = lexer.piece().text.substr(start, lexer.at() - start);
     dtd_.refers_elsewhere = true;
     if (found == parameters_.end() && dtd_.is_standalone)
-      throw Fault(start, fmt::format("the entity {} is not declared", shown(written)));
+      throw Fault(start, fmt::format("the entity {} is not declared", abbreviated(written)));
     if (found == parameters_.end() || found->second.kind == Entity::Kind::external) {
       takes_declarations_ = dtd_.is_standalone;
       return;
@@ -214,20 +214,20 @@ class SubsetReader {
     (is_parameter ? parameters_ : dtd_.entities).try_emplace(name, std::move(entity));
   }
 
-  /// Of an EntityValue [9]: references by number are resolved now, and those by name where the entity is used.
+  /// The text of an EntityValue [9]. References by number are resolved now, and those by name where the entity is used.
   std::string replacement_text(const Piece& value) const {
     const ByteReader reader = reader_of(value);
     std::string text;
     for (std::size_t at = 0; at < value.text.size();) {
       const char byte = value.text[at];
       if (byte == '%') throw Fault(value.offset + at, "an entity's value cannot hold '%' here; write &#37;");
-      if (reads(reader, at, "&#")) {
+      if (matches_at(reader, at, "&#")) {
         const Reference reference = read_reference(reader, at);
         append_character(reference.code, "", text);
         at = reference.end;
       } else if (byte == '\r' && !dtd_.is_in_entity()) {
         text += '\n';
-        at += reads(reader, at, "\r\n") ? 2 : 1;
+        at += matches_at(reader, at, "\r\n") ? 2 : 1;
       } else {
         text += byte;
         ++at;
@@ -257,7 +257,7 @@ void read_doctype(PrologLexer& lexer, Dtd& dtd) {
     dtd.is_being_read = true;
     SubsetReader(dtd).read(lexer);
     dtd.is_being_read = false;
-    if (dtd.unexcused && !dtd.keeps_unknown_entities()) throw Fault(*dtd.unexcused);
+    if (dtd.pending_fault && !dtd.keeps_unknown_entities()) throw Fault(*dtd.pending_fault);
     lexer.expect("]");
     lexer.accept_spaces();
   }

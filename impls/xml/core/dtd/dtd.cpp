@@ -35,14 +35,15 @@ Entity* Dtd::find_entity(std::string_view name, std::uint64_t offset) {
   if (found == entities.end()) {
     if (keeps_unknown_entities()) return nullptr;
     if (!is_being_read || is_standalone) throw Fault(offset, causes::undeclared_entity(name));
-    if (!unexcused) unexcused.emplace(is_in_entity() ? position_ : offset, causes::undeclared_entity(name));
+    if (!pending_fault) pending_fault.emplace(is_in_entity() ? position_ : offset, causes::undeclared_entity(name));
     return nullptr;
   }
   Entity& entity = found->second;
   if (is_standalone && entity.is_declared_in_entity && !is_in_parameter_entity_)
-    throw Fault(offset, fmt::format("a standalone document must declare &{}; outside parameter entities", shown(name)));
+    throw Fault(offset,
+                fmt::format("a standalone document must declare &{}; outside parameter entities", abbreviated(name)));
   if (entity.kind == Entity::Kind::unparsed)
-    throw Fault(offset, fmt::format("&{}; is an unparsed entity, to which nothing may refer", shown(name)));
+    throw Fault(offset, fmt::format("&{}; is an unparsed entity, to which nothing may refer", abbreviated(name)));
   return &entity;
 }
 
@@ -56,7 +57,7 @@ void Dtd::grow(std::size_t bytes, std::uint64_t offset) {
 
 void Dtd::expand(Entity& entity, std::string_view reference, std::uint64_t offset,
                  const std::function<void(const Piece&)>& read) {
-  if (entity.is_open) throw Fault(offset, fmt::format("the entity {} refers to itself", shown(reference)));
+  if (entity.is_open) throw Fault(offset, fmt::format("the entity {} refers to itself", abbreviated(reference)));
   if (depth_ == deepest_entity)
     throw Fault(offset, fmt::format("entities are nested more than {} deep", deepest_entity));
   grow(entity.text.size(), offset);
@@ -68,7 +69,7 @@ void Dtd::expand(Entity& entity, std::string_view reference, std::uint64_t offse
   } catch (const Fault& fault) {
     const std::string cause =
         fault.offset == entity.text.size() ? "an entity must finish all markup that it starts" : fault.what();
-    throw Fault(offset, is_outermost ? fmt::format("in {}: {}", shown(reference), cause) : cause);
+    throw Fault(offset, is_outermost ? fmt::format("in {}: {}", abbreviated(reference), cause) : cause);
   }
   entity.is_open = false;
   --depth_;
@@ -89,7 +90,7 @@ void Dtd::append_value(const Piece& raw, std::string& value) {
     if (byte == '<') throw Fault(offset, "an attribute's value cannot hold '<'");
     if (byte != '&') {
       // An entity's line breaks were normalised when it was declared, so a CR in it came from a reference.
-      const bool is_half_a_line_break = !is_in_entity() && reads(reader_of(raw), at, "\r\n");
+      const bool is_half_a_line_break = !is_in_entity() && matches_at(reader_of(raw), at, "\r\n");
       if (byte == '"') {
         append_character(byte, special_in_values, value);
       } else if (!is_half_a_line_break) {
@@ -106,7 +107,8 @@ void Dtd::append_value(const Piece& raw, std::string& value) {
     } else if (Entity* entity = find_entity(entity_name(raw, at, reference), offset); entity == nullptr) {
       value += written;
     } else if (entity->kind == Entity::Kind::external) {
-      throw Fault(offset, fmt::format("an attribute's value cannot refer to the external entity {}", shown(written)));
+      throw Fault(offset,
+                  fmt::format("an attribute's value cannot refer to the external entity {}", abbreviated(written)));
     } else {
       expand(*entity, written, offset, [&](const Piece& text) { append_value(text, value); });
     }

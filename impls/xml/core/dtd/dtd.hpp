@@ -26,7 +26,7 @@ struct Entity {
   /// It is being expanded.
   bool is_open = false;
   /// Its text has been found well-formed as an element's content.
-  bool is_sound_content = false;
+  bool is_well_formed_content = false;
 };
 
 /// The attributes that are declared for one element.
@@ -70,9 +70,10 @@ class Dtd {
   std::map<std::string, Entity, std::less<>> entities;
   std::map<std::string, AttributeList, std::less<>> attribute_lists;
 
-  /// While the subset is read, a later reference to a parameter entity may still excuse an unknown entity in a default.
+  /// An unknown entity in a default value is no fault if the subset refers to a parameter entity later on. So while the
+  /// subset is being read, the first such fault waits here.
   bool is_being_read = false;
-  std::optional<Fault> unexcused;
+  std::optional<Fault> pending_fault;
 
  private:
   void append_value(const Piece& raw, std::string& value);

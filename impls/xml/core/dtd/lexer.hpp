@@ -4,8 +4,8 @@
 
 namespace breakeven::xml {
 
-/// Reads the words of a prolog, or of a parameter entity, from a text that starts at offset 0. More text is always due
-/// where it reads, so whenever the text ends too soon to tell what comes, it throws a Fault that lies at that end.
+/// Reads the words of a prolog, or of a parameter entity, from a text that starts at offset 0. Something must always
+/// follow what it reads. So if the text ends too soon to tell what comes next, it throws a Fault that lies at that end.
 class PrologLexer {
  public:
   explicit PrologLexer(std::string_view text) : piece_{text} {}
@@ -25,7 +25,7 @@ class PrologLexer {
   bool accept(std::string_view word);
   void expect(std::string_view word);
 
-  /// Returns whether there were any.
+  /// Moves past white space, and returns whether there was any.
   bool accept_spaces();
   void expect_spaces();
 

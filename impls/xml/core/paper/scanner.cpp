@@ -37,7 +37,6 @@ class PaperScanner final : public Scanner {
     const std::size_t first_element = tree.elements.size();
     // A flaw may show only in the second stage, so the first works on a copy. That leaves out the open elements which
     // the piece is too short to close, or a deep document would take quadratic time.
-    constexpr std::ptrdiff_t shortest_end_tag = 4;
     const std::ptrdiff_t in_reach = std::ssize(piece.text) / shortest_end_tag + 1;
     const std::ptrdiff_t hidden = std::max<std::ptrdiff_t>(std::ssize(outline.starts) - in_reach, 0);
     Outline extended = innermost_of(outline, hidden);
@@ -57,7 +56,7 @@ class PaperScanner final : public Scanner {
     const Phase phase(phases::merge);
     Element* element = tree.elements.data() + first_element;
     for (const Details& each : details) {
-      if (!each.is_sound()) return false;
+      if (!each.is_well_formed()) return false;
       element = add_details(each, element, tree);
       extended.attributes += each.attributes.size();
     }

@@ -12,11 +12,11 @@ class Reader {
   Reader(const Piece& piece, std::size_t task_tags, const TakeTask& take)
       : piece_(piece), bytes_(reader_of(piece)), task_tags_(task_tags), take_(take) {}
 
-  /// Broken XML seaming: markup that is open at `end` is read to its own end.
+  /// Markup that is open at `end` is read to its own end. The paper calls this "broken XML seaming".
   void read(Cursor from, std::uint64_t end) {
     std::size_t at = from.at - piece_.offset;
     if (from.inside != Inside::content) at = skip_section(at, from.inside);
-    for (const std::size_t last = end - piece_.offset; at < last && is_sound;) {
+    for (const std::size_t last = end - piece_.offset; at < last && is_well_formed;) {
       while (at < last && piece_.text[at] != '<') ++at;
       if (at == last) break;
       first_markup = std::min(first_markup, piece_.offset + at);
@@ -36,7 +36,7 @@ class Reader {
   std::vector<std::size_t> tasks;
   Outline outline;
   std::uint64_t first_markup = ~std::uint64_t{0};
-  bool is_sound = true;
+  bool is_well_formed = true;
 
  private:
   struct Open {
@@ -47,7 +47,7 @@ class Reader {
   std::size_t skip_section(std::size_t at, Inside inside) {
     const std::string_view closer = closer_of(inside);
     for (; at < piece_.text.size(); ++at) {
-      if (reads(bytes_, at, closer.data())) return at + closer.size();
+      if (matches_at(bytes_, at, closer.data())) return at + closer.size();
     }
     outline.cursor.inside = inside;
     return at;
@@ -59,12 +59,15 @@ class Reader {
     if (second == '/') return close(start);
     if (may_open_section(second)) {
       const Inside inside = opened_at(bytes_, start);
-      is_sound = inside != Inside::content;
-      return is_sound ? skip_section(start + opener_size(inside), inside) : start;
+      is_well_formed = inside != Inside::content;
+      return is_well_formed ? skip_section(start + opener_size(inside), inside) : start;
     }
     std::size_t at = start + 1;
     for (std::uint8_t quote = 0, byte = second; byte != '>' || quote != 0; byte = bytes_.byte(++at)) {
-      if (byte == '<') return is_sound = false, at;
+      if (byte == '<') {
+        is_well_formed = false;
+        return at;
+      }
       if (byte == '"' || byte == '\'') quote = quote == 0 ? byte : quote == byte ? 0 : quote;
     }
     open(start, at + 1);
@@ -80,11 +83,11 @@ class Reader {
     if (task_.size() == task_tags_) tasks.push_back(take_(std::exchange(task_, {})));
   }
 
-  /// The paper pairs tags unseen. Comparing their names here is what rejects a mismatch.
+  /// The paper pairs tags without looking at their names. They are compared here, so that a mismatch is rejected.
   std::size_t close(std::size_t start) {
     const auto tag = read_tag(bytes_, start, IgnoreAttribute{});
     const std::string_view name = piece_.text.substr(start + 2, tag.name_size);
-    is_sound = tag.kind == Kind::end && (stack_.empty() || name == name_at(piece_, stack_.back().start + 1));
+    is_well_formed = tag.kind == Kind::end && (stack_.empty() || name == name_at(piece_, stack_.back().start + 1));
     if (stack_.empty()) {
       outline.ends.push_back({piece_.offset + start, std::string(name)});
     } else {
@@ -134,10 +137,10 @@ std::optional<std::vector<std::size_t>> extract_structure(const Piece& piece, co
     if (readers[chunk]->first_markup < outline.cursor.at) read(chunk, outline.cursor);
     Reader& reader = *readers[chunk];
     reader.outline.cursor.at = std::max(reader.outline.cursor.at, outline.cursor.at);
-    const Adoption adoption(outline, reader.outline);
-    if (!reader.is_sound || !outline.append(reader.outline)) return std::nullopt;
+    const Renumbering renumbering(outline, reader.outline);
+    if (!reader.is_well_formed || !outline.append(reader.outline)) return std::nullopt;
     Element* element = extend(tree.elements, reader.nodes.size());
-    for (const Reader::Node& node : reader.nodes) *element++ = {node.offset, adoption.parent(node.parent)};
+    for (const Reader::Node& node : reader.nodes) *element++ = {node.offset, renumbering.parent(node.parent)};
     tasks.insert(tasks.end(), reader.tasks.begin(), reader.tasks.end());
   }
   return tasks;

@@ -7,12 +7,13 @@
 /// The paper's first stage: readers find the tags of their chunks and build partial trees, which are then merged.
 namespace breakeven::xml {
 
-/// Of a start tag, from its `<` to its `>`.
+/// Where a start tag lies, from its `<` to its `>`.
 struct Location {
   std::uint64_t offset;
   std::uint64_t size;
 };
 
+/// The tags that one worker parses at a time.
 using Task = std::vector<Location>;
 
 /// Takes a task from any reader's thread, as soon as it is full, and returns a number for it.
@@ -31,7 +32,8 @@ class FullCheck {
 };
 
 /// As Scanner::scan, but the elements get only their offsets and parents, and attributes are not counted. Returns the
-/// numbers of the tasks that hold their tags, in order: a chunk that had to be read again leaves others behind.
+/// numbers of the tasks that hold their tags, in order. The first tasks of a chunk that had to be read again are left
+/// out.
 std::optional<std::vector<std::size_t>> extract_structure(const Piece& piece, const Options& options, Outline& outline,
                                                           Tree& tree, const TakeTask& take);
 

@@ -21,7 +21,7 @@ class CpuTagParser final : public TagParser {
 
 }  // namespace
 
-bool Details::is_sound() const {
+bool Details::is_well_formed() const {
   return std::none_of(tags.begin(), tags.end(), [](TagDetail tag) { return tag.name_size == 0; });
 }
 

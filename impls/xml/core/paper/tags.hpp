@@ -16,7 +16,7 @@ struct Details {
   std::vector<TagDetail> tags;
   std::vector<Attribute> attributes;
 
-  bool is_sound() const;
+  bool is_well_formed() const;
 };
 
 /// The automaton of the paper's Figure 10, on one tag's bytes.
@@ -32,7 +32,7 @@ class TagParser {
  public:
   virtual ~TagParser() = default;
 
-  /// `text` holds the task's tags. Only the CPU's may be called from several threads.
+  /// `text` holds the task's tags. Only the CPU's parser may be called from several threads.
   virtual Details parse(const Piece& text, std::span<const Location> task, std::size_t number) = 0;
 };
 

@@ -9,7 +9,7 @@ namespace breakeven::xml {
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-/// From its `&` to its `;`. Streaming text is never cut within a reference, so this bounds what must be held.
+/// The most bytes from a `&` to its `;`. Streaming text is never cut within a reference, so this bounds what is held.
 inline constexpr unsigned longest_reference = 64 << 10;
 
 inline constexpr std::uint32_t last_code_point = 0x10ffff;
@@ -21,7 +21,7 @@ BREAKEVEN_HOST_DEVICE constexpr bool is_within(std::uint32_t code, std::uint32_t
 BREAKEVEN_HOST_DEVICE constexpr bool is_continuation(std::uint8_t byte) { return (byte & 0xc0) == 0x80; }
 BREAKEVEN_HOST_DEVICE constexpr bool is_digit(std::uint32_t code) { return is_within(code, '0', '9'); }
 
-/// Of an ASCII letter. No other character becomes one.
+/// Lowers an ASCII letter: 'A' is 0x41 and 'a' is 0x61. It changes other characters too, but never into a letter.
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t lower_case(std::uint32_t code) { return code | 0x20; }
 BREAKEVEN_HOST_DEVICE constexpr bool is_letter(std::uint32_t code) { return is_within(lower_case(code), 'a', 'z'); }
 
@@ -51,7 +51,7 @@ struct Character {
   static constexpr std::uint32_t invalid = ~0U;
 
   std::uint32_t code;
-  /// In bytes. Of an invalid one: those before a missing continuation byte, or zero for any other flaw.
+  /// In bytes. If a continuation byte is missing, it counts the bytes before that. For any other flaw it is zero.
   unsigned size;
 };
 
@@ -62,6 +62,7 @@ BREAKEVEN_HOST_DEVICE Character read_character(const Reader& reader, typename Re
   if (lead < 0x80) return {lead, 1};
   if (!is_within(lead, 0xc2, 0xf4)) return {Character::invalid, 0};
   const unsigned size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  // The lead gives the bits after its run of ones, and each later byte six: 110|00011 10|101001 is 00011 101001, U+E9.
   std::uint32_t code = lead & (0x7f >> size);
   for (unsigned i = 1; i < size; ++i) {
     const std::uint8_t byte = reader.byte(at + i);
@@ -111,19 +112,19 @@ struct Reference {
   Kind kind;
   /// Past the `;`, or at the flaw.
   std::uint64_t end;
-  /// Of a character.
+  /// The code point, if it is a character.
   std::uint32_t code = 0;
 };
 
 /// What the `;`-ended name at `at` stands for if it is `lt`, `gt`, `amp`, `quot` or `apos`, and otherwise zero.
 template <class Reader>
 BREAKEVEN_HOST_DEVICE char predefined_entity(const Reader& reader, std::uint64_t at) {
-  return reads(reader, at, "lt;")     ? '<'
-         : reads(reader, at, "gt;")   ? '>'
-         : reads(reader, at, "amp;")  ? '&'
-         : reads(reader, at, "quot;") ? '"'
-         : reads(reader, at, "apos;") ? '\''
-                                      : '\0';
+  return matches_at(reader, at, "lt;")     ? '<'
+         : matches_at(reader, at, "gt;")   ? '>'
+         : matches_at(reader, at, "amp;")  ? '&'
+         : matches_at(reader, at, "quot;") ? '"'
+         : matches_at(reader, at, "apos;") ? '\''
+                                           : '\0';
 }
 
 /// Reads the reference whose `&` is at `start`.
@@ -153,7 +154,8 @@ BREAKEVEN_HOST_DEVICE Reference read_reference(const Reader& reader, std::uint64
 }
 
 template <class Reader>
-BREAKEVEN_HOST_DEVICE bool is_sound_reference(const Reader& reader, std::uint64_t start, bool keeps_unknown_entities) {
+BREAKEVEN_HOST_DEVICE bool is_well_formed_reference(const Reader& reader, std::uint64_t start,
+                                                    bool keeps_unknown_entities) {
   const Reference::Kind kind = read_reference(reader, start).kind;
   return kind == Reference::Kind::character || (kind == Reference::Kind::entity && keeps_unknown_entities);
 }
@@ -167,11 +169,11 @@ BREAKEVEN_HOST_DEVICE bool is_reserved_target(const Reader& reader, std::uint64_
 
 /// Whether the processing instruction whose `<` is at `start` begins with a PITarget [17].
 template <class Reader>
-BREAKEVEN_HOST_DEVICE bool has_sound_target(const Reader& reader, std::uint64_t start) {
+BREAKEVEN_HOST_DEVICE bool has_legal_target(const Reader& reader, std::uint64_t start) {
   const std::uint64_t name = start + 2;
   const std::uint64_t end = strict_name_end(reader, name);
   return end > name && !is_reserved_target(reader, name, end) &&
-         (is_space(reader.byte(end)) || reads(reader, end, "?>"));
+         (is_space(reader.byte(end)) || matches_at(reader, end, "?>"));
 }
 
 }  // namespace breakeven::xml

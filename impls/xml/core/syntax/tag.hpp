@@ -4,21 +4,25 @@
 
 #include "impls/xml/piece.hpp"
 
-/// The grammar of a tag, for every backend. A Reader supplies the bytes and the two searches, each in its own way.
+/// The grammar of a tag, for every backend. Each backend brings a Reader, which has the members of ByteReader: it gives
+/// the byte at a position, and searches for the end of a name and for the end of a value.
 namespace breakeven::xml {
 
-/// No name holds such a byte. Which of the others it may hold is left to a full check.
+/// Whether a byte can be no part of a name. Which of the other bytes a name may hold is left to the full check.
 BREAKEVEN_HOST_DEVICE constexpr bool ends_name(std::uint8_t byte) {
   return byte < '-' || byte == '/' || (byte >= '<' && byte <= '?');
 }
 
-/// The first such byte after a `&` must be a `;`.
+/// Whether a byte can be no part of the name or number of a reference. The first such byte after a `&` must be a `;`.
 constexpr bool ends_reference(std::uint8_t byte) { return byte == ';' || (byte != '#' && ends_name(byte)); }
 
 /// The size of ` a=""`, which bounds how many attributes a text can hold.
 inline constexpr unsigned shortest_attribute = 5;
+/// The sizes of `<a>` and `</a>`.
+inline constexpr unsigned shortest_start_tag = 3;
+inline constexpr unsigned shortest_end_tag = 4;
 
-/// A tag, or what is wrong with it.
+/// The kind of a tag, or its flaw, which is what is wrong with it. `whole` is an empty-element tag, such as `<a/>`.
 enum class Kind : std::uint8_t {
   start,
   whole,
@@ -50,7 +54,7 @@ struct AttributeBounds {
   Index value_end;
 };
 
-/// Reads a byte at a time. Like every Reader, it finds a `<` beyond its text, which ends each search.
+/// Reads a byte at a time. Like every Reader, it gives `<` for positions beyond its text, which ends each search.
 struct ByteReader {
   using Index = std::uint64_t;
   const char* text;
@@ -77,7 +81,7 @@ BREAKEVEN_HOST_DEVICE std::uint8_t skip_spaces(const Reader& reader, typename Re
   return byte;
 }
 
-/// Reads the rest of a start tag from the end of its name or of a value, and leaves `at` as Tag::end.
+/// Reads the rest of a start tag from the end of its name or of a value, and leaves `at` past the `>` or at the flaw.
 template <class Reader, class Take>
 BREAKEVEN_HOST_DEVICE Kind read_attributes(const Reader& reader, typename Reader::Index& at, const Take& take) {
   for (;;) {
