@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
 import sys
 import time
@@ -14,6 +15,42 @@ PROTOCOL_VERSION = 1
 
 Step = Callable[[], object]
 Clock = Callable[[Step], float]
+Tensors = dict[str, Any]  # NumPy arrays by their names
+
+# The safetensors types that the harness reads and writes, with NumPy's names for them.
+TENSOR_TYPES = {"U8": "|u1", "U32": "<u4", "U64": "<u8", "F32": "<f4"}
+
+
+def map_tensors(path: Path) -> Tensors:
+    """Returns read-only views of a safetensors file. Copy what a timed step needs, to keep the file off the clock."""
+    import numpy  # a peer that exchanges no tensors runs without NumPy
+
+    file = numpy.asarray(numpy.memmap(path, mode="r"))
+    data_start = 8 + int.from_bytes(file[:8].tobytes(), "little")
+    header = json.loads(file[8:data_start].tobytes())
+    header.pop("__metadata__", None)
+    data = file[data_start:]
+    return {
+        name: data[slice(*entry["data_offsets"])].view(TENSOR_TYPES[entry["dtype"]]).reshape(entry["shape"])
+        for name, entry in header.items()
+    }
+
+
+def write_tensors(path: Path, tensors: Tensors) -> None:
+    """Writes NumPy arrays as a safetensors file."""
+    types = {kind: name for name, kind in TENSOR_TYPES.items()}
+    # The format allows no gaps. Wider types go first, after a header of a multiple of 8 bytes, so that all are aligned.
+    ordered = sorted(tensors.items(), key=lambda entry: -entry[1].itemsize)
+    header, end = {}, 0
+    for name, array in ordered:
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": types[array.dtype.str], "shape": array.shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    with path.open("wb") as file:
+        file.write(len(text).to_bytes(8, "little") + text)
+        for _, array in ordered:
+            array.tofile(file)
 
 
 def host_clock(step: Step) -> float:
@@ -22,15 +59,56 @@ def host_clock(step: Step) -> float:
     return time.perf_counter() - start
 
 
+class Gpu:
+    """Flushes L2 and times work as the harness does for its own resident cases.
+
+    It calls the CUDA driver itself, so it serves any library that works on the default stream, as CuPy and PyTorch do.
+    """
+
+    _L2_CACHE_SIZE = 38  # CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE in cuda.h
+
+    def __init__(self, number: int) -> None:
+        self._driver = ctypes.CDLL("libcuda.so.1")
+        device, context, l2_bytes = ctypes.c_int(), ctypes.c_void_p(), ctypes.c_int()
+        self._call("cuInit", 0)
+        self._call("cuDeviceGet", ctypes.byref(device), number)
+        self._call("cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
+        self._call("cuCtxSetCurrent", context)
+        self._call("cuDeviceGetAttribute", ctypes.byref(l2_bytes), self._L2_CACHE_SIZE, device)
+        self._buffer, self._buffer_bytes = ctypes.c_uint64(), ctypes.c_size_t(2 * l2_bytes.value)
+        self._call("cuMemAlloc_v2", ctypes.byref(self._buffer), self._buffer_bytes)
+        self._start, self._stop = ctypes.c_void_p(), ctypes.c_void_p()
+        for event in (self._start, self._stop):
+            self._call("cuEventCreate", ctypes.byref(event), 0)
+
+    def flush_l2(self) -> None:
+        """Enqueues a write of twice the cache's size."""
+        self._call("cuMemsetD8Async", self._buffer, 0, self._buffer_bytes, None)
+
+    def clock(self, step: Step) -> float:
+        """A Clock for Request.measure. It flushes L2, and times what `step` enqueues with two events."""
+        self.flush_l2()
+        self._call("cuEventRecord", self._start, None)
+        step()
+        self._call("cuEventRecord", self._stop, None)
+        self._call("cuEventSynchronize", self._stop)
+        milliseconds = ctypes.c_float()
+        self._call("cuEventElapsedTime", ctypes.byref(milliseconds), self._start, self._stop)
+        return milliseconds.value / 1000
+
+    def _call(self, function: str, *arguments: object) -> None:
+        if error := getattr(self._driver, function)(*arguments):
+            raise RuntimeError(f"{function} failed with CUDA error {error}")
+
+
 @dataclass
 class Training:
     """One run toward a target of quality."""
 
     seconds: float = 0
     steps: int = 0
-    quality: list[tuple[float, float]] = field(
-        default_factory=list
-    )  # after each step: the seconds so far, and its value
+    # After each step, this gains the seconds so far and the quality.
+    quality: list[tuple[float, float]] = field(default_factory=list)
     gave_up: str = ""
 
     def give_up(self, why: str) -> Training:
