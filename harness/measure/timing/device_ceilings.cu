@@ -2,9 +2,8 @@
 
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/timing/clock.hpp"
-#include "harness/runtime/cuda.hpp"
 #include "harness/runtime/host_buffer.hpp"
-#include "harness/runtime/parallel.hpp"
+#include "harness/runtime/kernel.cuh"
 #include "harness/runtime/random.hpp"
 
 namespace breakeven {
@@ -14,8 +13,7 @@ constexpr unsigned block_threads = 256;
 
 template <class Body>
 __device__ void for_each_vector(std::size_t vectors, Body body) {
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < vectors; i += stride) body(i);
+  for (std::size_t i = thread_index(); i < vectors; i += thread_count()) body(i);
 }
 
 __global__ void ceiling_fill(ulonglong2* data, std::size_t vectors) {
@@ -75,8 +73,7 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
 
   const auto kernel_copy = [&](std::byte* to, std::byte* from, unsigned grid) {
     return [=] {
-      ceiling_copy<<<grid, block_threads, 0, stream>>>(vectors_at(to), vectors_at(from), vectors);
-      check_launch("ceiling_copy");
+      launch("ceiling_copy", ceiling_copy, {grid, block_threads}, stream, vectors_at(to), vectors_at(from), vectors);
     };
   };
   const auto engine_copy = [&](std::byte* to, std::byte* from) {
@@ -97,8 +94,7 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
                                     by_host(kernel_copy(to, from, full_grid))});
   };
 
-  ceiling_fill<<<full_grid, block_threads, 0, stream>>>(vectors_at(device_in.data()), vectors);
-  check_launch("ceiling_fill");
+  launch("ceiling_fill", ceiling_fill, {full_grid, block_threads}, stream, vectors_at(device_in.data()), vectors);
   by_host(engine_copy(host_in.data(), device_in.data()))();
 
   Ceilings ceilings;
@@ -106,9 +102,8 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
       best_rate(buffer_bytes, {by_events(engine_copy(device_out.data(), device_in.data())),
                                by_events(kernel_copy(device_out.data(), device_in.data(), full_grid))});
   const auto read = [&] {
-    ceiling_read<<<std::max(1U, full_grid / 4), block_threads, 0, stream>>>(vectors_at(device_out.data()),
-                                                                            vectors_at(device_in.data()), vectors / 4);
-    check_launch("ceiling_read");
+    launch("ceiling_read", ceiling_read, {std::max(1U, full_grid / 4), block_threads}, stream,
+           vectors_at(device_out.data()), vectors_at(device_in.data()), vectors / 4);
   };
   ceilings["device_read"] = best_rate(buffer_bytes, {by_events(read)});
   constexpr unsigned rounds = 500;
@@ -116,9 +111,9 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
       std::min<std::size_t>(vectors, device_attribute(cudaDevAttrL2CacheSize) / 4 / sizeof(ulonglong2));
   const auto cache_read = [&](unsigned blocks_each) {
     return by_events([&, blocks_each] {
-      ceiling_cache_read<<<blocks_each * multiprocessors, block_threads, 0, stream>>>(
-          vectors_at(device_out.data()), vectors_at(device_in.data()), static_cast<unsigned>(cached), rounds);
-      check_launch("ceiling_cache_read");
+      launch("ceiling_cache_read", ceiling_cache_read, {std::size_t{blocks_each} * multiprocessors, block_threads},
+             stream, vectors_at(device_out.data()), vectors_at(device_in.data()), static_cast<unsigned>(cached),
+             rounds);
     });
   };
   ceilings["device_cache_read"] = best_rate(rounds * cached * sizeof(ulonglong2), {cache_read(4), cache_read(8)});
@@ -135,7 +130,7 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
   constexpr std::size_t launches = 100;
   const auto round_trips = [&] {
     for (std::size_t i = 0; i < launches; ++i) {
-      ceiling_empty<<<1, 1, 0, stream>>>();
+      launch("ceiling_empty", ceiling_empty, {1, 1}, stream);
       synchronize(stream);
     }
   };
