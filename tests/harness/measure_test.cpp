@@ -1,6 +1,7 @@
 #include <numeric>
 #include <set>
 
+#include "datasets/formats/safetensors.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/measure/timing/measurement.hpp"
@@ -163,6 +164,40 @@ BOOST_AUTO_TEST_CASE(bad_ids_are_refused) {
   BOOST_TEST(refuses([&] { parse("recode:cuda:cupy:cold:generated"); }, "does not offer the scope cold"));
   BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated:bits=33"); }, "from 1 to 32, not '33'"));
   BOOST_TEST(refuses([&] { parse("recode:seq:tuned:resident:generated*2"); }, "cannot be repeated"));
+}
+
+BOOST_AUTO_TEST_CASE(an_outside_output_passes_only_as_the_right_tensor) {
+  const ScratchFolder scratch;
+  const Case c = parse("recode:seq:tuned:cold:generated:column=400:map=40");
+  const auto input = workloads[0]->load(c, {.scratch = scratch.path()});
+  input->write_files(c, scratch.path());
+  const MappedFile map(scratch.path() / "map.u32");
+  const MappedFile references(scratch.path() / "column.u32");
+  std::vector<std::uint32_t> column;
+  for (const std::uint32_t reference : references.as<std::uint32_t>())
+    column.push_back(map.as<std::uint32_t>()[reference]);
+
+  const std::filesystem::path output = scratch.path() / "output";
+  const auto is_wrong = [&](const std::string& cause) {
+    const Check check = input->check_file(c, output);
+    return check.state == Check::State::wrong && check.note.find(cause) != std::string::npos;
+  };
+  const auto write = [&](const char* name, const auto& array) {
+    datasets::write_scratch_tensors(output, {{name, datasets::tensor_of(array)}});
+  };
+  write("column", column);
+  BOOST_TEST((input->check_file(c, output).state == Check::State::done));
+  std::filesystem::resize_file(output, std::filesystem::file_size(output) - 1);
+  BOOST_TEST(is_wrong("cut short"));
+  write("other", column);
+  BOOST_TEST(is_wrong("no tensor 'column'"));
+  write("column", std::vector<float>(100));
+  BOOST_TEST(is_wrong("of type U32"));
+  write("column", std::span(column).first(99));
+  BOOST_TEST(is_wrong("396 bytes, not 400"));
+  column[7] ^= 1;
+  write("column", column);
+  BOOST_TEST(is_wrong("position 7"));
 }
 
 BOOST_AUTO_TEST_CASE(cases_that_do_not_fit_the_gpu_together_take_turns) {

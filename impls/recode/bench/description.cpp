@@ -1,7 +1,6 @@
-#include "impls/recode/bench/description.hpp"
-
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "impls/recode/bench/workload.hpp"
 #include "impls/recode/core/phases.hpp"
 
 namespace breakeven::recode {

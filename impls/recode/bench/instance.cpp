@@ -1,90 +1,48 @@
 #include "impls/recode/bench/instance.hpp"
 
-#include <fmt/format.h>
-
-#include <cstring>
-
 #include "harness/measure/ceilings.hpp"
+#include "harness/measure/plugin/instance.hpp"
 #include "harness/os/files.hpp"
-#include "harness/runtime/parallel.hpp"
-#include "impls/recode/core/packing.hpp"
 
 namespace breakeven::recode {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t piece_words = std::size_t{1} << 18;
-
 bool keeps_map(const Case& c) { return c.variant->name == "paper-without-map"; }
 
-/// The value of a word axis whose words are in the enumeration's order. Its first if the axis does not apply.
+/// Reads a word axis whose words are in the enumeration's order. An axis that does not apply gives the first value.
 template <class Enum>
 Enum choice_of(const Case& c, const char* axis) {
   const Names& words = c.workload->description().find_axis(axis)->words;
   return c.word(axis).empty() ? Enum{} : parse_enum<Enum>(axis, c.word(axis), words);
 }
 
-class HostInstance final : public Instance {
+class HostInstance final : public JobInstance<Job> {
  public:
-  HostInstance(const Case& c, const Job& job, Work work, fs::path folder)
-      : job_(job),
-        work_(std::move(work)),
-        folder_(std::move(folder)),
-        from_files_(c.scope == Scope::files),
-        sends_map_(!keeps_map(c)),
-        engine_(make_engine(options_of(c))) {
+  HostInstance(const Case& c, const Job& job)
+      : JobInstance(job), sends_map_(!keeps_map(c)), engine_(make_engine(options_of(c))) {
     if (!sends_map_) engine_->set_map(job.map);
   }
 
-  void poison() override { job_.poison(); }
+  void poison() override { recode::poison(job_.output, job_.expected); }
 
   void step() override {
-    if (from_files_) return recode_files(*engine_, folder_, job_.source.bits, job_.output);
+    if (!job_.folder.empty()) return recode_files(*engine_, job_.folder, job_.source.bits, job_.output);
     if (sends_map_) engine_->set_map(job_.map);
     engine_->recode(job_.source, job_.output);
   }
 
-  Check check() override { return job_.check(); }
+  Check check() override { return judge(job_.expected.at(job_.output.words), job_.expected); }
 
-  Work work() const override { return with_working_bytes(work_, *engine_); }
+  Work work() const override { return with_working_bytes(job_.work, *engine_); }
 
  private:
-  Job job_;
-  Work work_;
-  fs::path folder_;
-  bool from_files_;
   bool sends_map_;
   std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace
-
-void Job::poison() const {
-  parallel_for(output.word_count(), piece_words, [this](std::size_t first, std::size_t count) {
-    std::transform(expected.words + first, expected.words + first + count, output.words + first, std::bit_not());
-  });
-}
-
-Check Job::check() const {
-  std::size_t first_wrong = output.word_count();
-  parallel_for(output.word_count(), piece_words, [&](std::size_t first, std::size_t count) {
-    const std::uint32_t* words = output.words + first;
-    if (std::memcmp(words, expected.words + first, count * sizeof(std::uint32_t)) == 0) return;
-    const auto wrong = std::mismatch(words, words + count, expected.words + first).first - output.words;
-#pragma omp critical
-    first_wrong = std::min(first_wrong, static_cast<std::size_t>(wrong));
-  });
-  if (first_wrong == output.word_count()) return Check::done();
-
-  const Source actual{output.words, output.size, output.bits};
-  for (std::size_t position = first_wrong * 32 / output.bits; position < output.size; ++position) {
-    if (reference_at(actual, position) == reference_at(expected, position)) continue;
-    return Check::wrong(fmt::format("position {} holds {}, not {}", position, reference_at(actual, position),
-                                    reference_at(expected, position)));
-  }
-  return Check::wrong("the spare bits of the last word are not zero");
-}
 
 Options options_of(const Case& c) {
   return {.backend = c.backend(),
@@ -121,8 +79,8 @@ Work with_working_bytes(Work work, const Engine& engine) {
   return work;
 }
 
-std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, Work work, const fs::path& folder) {
-  return std::make_unique<HostInstance>(c, job, std::move(work), folder);
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job) {
+  return std::make_unique<HostInstance>(c, job);
 }
 
 void recode_files(Engine& engine, const fs::path& folder, int bits, Destination output) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/recode/bench/data.hpp"
+#include "impls/recode/bench/check.hpp"
 #include "impls/recode/recode.hpp"
 
 namespace breakeven::recode {
@@ -11,21 +11,19 @@ struct Job {
   Source source;
   Destination output;
   Source expected;
-
-  /// Makes every bit of the output differ from the expected one.
-  void poison() const;
-  Check check() const;
+  Work work;
+  /// Holds the input files in the files scope, and is empty in the others.
+  std::filesystem::path folder;
 };
 
 Options options_of(const Case& c);
 Work work_of(const Case& c, const Job& job, std::size_t whole_size);
 Work with_working_bytes(Work work, const Engine& engine);
 
-/// `folder` holds the files named below, for the files scope.
-std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, Work work,
-                                             const std::filesystem::path& folder);
-std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, const Work& work, StreamHandle stream);
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job);
+std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream);
 
+/// The map and the column are raw words, as the tool reads them.
 inline constexpr const char* map_file = "map.u32";
 inline constexpr const char* column_file = "column.u32";
 /// Holds the number of references, as text.

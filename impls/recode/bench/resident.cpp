@@ -1,55 +1,44 @@
-#include "harness/runtime/cuda.hpp"
+#include "harness/measure/plugin/instance.hpp"
 #include "impls/recode/bench/instance.hpp"
 
 namespace breakeven::recode {
 namespace {
 
-class ResidentInstance final : public Instance {
+class ResidentInstance final : public ResidentJobInstance<Job> {
  public:
-  ResidentInstance(const Case& c, const Job& job, Work work, cudaStream_t stream)
-      : job_(job),
-        work_(std::move(work)),
-        stream_(stream),
+  ResidentInstance(const Case& c, const Job& job, StreamHandle stream)
+      : ResidentJobInstance(job, stream),
         engine_(make_device_engine(options_of(c))),
-        source_(job.source.bytes().size()),
-        output_(job.output.bytes().size()) {
+        source_(job.source.at(device_.upload(job.source.words, job.source.word_count()))),
+        output_(job.output.at(device_.allocate<std::uint32_t>(job.output.word_count()))) {
     engine_->set_map(job.map);
-    copy(source_.data(), job.source.words, source_.size());
   }
 
   void poison() override {
-    job_.poison();
-    copy(output_.data(), job_.output.words, output_.size());
+    recode::poison(job_.output, job_.expected);
+    device_.copy(output_.words, job_.output.words, output_.word_count());
   }
 
-  void step() override { engine_->enqueue(job_.source.at(source_.data()), job_.output.at(output_.data()), stream_); }
+  void step() override { engine_->enqueue(source_, output_, stream_); }
 
   Check check() override {
     engine_->wait(stream_);
-    copy(job_.output.words, output_.data(), output_.size());
-    return job_.check();
+    device_.copy(job_.output.words, output_.words, output_.word_count());
+    return judge(job_.expected.at(job_.output.words), job_.expected);
   }
 
-  Work work() const override { return with_working_bytes(work_, *engine_); }
+  Work work() const override { return with_working_bytes(job_.work, *engine_); }
 
  private:
-  void copy(void* to, const void* from, std::size_t bytes) const {
-    copy_async(to, from, bytes, stream_);
-    synchronize(stream_);
-  }
-
-  Job job_;
-  Work work_;
-  cudaStream_t stream_;
   std::unique_ptr<DeviceEngine> engine_;
-  DeviceBuffer source_;
-  DeviceBuffer output_;
+  Source source_;
+  Destination output_;
 };
 
 }  // namespace
 
-std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, const Work& work, StreamHandle stream) {
-  return std::make_unique<ResidentInstance>(c, job, work, stream);
+std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream) {
+  return std::make_unique<ResidentInstance>(c, job, stream);
 }
 
 }  // namespace breakeven::recode

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
+#include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
-#include "impls/recode/bench/description.hpp"
+#include "impls/recode/bench/data.hpp"
 #include "impls/recode/bench/instance.hpp"
 
 namespace breakeven::recode {
@@ -21,83 +22,50 @@ std::size_t size_for(const Case& c, std::size_t whole_size) {
   return prefix > 0 ? std::min(prefix, whole_size) : whole_size;
 }
 
-class ColumnInput final : public Input {
+class ColumnInput final : public JobInput<Job> {
  public:
-  ColumnInput(ColumnData data, fs::path folder)
-      : size_(data.size),
-        bits_(data.bits),
-        out_bits_(data.out_bits),
-        expected_(std::move(data.expected)),
-        shared_{std::move(data.map), std::move(data.source), HostBuffer(expected_.size())},
-        folder_(std::move(folder)) {}
+  ColumnInput(ColumnData data, const Context& context)
+      : JobInput(context), data_(std::move(data)), output_(data_.expected.size()) {}
 
   std::string checksum() const override {
-    return breakeven::checksum(parallel_checksum(shared_.map.bytes()) + parallel_checksum(shared_.source.bytes()));
-  }
-
-  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
-    if (c.scope == Scope::files) write_files(c, folder_);
-    const Job job = job_in(buffers_for(c), c);
-    if (stream != nullptr) return make_resident_instance(c, job, work_of(c, job, size_), stream);
-    return make_host_instance(c, job, work_of(c, job, size_), folder_);
-  }
-
-  Work write_files(const Case& c, const fs::path& folder) override {
-    if (!fs::exists(folder / size_file)) {
-      write_file(folder / map_file, shared_.map.bytes());
-      write_file(folder / column_file, shared_.source.bytes());
-      write_file(folder / size_file, bytes_of(std::to_string(size_)));
-    }
-    return work_of(c, job_in(shared_, c), size_);
-  }
-
-  Check check_file(const Case& c, const fs::path& output) override {
-    const MappedFile file(output);
-    Job job = job_in(shared_, c);
-    if (file.bytes().size() != job.expected.bytes().size()) {
-      return Check::wrong("the output has " + std::to_string(file.bytes().size()) + " bytes, not " +
-                          std::to_string(job.expected.bytes().size()));
-    }
-    job.output.words = const_cast<std::uint32_t*>(file.as<std::uint32_t>().data());  // check() only reads
-    return job.check();
+    return breakeven::checksum(parallel_checksum(data_.map.bytes()) + parallel_checksum(data_.source.bytes()));
   }
 
  private:
-  struct Buffers {
-    HostBuffer map;
-    HostBuffer source;
-    HostBuffer output;
-  };
-
-  /// CPU cases cannot tell whether memory is pinned, so they share it with the cuda cases that want it so.
-  const Buffers& buffers_for(const Case& c) {
-    if (c.is_pageable()) {
-      if (!pageable_)
-        pageable_ = {copy_of(shared_.map.bytes()), copy_of(shared_.source.bytes()), HostBuffer(expected_.size())};
-      return *pageable_;
-    }
-    if (c.backend() == Backend::cuda) {
-      for (HostBuffer* buffer : {&shared_.map, &shared_.source, &shared_.output}) buffer->pin();
-    }
-    return shared_;
+  Job job_for(const Case& c) override {
+    const std::size_t size = size_for(c, data_.size);
+    const HostBuffer& expected = options_of(c).transfer_only ? data_.source : data_.expected;
+    Job job{.map = data_.map.as<const std::uint32_t>(),
+            .source = {data_.source.as<const std::uint32_t>().data(), size, data_.bits},
+            .output = {output_.as<std::uint32_t>().data(), size, data_.out_bits},
+            .expected = {expected.as<const std::uint32_t>().data(), size, data_.out_bits}};
+    job.work = work_of(c, job, data_.size);
+    return job;
   }
 
-  Job job_in(const Buffers& buffers, const Case& c) const {
-    const std::size_t size = size_for(c, size_);
-    const HostBuffer& expected = options_of(c).transfer_only ? shared_.source : expected_;
-    return {.map = buffers.map.as<const std::uint32_t>(),
-            .source = {buffers.source.as<const std::uint32_t>().data(), size, bits_},
-            .output = {buffers.output.as<std::uint32_t>().data(), size, out_bits_},
-            .expected = {expected.as<const std::uint32_t>().data(), size, out_bits_}};
+  void place(const Case& c, Job& job) override {
+    job.map = placed_input(c, data_.map).as<const std::uint32_t>();
+    job.source = job.source.at(placed_input(c, data_.source).data());
+    job.output = job.output.at(placed_output(c, output_).data());
   }
 
-  std::size_t size_;
-  int bits_;
-  int out_bits_;
-  HostBuffer expected_;
-  Buffers shared_;
-  std::optional<Buffers> pageable_;
-  fs::path folder_;
+  void write_input(const Case& /*c*/, const Job& /*job*/, const fs::path& folder) const override {
+    if (fs::exists(folder / size_file)) return;
+    write_file(folder / map_file, data_.map.bytes());
+    write_file(folder / column_file, data_.source.bytes());
+    write_file(folder / size_file, bytes_of(std::to_string(data_.size)));
+  }
+
+  Check check_output(const Case& c, const datasets::MappedTensors& output) override {
+    const Source expected = job_for(c).expected;
+    const std::span words = output.view<std::uint32_t>("column");
+    if (words.size() == expected.word_count()) return judge({words.data(), expected.size, expected.bits}, expected);
+    return Check::wrong("the output has " + std::to_string(words.size_bytes()) + " bytes, not " +
+                        std::to_string(expected.bytes().size()));
+  }
+
+  ColumnData data_;
+  HostBuffer output_;
 };
 
 /// Rough rates in references a second, good to a factor of a few.
@@ -142,7 +110,7 @@ class RecodeWorkload final : public Workload {
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
-    return std::make_unique<ColumnInput>(load_column(c, context), context.scratch);
+    return std::make_unique<ColumnInput>(load_column(c, context), context);
   }
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
@@ -153,7 +121,7 @@ class RecodeWorkload final : public Workload {
     const auto engine = make_engine(options_of(c));
     recode_files(*engine, folder, bits_of(c), {buffer.as<std::uint32_t>().data(), size, out_bits_of(c)});
     stop_clock();
-    write_file(output, buffer.bytes());
+    datasets::write_scratch_tensors(output, {{"column", datasets::tensor_of(buffer.as<std::uint32_t>())}});
   }
 };
 

@@ -5,5 +5,6 @@
 namespace breakeven::recode {
 
 std::unique_ptr<Workload> make_workload();
+Description describe_study();
 
 }  // namespace breakeven::recode

@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <mutex>
 #include <sstream>
 #include <unordered_set>
 
-#include "harness/os/files.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::segment {
@@ -97,7 +95,7 @@ Check Reference::judge_plausible(const Boundaries& boundaries) const {
     if (!starts_character(word[0]) || !(characters == 1 || characters == word.size() || known.contains(word)))
       return Check::wrong(fmt::format("the word at byte {} is not in the dictionary", start));
   }
-  // Or one that ignored the dictionary would pass.
+  // Without a bound on the number of words, a peer that ignored the dictionary would pass.
   std::uint64_t expected = 0;
   for (const std::uint64_t bits : boundaries_.bits) expected += std::popcount(bits);
   if (words <= expected + expected / 5 + 10) return Check::done();
@@ -119,33 +117,36 @@ void poison(TextCounts& counts) {
 }
 
 void write_output(const Boundaries& boundaries, const std::filesystem::path& path) {
-  AtomicFile file(path);
-  file.write(std::as_bytes(std::span(boundaries.bits)));
-  file.write(std::as_bytes(std::span(boundaries.matches)));
-  file.commit();
+  using datasets::tensor_of;
+  datasets::write_scratch_tensors(path,
+                                  {{"bits", tensor_of(boundaries.bits)}, {"matches", tensor_of(boundaries.matches)}});
 }
 
 void write_output(const Tally& tally, const std::filesystem::path& path) {
   std::string lines;
-  for (const auto& [word, count] : tally.sorted()) lines += fmt::format("{}\t{}\n", word, count);
-  write_file(path, bytes_of(lines));
+  std::vector<std::uint64_t> counts;
+  for (const auto& [word, count] : tally.sorted()) {
+    lines.append(word).push_back('\n');
+    counts.push_back(count);
+  }
+  datasets::write_scratch_tensors(path,
+                                  {{"words", datasets::tensor_of(lines)}, {"counts", datasets::tensor_of(counts)}});
 }
 
-Boundaries read_boundaries(const std::filesystem::path& path, std::size_t text_bytes) {
-  const MappedFile file(path);
-  const auto words = file.as<std::uint64_t>();
+Boundaries read_boundaries(const datasets::MappedTensors& output) {
   Boundaries boundaries;
-  boundaries.bits.resize(std::min(words.size(), divide_up(text_bytes, 64)));
-  boundaries.matches.resize(words.size() - boundaries.bits.size());
-  std::copy_n(words.begin(), boundaries.bits.size(), boundaries.bits.begin());
-  std::copy_n(file.as<Match>().begin() + boundaries.bits.size(), boundaries.matches.size(), boundaries.matches.begin());
+  output.copy_to("bits", boundaries.bits);
+  output.copy_to("matches", boundaries.matches);
   return boundaries;
 }
 
-std::vector<WordCount> read_counts(const std::filesystem::path& path) {
+std::vector<WordCount> read_counts(const datasets::MappedTensors& output) {
+  std::string text;
+  output.copy_to("words", text);
+  std::istringstream lines(text);
   std::vector<WordCount> counts;
-  std::istringstream lines(read_file(path));
-  for (WordCount entry; lines >> entry.word >> entry.count;) counts.push_back(entry);
+  for (const std::uint64_t count : output.view<std::uint64_t>("counts"))
+    std::getline(lines, counts.emplace_back(WordCount{.count = count}).word);
   return counts;
 }
 

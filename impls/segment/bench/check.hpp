@@ -1,13 +1,12 @@
 #pragma once
 
-#include <filesystem>
-
+#include "datasets/formats/safetensors.hpp"
 #include "harness/measure/workload.hpp"
 #include "impls/segment/core/paper_engine.hpp"
 
 namespace breakeven::segment {
 
-/// What some texts must give.
+/// Holds the words and counts that some texts must give, and judges a variant's output against them.
 class Reference {
  public:
   /// The words come from the paper's code on all threads. The counts are taken from those words, not from its tables.
@@ -39,10 +38,10 @@ void poison(Boundaries& boundaries);
 void poison(Tally& tally);
 void poison(TextCounts& counts);
 
-/// For outside processes: the bitmap and then the matches, or lines of a word, a tab and a count.
+/// An outside process leaves the tensors `bits` and `matches`, or else `words`, one a line, and their `counts`.
 void write_output(const Boundaries& boundaries, const std::filesystem::path& path);
 void write_output(const Tally& tally, const std::filesystem::path& path);
-Boundaries read_boundaries(const std::filesystem::path& path, std::size_t text_bytes);
-std::vector<WordCount> read_counts(const std::filesystem::path& path);
+Boundaries read_boundaries(const datasets::MappedTensors& output);
+std::vector<WordCount> read_counts(const datasets::MappedTensors& output);
 
 }  // namespace breakeven::segment

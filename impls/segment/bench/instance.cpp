@@ -1,5 +1,6 @@
 #include "impls/segment/bench/instance.hpp"
 
+#include "harness/measure/plugin/instance.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/stats/median.hpp"
@@ -8,10 +9,10 @@
 namespace breakeven::segment {
 namespace {
 
-class HostInstance final : public Instance {
+class HostInstance final : public JobInstance<Job> {
  public:
-  HostInstance(const Case& c, Job job, std::filesystem::path file)
-      : job_(std::move(job)), file_(std::move(file)), is_prepared_(c.variant->kind == Variant::Kind::partial) {
+  HostInstance(const Case& c, const Job& job)
+      : JobInstance(job), file_(job.folder / text_file), is_prepared_(c.variant->kind == Variant::Kind::partial) {
     const double start = now_seconds();
     const Dictionary dictionary(datasets::words_in(*job_.lists, word_of_entry).words);
     engine_ = c.variant->name == "darts" ? make_darts_engine(dictionary) : make_engine(dictionary, job_.options);
@@ -34,7 +35,7 @@ class HostInstance final : public Instance {
   void step() override {
     if (is_prepared_) return cut_prepared();
     Texts texts = job_.texts;
-    if (!file_.empty()) texts.bytes = {mapped_.emplace(file_).as<char>().data(), texts.bytes.size()};
+    if (!job_.folder.empty()) texts.bytes = {mapped_.emplace(file_).as<char>().data(), texts.bytes.size()};
     if (!job_.counts) {
       boundaries_ = &engine_->segment(texts);
     } else if (paper_ != nullptr) {
@@ -67,7 +68,6 @@ class HostInstance final : public Instance {
     if (job_.options.backend == Backend::cuda) io_seconds_.push_back(now_seconds() - start - paper_->kernel_seconds());
   }
 
-  Job job_;
   std::filesystem::path file_;
   /// The paper's counts point into it.
   std::optional<MappedFile> mapped_;
@@ -77,7 +77,7 @@ class HostInstance final : public Instance {
   Boundaries* boundaries_ = nullptr;
   Tally* tally_ = nullptr;
   TextCounts* text_counts_ = nullptr;
-  /// Of each step: the time during which no kernel ran.
+  /// For each step, this holds the time during which no kernel ran.
   std::vector<double> io_seconds_;
 };
 
@@ -103,8 +103,8 @@ Options options_of(const Case& c) {
   return options;
 }
 
-std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const std::filesystem::path& file) {
-  return std::make_unique<HostInstance>(c, job, file);
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job) {
+  return std::make_unique<HostInstance>(c, job);
 }
 
 }  // namespace breakeven::segment

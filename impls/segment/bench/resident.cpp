@@ -1,25 +1,21 @@
-#include "harness/measure/device_poison.hpp"
-#include "harness/runtime/device_array.hpp"
+#include "harness/measure/plugin/instance.hpp"
 #include "impls/segment/bench/instance.hpp"
 
 namespace breakeven::segment {
 namespace {
 
-class ResidentInstance final : public Instance {
+class ResidentInstance final : public ResidentJobInstance<Job> {
  public:
-  ResidentInstance(Job job, cudaStream_t stream) : job_(std::move(job)), stream_(stream) {
-    engine_ = make_device_engine(*job_.dictionary, job_.options);
-    const std::string_view host = job_.texts.bytes;
-    text_ = {copy_.assign(host.data(), host.size(), stream), host.size()};
-    synchronize(stream);
-  }
+  ResidentInstance(const Job& job, StreamHandle stream)
+      : ResidentJobInstance(job, stream),
+        engine_(make_device_engine(*job.dictionary, job.options)),
+        text_(device_.upload(job.texts.bytes.data(), job.texts.bytes.size()), job.texts.bytes.size()) {}
 
   void poison() override {
-    poison_on_device(boundaries_.bits, boundaries_.bit_words, stream_);
-    poison_on_device(boundaries_.matches, boundaries_.match_count, stream_);
-    poison_on_device(tally_.counts, plane_size + job_.dictionary->size(), stream_);
-    poison_on_device(tally_.strays, tally_.stray_count, stream_);
-    synchronize(stream_);
+    device_.poison(boundaries_.bits, boundaries_.bit_words);
+    device_.poison(boundaries_.matches, boundaries_.match_count);
+    device_.poison(tally_.counts, plane_size + job_.dictionary->size());
+    device_.poison(tally_.strays, tally_.stray_count);
   }
 
   void step() override {
@@ -35,13 +31,8 @@ class ResidentInstance final : public Instance {
                        : job_.reference->judge(engine_->download(boundaries_, stream_));
   }
 
-  Work work() const override { return job_.work; }
-
  private:
-  Job job_;
-  cudaStream_t stream_;
   std::unique_ptr<DeviceEngine> engine_;
-  DeviceArray<char> copy_;
   std::span<const char> text_;
   DeviceBoundaries boundaries_;
   DeviceTally tally_;
@@ -49,7 +40,7 @@ class ResidentInstance final : public Instance {
 
 }  // namespace
 
-std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream) {
+std::unique_ptr<Instance> make_resident_instance(const Case& /*c*/, const Job& job, StreamHandle stream) {
   return std::make_unique<ResidentInstance>(job, stream);
 }
 

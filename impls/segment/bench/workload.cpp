@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/host_placement.hpp"
+#include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/segment/bench/data.hpp"
@@ -16,8 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* text_file = "text.txt";
-constexpr const char* ends_file = "ends.u64";
+constexpr const char* ends_file = "ends.safetensors";
 constexpr const char* words_file = "words.txt";
 /// About what fits into the shared memory of an H100.
 constexpr std::size_t most_words_in_shared_memory = 8000;
@@ -28,44 +27,17 @@ std::size_t texts_used(const Case& c, std::span<const std::uint64_t> ends) {
   return std::lower_bound(ends.begin(), ends.end() - 1, limit) - ends.begin() + 1;
 }
 
-class TextInput final : public Input {
+class TextInput final : public JobInput<Job> {
  public:
-  TextInput(TextData data, fs::path folder) : data_(std::move(data)), folder_(std::move(folder)) {}
+  TextInput(TextData data, const Context& context) : JobInput(context), data_(std::move(data)) {}
 
   std::string checksum() const override {
     return breakeven::checksum(parallel_checksum(data_.text.bytes()) + breakeven::checksum(data_.dictionary.lines()) +
                                parallel_checksum(std::as_bytes(std::span(data_.ends))));
   }
 
-  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
-    Job job = job_for(c);
-    if (c.scope == Scope::files) {
-      write_files(c, folder_);
-    } else {
-      job.texts.bytes = {placement_.place(c, data_.text).as<const char>().data(), job.texts.bytes.size()};
-    }
-    return stream != nullptr ? make_resident_instance(job, stream)
-                             : make_host_instance(c, job, c.scope == Scope::files ? folder_ / text_file : "");
-  }
-
-  Work write_files(const Case& c, const fs::path& folder) override {
-    if (!fs::exists(folder / words_file)) {
-      write_file(folder / text_file, data_.text.bytes());
-      write_file(folder / ends_file, std::as_bytes(std::span(data_.ends)));
-      write_file(folder / words_file, bytes_of(data_.dictionary.lines()));
-    }
-    return job_for(c).work;
-  }
-
-  Check check_file(const Case& c, const fs::path& output) override {
-    const Job job = job_for(c);
-    if (job.counts) return job.reference->judge(read_counts(output));
-    const Boundaries boundaries = read_boundaries(output, job.texts.bytes.size());
-    return c.variant->name == "rjieba" ? job.reference->judge_plausible(boundaries) : job.reference->judge(boundaries);
-  }
-
  private:
-  Job job_for(const Case& c) {
+  Job job_for(const Case& c) override {
     const std::size_t count = texts_used(c, data_.ends);
     Job job{.lists = &data_.lists,
             .dictionary = &data_.dictionary,
@@ -89,9 +61,25 @@ class TextInput final : public Input {
     return job;
   }
 
+  void place(const Case& c, Job& job) override {
+    job.texts.bytes = {placed_input(c, data_.text).as<const char>().data(), job.texts.bytes.size()};
+  }
+
+  void write_input(const Case& /*c*/, const Job& /*job*/, const fs::path& folder) const override {
+    if (fs::exists(folder / words_file)) return;
+    write_file(folder / text_file, data_.text.bytes());
+    datasets::write_scratch_tensors(folder / ends_file, {{"ends", datasets::tensor_of(data_.ends)}});
+    write_file(folder / words_file, bytes_of(data_.dictionary.lines()));
+  }
+
+  Check check_output(const Case& c, const datasets::MappedTensors& output) override {
+    const Job job = job_for(c);
+    if (job.counts) return job.reference->judge(read_counts(output));
+    const Boundaries boundaries = read_boundaries(output);
+    return c.variant->name == "rjieba" ? job.reference->judge_plausible(boundaries) : job.reference->judge(boundaries);
+  }
+
   TextData data_;
-  HostPlacement placement_;
-  fs::path folder_;
   std::map<std::tuple<std::size_t, Algorithm, bool>, Reference> references_;
 };
 
@@ -132,7 +120,7 @@ class SegmentWorkload final : public Workload {
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
-    return std::make_unique<TextInput>(load_texts(c, context), context.scratch);
+    return std::make_unique<TextInput>(load_texts(c, context), context);
   }
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,
@@ -143,8 +131,9 @@ class SegmentWorkload final : public Workload {
       return make_engine(Dictionary(datasets::words_in(lists, word_of_entry).words), options_of(c));
     }();
     const MappedFile text(folder / text_file);
-    const MappedFile all_ends(folder / ends_file);
-    const auto ends = all_ends.as<std::uint64_t>().first(texts_used(c, all_ends.as<std::uint64_t>()));
+    const datasets::MappedTensors tensors(folder / ends_file);
+    const std::span all_ends = tensors.view<std::uint64_t>("ends");
+    const std::span ends = all_ends.first(texts_used(c, all_ends));
     const Texts texts{{text.as<char>().data(), ends.back()}, ends};
     const auto finish = [&](const auto& result) {
       stop_clock();

@@ -13,6 +13,7 @@
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/ssi/core/link_pairs.hpp"
+#include "impls/tfidf/batcher.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -20,13 +21,20 @@ namespace {
 constexpr double held_out_share = 0.1;
 constexpr std::size_t documents_at_a_time = 16384;
 
-void add_all(tfidf::Engine& engine, const Names& texts) {
-  tfidf::CorpusBuffer buffer;
-  for (const std::string& text : texts) buffer.add(text);
-  engine.add(buffer.view());
-}
+/// Passes named documents on to a TF-IDF engine.
+struct Vectoriser {
+  explicit Vectoriser(tfidf::Engine& engine) : batcher(engine, names) {}
 
-std::vector<Link> generate(const Case& c, CounterRandom random, tfidf::Engine& engine) {
+  void add(std::string name, std::string_view text) {
+    names.push_back(std::move(name));
+    batcher.add(text);
+  }
+
+  Names names;
+  tfidf::Batcher batcher;
+};
+
+std::vector<Link> generate(const Case& c, CounterRandom random, Vectoriser& vectoriser) {
   const std::size_t documents = c.count("documents");
   const datasets::Topics topics(documents, c.count("words"), random);
   for (std::size_t done = 0; done < documents; done += documents_at_a_time) {
@@ -34,7 +42,7 @@ std::vector<Link> generate(const Case& c, CounterRandom random, tfidf::Engine& e
     parallel_for(texts.size(), 64, [&](std::size_t first, std::size_t count) {
       for (std::size_t i = first; i < first + count; ++i) topics.append(done + i, texts[i]);
     });
-    add_all(engine, texts);
+    for (std::size_t i = 0; i < texts.size(); ++i) vectoriser.add(std::to_string(done + i), texts[i]);
   }
   std::vector<Link> links;
   for (std::uint32_t d = 0; d < documents; ++d) {
@@ -44,44 +52,36 @@ std::vector<Link> generate(const Case& c, CounterRandom random, tfidf::Engine& e
   return links;
 }
 
-std::vector<Link> read_wikispeedia(tfidf::Engine& engine) {
+std::vector<Link> read_wikispeedia(Vectoriser& vectoriser) {
   auto files = datasets::real_set("wikispeedia").read([](const std::string& name) {
     return name.ends_with(".txt") || name == "links.tsv";
   });
   std::string link_text = std::move(files.extract("links.tsv").mapped());
-  Names names;
-  Names texts;
-  for (auto& [name, text] : files) {
-    names.push_back(name);
-    texts.push_back(std::move(text));
-  }
-  add_all(engine, texts);
+  for (const auto& [name, text] : files) vectoriser.add(name, text);
   Names notes;
   datasets::TextReader text(datasets::stream_of(std::move(link_text), "links.tsv"), {}, notes);
-  return links_of(datasets::read_links(std::move(text), {names, {}, {}}, notes));
+  return links_of(datasets::read_links(std::move(text), {vectoriser.names, {}, {}}, notes));
 }
 
-std::vector<Link> read_users(const Case& c, const Context& context, tfidf::Engine& engine) {
+std::vector<Link> read_users(const Case& c, const Context& context, Vectoriser& vectoriser) {
   const std::filesystem::path file =
       std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
   if (!std::filesystem::is_regular_file(file))
     throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
-  Names names;
-  Names texts;
+  const auto has_enough = [&] { return vectoriser.names.size() == c.count(head_axis_name); };
   const auto keep = [&](const std::string& document, std::string_view text) {
-    names.push_back(document);
-    texts.emplace_back(text);
-    if (texts.size() == c.count(head_axis_name)) throw datasets::Enough();
+    vectoriser.add(document, text);
+    if (has_enough()) throw datasets::Enough();
   };
   const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
   datasets::IdColumns id_columns;
   tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, &id_columns));
-  add_all(engine, texts);
   Names notes;
   datasets::TextReader text = datasets::open_text(file, format.encoding, notes);
   const datasets::LinkPairs pairs =
-      datasets::read_links(std::move(text), {names, format, id_columns, c.word("link_columns")}, notes);
-  if (texts.size() != c.count(head_axis_name)) tell(notes);  // most links lead out of a head
+      datasets::read_links(std::move(text), {vectoriser.names, format, id_columns, c.word("link_columns")}, notes);
+  // Most links lead out of the head of a corpus, so notes on them would mislead.
+  if (!has_enough()) tell(notes);
   return links_of(pairs);
 }
 
@@ -91,11 +91,12 @@ LinkedCorpus load_corpus(const Case& c, const Context& context) {
   if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");
   const CounterRandom random(context.seed);
   const auto engine = tfidf::make_engine(vector_options(c.count("words")));
+  Vectoriser vectoriser(*engine);
   std::vector<Link> links = c.dataset.is_user_input()
-                                ? datasets::load_for_case([&] { return read_users(c, context, *engine); })
-                            : c.dataset.base == "generated" ? generate(c, random.fork(5), *engine)
-                                                            : read_wikispeedia(*engine);
-  LinkedCorpus corpus{with_unit_rows(std::move(engine->finish())),
+                                ? datasets::load_for_case([&] { return read_users(c, context, vectoriser); })
+                            : c.dataset.base == "generated" ? generate(c, random.fork(5), vectoriser)
+                                                            : read_wikispeedia(vectoriser);
+  LinkedCorpus corpus{with_unit_rows(std::move(vectoriser.batcher.finish())),
                       split_links(std::move(links), held_out_share, random.fork(3))};
   if (corpus.documents.entries() == 0 || corpus.links.kept.empty() || corpus.links.held_out.empty()) {
     throw InputError(fmt::format("{}: {} documents, {} terms and {} usable links are too few to both train and test on",

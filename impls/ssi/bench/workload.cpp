@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "datasets/io/size_on_disk.hpp"
+#include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
-#include "impls/ssi/bench/run.hpp"
+#include "impls/ssi/bench/instance.hpp"
 #include "impls/ssi/core/gradient.hpp"
 
 namespace breakeven::ssi {
@@ -43,11 +43,6 @@ Options options_of(const Case& c, const Documents& documents, std::uint64_t seed
   return options;
 }
 
-template <class Array>
-std::span<const std::byte> bytes_in(const Array& array) {
-  return std::as_bytes(std::span(array.data(), array.size()));
-}
-
 Documents pinned_copy(const Documents& documents) {
   const auto copy = []<class T>(const HostArray<T>& from) {
     HostArray<T> to;
@@ -62,12 +57,12 @@ Documents pinned_copy(const Documents& documents) {
           .frequencies = copy(documents.frequencies)};
 }
 
-class LinkedInput final : public Input {
+class LinkedInput final : public TensorInput {
  public:
   LinkedInput(LinkedCorpus corpus, std::uint64_t seed) : problem_(std::move(corpus), seed), seed_(seed) {}
 
   std::string checksum() const override {
-    const auto of = [](const auto& array) { return parallel_checksum(bytes_in(array)); };
+    const auto of = [](const auto& array) { return parallel_checksum(std::as_bytes(std::span(array))); };
     const auto& [documents, links] = problem_.corpus;
     return breakeven::checksum(of(documents.row_offsets) + of(documents.columns) + of(documents.values) +
                                of(links.kept) + of(links.held_out));
@@ -88,12 +83,13 @@ class LinkedInput final : public Input {
   Work write_files(const Case& c, const fs::path& folder) override {
     const auto& [documents, links] = problem_.corpus;
     const Options options = options_of(c, problem_.corpus.documents, seed_);
-    if (!fs::exists(folder / "jobs.json")) {
-      write_file(folder / "offsets.u64", bytes_in(documents.row_offsets));
-      write_file(folder / "words.u32", bytes_in(documents.columns));
-      write_file(folder / "weights.f32", bytes_in(documents.values));
-      write_file(folder / "links.u32", bytes_in(links.kept));
-      write_file(folder / "held_out.u32", bytes_in(problem_.held_out.triples()));
+    using datasets::tensor_of;
+    if (const fs::path file = folder / "corpus.safetensors"; !fs::exists(file)) {
+      datasets::write_scratch_tensors(file, {{"offsets", tensor_of(documents.row_offsets)},
+                                             {"words", tensor_of(documents.columns)},
+                                             {"weights", tensor_of(documents.values)},
+                                             {"links", tensor_of(links.kept)},
+                                             {"held_out", tensor_of(problem_.held_out.triples())}});
     }
     const nlohmann::json job = {{"words", documents.terms()},         {"dimensions", options.dimensions},
                                 {"margin", options.margin},           {"batch", options.relaxation},
@@ -103,22 +99,23 @@ class LinkedInput final : public Input {
     jobs_[c.id()] = job;
     write_file(folder / "jobs.json", bytes_of(jobs_.dump()));
     const Model start = starting_model(documents.terms(), options);
-    write_file(folder / fmt::format("start-{}.f32", c.count("draw")), start.memory());
+    const datasets::Tensor rows{datasets::tensor_type<float>, {start.words() + 1, start.stride()}, start.memory()};
+    datasets::write_scratch_tensors(folder / fmt::format("start-{}.safetensors", c.count("draw")), {{"model", rows}});
     return work_of(problem_, runs_to_target(c) ? epoch_triples : fixed_triples(c));
   }
 
-  Check check_file(const Case& c, const fs::path& output) override {
+ private:
+  Check check_output(const Case& c, const datasets::MappedTensors& output) override {
     Model model(problem_.corpus.documents.terms(), Options().dimensions);
-    const MappedFile file(output);
-    if (file.bytes().size() != model.memory().size()) return Check::wrong("the output is not of the model's size");
-    std::memcpy(model.row(0), file.bytes().data(), file.bytes().size());
+    const std::span rows = output.view<float>("model");
+    if (rows.size_bytes() != model.memory().size()) return Check::wrong("the output is not of the model's size");
+    std::ranges::copy(rows, model.row(0));
     if (!runs_to_target(c)) return reference(c, fixed_triples(c)).judge_loosely(model, std::nullopt);
     const double error = error_of(problem_.held_out.learnt_leads(model));
     if (error <= target_of(c) + peer_allowance) return Check::done();
     return Check::wrong(fmt::format("its model's held-out error is {:.4f}, above the target", error));
   }
 
- private:
   double target_of(const Case& c) const {
     if (c.number("target") > 0) return c.number("target");
     return c.dataset.is_user_input() ? problem_.cosine_error : c.dataset.base == "wikispeedia" ? 0.05 : 0.01;

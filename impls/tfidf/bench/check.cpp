@@ -1,13 +1,11 @@
 #include "impls/tfidf/bench/check.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>
 #include <mutex>
 
-#include "harness/os/files.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::tfidf {
@@ -19,12 +17,12 @@ bool agrees(double actual, double expected) { return std::abs(actual - expected)
 
 template <class AnyMatrix, class Visit>
 void for_each_array(AnyMatrix& matrix, const Visit& visit) {
-  visit(matrix.row_offsets);
-  visit(matrix.columns);
-  visit(matrix.values);
-  visit(matrix.term_offsets);
-  visit(matrix.term_text);
-  visit(matrix.frequencies);
+  visit("row_offsets", matrix.row_offsets);
+  visit("columns", matrix.columns);
+  visit("values", matrix.values);
+  visit("term_offsets", matrix.term_offsets);
+  visit("term_text", matrix.term_text);
+  visit("frequencies", matrix.frequencies);
 }
 
 std::string compare_terms(const Matrix& actual, const Matrix& expected, std::size_t repeats) {
@@ -103,7 +101,7 @@ Check compare(const Neighbours& actual, const Neighbours& expected) {
 }
 
 void poison(Matrix& matrix) {
-  for_each_array(matrix, [](auto& array) {
+  for_each_array(matrix, [](const char* /*name*/, auto& array) {
     auto* bytes = reinterpret_cast<std::byte*>(array.data());
     parallel_for(array.bytes(), 1 << 20,
                  [&](std::size_t first, std::size_t count) { std::memset(bytes + first, 0xff, count); });
@@ -111,32 +109,14 @@ void poison(Matrix& matrix) {
 }
 
 void write_matrix(const Matrix& matrix, const std::filesystem::path& path) {
-  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  const auto write = [&](const auto& array) {
-    write_all(file, std::as_bytes(std::span(array.data(), array.size())), path);
-  };
-  write(std::array<std::uint64_t, 4>{matrix.documents(), matrix.entries(), matrix.terms(), matrix.term_text.size()});
-  for_each_array(matrix, write);
+  std::map<std::string, datasets::Tensor> tensors;
+  for_each_array(matrix, [&](const char* name, const auto& array) { tensors[name] = datasets::tensor_of(array); });
+  datasets::write_scratch_tensors(path, tensors);
 }
 
-std::optional<Matrix> read_matrix(const std::filesystem::path& path) {
-  const MappedFile file(path);
-  const std::span sizes = file.as<std::uint64_t>();
-  const auto fits = [&](std::uint64_t size) { return size <= file.bytes().size(); };
-  if (sizes.size() < 4 || !std::ranges::all_of(sizes.first(4), fits)) return std::nullopt;
+Matrix read_matrix(const datasets::MappedTensors& output) {
   Matrix matrix;
-  matrix.row_offsets.resize(sizes[0] + 1);
-  matrix.columns.resize(sizes[1]);
-  matrix.values.resize(sizes[1]);
-  matrix.term_offsets.resize(sizes[2] + 1);
-  matrix.term_text.resize(sizes[3]);
-  matrix.frequencies.resize(sizes[2]);
-  std::span rest = file.bytes().subspan(4 * sizeof(std::uint64_t));
-  if (rest.size() != matrix.bytes()) return std::nullopt;
-  for_each_array(matrix, [&](auto& array) {
-    std::ranges::copy(rest.first(array.bytes()), reinterpret_cast<std::byte*>(array.data()));
-    rest = rest.subspan(array.bytes());
-  });
+  for_each_array(matrix, [&](const char* name, auto& array) { output.copy_to(name, array); });
   return matrix;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "datasets/formats/safetensors.hpp"
 #include "harness/measure/workload.hpp"
 #include "impls/tfidf/similar.hpp"
 
@@ -12,9 +13,8 @@ Check compare(const Neighbours& actual, const Neighbours& expected);
 
 void poison(Matrix& matrix);
 
-/// What outside processes leave: four 64-bit sizes (documents, entries, terms, bytes of terms), and then the row
-/// offsets, columns, values, term offsets, term text and frequencies.
+/// An outside process leaves each array of its Matrix as a tensor of the same name.
 void write_matrix(const Matrix& matrix, const std::filesystem::path& path);
-std::optional<Matrix> read_matrix(const std::filesystem::path& path);
+Matrix read_matrix(const datasets::MappedTensors& output);
 
 }  // namespace breakeven::tfidf

@@ -1,5 +1,6 @@
 #include "impls/tfidf/bench/instance.hpp"
 
+#include "harness/measure/plugin/instance.hpp"
 #include "impls/tfidf/bench/data.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -11,12 +12,11 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t tuned_files_a_thread = 256;
 
-class HostInstance final : public Instance {
+class HostInstance final : public JobInstance<Job> {
  public:
-  HostInstance(const Case& c, Job job, fs::path folder)
-      : job_(std::move(job)),
-        folder_(std::move(folder)),
-        from_files_(c.scope == Scope::files),
+  HostInstance(const Case& c, const Job& job)
+      : JobInstance(job),
+        documents_(job.folder / documents_folder),
         similar_(c.count("similar")),
         engine_(make_engine(job_.options)) {}
 
@@ -27,8 +27,8 @@ class HostInstance final : public Instance {
 
   void step() override {
     const Options& options = job_.options;
-    matrix_ = from_files_ ? &vectorise_files(*engine_, options, folder_, job_.corpus.documents, buffer_)
-                          : &engine_->vectorise(job_.corpus);
+    matrix_ = job_.folder.empty() ? &engine_->vectorise(job_.corpus)
+                                  : &vectorise_files(*engine_, options, documents_, job_.corpus.documents, buffer_);
     if (similar_ > 0) neighbours_ = find_similar(*matrix_, similar_, options.backend, options.threads, Score::dot);
   }
 
@@ -47,9 +47,7 @@ class HostInstance final : public Instance {
   }
 
  private:
-  Job job_;
-  fs::path folder_;
-  bool from_files_;
+  fs::path documents_;
   std::size_t similar_;
   std::unique_ptr<Engine> engine_;
   CorpusBuffer buffer_;
@@ -79,8 +77,8 @@ Options options_of(const Case& c, std::size_t terms) {
   return options;
 }
 
-std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const fs::path& folder) {
-  return std::make_unique<HostInstance>(c, job, folder);
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job) {
+  return std::make_unique<HostInstance>(c, job);
 }
 
 Matrix& vectorise_files(Engine& engine, const Options& options, const fs::path& folder, std::size_t documents,

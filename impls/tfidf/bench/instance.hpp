@@ -5,6 +5,8 @@
 
 namespace breakeven::tfidf {
 
+inline constexpr const char* documents_folder = "documents";
+
 /// What one case works on, and what must come of it.
 struct Job {
   Corpus corpus;
@@ -14,14 +16,15 @@ struct Job {
   /// Null unless the case looks for similar documents.
   const Neighbours* neighbours;
   Work work;
+  /// Holds the input files in the files scope, and is empty in the others.
+  std::filesystem::path folder;
 };
 
 /// `terms` sizes the paper's occurrence table.
 Options options_of(const Case& c, std::size_t terms);
 
-/// `folder` holds the documents, for the files scope.
-std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job, const std::filesystem::path& folder);
-std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream);
+std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job);
+std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream);
 
 /// The paper's variants read a batch at a time on one thread, while the GPU works on the batch before.
 Matrix& vectorise_files(Engine& engine, const Options& options, const std::filesystem::path& folder,

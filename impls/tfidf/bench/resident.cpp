@@ -1,28 +1,24 @@
-#include "harness/measure/device_poison.hpp"
-#include "harness/runtime/device_array.hpp"
+#include "harness/measure/plugin/instance.hpp"
 #include "impls/tfidf/bench/instance.hpp"
 
 namespace breakeven::tfidf {
 namespace {
 
-class ResidentInstance final : public Instance {
+class ResidentInstance final : public ResidentJobInstance<Job> {
  public:
-  ResidentInstance(Job job, cudaStream_t stream) : job_(std::move(job)), stream_(stream) {
-    const Corpus& host = job_.corpus;
-    corpus_ = {text_.assign(host.text, host.bytes(), stream), offsets_.assign(host.offsets, host.documents + 1, stream),
-               host.documents};
-    synchronize(stream);
-    engine_ = make_device_engine(job_.options);
-  }
+  ResidentInstance(const Job& job, StreamHandle stream)
+      : ResidentJobInstance(job, stream),
+        corpus_{device_.upload(job.corpus.text, job.corpus.bytes()),
+                device_.upload(job.corpus.offsets, job.corpus.documents + 1), job.corpus.documents},
+        engine_(make_device_engine(job.options)) {}
 
   void poison() override {
-    poison_on_device(matrix_.row_offsets, matrix_.documents + 1, stream_);
-    poison_on_device(matrix_.columns, matrix_.entries, stream_);
-    poison_on_device(matrix_.values, matrix_.entries, stream_);
-    poison_on_device(matrix_.term_offsets, matrix_.terms + 1, stream_);
-    poison_on_device(matrix_.term_text, matrix_.term_bytes, stream_);
-    poison_on_device(matrix_.frequencies, matrix_.terms, stream_);
-    synchronize(stream_);
+    device_.poison(matrix_.row_offsets, matrix_.documents + 1);
+    device_.poison(matrix_.columns, matrix_.entries);
+    device_.poison(matrix_.values, matrix_.entries);
+    device_.poison(matrix_.term_offsets, matrix_.terms + 1);
+    device_.poison(matrix_.term_text, matrix_.term_bytes);
+    device_.poison(matrix_.frequencies, matrix_.terms);
   }
 
   void step() override { matrix_ = engine_->vectorise_on_device(corpus_, stream_); }
@@ -32,13 +28,7 @@ class ResidentInstance final : public Instance {
     return compare(copy_, *job_.expected, job_.repeats);
   }
 
-  Work work() const override { return job_.work; }
-
  private:
-  Job job_;
-  cudaStream_t stream_;
-  DeviceArray<char> text_;
-  DeviceArray<std::uint64_t> offsets_;
   Corpus corpus_;
   std::unique_ptr<DeviceEngine> engine_;
   DeviceMatrix matrix_;
@@ -47,7 +37,7 @@ class ResidentInstance final : public Instance {
 
 }  // namespace
 
-std::unique_ptr<Instance> make_resident_instance(const Job& job, StreamHandle stream) {
+std::unique_ptr<Instance> make_resident_instance(const Case& /*c*/, const Job& job, StreamHandle stream) {
   return std::make_unique<ResidentInstance>(job, stream);
 }
 

@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/host_placement.hpp"
+#include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/tfidf/bench/data.hpp"
@@ -16,61 +16,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* documents_folder = "documents";
+constexpr const char* corpus_file = "corpus.safetensors";
 
 /// Tells a cold process how many documents to read, and how many terms to expect.
 fs::path sizes_file(const Case& c, const fs::path& folder) { return folder / (checksum(c.id()) + ".sizes"); }
 
-class CorpusInput final : public Input {
+class CorpusInput final : public JobInput<Job> {
  public:
-  CorpusInput(CorpusData data, fs::path folder) : data_(std::move(data)), folder_(std::move(folder)) {}
+  CorpusInput(CorpusData data, const Context& context) : JobInput(context), data_(std::move(data)) {}
 
   std::string checksum() const override {
     return breakeven::checksum(parallel_checksum(data_.text.bytes()) +
                                parallel_checksum(std::as_bytes(std::span(data_.offsets))));
   }
 
-  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
-    Job job = job_for(c);
-    if (c.scope == Scope::files) {
-      write_documents_once(folder_);
-    } else {
-      job.corpus.text = placement_.place(c, data_.text).as<const char>().data();
-    }
-    return stream != nullptr ? make_resident_instance(job, stream)
-                             : make_host_instance(c, job, folder_ / documents_folder);
-  }
-
-  Work write_files(const Case& c, const fs::path& folder) override {
-    const Job job = job_for(c);
-    if (c.scope == Scope::cold) {
-      write_documents_once(folder);
-      const std::string sizes = std::to_string(job.corpus.documents) + " " + std::to_string(job.expected->terms());
-      write_file(sizes_file(c, folder), bytes_of(sizes));
-    } else if (!fs::exists(folder / "stop_words.txt")) {
-      write_file(folder / "text.txt", data_.text.bytes());
-      write_file(folder / "offsets.u64", std::as_bytes(std::span(data_.offsets)));
-      write_file(folder / "stop_words.txt", bytes_of(join(english_stop_words(), "\n")));
-    }
-    return job.work;
-  }
-
-  Check check_file(const Case& c, const fs::path& output) override {
-    const std::optional<Matrix> matrix = read_matrix(output);
-    const Job job = job_for(c);
-    return matrix ? compare(*matrix, *job.expected, job.repeats)
-                  : Check::wrong("the output's length does not fit its sizes");
-  }
-
  private:
-  /// Documents, stemming and weighting.
+  /// A reference depends on the number of documents, on stemming and on the weighting.
   using Task = std::tuple<std::size_t, bool, Weighting>;
 
-  void write_documents_once(const fs::path& folder) const {
-    if (!fs::exists(folder / documents_folder)) write_documents(data_.view(), folder / documents_folder);
-  }
-
-  /// The paper's stages, which give the same matrix on any number of threads.
+  /// The reference comes from the paper's stages, which give the same matrix on any number of threads.
   const Matrix& reference(Task task) {
     if (!matrices_.contains(task)) {
       const auto [documents, stem, weighting] = task;
@@ -81,7 +45,7 @@ class CorpusInput final : public Input {
     return matrices_[task];
   }
 
-  Job job_for(const Case& c) {
+  Job job_for(const Case& c) override {
     const Corpus whole = data_.view();
     const std::uint64_t limit = c.count("prefix") > 0 ? c.count("prefix") : whole.bytes();
     Job job{.corpus =
@@ -102,6 +66,32 @@ class CorpusInput final : public Input {
     return job;
   }
 
+  void place(const Case& c, Job& job) override {
+    job.corpus.text = placed_input(c, data_.text).as<const char>().data();
+  }
+
+  /// The files and cold scopes read a file for each document. A peer gets the corpus as arrays.
+  void write_input(const Case& c, const Job& job, const fs::path& folder) const override {
+    if (c.scope == Scope::cold) {
+      const std::string sizes = std::to_string(job.corpus.documents) + " " + std::to_string(job.expected->terms());
+      write_file(sizes_file(c, folder), bytes_of(sizes));
+    }
+    if (c.variant->kind != Variant::Kind::peer) {
+      if (!fs::exists(folder / documents_folder)) write_documents(data_.view(), folder / documents_folder);
+    } else if (!fs::exists(folder / corpus_file)) {
+      using datasets::tensor_of;
+      const std::string stop_words = join(english_stop_words(), "\n");
+      datasets::write_scratch_tensors(folder / corpus_file, {{"text", tensor_of(data_.text.bytes())},
+                                                             {"offsets", tensor_of(data_.offsets)},
+                                                             {"stop_words", tensor_of(stop_words)}});
+    }
+  }
+
+  Check check_output(const Case& c, const datasets::MappedTensors& output) override {
+    const Job job = job_for(c);
+    return compare(read_matrix(output), *job.expected, job.repeats);
+  }
+
   static Work work_of(const Case& c, const Job& job, Corpus whole) {
     const Matrix& once = *job.expected;
     const std::size_t row_bytes = once.columns.bytes() + once.values.bytes() + once.documents() * sizeof(std::uint64_t);
@@ -117,8 +107,6 @@ class CorpusInput final : public Input {
   }
 
   CorpusData data_;
-  HostPlacement placement_;
-  fs::path folder_;
   std::map<Task, Matrix> matrices_;
   std::map<std::pair<Task, std::size_t>, Neighbours> neighbours_;
 };
@@ -166,7 +154,7 @@ class TfidfWorkload final : public Workload {
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
-    return std::make_unique<CorpusInput>(load_corpus(c, context), context.scratch);
+    return std::make_unique<CorpusInput>(load_corpus(c, context), context);
   }
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,

@@ -1,12 +1,12 @@
-#include <fcntl.h>
+#include "impls/xml/bench/check.hpp"
+
 #include <fmt/format.h>
 
+#include <array>
 #include <atomic>
-#include <cstring>
 
-#include "harness/os/files.hpp"
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
-#include "impls/xml/bench/instance.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -40,12 +40,6 @@ std::string first_mismatch(const char* what, const HostArray<T>& found, const Ho
   return fmt::format("{} {} has {}; expected {}", what, own - found.begin(), text_of(*own), text_of(*other));
 }
 
-struct FileHead {
-  Summary summary;
-  std::uint64_t elements;
-  std::uint64_t attributes;
-};
-
 }  // namespace
 
 Check judge(const Tree& tree, const Tree& reference) {
@@ -57,26 +51,20 @@ Check judge(const Tree& tree, const Tree& reference) {
 }
 
 void write_tree(const Tree& tree, const std::filesystem::path& path) {
-  const Descriptor file = open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  const FileHead head{tree.summary, tree.elements.size(), tree.attributes.size()};
-  write_all(file, std::as_bytes(std::span(&head, 1)), path);
-  write_all(file, std::as_bytes(std::span(tree.elements)), path);
-  write_all(file, std::as_bytes(std::span(tree.attributes)), path);
+  using datasets::tensor_of;
+  const auto [elements, attributes, max_depth, was_expanded] = tree.summary;
+  const std::array<std::uint64_t, 4> summary{elements, attributes, max_depth, was_expanded ? 1U : 0U};
+  datasets::write_scratch_tensors(path, {{"summary", tensor_of(summary)},
+                                         {"elements", tensor_of(tree.elements)},
+                                         {"attributes", tensor_of(tree.attributes)}});
 }
 
-Tree read_tree(const std::filesystem::path& path) {
-  const MappedFile file(path);
-  std::span<const std::byte> rest = file.bytes();
-  const auto take = [&](void* to, std::size_t bytes) {
-    if (bytes > rest.size()) throw std::runtime_error("its output file is cut short");
-    std::copy_n(rest.data(), bytes, static_cast<std::byte*>(to));
-    rest = rest.subspan(bytes);
-  };
-  FileHead head{};
-  take(&head, sizeof(head));
-  Tree tree{.summary = head.summary};
-  take(extend(tree.elements, head.elements), head.elements * sizeof(Element));
-  take(extend(tree.attributes, head.attributes), head.attributes * sizeof(Attribute));
+Tree read_tree(const datasets::MappedTensors& output) {
+  const std::span summary = output.view<std::uint64_t>("summary");
+  if (summary.size() != 4) throw InputError("the output's summary does not hold four numbers");
+  Tree tree{.summary = {summary[0], summary[1], summary[2], summary[3] != 0}};
+  output.copy_to("elements", tree.elements);
+  output.copy_to("attributes", tree.attributes);
   return tree;
 }
 

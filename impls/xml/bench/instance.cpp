@@ -1,6 +1,7 @@
 #include "impls/xml/bench/instance.hpp"
 
 #include "datasets/io/single_text.hpp"
+#include "harness/measure/plugin/instance.hpp"
 #include "harness/os/files.hpp"
 #include "impls/xml/core/text_input.hpp"
 
@@ -25,20 +26,20 @@ class OwnEngine final : public Engine {
   Parser parser_;
 };
 
-class HostInstance final : public Instance {
+class HostInstance final : public JobInstance<Job> {
  public:
-  HostInstance(const Case& c, Job job) : job_(std::move(job)), engine_(make_engine(c)) {}
+  HostInstance(const Case& c, const Job& job)
+      : JobInstance(job), file_(job.folder / document_file), engine_(make_engine(c)) {}
 
   void poison() override {
     if (tree_ != nullptr) xml::poison(*tree_);
   }
   void reset() override { engine_->prepare(job_.text); }
-  void step() override { tree_ = job_.file.empty() ? &engine_->parse(job_.text) : &engine_->parse_file(job_.file); }
+  void step() override { tree_ = job_.folder.empty() ? &engine_->parse(job_.text) : &engine_->parse_file(file_); }
   Check check() override { return judge(*tree_, *job_.reference); }
-  Work work() const override { return job_.work; }
 
  private:
-  Job job_;
+  std::filesystem::path file_;
   std::unique_ptr<Engine> engine_;
   Tree* tree_ = nullptr;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/measure/ranks.hpp"
+#include "impls/xml/bench/check.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {
@@ -10,24 +11,19 @@ inline constexpr const char* document_file = "document.xml";
 /// What one case works on, and what must come of it.
 struct Job {
   std::string_view text;
-  /// In the files scope, this holds the text.
-  std::filesystem::path file;
   const Tree* reference;
   Work work;
+  /// Holds the input files in the files scope, and is empty in the others.
+  std::filesystem::path folder;
 };
 
 Options options_of(const Case& c);
-Check judge(const Tree& tree, const Tree& reference);
-
-/// For a process of its own, which hands its tree to the harness.
-void write_tree(const Tree& tree, const std::filesystem::path& path);
-Tree read_tree(const std::filesystem::path& path);
 
 /// A variant that runs in this process.
 class Engine {
  public:
   virtual ~Engine() = default;
-  /// Untimed, before each parse of `text`.
+  /// Runs off the clock, before each parse of `text`.
   virtual void prepare(std::string_view /*text*/) {}
   virtual Tree& parse(std::string_view text) = 0;
   virtual Tree& parse_file(const std::filesystem::path& path);

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "harness/measure/ceilings.hpp"
-#include "harness/measure/host_placement.hpp"
+#include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/xml/bench/data.hpp"
@@ -17,34 +17,28 @@ namespace fs = std::filesystem;
 
 std::string_view view_of(const HostBuffer& text) { return {text.as<const char>().data(), text.size()}; }
 
-class DocumentInput final : public Input {
+class DocumentInput final : public JobInput<Job> {
  public:
-  DocumentInput(HostBuffer text, fs::path folder)
-      : text_(std::move(text)),
-        folder_(std::move(folder)),
+  DocumentInput(HostBuffer text, const Context& context)
+      : JobInput(context),
+        text_(std::move(text)),
         reference_(std::move(Parser(make_reference_scanner(), false).parse(view_of(text_)))) {}
 
   std::string checksum() const override { return parallel_checksum(text_.bytes()); }
 
-  std::unique_ptr<Instance> prepare(const Case& c, StreamHandle stream) override {
-    Job job{.text = view_of(text_), .reference = &reference_, .work = work_of(c)};
-    if (c.scope == Scope::files) {
-      write_files(c, folder_);
-      job.file = folder_ / document_file;
-    } else {
-      job.text = view_of(placement_.place(c, text_));
-    }
-    return stream != nullptr ? make_resident_instance(c, job, stream) : make_host_instance(c, job);
-  }
-
-  Work write_files(const Case& c, const fs::path& folder) override {
-    if (!fs::exists(folder / document_file)) write_file(folder / document_file, text_.bytes());
-    return work_of(c);
-  }
-
-  Check check_file(const Case& /*c*/, const fs::path& output) override { return judge(read_tree(output), reference_); }
-
  private:
+  Job job_for(const Case& c) override { return {.text = view_of(text_), .reference = &reference_, .work = work_of(c)}; }
+
+  void place(const Case& c, Job& job) override { job.text = view_of(placed_input(c, text_)); }
+
+  void write_input(const Case& /*c*/, const Job& /*job*/, const fs::path& folder) const override {
+    if (!fs::exists(folder / document_file)) write_file(folder / document_file, text_.bytes());
+  }
+
+  Check check_output(const Case& /*c*/, const datasets::MappedTensors& output) override {
+    return judge(read_tree(output), reference_);
+  }
+
   Work work_of(const Case& c) const {
     const auto input = static_cast<double>(text_.size());
     const auto output = static_cast<double>(reference_.elements.bytes() + reference_.attributes.bytes());
@@ -58,8 +52,6 @@ class DocumentInput final : public Input {
   }
 
   HostBuffer text_;
-  HostPlacement placement_;
-  fs::path folder_;
   Tree reference_;
 };
 
@@ -91,7 +83,7 @@ class XmlWorkload final : public Workload {
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
-    return std::make_unique<DocumentInput>(load_document(c, context), context.scratch);
+    return std::make_unique<DocumentInput>(load_document(c, context), context);
   }
 
   void run_cold(const Case& c, const fs::path& folder, const fs::path& output,

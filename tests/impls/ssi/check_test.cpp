@@ -1,4 +1,4 @@
-#include "impls/ssi/bench/run.hpp"
+#include "impls/ssi/bench/instance.hpp"
 #include "tests/impls/ssi/properties.hpp"
 #include "tests/support.hpp"
 

@@ -14,28 +14,11 @@ Words = NDArray[numpy.uint32]
 POISON = 0xFFFFFFFF
 
 
-def device_clock() -> breakeven_peer.Clock:
-    """Events around the work, after flushing L2, as the harness times its own resident cases."""
-    flush = cupy.empty(2 * cupy.cuda.Device().attributes["L2CacheSize"], cupy.uint8)
-    start, stop = cupy.cuda.Event(), cupy.cuda.Event()
-
-    def clock(step: breakeven_peer.Step) -> float:
-        flush.data.memset_async(0, flush.nbytes)
-        start.record()
-        step()
-        stop.record()
-        stop.synchronize()
-        return float(cupy.cuda.get_elapsed_time(start, stop)) / 1000
-
-    return clock
-
-
 def resident(request: breakeven_peer.Request, entries: Words, column: Words) -> tuple[list[float], Words]:
     device_map, source = cupy.asarray(entries), cupy.asarray(column)
     output = cupy.empty_like(source)
-    seconds = request.measure(
-        lambda: cupy.take(device_map, source, out=output), lambda: output.fill(POISON), device_clock()
-    )
+    gpu = breakeven_peer.Gpu(request.device)
+    seconds = request.measure(lambda: cupy.take(device_map, source, out=output), lambda: output.fill(POISON), gpu.clock)
     return seconds, output.get()
 
 
@@ -58,7 +41,7 @@ def main() -> None:
     cupy.cuda.Device(request.device).use()
     entries, column = (numpy.fromfile(request.folder / name, "<u4") for name in ("map.u32", "column.u32"))
     seconds, output = (resident if request.scope == "resident" else end_to_end)(request, entries, column)
-    output.tofile(request.output)
+    breakeven_peer.write_tensors(request.output, {"column": output})
     request.respond(seconds)
 
 

@@ -14,7 +14,7 @@ import breakeven_peer
 
 
 def read_texts(request: breakeven_peer.Request) -> list[str]:
-    ends = numpy.fromfile(request.folder / "ends.u64", "<u8")
+    ends = breakeven_peer.map_tensors(request.folder / "ends.safetensors")["ends"]
     prefix = request.axes["prefix"]
     count = len(ends) if prefix == "all" else int(numpy.searchsorted(ends, prefix)) + 1
     with (request.folder / "text.txt").open("rb") as file:
@@ -25,7 +25,8 @@ def write_bitmap(request: breakeven_peer.Request, texts: list[list[str]]) -> Non
     places = numpy.cumsum([0, *(len(word.encode()) for words in texts for word in words)])
     bits = numpy.zeros(-(-int(places[-1]) // 64) * 64, bool)
     bits[places[:-1]] = True
-    numpy.packbits(bits, bitorder="little").tofile(request.output)
+    bitmap = numpy.packbits(bits, bitorder="little").view("<u8")
+    breakeven_peer.write_tensors(request.output, {"bits": bitmap, "matches": numpy.empty((0, 2), "<u4")})
 
 
 def main() -> None:

@@ -9,7 +9,6 @@ import json
 import math
 from typing import Any
 
-import numpy
 import torch
 from torch.nn.functional import embedding_bag
 
@@ -21,24 +20,26 @@ class Trainer:
         self.request, self.axes = request, request.axes
         self.job = json.loads((request.folder / "jobs.json").read_text(encoding="utf-8"))[request.case]
         self.device = torch.device("cuda", request.device)
-        files = {"offsets.u64": "<i8", "words.u32": "<i4", "weights.f32": "<f4", "links.u32": "<i4"}
-        self.inputs = [self.load(name, kind) for name, kind in files.items()]
-        self.padded = self.load(f"start-{int(self.axes['draw'])}.f32", "<f4").view(self.job["words"] + 1, -1)
+        corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
+        start = breakeven_peer.map_tensors(request.folder / f"start-{int(self.axes['draw'])}.safetensors")
+        kinds = {"offsets": "<i8", "words": "<i4", "weights": "<f4", "links": "<i4"}  # PyTorch's indices are signed
+        self.inputs = [self.load(corpus[name], kind) for name, kind in kinds.items()]
+        self.padded = self.load(start["model"], "<f4")
         self.inputs.append(self.on_host(self.padded[:, : self.job["dimensions"]].contiguous()))
         self.output = self.on_host(torch.empty_like(self.inputs[-1]))
-        self.held_out = self.load("held_out.u32", "<i4").view(-1, 3).T.long().to(self.device)
-        cache_bytes = torch.cuda.get_device_properties(self.device).L2_cache_size
-        self.flush = torch.empty(2 * cache_bytes, dtype=torch.uint8, device=self.device)
+        self.held_out = self.load(corpus["held_out"], "<i4").T.long().to(self.device)
+        self.gpu = breakeven_peer.Gpu(request.device)
 
     def on_host(self, tensor: Any) -> Any:
         return tensor if self.axes.get("host_memory") == "pageable" else tensor.pin_memory()
 
-    def load(self, name: str, kind: str) -> Any:
-        return self.on_host(torch.from_numpy(numpy.fromfile(self.request.folder / name, kind)))
+    def load(self, mapped: Any, kind: str) -> Any:
+        """Copies an array out of its file, so that no upload reads the file on the clock."""
+        return self.on_host(torch.from_numpy(mapped.astype(kind)))
 
     def upload(self) -> None:
         self.offsets, self.words, self.weights, links, rows = (each.to(self.device, copy=True) for each in self.inputs)
-        self.links, self.sizes = links.view(-1, 2).long(), self.offsets.diff()
+        self.links, self.sizes = links.long(), self.offsets.diff()
         self.u, self.b = (part.detach().requires_grad_() for part in (rows[:-1], rows[-1]))
 
     def download(self) -> None:
@@ -96,7 +97,7 @@ class Trainer:
         if is_first and resident:
             self.upload()
         if resident:
-            self.flush.zero_()
+            self.gpu.flush_l2()
         torch.cuda.synchronize()
         return breakeven_peer.host_clock(step)
 
@@ -122,7 +123,7 @@ class Trainer:
     def write_model(self) -> None:
         self.download()
         self.padded[:, : self.job["dimensions"]] = self.output
-        self.padded.numpy().tofile(self.request.output)
+        breakeven_peer.write_tensors(self.request.output, {"model": self.padded.numpy()})
 
 
 def main() -> None:

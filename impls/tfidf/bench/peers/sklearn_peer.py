@@ -25,12 +25,10 @@ INVISIBLE = re.compile(
 SIGNS = "\u20e3\u2120\u2122\U0001f16a\U0001f16b\U0001f16c\ufdfa\ufdfb"
 
 
-def read_documents(request: breakeven_peer.Request) -> list[str]:
-    offsets = numpy.fromfile(request.folder / "offsets.u64", "<u8")
-    prefix = request.axes["prefix"]
+def read_documents(corpus: breakeven_peer.Tensors, prefix: Any) -> list[str]:
+    text, offsets = corpus["text"], corpus["offsets"]
     count = len(offsets) - 1 if prefix == "all" else min(len(offsets) - 1, int(numpy.searchsorted(offsets, prefix)))
-    with (request.folder / "text.txt").open("rb") as file:
-        return [file.read(end - start).decode() for start, end in itertools.pairwise(offsets[: count + 1].tolist())]
+    return [text[start:end].tobytes().decode() for start, end in itertools.pairwise(offsets[: count + 1].tolist())]
 
 
 def is_word(character: str) -> bool:
@@ -62,29 +60,27 @@ def token_pattern(characters: set[str]) -> str:
 def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str]) -> None:
     terms = [name.encode() for name in names]
     matrix.sort_indices()
-    arrays = [
-        ([matrix.shape[0], matrix.nnz, len(terms), sum(map(len, terms))], "<u8"),
-        (matrix.indptr, "<u8"),
-        (matrix.indices, "<u4"),
-        (matrix.data, "<f4"),
-        ([0, *itertools.accumulate(map(len, terms))], "<u8"),
-        (list(b"".join(terms)), "u1"),
-        (numpy.bincount(matrix.indices, minlength=len(terms)), "<u4"),
-    ]
-    with request.output.open("wb") as file:
-        for values, kind in arrays:
-            numpy.asarray(values, kind).tofile(file)
+    tensors = {
+        "row_offsets": numpy.asarray(matrix.indptr, "<u8"),
+        "columns": numpy.asarray(matrix.indices, "<u4"),
+        "values": numpy.asarray(matrix.data, "<f4"),
+        "term_offsets": numpy.asarray([0, *itertools.accumulate(map(len, terms))], "<u8"),
+        "term_text": numpy.frombuffer(b"".join(terms), "u1"),
+        "frequencies": numpy.bincount(matrix.indices, minlength=len(terms)).astype("<u4"),
+    }
+    breakeven_peer.write_tensors(request.output, tensors)
 
 
 def main() -> None:
     request = breakeven_peer.Request()
-    documents = fold(read_documents(request))
+    corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
+    documents = fold(read_documents(corpus, request.axes["prefix"]))
     characters = set().union(*map(set, documents))
     # Cherokee folds to capitals, which scikit-learn must then leave alone.
     lowercase = all(character.isascii() or character == character.lower() for character in characters)
     if not lowercase:
         documents = [text.lower() if text.isascii() else text for text in documents]
-    stop_words = (request.folder / "stop_words.txt").read_text(encoding="utf-8").split()
+    stop_words = corpus["stop_words"].tobytes().decode().split()
     vectoriser = TfidfVectorizer(token_pattern=token_pattern(characters), stop_words=stop_words, lowercase=lowercase)
     result: dict[str, Any] = {}
     seconds = request.measure(lambda: result.update(matrix=vectoriser.fit_transform(documents)), result.clear)

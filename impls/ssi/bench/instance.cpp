@@ -1,4 +1,4 @@
-#include "impls/ssi/bench/run.hpp"
+#include "impls/ssi/bench/instance.hpp"
 
 #include <fmt/format.h>
 
@@ -109,7 +109,6 @@ class RunToTarget final : public Run {
   void reset() override {
     Run::reset();
     epochs_held_ = 0;
-    epochs_ = 0;
     last_loss_ = -1;
   }
 
@@ -123,16 +122,17 @@ class RunToTarget final : public Run {
   Check check() override {
     const double loss = evaluate();
     if (!std::isfinite(loss)) return Check::gave_up("diverged");
-    if (epochs_ == 0) {
+    const std::uint64_t epochs = trainer_->progress().triples / epoch_triples;
+    if (epochs <= 1) {
       Check first = judge_first_epoch();
       if (first.state == Check::State::wrong) return first;
     }
     if (loss == std::exchange(last_loss_, loss) && has_triples_to_learn())
-      return Check::wrong(fmt::format("its model stood still in epoch {}, with triples left to learn", epochs_ + 1));
+      return Check::wrong(fmt::format("its model stood still in epoch {}, with triples left to learn", epochs));
     epochs_held_ = error_ <= target_ ? epochs_held_ + 1 : 0;
     if (epochs_held_ == epochs_to_hold) return Check::done(error_);
-    if (++epochs_ < job_.most_epochs) return Check::more(error_);
-    return {Check::State::gave_up, fmt::format("did not reach its target by epoch {}", epochs_), error_};
+    if (epochs < job_.most_epochs) return Check::more(error_);
+    return {Check::State::gave_up, fmt::format("did not reach its target by epoch {}", epochs), error_};
   }
 
  private:
@@ -157,7 +157,6 @@ class RunToTarget final : public Run {
   Reference& first_epoch_;
   double last_loss_ = -1;
   std::size_t epochs_held_ = 0;
-  std::size_t epochs_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "impls/ssi/bench/reference.hpp"
+#include "impls/ssi/bench/check.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "impls/ssi/bench/reference.hpp"
+#include "impls/ssi/bench/check.hpp"
 
 namespace breakeven::ssi {
 

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "harness/measure/description.hpp"
-
-namespace breakeven::recode {
-
-Description describe_study();
-
-}  // namespace breakeven::recode
