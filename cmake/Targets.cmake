@@ -121,9 +121,7 @@ function(breakeven_workload_plugin name)
   if(NOT BREAKEVEN_PROGRAM)
     return()
   endif()
-  file(GLOB resident RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS bench/resident.cpp)
-  file(GLOB stand_in CONFIGURE_DEPENDS bench/resident_absent.cpp)
-  breakeven_library(${name}_plugin FOLDERS bench tool SOURCES ${arg_SOURCES} WITH_CUDA ${resident} WITHOUT_CUDA ${stand_in}
+  breakeven_library(${name}_plugin FOLDERS bench tool SOURCES ${arg_SOURCES}
                     PUBLIC breakeven::harness breakeven::${name} ${arg_PUBLIC}
                     PRIVATE breakeven::datasets_plugin fmt::fmt ${arg_PRIVATE})
 endfunction()

@@ -31,7 +31,7 @@ breakeven_library(records SOURCES ../datasets/formats/tables/records.cpp HEADERS
 breakeven_library(harness
   FOLDERS advise cli gate measure measure/timing profile stats store sweep tool
   SOURCES trace/capture.cpp trace/timeline.cpp
-  WITH_CUDA measure/timing/device_ceilings.cu measure/timing/device_clock.cpp
+  WITH_CUDA measure/plugin/device_memory.cpp measure/timing/device_ceilings.cu measure/timing/device_clock.cpp
   WITHOUT_CUDA measure/timing/cuda_absent.cpp
   HEADERS cli/main.hpp measure/build_info.hpp measure/case.hpp measure/ceilings.hpp measure/command.hpp
           measure/description.hpp measure/ranks.hpp measure/request.hpp measure/workload.hpp tool/flags.hpp tool/notes.hpp trace/capture.hpp
