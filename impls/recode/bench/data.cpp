@@ -30,14 +30,14 @@ constexpr std::size_t piece = std::size_t{1} << 18;
 
 bool is_raw(const Context& context) { return datasets::format_extension(context.user_input) == ".u32"; }
 
-/// Zero for all.
+/// Returns how many references of a user's column the case takes, or zero if it takes all.
 std::size_t head_references(const Case& c) { return divide_up(c.count(head_axis_name), sizeof(std::uint32_t)); }
 
 std::size_t generated_entries(const Case& c) {
   return std::min<std::size_t>(c.count("map") / sizeof(std::uint32_t), std::size_t{1} << bits_of(c));
 }
 
-/// A step that is coprime to `size` and near its golden section, so that neighbours land far apart.
+/// Returns a step that is coprime to `size` and near its golden section, so that neighbours land far apart.
 std::uint64_t scatter_step(std::uint64_t size) {
   std::uint64_t step = size * 618 / 1000 + 1;
   while (std::gcd(step, size) != 1) ++step;
@@ -56,7 +56,7 @@ HostBuffer fill(std::size_t size, int bits, const ValueAt& value_at) {
   return buffer;
 }
 
-/// A permutation, cut to the output's width: a look-up in the wrong entry gives a wrong value.
+/// The map is a permutation, cut to the output's width, so that a look-up in the wrong entry gives a wrong value.
 HostBuffer generate_map(std::size_t entries, int out_bits, CounterRandom random) {
   const std::uint64_t step = scatter_step(entries);
   const std::uint64_t offset = random.below(entries, 0);
@@ -145,7 +145,7 @@ void load_raw(const Case& c, const Context& context, ColumnData& data) {
   data.map = generate_map(entries, data.out_bits, CounterRandom(context.seed));
 }
 
-/// The sequential loop, on slices side by side.
+/// Runs the sequential loop on slices of the column, side by side.
 HostBuffer reference_output(const ColumnData& data) {
   HostBuffer expected(packed_words(data.size, data.out_bits) * sizeof(std::uint32_t));
   const Source source{data.source.as<const std::uint32_t>().data(), data.size, data.bits};

@@ -18,7 +18,7 @@ struct ColumnData {
 
 ColumnData load_column(const Case& c, const Context& context);
 
-/// Sizes as far as they can be told without loading.
+/// Holds a column's sizes, as far as they can be told without loading it.
 struct ColumnForecast {
   double references;
   double map_bytes;

@@ -1,5 +1,6 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "harness/measure/plugin/scopes.hpp"
 #include "impls/recode/bench/workload.hpp"
 #include "impls/recode/core/phases.hpp"
 
@@ -62,7 +63,7 @@ std::vector<Axis> axes() {
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
-  const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
+  using namespace scope_lists;
   const std::vector<Scope> end_to_end{Scope::end_to_end};
   const Names simd_axes{"prefix", "prefetch", "gather", "narrow"};
   const Names pipeline_axes{"prefix", "buffer", "streams", "staging"};
@@ -82,8 +83,7 @@ std::vector<Variant> variants() {
        "vector kernels; zero-copy or streaming, whichever is faster",
        every_scope,
        {"prefix", "buffer", "streams", "transfer", "lookup"}},
-      python_peer({cuda, "cupy", peer, "CuPy's take", {Scope::resident, Scope::end_to_end}},
-                  "impls/recode/bench/peers/cupy_peer.py", {"cupy"}),
+      python_peer({cuda, "cupy", peer, "CuPy's take", in_memory}, "impls/recode/bench/peers/cupy_peer.py", {"cupy"}),
   };
 }
 

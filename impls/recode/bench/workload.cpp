@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The references that a case works on. A prefix is whole groups, so that it ends on a word at any width.
+/// Returns how many references a case works on. A prefix is whole groups, so that it ends on a word at any width.
 std::size_t size_for(const Case& c, std::size_t whole_size) {
   // On a prefix that is not far longer than the map, sending the map would weigh more than it does on the whole.
   const std::size_t automatic = std::max(std::size_t{512} << 20, 16 * c.count("map"));
@@ -68,7 +68,7 @@ class ColumnInput final : public JobInput<Job> {
   HostBuffer output_;
 };
 
-/// Rough rates in references a second, good to a factor of a few.
+/// Estimates the rate in references a second, to within a factor of a few.
 double typical_rate(const Case& c, double map_bytes) {
   const bool tuned = c.variant->kind == Variant::Kind::tuned;
   if (c.backend() == Backend::cuda) return c.scope == Scope::resident ? 1e11 : tuned ? 6e9 : 1.5e9;

@@ -20,7 +20,7 @@ namespace breakeven::segment {
 namespace {
 
 constexpr std::size_t papers_words = 160000;
-/// In uneven texts each doubling of the size is half as common, so often over.
+/// Uneven texts span this many doublings of the size, and each is half as common as the one before.
 constexpr int doublings = 12;
 constexpr std::string_view endless_character = "哈";
 
@@ -47,7 +47,7 @@ const RealList* real_list(const std::string& name) {
   return found == real_lists.end() ? nullptr : found;
 }
 
-/// In the order of their names. They are cached with a zero after each, which none holds.
+/// Returns the texts of a set's files, in the order of their names. In the cache, a zero byte ends each text.
 Names real_files(const std::string& name, const std::string& start) {
   const datasets::RealSet& set = datasets::real_set(name);
   Names files =

@@ -8,7 +8,7 @@
 namespace breakeven::segment {
 
 struct TextData {
-  /// As they would be read, so that loading them can be timed.
+  /// The word lists are kept as they were read, so that loading them can be timed.
   std::vector<datasets::WordList> lists;
   Dictionary dictionary;
   HostBuffer text;
@@ -16,7 +16,7 @@ struct TextData {
   /// How often the same texts follow each other.
   std::size_t repeats;
 
-  /// The first `count` texts.
+  /// Returns the first `count` texts.
   Texts first(std::size_t count) const {
     return {{text.as<const char>().data(), ends[count - 1]}, {ends.data(), count}};
   }
@@ -24,10 +24,10 @@ struct TextData {
 
 TextData load_texts(const Case& c, const Context& context);
 
-/// Why the case's dictionary cannot be read here, or nothing.
+/// Returns why the case's dictionary cannot be read here, or nothing if it can.
 std::string dictionary_obstacle(const Case& c);
 
-/// Roughly, without loading anything.
+/// Estimates the size of the texts, without loading anything.
 double forecast_bytes(const Case& c, const Context& context);
 
 }  // namespace breakeven::segment

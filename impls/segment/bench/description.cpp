@@ -1,5 +1,6 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "harness/measure/plugin/scopes.hpp"
 #include "impls/segment/bench/instance.hpp"
 #include "impls/segment/bench/workload.hpp"
 #include "impls/segment/core/phases.hpp"
@@ -57,9 +58,7 @@ std::vector<Axis> axes() {
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
-  const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
-  const std::vector<Scope> from_host{Scope::end_to_end, Scope::files, Scope::cold};
-  const std::vector<Scope> in_memory{Scope::resident, Scope::end_to_end};
+  using namespace scope_lists;
   const auto with = [](Names own) {
     own.insert(own.end(), {"prefix", "match", "dictionary_only", "count"});
     return own;

@@ -69,7 +69,7 @@ class HostInstance final : public JobInstance<Job> {
   }
 
   std::filesystem::path file_;
-  /// The paper's counts point into it.
+  /// The paper's counts point into the mapped file, so it must outlast the step.
   std::optional<MappedFile> mapped_;
   bool is_prepared_;
   std::unique_ptr<Engine> engine_;

@@ -27,7 +27,7 @@ inline bool counts_words(const Case& c) { return c.word("count") == "fused" || c
 std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job);
 std::unique_ptr<Instance> make_resident_instance(const Case& c, const Job& job, StreamHandle stream);
 
-/// Longest match over darts' double array of bytes. The obstacle says why this build lacks it.
+/// Makes an engine for longest match over darts' double array of bytes. In a build without darts, the obstacle says so.
 std::unique_ptr<Engine> make_darts_engine(const Dictionary& dictionary);
 std::string darts_obstacle();
 

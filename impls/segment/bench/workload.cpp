@@ -18,10 +18,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* ends_file = "ends.safetensors";
 constexpr const char* words_file = "words.txt";
-/// About what fits into the shared memory of an H100.
+/// A dictionary of about this many words fits into the shared memory of an H100.
 constexpr std::size_t most_words_in_shared_memory = 8000;
 
-/// The number of texts that start within the case's prefix.
+/// Returns the number of texts that start within the case's prefix.
 std::size_t texts_used(const Case& c, std::span<const std::uint64_t> ends) {
   const std::uint64_t limit = c.count("prefix") > 0 ? c.count("prefix") : ends.back();
   return std::lower_bound(ends.begin(), ends.end() - 1, limit) - ends.begin() + 1;
@@ -83,7 +83,7 @@ class TextInput final : public JobInput<Job> {
   std::map<std::tuple<std::size_t, Algorithm, bool>, Reference> references_;
 };
 
-/// Rough rates in bytes a second, good to a factor of a few.
+/// Estimates the rate in bytes a second, to within a factor of a few.
 double typical_rate(const Case& c) {
   const bool on_gpu = c.backend() == Backend::cuda;
   if (c.variant->kind == Variant::Kind::peer) return c.runs_outside() ? 2e7 : 1.5e8;

@@ -11,8 +11,8 @@ namespace {
 // How far a run may end from the reference's model, as a share of that model's change.
 constexpr double exact_tolerance = 1e-3;
 constexpr double loose_tolerance = 0.5;
-// Failing that, a loose run must lower the held-out loss by this share of the reference's gain, if that is no mere
-// noise.
+// Failing that, a loose run must lower the held-out loss by this share of the reference's gain, if the gain is more
+// than noise.
 constexpr double least_share_of_gain = 0.5;
 constexpr double least_gain = 0.02;
 // How far a loose run's number of updates may be from the reference's, as a share of the triples.

@@ -7,22 +7,22 @@
 
 namespace breakeven::ssi {
 
-/// What `seq` paper makes of so many triples, in batches of the same size. How close a variant must come follows from
-/// the reference alone.
+/// Holds the model that `seq` paper learns from a number of triples, in batches of the variant's size.
+/// How close a variant must come follows from the reference alone.
 class Reference {
  public:
   Reference(const Problem& problem, const Options& options, std::size_t triples);
 
   std::size_t triples() const { return triples_; }
 
-  /// For up to an epoch of a variant that neither races nor uses halves: it must have the same model, and have made
+  /// Judges up to an epoch of a variant that neither races nor uses halves. It must have the same model, and have made
   /// the same number of updates.
   Check judge_exactly(const Model& trained, std::uint64_t updates);
 
-  /// For any other run: it must have learnt about as much. A peer does not tell its updates.
+  /// Judges any other run, which must have learnt about as much. A peer does not report its number of updates.
   Check judge_loosely(const Model& trained, std::optional<std::uint64_t> updates) const;
 
-  /// The same bound on the number of updates, and nothing else. A model that is diverging is not held to it.
+  /// Applies only the loose bound on the number of updates. A model that is diverging is not held to it.
   Check judge_updates(const Model& trained, std::uint64_t updates) const;
 
  private:
@@ -40,7 +40,7 @@ class Reference {
   const Problem& problem_;
   Options options_;
   std::size_t triples_;
-  /// First the reference itself. Then, once they are needed, its runs with the margin moved by a rounding error.
+  /// The first is the reference itself. Its runs with the margin moved by a rounding error follow once they are needed.
   std::deque<Outcome> outcomes_;
   double start_norm_ = 0;
   double moved_ = 0;

@@ -7,7 +7,7 @@ namespace breakeven::ssi {
 
 struct LinkedCorpus {
   Documents documents;
-  /// A tenth is held out.
+  /// A tenth of the links is held out for testing.
   LinkSplit links;
 };
 

@@ -1,5 +1,6 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "harness/measure/plugin/scopes.hpp"
 #include "impls/ssi/bench/workload.hpp"
 #include "impls/ssi/core/phases.hpp"
 #include "impls/ssi/ssi.hpp"
@@ -79,28 +80,28 @@ std::vector<Axis> axes() {
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
-  const std::vector<Scope> scopes{Scope::resident, Scope::end_to_end};
+  using namespace scope_lists;
   const auto with = [](Names own) {
     own.insert(own.end(), {"stop", "epochs", "target", "most_epochs", "rate", "draw", "bias"});
     return own;
   };
   const auto torch = [&](const char* name, const char* help) {
-    return python_peer({cuda, name, peer, help, scopes, with({"relaxation"})}, "impls/ssi/bench/peers/torch_peer.py",
+    return python_peer({cuda, name, peer, help, in_memory, with({"relaxation"})}, "impls/ssi/bench/peers/torch_peer.py",
                        {"torch"});
   };
   return {
-      {seq, "paper", paper, "the paper's Figure 1 in plain loops", scopes, with({"drop"})},
-      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", scopes, with({"drop", "relaxation"})},
-      {omp, "paper", paper, "each iteration shared among the threads", scopes, with({"drop"})},
-      {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", scopes, with({"drop"})},
-      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", scopes, with({"drop", "relaxation"})},
+      {seq, "paper", paper, "the paper's Figure 1 in plain loops", in_memory, with({"drop"})},
+      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", in_memory, with({"drop", "relaxation"})},
+      {omp, "paper", paper, "each iteration shared among the threads", in_memory, with({"drop"})},
+      {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", in_memory, with({"drop"})},
+      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", in_memory, with({"drop", "relaxation"})},
       {cuda,
        "paper",
        paper,
        "24 blocks an iteration, documents in constant memory, the comparison on the host",
        {Scope::end_to_end},
        with({"drop", "relaxation", "pack"})},
-      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", scopes,
+      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", in_memory,
        with({"drop", "relaxation", "precision", "update"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
       torch("torch-unique", "the same, with each document of a batch embedded once"),

@@ -143,7 +143,7 @@ class RunToTarget final : public Run {
                                   : first_epoch_.judge_updates(trainer_->model(), updates);
   }
 
-  /// Whether so many training triples lack the margin that an epoch must have met one.
+  /// Returns true if so many training triples lack the margin that an epoch must have met one.
   bool has_triples_to_learn() {
     constexpr double telling_share = 0.01;
     const auto& [documents, links] = job_.problem.corpus;

@@ -17,10 +17,10 @@ struct Job {
   std::function<decltype(ssi::make_trainer)> make_trainer = ssi::make_trainer;
 };
 
-/// The part of a run's work that does not depend on how it was done.
+/// Returns the part of a run's work that does not depend on how it was done.
 Work work_of(const Problem& problem, std::uint64_t triples);
 
-/// Whether the variant neither races nor uses halves, and so must give the reference's model.
+/// Returns true if the variant neither races nor uses halves, and so must give the reference's model.
 bool is_exact(const Options& options);
 
 /// `whole` is of the run's length. `first_epoch` is needed only for a longer run of an exact variant.

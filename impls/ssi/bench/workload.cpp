@@ -137,7 +137,7 @@ class LinkedInput final : public TensorInput {
   std::map<Task, Reference> references_;
 };
 
-/// Rows of U a second, good to a factor of a few.
+/// Estimates the rate in rows of U a second, to within a factor of a few.
 double typical_rate(const Case& c) {
   const bool is_paper = c.variant->kind == Variant::Kind::paper;
   if (c.backend() == Backend::cuda) return is_paper ? 3e7 * std::max(1.0, c.number("relaxation") / 2) : 2e9;

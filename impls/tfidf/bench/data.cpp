@@ -41,7 +41,7 @@ CorpusData assemble(const Texts& texts, std::size_t repeats) {
 
 double document_bytes(const Case& c) { return c.number("length") * datasets::News::bytes_a_word + 1; }
 
-/// As many documents as the case asks for, or as reach its size.
+/// Generates as many documents as the case asks for, or else as many as it takes to reach its size.
 CorpusData generate(const Case& c, CounterRandom random) {
   const datasets::News news({c.count("vocabulary"), c.count("length"), c.word("lengths") == "skewed"}, random);
   const std::size_t wanted = c.count("documents");
@@ -59,7 +59,7 @@ CorpusData generate(const Case& c, CounterRandom random) {
   return assemble(Texts(documents.begin(), documents.begin() + used), c.dataset.repeats);
 }
 
-/// The articles in the order of their names. They are cached with a zero after each, which no text holds.
+/// Loads the articles in the order of their names. In the cache, a zero byte ends each, since no text holds one.
 CorpusData load_real(const Case& c) {
   const datasets::RealSet& set = datasets::real_set(c.dataset.base);
   const std::string joined = datasets::Cache().fetch("tfidf " + set.checksum, [&] {

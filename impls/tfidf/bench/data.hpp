@@ -17,10 +17,10 @@ struct CorpusData {
 
 CorpusData load_corpus(const Case& c, const Context& context);
 
-/// Roughly, without loading anything.
+/// Estimates the size of the corpus, without loading anything.
 double forecast_bytes(const Case& c, const Context& context);
 
-/// A file for each document, for the files and cold scopes.
+/// The files and cold scopes read each document from a file of its own.
 void write_documents(Corpus corpus, const std::filesystem::path& folder);
 void read_documents(const std::filesystem::path& folder, std::size_t first, std::size_t count, int threads,
                     CorpusBuffer& buffer);

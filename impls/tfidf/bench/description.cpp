@@ -1,5 +1,6 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
+#include "harness/measure/plugin/scopes.hpp"
 #include "impls/tfidf/bench/data.hpp"
 #include "impls/tfidf/bench/workload.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -51,8 +52,7 @@ std::vector<Axis> axes() {
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
-  const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
-  const std::vector<Scope> from_host{Scope::end_to_end, Scope::files, Scope::cold};
+  using namespace scope_lists;
   const auto with = [](Names own) {
     own.insert(own.end(), {"prefix", "stem", "similar"});
     return own;
@@ -65,7 +65,7 @@ std::vector<Variant> variants() {
                    "sklearn",
                    peer,
                    "scikit-learn's TfidfVectorizer: the same tokens, no stems, its own weights",
-                   {Scope::resident, Scope::end_to_end},
+                   in_memory,
                    {"prefix"}},
                   "impls/tfidf/bench/peers/sklearn_peer.py", {"sklearn"}),
       {omp, "paper", paper, "each stage of a batch on all threads", every_scope, with({"batch"})},

@@ -111,7 +111,7 @@ class CorpusInput final : public JobInput<Job> {
   std::map<std::pair<Task, std::size_t>, Neighbours> neighbours_;
 };
 
-/// Rough rates in bytes a second, good to a factor of a few.
+/// Estimates the rate in bytes a second, to within a factor of a few.
 double typical_rate(const Case& c) {
   if (c.variant->kind == Variant::Kind::peer) return 8e6;
   const bool tuned = c.variant->kind == Variant::Kind::tuned;

@@ -7,16 +7,16 @@ namespace breakeven::xml {
 
 std::vector<Dataset> data_sets();
 
-/// In UTF-8, and expanded if it needs that. Repeats are of what the root holds.
+/// Returns the document in UTF-8, expanded if its DTD calls for that. A repeated set repeats what the root holds.
 HostBuffer load_document(const Case& c, const Context& context);
 
 struct Forecast {
   double text_bytes;
-  /// The tree's size over the text's.
+  /// The size of the tree, divided by the size of the text.
   double density;
 };
 
-/// Roughly, without loading anything.
+/// Estimates the document's sizes, without loading anything.
 Forecast forecast(const Case& c, const Context& context);
 
 }  // namespace breakeven::xml

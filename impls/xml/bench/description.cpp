@@ -1,4 +1,5 @@
 #include "datasets/flags.hpp"
+#include "harness/measure/plugin/scopes.hpp"
 #include "impls/xml/bench/data.hpp"
 #include "impls/xml/bench/instance.hpp"
 #include "impls/xml/bench/workload.hpp"
@@ -32,8 +33,7 @@ std::vector<Axis> axes() {
 std::vector<Variant> variants() {
   using enum Backend;
   using enum Variant::Kind;
-  const std::vector<Scope> every_scope{Scope::resident, Scope::end_to_end, Scope::files, Scope::cold};
-  const std::vector<Scope> from_host{Scope::end_to_end, Scope::files, Scope::cold};
+  using namespace scope_lists;
   return {
       {seq, "paper", paper, "an automaton finds the tags, and another parses each", every_scope, {"task", "check"}},
       {seq, "tuned", tuned, "SIMD lists each '<', and then reads the tags", every_scope, {"piece", "check"}},
@@ -42,7 +42,7 @@ std::vector<Variant> variants() {
        "pugixml",
        peer,
        "pugixml's parse_minimal in place, and a walk that builds the same arrays",
-       {Scope::resident, Scope::end_to_end},
+       in_memory,
        {},
        {},
        pugixml_obstacle},

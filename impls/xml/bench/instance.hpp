@@ -31,7 +31,7 @@ class Engine {
 
 std::unique_ptr<Engine> make_engine(const Case& c);
 std::unique_ptr<Engine> make_expat_engine();
-/// The obstacle says why this build lacks it.
+/// In a build without pugixml, this throws, and the obstacle says why.
 std::unique_ptr<Engine> make_pugixml_engine();
 std::string pugixml_obstacle();
 

@@ -55,7 +55,7 @@ class DocumentInput final : public JobInput<Job> {
   Tree reference_;
 };
 
-/// Rough rates in bytes a second, good to a factor of a few.
+/// Estimates the rate in bytes a second, to within a factor of a few.
 double typical_rate(const Case& c, double density) {
   const double one_thread = 1 / (1e-10 + 3e-10 * density);
   if (c.variant->kind == Variant::Kind::peer) return one_thread / (c.variant->name == "expat" ? 15 : 3);

@@ -37,7 +37,7 @@ class TreeBuilder {
  private:
   XML_Parser parser() const { return parser_.get(); }
 
-  /// Of the current event, or of the fault.
+  /// Returns the byte offset of the current event, or of the fault.
   std::uint64_t offset() const { return std::max<XML_Index>(XML_GetCurrentByteIndex(parser()), 0); }
 
   SyntaxError refusal() const {
