@@ -10,11 +10,11 @@ namespace breakeven {
 class Clock {
  public:
   virtual ~Clock() = default;
-  /// The seconds that `work` takes.
+  /// Returns the seconds that `work` takes.
   virtual double time(const std::function<void()>& work) = 0;
   /// Leaves the machine idle, in the state in which time() would start the work.
   virtual void settle() = 0;
-  /// Where the work must be enqueued, for a device clock.
+  /// Returns the stream on which the work must be enqueued, or null for a host clock.
   virtual StreamHandle stream() const { return nullptr; }
 };
 

@@ -5,7 +5,7 @@
 namespace breakeven {
 namespace {
 
-/// One for all cases of a process, since they take turns.
+/// All cases of a process share one buffer, since they take turns.
 std::shared_ptr<DeviceBuffer> flush_buffer() {
   static std::weak_ptr<DeviceBuffer> shared;
   auto buffer = shared.lock();

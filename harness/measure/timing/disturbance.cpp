@@ -32,7 +32,7 @@ std::vector<fs::path> own_threads() {
   return threads;
 }
 
-/// Zero if the thread has ended, or if the kernel keeps no such count.
+/// Returns zeros if the thread has ended, or if the kernel keeps no such count.
 ThreadTimes read_thread_times(const fs::path& thread) {
   std::uint64_t nanoseconds_run = 0;
   std::uint64_t nanoseconds_waited = 0;
@@ -77,7 +77,7 @@ cpu_set_t current_core() {
   return core;
 }
 
-/// Of this process, and of the children that it has waited for.
+/// Counts the time of this process, and of the children that it has waited for.
 double own_processor_seconds() {
   double seconds = 0;
   for (const auto whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {

@@ -13,7 +13,7 @@ class Measurement {
   /// the policy has attempts left.
   std::optional<Result> take_turn();
 
-  /// Counts from 1.
+  /// The first attempt is number 1.
   std::size_t attempt() const { return attempt_; }
 
  private:

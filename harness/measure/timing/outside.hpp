@@ -8,7 +8,7 @@ namespace breakeven {
 
 std::unique_ptr<Runner> make_outside_runner(const Case& c, Input& input, const Context& context, const Policy& policy);
 
-/// The other end, for a case in the cold scope.
+/// Answers a request as the fresh process of a case in the cold scope.
 void serve_cold_request(const Workloads& workloads, const std::filesystem::path& request_file);
 
 }  // namespace breakeven

@@ -7,15 +7,15 @@ namespace breakeven {
 /// Joins the results that several fresh workers gave for one case.
 class PooledResult {
  public:
-  /// Its samples follow the others, as those of further processes.
+  /// Appends a worker's samples, and numbers its processes after those that are there.
   void add(Result result);
 
   std::size_t count() const { return results_.size(); }
 
-  /// True if one had no time. That one then stands for all.
+  /// Returns true if a worker's result had no time. That result then stands for all.
   bool spoilt() const { return !results_.empty() && results_.back().samples.empty(); }
 
-  /// All samples, and each phase's median. Expects one result or more.
+  /// Returns all samples, and each phase's median. At least one result must have been added.
   Result joined() const;
 
  private:

@@ -97,7 +97,7 @@ class InstanceRunner final : public Runner {
 
   std::vector<PhaseTime> phases() override {
     std::vector<PhaseTime> phases;
-    if (case_.variant->kind == Variant::Kind::peer) return phases;  // another's library marks none
+    if (case_.variant->kind == Variant::Kind::peer) return phases;  // a peer's library marks no phases
     std::map<std::pair<std::string, std::string>, std::vector<double>> seconds;
     const double deadline = now_seconds() + phase_budget;
     for (std::size_t round = 0; round == 0 || (round < most_phase_rounds_ && now_seconds() < deadline); ++round) {
@@ -150,7 +150,7 @@ class InstanceRunner final : public Runner {
     return check;
   }
 
-  /// Goes on from a first step.
+  /// Continues a training run whose first step gave `latest`.
   Turn train(Sample latest) {
     Turn turn;
     double seconds = 0;

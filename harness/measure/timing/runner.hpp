@@ -30,13 +30,13 @@ class Runner {
  public:
   virtual ~Runner() = default;
 
-  /// The untimed first run.
+  /// Runs the case once, off the clock, and checks its output.
   virtual Check verify() = 0;
 
-  /// One timed repetition, or a batch of them. The output is checked at least if `checked`.
+  /// Times one repetition, or a batch of them. With `checked`, it must check the output; without, it may.
   virtual Turn repeat(bool checked) = 0;
 
-  /// The same, done again for as long as the process is stopped during it, as by Ctrl-Z. Expects count_stops().
+  /// Calls repeat() again until the process is not stopped during it, as by Ctrl-Z. Call count_stops() first.
   Turn repeat_without_stop(bool checked);
 
   /// Warms up, and then captures one repetition, or the first step of a training run. It stands in for the calls above.
