@@ -49,10 +49,11 @@ def test_shards_split_by_groups_and_merge_whole(faulty, shard, tmp_path):
     assert [each["ceilings"] for each in record["shards"]] == own_ceilings
     assert (tmp_path / "whole/figures/s-faulty.svg").exists()
     assert "in use" in faulty.refusal("merge", "parts", "--out", "whole")
-    assert (
-        "10 cases are finished"
-        in faulty.ok("run", "s.toml", "--scale", "smoke", "--out", "whole", "--no-report").stderr
-    )
+    # Resuming measures a disturbed case again, and a busy machine may have left some.
+    rows = [row for path in tmp_path.glob("whole/*/results.csv") for row in read_csv(path)]
+    finished = sum(row["disturbed"] != "1" for row in rows)
+    resumed = faulty.ok("run", "s.toml", "--scale", "smoke", "--out", "whole", "--no-report")
+    assert (len(rows), f"{finished} cases are finished" in resumed.stderr) == (10, True)
 
 
 def test_an_export_says_that_it_is_of_one_shard(faulty, shard):

@@ -295,7 +295,7 @@ def test_a_librarys_failure_is_not_taken_for_a_slowdown(breakeven, faulty, tmp_p
 def test_a_failure_of_mpi_is_not_taken_for_a_slowdown(breakeven, tmp_path):
     (tmp_path / "a.xml").write_text("<a/>")
     done = breakeven.run("xml", "a.xml", "--backend", "mpi", env={**RANK_ENVIRONMENT, "OMPI_MCA_pml": "nonsense"})
-    assert done.returncode == (3 if "MPI_Init" in done.stderr else 2), done.stderr  # a build may have no MPI
+    assert done.returncode == (3 if "mpi_init" in done.stderr.lower() else 2), done.stderr  # a build may have no MPI
 
 
 def test_a_message_for_a_closed_stream_does_not_enter_an_output(breakeven, tmp_path):
