@@ -16,9 +16,11 @@ struct CUstream_st;
 
 namespace breakeven {
 
+/// Where work runs: on one thread, on OpenMP's threads, on a GPU, or on MPI ranks.
 enum class Backend { seq, omp, cuda, mpi };
 inline constexpr std::array<std::string_view, 4> backend_names{"seq", "omp", "cuda", "mpi"};
 
+/// Returns the name that commands and results use. It lasts as long as the program.
 constexpr std::string_view name_of(Backend backend) { return backend_names.at(static_cast<std::size_t>(backend)); }
 
 /// The same type as cudaStream_t, for headers that must compile without the CUDA toolkit.

@@ -7,6 +7,9 @@
 namespace breakeven {
 
 /// Typed GPU memory that grows on demand, with some slack so that similar demands do not each reallocate.
+///
+/// Each function returns the first element. That address lasts until the array next grows, or is destroyed. Growing
+/// waits for the GPU, and throws a CudaError if there is no memory.
 template <class T>
 class DeviceArray {
  public:
@@ -16,7 +19,7 @@ class DeviceArray {
     return data();
   }
 
-  /// Makes room for `count` elements, and keeps the first `kept` as `stream` leaves them.
+  /// Makes room for `count` elements, and keeps the first `kept` as `stream` leaves them. Growing waits for it.
   T* grow(std::size_t count, std::size_t kept, cudaStream_t stream) {
     if (kept == 0 || count <= capacity()) return reserve(count);
     DeviceBuffer larger(std::max(count, capacity() + capacity() / 2) * sizeof(T));
@@ -26,19 +29,22 @@ class DeviceArray {
     return data();
   }
 
-  /// Sets every byte of the first `count` elements.
+  /// Reserves `count` elements, and enqueues the setting of each of their bytes to `byte`.
   T* fill(std::size_t count, int byte, cudaStream_t stream) {
     reserve(count);
     if (count > 0) check_cuda(cudaMemsetAsync(data(), byte, count * sizeof(T), stream), "filling GPU memory");
     return data();
   }
 
+  /// Reserves `count` elements, and enqueues a copy of `values`, which must stay valid until `stream` has done it.
   T* assign(const T* values, std::size_t count, cudaStream_t stream) {
     copy_async(reserve(count), values, count * sizeof(T), stream);
     return data();
   }
 
   T* data() const { return buffer_.data<T>(); }
+
+  /// Returns how many elements fit without growing.
   std::size_t capacity() const { return buffer_.size() / sizeof(T); }
 
  private:

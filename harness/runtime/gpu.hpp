@@ -3,16 +3,18 @@
 #include <cstddef>
 #include <string>
 
-/// What code that also builds without CUDA may ask of the GPU.
+/// What code that also builds without CUDA may ask of the GPU. A function here that can throw does so with a CudaError
+/// if CUDA fails, and with an InputError in a build without CUDA.
 namespace breakeven::gpu {
 
-/// Whether this build has CUDA. The only call here that leaves the driver alone.
+/// Returns whether this build has CUDA. It is the only call here that leaves the driver alone, and it does not throw.
 bool built();
 
-/// The GPUs that this process sees.
+/// Returns how many GPUs this process sees, or 0 if CUDA cannot start. It does not throw.
 int count();
 
-/// Makes `device` this thread's GPU. Returns why it cannot run this build's kernels, or nothing if it can.
+/// Makes `device` this thread's GPU. Returns why it cannot run this build's kernels, or an empty string if it can.
+/// It does not throw.
 std::string select(int device);
 
 struct Properties {
@@ -26,12 +28,17 @@ struct Properties {
   std::size_t free_bytes = 0;
   std::size_t l2_bytes = 0;
 };
+
+/// Describes this thread's GPU, with the memory that is free now.
 Properties properties();
 
-/// Waits for all work on the device, and throws if any of it faulted.
+/// Waits for all work on this thread's GPU, and throws if any of it faulted.
 void synchronize();
 
+/// Locks host memory and maps it for every GPU, until unpin(). Throws if any of it is pinned already.
 void pin(void* data, std::size_t bytes);
+
+/// Undoes pin(), given the same address. Call it before the memory is freed.
 void unpin(void* data) noexcept;
 
 }  // namespace breakeven::gpu

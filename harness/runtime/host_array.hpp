@@ -17,13 +17,14 @@ class GrowingMemory {
   }
   ~GrowingMemory();
 
-  /// Keeps the contents, but may move them.
+  /// Makes room for `bytes`. Growing keeps the contents, but unpins them and may move them. Throws std::bad_alloc.
   void reserve(std::size_t bytes);
 
-  /// Locks the first `bytes` for the GPU, until the memory next grows.
+  /// Locks the first `bytes` for the GPU, until unpin() or until the memory next grows. Throws as gpu::pin does.
   void pin(std::size_t bytes);
   void unpin() noexcept;
 
+  /// Returns the memory, which lasts until it next grows or is destroyed.
   void* data() const { return data_; }
 
  private:
@@ -34,7 +35,8 @@ class GrowingMemory {
   std::size_t pinned_ = 0;
 };
 
-/// A vector for large results: resizing neither copies nor initialises.
+/// A vector for large results: resizing neither copies nor initialises, so `T` must be a plain type. Pointers and
+/// references into it last until a resize() goes beyond every earlier size. Indexes are not checked.
 template <class T>
 class HostArray {
  public:
@@ -47,10 +49,13 @@ class HostArray {
   }
   ~HostArray() = default;
 
+  /// Keeps the elements that remain. Shrinking frees no memory. Throws std::bad_alloc.
   void resize(std::size_t size) {
     memory_.reserve(size * sizeof(T));
     size_ = size;
   }
+
+  /// Locks the present elements for the GPU, until unpin() or until the array next grows. Throws as gpu::pin does.
   void pin() { memory_.pin(bytes()); }
   void unpin() { memory_.unpin(); }
 

@@ -7,6 +7,7 @@
 
 namespace breakeven {
 
+/// Returns the quotient, rounded up.
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
 
 /// Calls `body(first, count)` for pieces of `grain` that cover [0, size). Idle threads take the next piece, so a

@@ -14,9 +14,12 @@ namespace breakeven {
 /// A phase's name, registered with NVTX in its workload's domain. Define each once, as a constant.
 class PhaseLabel {
  public:
+  /// `name` is not copied, so it must outlive the label, as a literal does.
   PhaseLabel(const char* domain, const char* name);
 
   const char* name() const { return name_; }
+
+  /// Open and close a range on this thread, without timing it. Phase and device_phase do both for you.
   void push(std::uint64_t payload) const;
   void pop() const;
 
@@ -25,6 +28,7 @@ class PhaseLabel {
   nvtx::Name registered_;
 };
 
+/// Returns copies of the labels' names, in order.
 std::vector<std::string> names_of(std::initializer_list<const PhaseLabel*> labels);
 
 /// The summed time of a phase's calls. `clock` is "host" or "device".
@@ -36,6 +40,7 @@ struct PhaseTime {
 };
 
 /// Collects the phases of all threads for as long as it lives. Without one, a phase is a range and no more.
+/// Only one may live at a time, and any thread may call it.
 class PhaseRecorder {
  public:
   PhaseRecorder();
@@ -43,14 +48,17 @@ class PhaseRecorder {
   PhaseRecorder& operator=(const PhaseRecorder&) = delete;
   ~PhaseRecorder();
 
+  /// Returns the recorder that is alive, or null.
   static PhaseRecorder* active();
 
+  /// Adds one call of a phase that the host has timed.
   void add_host_time(const PhaseLabel& label, double seconds);
 
-  /// `seconds` waits for the device, so it is called as late as possible.
+  /// Adds one call of a phase on the GPU. `seconds` waits for the GPU, so it is called as late as possible: by
+  /// totals(), or here once many are pending. What it throws passes through.
   void add_device_time(const PhaseLabel& label, std::function<double()> seconds);
 
-  /// The totals, in order of first appearance.
+  /// Waits for the pending phases, and returns a copy of the totals in order of first appearance.
   std::vector<PhaseTime> totals();
 
  private:
@@ -62,7 +70,7 @@ class PhaseRecorder {
   std::deque<std::pair<PhaseTime*, std::function<double()>>> pending_;
 };
 
-/// Marks its own lifetime as a phase of host work. `batch` becomes the NVTX payload.
+/// Marks its own lifetime as a phase of host work. `batch` numbers the range in profiles. The label must outlive it.
 class Phase {
  public:
   explicit Phase(const PhaseLabel& label, std::uint64_t batch = 0);

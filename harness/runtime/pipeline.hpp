@@ -12,6 +12,9 @@ namespace breakeven {
 
 /// Streams host data through the GPU in chunks, so that staging, upload, kernels and download overlap.
 /// A chunk travels along one lane: a stream, a device buffer and, where needed, pinned buffers.
+///
+/// Call it with the GPU selected that was current at its creation. It throws a CudaError if CUDA fails, and passes on
+/// what the caller's functions throw. No copy is under way once a call has ended, and the pipeline stays usable.
 class StagedPipeline {
  public:
   struct Shape {
@@ -22,6 +25,7 @@ class StagedPipeline {
     int threads;
   };
 
+  /// The phases under which the four steps are timed. They must outlive the pipeline.
   struct Labels {
     const PhaseLabel& stage;
     const PhaseLabel& upload;
@@ -44,12 +48,13 @@ class StagedPipeline {
     std::function<const std::byte*(std::size_t index, std::byte* device, cudaStream_t stream)> process;
   };
 
+  /// Allocates the lanes' device buffers. Pinned buffers wait for the first job that needs them.
   StagedPipeline(const Shape& shape, const Labels& labels);
 
-  /// Returns once all output is in place.
+  /// Returns once all output is in place. Throws a std::logic_error if a chunk is larger than the Shape allows.
   void run(const Job& job);
 
-  /// Device and pinned memory together.
+  /// Returns the size of its device and pinned memory together.
   std::size_t working_bytes() const;
 
  private:

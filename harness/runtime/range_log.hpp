@@ -12,6 +12,7 @@ namespace breakeven {
 class PhaseLabel;
 
 /// Notes when each thread's ranges open and close, for as long as it lives. Times are those of now_nanoseconds().
+/// Only one log may live at a time.
 class RangeLog {
  public:
   struct Range {
@@ -38,13 +39,19 @@ class RangeLog {
   RangeLog& operator=(const RangeLog&) = delete;
   ~RangeLog();
 
+  /// Returns the log that is alive, or null.
   static RangeLog* active();
 
+  /// Opens a range on the calling thread. The label must outlive the log.
   void open(const PhaseLabel& label, std::uint64_t batch);
+
+  /// Closes the calling thread's innermost range, if it has one.
   void close();
 
+  /// Returns the calling thread's entry, which is made on first use and lasts as long as the log.
   Thread& own_thread();
-  /// To be read once the work is over.
+
+  /// Returns all entries. Read them only once the other threads have stopped marking ranges.
   const std::deque<Thread>& threads() const { return threads_; }
 
  private:
@@ -58,7 +65,7 @@ class SharedRanges {
  public:
   SharedRanges();
 
-  /// Holds the same ranges open on a helping thread.
+  /// Holds the same ranges open on a helping thread for as long as it lives. `shared` must outlive it.
   class Helper {
    public:
     explicit Helper(const SharedRanges& shared);

@@ -7,24 +7,30 @@
 
 namespace breakeven {
 
-/// Seconds on the steady clock, which all processes of a machine share.
+/// These read the steady clock, which all processes of a machine share.
 double now_seconds();
 std::int64_t now_nanoseconds();
 
-/// What "all threads" means: OMP_NUM_THREADS if it is set, and else the cores that this process may use.
+/// Returns what "all threads" means: OMP_NUM_THREADS if it is set, and else the cores that this process may use. The
+/// first answer is kept. Throws an InputError if the variable asks for too many.
 int usable_threads();
 
-/// Bytes that this process can still take without swapping or passing its cgroup's limit.
+/// Returns the bytes that this process can still take without swapping or passing its cgroup's limit.
 std::size_t available_memory();
 
+/// Returns the bytes of memory that the machine has, whatever limits this process.
 std::size_t total_memory();
+
+/// Returns the size of the first core's largest cache, or a typical size if the system does not say.
 std::size_t last_level_cache_bytes();
+
+/// Returns the processor's name with its family and model numbers, or "unknown".
 std::string cpu_model();
 
-/// The kernel's transparent huge page mode: always, madvise or never.
+/// Returns the kernel's transparent huge page mode: always, madvise or never.
 std::string huge_page_mode();
 
-/// An environment variable, unless it is unset or empty.
+/// Returns a copy of an environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
 }  // namespace breakeven
