@@ -1,14 +1,24 @@
 import csv
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).resolve()
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 # Open MPI leaks on purpose.
 RANK_ENVIRONMENT = {"ASAN_OPTIONS": "detect_leaks=0"}
+MPIRUN = [
+    *("mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe"),
+    *("--mca", "pml", "ob1"),
+    *("--mca", "btl", "self,vader"),
+    # mpirun would wait a second or two after each refusal.
+    *("--mca", "odls_base_sigkill_timeout", "0"),
+]
 
 
 class Program:
@@ -80,3 +90,10 @@ def processes_in(folder):
             return False
 
     return [process for process in Path("/proc").glob("[0-9]*") if works_there(process)]
+
+
+def on_ranks(breakeven, count):
+    """Options that start a program under mpirun."""
+    if not shutil.which("mpirun") or "no MPI" in breakeven.ok("list").stdout:
+        pytest.skip("there is no MPI here")
+    return {"prefix": [*MPIRUN, "-n", str(count)], "env": RANK_ENVIRONMENT}

@@ -50,10 +50,9 @@ def test_shards_split_by_groups_and_merge_whole(faulty, shard, tmp_path):
     assert (tmp_path / "whole/figures/s-faulty.svg").exists()
     assert "in use" in faulty.refusal("merge", "parts", "--out", "whole")
     # Resuming measures a disturbed case again, and a busy machine may have left some.
-    rows = [row for path in tmp_path.glob("whole/*/results.csv") for row in read_csv(path)]
-    finished = sum(row["disturbed"] != "1" for row in rows)
+    finished = 10 - sum(row["disturbed"] == "1" for row in rows(tmp_path / "whole"))
     resumed = faulty.ok("run", "s.toml", "--scale", "smoke", "--out", "whole", "--no-report")
-    assert (len(rows), f"{finished} cases are finished" in resumed.stderr) == (10, True)
+    assert f"{finished} cases are finished" in resumed.stderr
 
 
 def test_an_export_says_that_it_is_of_one_shard(faulty, shard):

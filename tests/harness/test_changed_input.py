@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import smoke_run
+from support import rows_of, smoke_run
 
 QUICK = {"backend": "seq", "variant": "tuned", "scope": "resident"}
 FILES = {f"c/{number}.txt": f"cats w{number % 5} v{number % 7}" for number in range(30)}
@@ -25,7 +25,8 @@ def test_a_changed_folder_dictionary_or_list_of_links_is_refused(breakeven, tmp_
     run = [*smoke_run(workload, **QUICK, **settings), "--input", "c", "--no-report"]
     breakeven.ok(*run)
     (tmp_path / "c/.DS_Store").write_text("anything")
-    assert "Resuming" in breakeven.ok(*run).stderr
+    [row] = rows_of(tmp_path)
+    assert ("Resuming" in breakeven.ok(*run).stderr) == (row["disturbed"] != "1")
     (tmp_path / changed).write_text("2\t3\n")
     assert f"'{workload}' has changed" in breakeven.refusal(*run)
 

@@ -33,6 +33,7 @@ double PaperEngine::kernel_seconds() const { return stages_->kernel_seconds(); }
 
 PaperStages::PaperStages(const Dictionary& dictionary, const Options& options)
     : options_(options), trie_(dictionary), tally_(dictionary) {
+  if (options.backend == Backend::mpi) throw InputError("segment has no mpi backend");
   if (options.backend == Backend::cuda) cutters_.push_back(make_cuda_batch_cutter(trie_, options));
   for (int thread = 0; options.backend != Backend::cuda && thread < threads_of(options); ++thread)
     cutters_.push_back(make_cpu_batch_cutter(trie_, options));

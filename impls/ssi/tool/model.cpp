@@ -10,11 +10,7 @@ namespace {
 constexpr const char* format_name = "breakeven-ssi";
 constexpr const char* format_version = "2";
 
-template <class T>
-constexpr const char* type_of = std::is_same_v<T, float>           ? "F32"
-                                : sizeof(T) == 1                   ? "U8"
-                                : std::is_same_v<T, std::uint64_t> ? "U64"
-                                                                   : "U32";
+using datasets::tensor_of;
 
 template <class Array>
 using Element = std::remove_cvref_t<decltype(*std::declval<Array>().data())>;
@@ -31,14 +27,6 @@ void for_each_array(Stored& stored, const Visit& visit) {
   visit("terms.df", documents.frequencies);
   visit("links.known", stored.links.kept);
   visit("links.held_out", stored.links.held_out);
-}
-
-template <class Array>
-datasets::Tensor tensor_of(const Array& array) {
-  datasets::Tensor tensor{
-      type_of<Element<Array>>, {array.size()}, std::as_bytes(std::span(array.data(), array.size()))};
-  if (std::is_same_v<Element<Array>, Link>) tensor.shape.push_back(2);
-  return tensor;
 }
 
 template <class Range, class Enum>
@@ -110,7 +98,7 @@ StoredModel read_model(const std::filesystem::path& path) {
           "its format is of version " + version + "; this build reads 1 to " + format_version);
   const auto load = [&]<class Array>(const char* name, Array& array) {
     const datasets::Tensor& tensor = contents.tensors[name];
-    require(tensor.type == type_of<Element<Array>> && tensor.bytes.size() % sizeof(Element<Array>) == 0);
+    require(tensor.type == datasets::tensor_type<Element<Array>> && tensor.bytes.size() % sizeof(Element<Array>) == 0);
     array.resize(tensor.bytes.size() / sizeof(Element<Array>));
     std::ranges::copy(tensor.bytes, reinterpret_cast<std::byte*>(array.data()));
   };

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/host/groups.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
@@ -109,6 +110,7 @@ Postings::Postings(const Matrix& matrix) : offsets(matrix.terms() + 1) {
 }
 
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads, Score score) {
+  if (backend == Backend::mpi) throw InputError("find_similar has no mpi backend");
   const Phase phase(phases::similarity);
   const std::size_t documents = matrix.documents();
   Neighbours result{.most = documents == 0 ? 0 : std::min(most, documents - 1)};

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from impls.xml.xml_oracle import on_ranks
-from support import BUILD, Program
+from support import BUILD, Program, on_ranks
 
 
 def lines_of_caller(breakeven: Program, folder: Path, mode: str, ranks: int) -> list[str]:

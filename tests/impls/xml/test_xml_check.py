@@ -3,7 +3,9 @@
 import json
 
 import pytest
-from xml_oracle import json_lines, on_ranks
+from xml_oracle import json_lines
+
+from support import on_ranks
 
 BEFORE = b"<r>" + b"<p>text</p>\n" * 3000
 AFTER = b"<p>text</p>\n" * 3000 + b"</r>"

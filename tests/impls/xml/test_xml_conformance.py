@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from xml_oracle import json_lines, on_ranks, read_with_expat
+from xml_oracle import json_lines, read_with_expat
 
-from support import BUILD, Program
+from support import BUILD, Program, on_ranks
 
 pytestmark = pytest.mark.real_data("xmlconf")
 CATALOGUES = ["xmltest/xmltest.xml", "oasis/oasis.xml", "sun/sun-*.xml", "ibm/ibm_oasis_*.xml"]

@@ -3,9 +3,8 @@
 import gzip
 
 import pytest
-from xml_oracle import on_ranks
 
-from support import NO_GPU, RANK_ENVIRONMENT, ROOT, rows_of, smoke_run
+from support import NO_GPU, RANK_ENVIRONMENT, ROOT, on_ranks, rows_of, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
 

@@ -13,9 +13,9 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from xml_oracle import json_lines, on_ranks, read_with_expat
+from xml_oracle import json_lines, read_with_expat
 
-from support import NO_GPU
+from support import NO_GPU, on_ranks
 
 EXAMPLE = """<?xml version="1.0"?>
 <lib xmlns="urn:x">

@@ -2,19 +2,6 @@
 
 import json
 import pyexpat
-import shutil
-
-import pytest
-
-from support import RANK_ENVIRONMENT
-
-MPIRUN = [
-    *("mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe"),
-    *("--mca", "pml", "ob1"),
-    *("--mca", "btl", "self,vader"),
-    # mpirun would wait a second or two after each refusal.
-    *("--mca", "odls_base_sigkill_timeout", "0"),
-]
 
 
 def read_with_expat(document):
@@ -39,10 +26,3 @@ def read_with_expat(document):
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n")[:-1]]
-
-
-def on_ranks(breakeven, count):
-    """Options that start a program under mpirun."""
-    if not shutil.which("mpirun") or "no MPI" in breakeven.ok("list").stdout:
-        pytest.skip("there is no MPI here")
-    return {"prefix": [*MPIRUN, "-n", str(count)], "env": RANK_ENVIRONMENT}
