@@ -1,5 +1,6 @@
 #include "tests/simulated_gpu.hpp"
 
+#include <atomic>
 #include <boost/test/unit_test.hpp>
 #include <future>
 #include <optional>
@@ -21,6 +22,8 @@ struct Simulation {
   std::set<cudaStream_t> copying_streams;
 };
 thread_local Simulation* active = nullptr;
+
+std::atomic<std::size_t> cuda_mallocs{0};
 
 void simulate(Simulation& simulation, const std::function<void()>& work) try {
   active = &simulation;
@@ -70,6 +73,7 @@ cudaError_t __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, 
 
 cudaError_t __wrap_cudaMalloc(void** memory, std::size_t bytes) {
   note_use_of_gpu();
+  ++cuda_mallocs;
   if (active != nullptr && active->allocations_left) {
     if (*active->allocations_left == 0) return cudaErrorMemoryAllocation;
     --*active->allocations_left;
@@ -123,5 +127,7 @@ bool runs_out_of_memory_after(std::size_t allocations, const std::function<void(
     return true;
   }
 }
+
+std::size_t calls_of_cuda_malloc() { return cuda_mallocs; }
 
 }  // namespace breakeven::testing

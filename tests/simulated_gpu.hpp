@@ -18,4 +18,7 @@ void with_shared_memory(int bytes, const std::function<void()>& work);
 /// for each stream on which it started a copy, and returns true.
 bool runs_out_of_memory_after(std::size_t allocations, const std::function<void()>& work);
 
+/// Returns how often this process has called cudaMalloc, on all threads.
+std::size_t calls_of_cuda_malloc();
+
 }  // namespace breakeven::testing

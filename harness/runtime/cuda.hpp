@@ -14,6 +14,8 @@
 /// calling thread's current GPU, and throws a CudaError if CUDA fails, unless it is noexcept.
 namespace breakeven {
 
+class DeviceAllocator;
+
 /// A failed call of the CUDA runtime. After a kernel's fault, the process cannot use that GPU again.
 class CudaError : public std::runtime_error {
  public:
@@ -35,6 +37,9 @@ int current_device();
 /// Returns one of the current GPU's attributes, such as its number of multiprocessors.
 int device_attribute(cudaDeviceAttr attribute);
 
+/// Returns how much GPU memory can still be had: what the caller's allocator says, or else the GPU's free memory.
+std::size_t available_device_bytes();
+
 /// Returns the address at which kernels reach these host bytes for as long as they stay pinned. Returns null if they
 /// are not pinned, or empty.
 std::byte* pinned_address(std::span<const std::byte> bytes);
@@ -45,9 +50,8 @@ void copy_async(void* destination, const void* source, std::size_t bytes, cudaSt
 /// Waits until the stream has done all its work, and throws if any of that faulted.
 void synchronize(cudaStream_t stream);
 
-/// The deleter of the three owners below.
+/// The deleter of Stream and Event.
 struct CudaRelease {
-  void operator()(std::byte* memory) const noexcept { check_cuda_quietly(cudaFree(memory), "freeing GPU memory"); }
   void operator()(cudaStream_t stream) const noexcept;
   void operator()(cudaEvent_t event) const noexcept {
     check_cuda_quietly(cudaEventDestroy(event), "destroying an event");
@@ -55,6 +59,7 @@ struct CudaRelease {
 };
 
 /// Owns uninitialised GPU memory, aligned as cudaMalloc aligns it. All GPU memory of the libraries is held in these.
+/// It comes from the caller's allocator if one is set (see allocator.hpp), and that one's exceptions pass through.
 class DeviceBuffer {
  public:
   DeviceBuffer() = default;
@@ -73,7 +78,15 @@ class DeviceBuffer {
   std::size_t size() const { return size_; }
 
  private:
-  std::unique_ptr<std::byte, CudaRelease> memory_;
+  /// Remembers where the memory came from. Without an allocator, that was cudaMalloc.
+  struct Release {
+    std::shared_ptr<DeviceAllocator> allocator;
+    void* allocation;
+    std::size_t allocated_bytes;
+    int device;
+    void operator()(std::byte* memory) const noexcept;
+  };
+  std::unique_ptr<std::byte, Release> memory_;
   std::size_t size_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace breakeven {
 /// Typed GPU memory that grows on demand, with some slack so that similar demands do not each reallocate.
 ///
 /// Each function returns the first element. That address lasts until the array next grows, or is destroyed. Growing
-/// waits for the GPU, and throws a CudaError if there is no memory.
+/// waits for the GPU, and throws a CudaError, or what the caller's allocator throws, if there is no memory.
 template <class T>
 class DeviceArray {
  public:

@@ -60,18 +60,6 @@ void copy_async(void* destination, const void* source, std::size_t bytes, cudaSt
 
 void synchronize(cudaStream_t stream) { check_cuda(cudaStreamSynchronize(stream), "waiting for a stream"); }
 
-DeviceBuffer::DeviceBuffer(std::size_t bytes) { reserve(bytes); }
-
-void DeviceBuffer::reserve(std::size_t bytes) {
-  if (bytes <= size_) return;
-  memory_.reset();
-  size_ = 0;
-  void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes of GPU memory", bytes).c_str());
-  memory_.reset(static_cast<std::byte*>(memory));
-  size_ = bytes;
-}
-
 void CudaRelease::operator()(cudaStream_t stream) const noexcept {
   const std::lock_guard lock(live_streams().mutex);
   live_streams().names.erase(stream);

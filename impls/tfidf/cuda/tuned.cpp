@@ -24,18 +24,11 @@ unsigned block_threads(int wanted, unsigned otherwise, const char* name) {
   return wanted > 0 ? wanted : otherwise;
 }
 
-std::size_t free_device_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check_cuda(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
-  return free;
-}
-
 class TunedEngine final : public DeviceEngine {
  public:
   explicit TunedEngine(const Options& options)
       : DeviceEngine(options),
-        device_bytes_(options.tuned.device_bytes > 0 ? options.tuned.device_bytes : free_device_bytes()),
+        device_bytes_(options.tuned.device_bytes > 0 ? options.tuned.device_bytes : available_device_bytes()),
         rules_(options, own_stream_.get()),
         tokenizer_(ledger_, rules_.view().alphabet, block_threads(options.tuned.scan_threads, 128, "scan_threads")),
         vocabulary_(ledger_, rules_.view()),
