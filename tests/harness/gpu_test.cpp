@@ -1,5 +1,8 @@
 #include "harness/runtime/pipeline.hpp"
 
+#include <numeric>
+
+#include "harness/runtime/cuda/scan.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/random.hpp"
 #include "tests/support.hpp"
@@ -79,6 +82,26 @@ BOOST_AUTO_TEST_CASE(it_is_usable_after_an_exception) {
   BOOST_TEST(testing::refuses([&] { under_test.run(failing); }, "chunk 50"));
   under_test.run(job(true, true));
   BOOST_TEST(arrived());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(scan)
+
+BOOST_AUTO_TEST_CASE(each_value_becomes_the_sum_of_those_before_it) {
+  const Stream stream;
+  DeviceArray<std::uint64_t> on_device;
+  DeviceArray<std::byte> scratch;
+  for (const std::size_t count : {1, 1000, 100'003}) {
+    std::vector<std::uint64_t> values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = CounterRandom(2).below(std::uint64_t{1} << 40, i);
+    exclusive_sum(on_device.assign(values.data(), count, stream.get()), count, scratch, stream.get());
+    std::vector<std::uint64_t> sums(count);
+    copy_async(sums.data(), on_device.data(), count * sizeof(std::uint64_t), stream.get());
+    synchronize(stream.get());
+    std::exclusive_scan(values.begin(), values.end(), values.begin(), std::uint64_t{0});
+    BOOST_TEST(sums == values);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "harness/runtime/cuda/scan.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/segment/core/phases.hpp"
@@ -100,7 +101,9 @@ DeviceBoundaries DeviceCutter::segment(const Chunk& chunk, cudaStream_t stream) 
   std::uint64_t* const first_matches = first_matches_.reserve(plan.stretches + 1);
   device_phase(phases::segmentation, stream, batch_, [&] {
     mark_starts(plan, entries, result.bits, first_matches, stream);
-    if (!trie_.is_full) return;
+    if (!trie_.is_full || plan.stretches == 0) return;
+    // This turns the stretches' counts into their first matches, and the zero after them into the total.
+    exclusive_sum(first_matches, plan.stretches + 1, scan_scratch_, stream);
     result.match_count = fetch(first_matches + plan.stretches, stream);
     result.matches = matches_.reserve(result.match_count);
     list_matches(plan, first_matches, result.matches, stream);

@@ -51,6 +51,7 @@ class DeviceCutter {
 
   DeviceArray<std::uint64_t> bits_;
   DeviceArray<std::uint64_t> first_matches_;
+  DeviceArray<std::byte> scan_scratch_;
   DeviceArray<Match> matches_;
   DeviceArray<std::uint64_t> counters_;
   DeviceArray<std::uint64_t> counts_;

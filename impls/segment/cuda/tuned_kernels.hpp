@@ -53,9 +53,12 @@ struct Seams {
 /// The two states lie in GPU memory, and apart.
 void find_entries(const Plan& plan, Seams seams, const std::uint8_t* before, std::uint8_t* after, cudaStream_t stream);
 
-/// A bitmap needs room for whole tiles. Under `full`, also each stretch's first match, and after those their total.
-void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* first_matches,
+/// A bitmap needs room for whole tiles. Under `full`, it also counts each stretch's matches, and puts a zero after
+/// them.
+void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* match_counts,
                  cudaStream_t stream);
+
+/// `first_matches` says where in `matches` those of each stretch start.
 void list_matches(const Plan& plan, const std::uint64_t* first_matches, Match* matches, cudaStream_t stream);
 
 /// Adds to the counters, and marks where strays start.

@@ -55,20 +55,10 @@ SEGMENT_WARP_KERNEL segment_mark_starts(Plan plan, const std::uint8_t* entries, 
       bits[size / 64] &= (std::uint64_t{1} << size % 64) - 1;
     if (!is_full) return;
     matches = warp_inclusive_sum(matches);
-    if (lane_index() == warp_threads - 1) match_counts[index] = matches;
+    if (lane_index() != warp_threads - 1) return;
+    match_counts[index] = matches;
+    if (index + 1 == plan.stretches) match_counts[index + 1] = 0;
   });
-}
-
-/// One block turns counts into offsets, and puts the total after them.
-__global__ void segment_sum_matches(std::uint64_t* counts, std::uint32_t stretches) {
-  std::uint64_t before = 0;
-  for (std::uint32_t first = 0; first <= stretches; first += blockDim.x) {
-    const std::uint32_t i = first + threadIdx.x;
-    const BlockSum<std::uint64_t> sum = block_sum<std::uint64_t>(i < stretches ? counts[i] : 0);
-    if (i <= stretches) counts[i] = before + sum.before;
-    before += sum.total;
-    __syncthreads();
-  }
 }
 
 SEGMENT_WARP_KERNEL
@@ -132,12 +122,10 @@ __global__ void segment_gather_counts(const std::uint64_t* counters, const std::
 
 }  // namespace
 
-void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* first_matches,
+void mark_starts(const Plan& plan, const std::uint8_t* entries, std::uint64_t* bits, std::uint64_t* match_counts,
                  cudaStream_t stream) {
   launch_warps("marking starts", plan.trie.is_full ? segment_mark_starts<true> : segment_mark_starts<false>, plan, 0,
-               stream, entries, bits, first_matches);
-  if (plan.trie.is_full)
-    launch("summing matches", segment_sum_matches, {1, 1024}, stream, first_matches, plan.stretches);
+               stream, entries, bits, match_counts);
 }
 
 void list_matches(const Plan& plan, const std::uint64_t* first_matches, Match* matches, cudaStream_t stream) {
