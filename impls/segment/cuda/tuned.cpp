@@ -1,10 +1,8 @@
 // Sends a text through the GPU in chunks of a fixed size. The host never looks for a place to cut: the algorithm's
 // state passes from chunk to chunk in GPU memory.
-#include <cstring>
-
 #include "harness/runtime/cuda/scopes.hpp"
-#include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/runtime/pipeline.hpp"
 #include "impls/segment/core/backends.hpp"
 #include "impls/segment/core/phases.hpp"
 #include "impls/segment/cuda/tuned_cutter.hpp"
@@ -14,7 +12,8 @@ namespace {
 
 constexpr std::size_t least_chunk_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_chunk_bytes = std::size_t{32} << 20;
-constexpr std::size_t staging_grain = std::size_t{256} << 10;
+/// One chunk is worked on while the next two travel.
+constexpr int upload_lanes = 3;
 
 class CudaTuned final : public DeviceEngine {
  public:
@@ -84,50 +83,27 @@ class CudaTuned final : public DeviceEngine {
   }
 
  private:
-  /// One chunk is worked on while the next two travel.
-  struct Lane {
-    DeviceArray<char> text;
-    HostBuffer staged;
-    Event uploaded{cudaEventDisableTiming};
-  };
-
-  /// `work` must have waited for the stream when it returns, so that the lane is free.
+  /// `work` must have waited for the stream when it returns, so that the chunk's memory is free.
   template <class Work>
   void for_each_chunk(std::string_view text, const Work& work) {
-    const DrainOnException drain(std::array{upload_.get(), work_.get()});
     const std::size_t wanted = options_.tuned.chunk_bytes > 0
                                    ? options_.tuned.chunk_bytes
                                    : std::clamp(text.size() / 8, least_chunk_bytes, most_chunk_bytes);
     const std::size_t step = divide_up(wanted, tile_bytes) * tile_bytes;
     const std::size_t chunks = std::max<std::size_t>(divide_up(text.size(), step), 1);
-    const bool is_pinned = pinned_address(std::as_bytes(std::span(text))) != nullptr;
-    const auto readable = [&](std::size_t index) {
-      return text.substr(index * step, step + trie_.view().bytes_ahead());
+    const auto next = [&](std::size_t index) -> std::optional<StagedPipeline::Input> {
+      if (index == chunks) return std::nullopt;
+      const std::string_view readable = text.substr(index * step, step + trie_.view().bytes_ahead());
+      return StagedPipeline::Input{std::as_bytes(std::span(readable))};
     };
-    for (std::size_t index = 0, sent = 0; index < chunks; ++index) {
-      for (; sent < std::min(chunks, index + lanes_.size()); ++sent) send(readable(sent), is_pinned, sent);
-      Lane& lane = lanes_[index % lanes_.size()];
-      lane.uploaded.hold_up(work_.get());
-      const std::size_t size = readable(index).size();
-      work(Chunk{lane.text.data(), std::min(step, size), size, index * step});
-    }
-  }
-
-  void send(std::string_view bytes, bool is_pinned, std::size_t index) {
-    Lane& lane = lanes_[index % lanes_.size()];
-    if (!is_pinned && !bytes.empty()) {
-      const Phase phase(phases::stage, index);
-      if (lane.staged.size() < bytes.size()) lane.staged = pinned_buffer(bytes.size());
-      const auto copy = [&](std::size_t first, std::size_t count) {
-        std::memcpy(lane.staged.data() + first, &bytes[first], count);
-      };
-      parallel_for(bytes.size(), staging_grain, copy, threads_of(options_));
-      bytes = {lane.staged.as<const char>().data(), bytes.size()};
-    }
-    lane.text.reserve(bytes.size());
-    device_phase(phases::transfer, upload_.get(), index,
-                 [&] { lane.text.assign(bytes.data(), bytes.size(), upload_.get()); });
-    lane.uploaded.record(upload_.get());
+    const auto process = [&](std::size_t index, const StagedPipeline::Input& on_device) {
+      const std::size_t readable = on_device.bytes.size();
+      work(Chunk{reinterpret_cast<const char*>(on_device.bytes.data()), std::min(step, readable), readable,
+                 index * step});
+      return true;
+    };
+    const bool is_pageable = pinned_address(std::as_bytes(std::span(text))) == nullptr;
+    pipeline_.run_in_order({work_.get(), is_pageable, next, process});
   }
 
   void append(const DeviceBoundaries& part, std::size_t first_word, cudaStream_t stream) {
@@ -169,9 +145,8 @@ class CudaTuned final : public DeviceEngine {
   Options options_;
   Trie trie_;
   DeviceCutter cutter_;
-  Stream upload_{"upload"};
+  StagedPipeline pipeline_{upload_lanes, threads_of(options_), phases::transfer, &phases::stage};
   Stream work_;
-  std::array<Lane, 3> lanes_;
   HostArray<StrayCount> strays_;
   HostArray<std::uint64_t> counts_;
   std::uint64_t fallback_bytes_ = 0;

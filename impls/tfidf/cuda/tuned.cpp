@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t largest_chunk_bytes = std::size_t{2} << 30;
 constexpr std::size_t least_upload_bytes = std::size_t{8} << 20;
 constexpr std::size_t most_upload_bytes = std::size_t{32} << 20;
+// One chunk is worked on while the next one travels.
+constexpr int upload_lanes = 2;
 // A byte of text can need this much while it is counted, if it is all tiny, distinct tokens in long documents.
 constexpr std::size_t scratch_for_each_byte = 32;
 // Raw rows may take this part of the memory: they grow by copying, and are then written out beside themselves.
@@ -71,7 +73,6 @@ class TunedEngine final : public DeviceEngine {
     ledger_.stream = stream;
     ledger_.zero(ledger_.device());
     chunks_ = 0;
-    uploader_.clear();
     tokenizer_.clear();
     vocabulary_.clear();
     counter_.clear();
@@ -83,12 +84,12 @@ class TunedEngine final : public DeviceEngine {
     // Nothing overlaps the first upload or the last chunk's work, so a short corpus gets smaller chunks.
     const std::size_t bytes =
         chunk_bytes(std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes));
-    uploader_.visit(corpus, host_alphabet(), bytes, options_.threads, ledger_.stream,
-                    [this](const Chunk& chunk, std::size_t first) {
-                      const std::size_t done = documents_ + first;
-                      if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
-                      count(chunk, done);
-                    });
+    const auto visit = [this](const Chunk& chunk, std::size_t first) {
+      const std::size_t done = documents_ + first;
+      if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
+      count(chunk, done);
+    };
+    visit_uploaded(corpus, host_alphabet(), bytes, pipeline_, chunks_, ledger_.stream, visit);
   }
 
   /// Stage one. Returns with the counters read.
@@ -169,7 +170,7 @@ class TunedEngine final : public DeviceEngine {
   std::size_t chunks_ = 0;
   DeviceRules rules_;
   Ledger ledger_;
-  Uploader uploader_;
+  StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};
   Tokenizer tokenizer_;
   DeviceVocabulary vocabulary_;
   RowCounter counter_;

@@ -2,11 +2,10 @@
 
 #include <cstring>
 #include <optional>
+#include <queue>
 #include <utility>
 
-#include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
-#include "impls/tfidf/core/phases.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -94,15 +93,6 @@ class Cutter {
   bool inside_ = false;
 };
 
-const void* stage(HostBuffer& buffer, const void* source, std::size_t bytes, int threads) {
-  if (bytes > buffer.size()) buffer = pinned_buffer(bytes + bytes / 8, threads);
-  const auto copy = [&](std::size_t first, std::size_t count) {
-    std::memcpy(buffer.data() + first, static_cast<const std::byte*>(source) + first, count);
-  };
-  parallel_for(bytes, 256 << 10, copy, threads);
-  return buffer.data();
-}
-
 }  // namespace
 
 void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
@@ -116,39 +106,29 @@ void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, 
   }
 }
 
-void Uploader::visit(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, int threads, cudaStream_t stream,
-                     const ChunkVisitor& visit) {
+void visit_uploaded(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, StagedPipeline& pipeline,
+                    std::size_t first_batch, cudaStream_t stream, const ChunkVisitor& visit) {
   Cutter cutter(corpus, alphabet, bytes,
                 [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
-  const bool pinned =
-      pinned_address(std::as_bytes(std::span(corpus.text + corpus.offsets[0], corpus.bytes()))) != nullptr;
-  const auto send_next = [&](Lane& lane) {
+  std::queue<Cut> under_way;
+  const auto next = [&](std::size_t) -> std::optional<StagedPipeline::Input> {
     const std::optional<Cut> cut = cutter.next();
-    if (!cut) return cut;
-    const std::size_t size = cut->end - cut->begin;
-    const std::size_t offset_bytes = (cut->documents + 1) * sizeof(std::uint64_t);
-    const void* text = corpus.text + cut->begin;
-    if (!pinned) text = stage(lane.staged_text, text, size, threads);
-    const void* offsets = stage(lane.staged_offsets, corpus.offsets + cut->first_document, offset_bytes, threads);
-    device_phase(phases::dma, stream_.get(), sent_++, [&] {
-      copy_async(lane.offsets.reserve(cut->documents + 1), offsets, offset_bytes, stream_.get());
-      copy_async(lane.text.reserve(size), text, size, stream_.get());
-    });
-    lane.arrived.record(stream_.get());
-    return cut;
+    if (!cut) return std::nullopt;
+    under_way.push(*cut);
+    const std::span text(corpus.text + cut->begin, corpus.text + cut->end);
+    const std::span offsets(corpus.offsets + cut->first_document, cut->documents + 1);
+    return StagedPipeline::Input{std::as_bytes(text), std::as_bytes(offsets)};
   };
-
-  // The caller's text must not be read after an exception either.
-  const std::unique_ptr<CUstream_st, void (*)(cudaStream_t)> drain(
-      stream_.get(), [](cudaStream_t copies) { check_cuda_quietly(cudaStreamSynchronize(copies), "an upload"); });
-  std::optional<Cut> cut = send_next(lanes_[0]);
-  for (std::size_t index = 0; cut; ++index) {
-    const std::optional<Cut> next = send_next(lanes_.at((index + 1) % 2));
-    const Lane& lane = lanes_.at(index % 2);
-    lane.arrived.hold_up(stream);
-    visit(cut->at(lane.text.data(), lane.offsets.data()), cut->first_document);
-    cut = next;
-  }
+  const auto process = [&](std::size_t, const StagedPipeline::Input& on_device) {
+    const auto* text = reinterpret_cast<const char*>(on_device.bytes.data());
+    const auto* offsets = reinterpret_cast<const std::uint64_t*>(on_device.table.data());
+    visit(under_way.front().at(text, offsets), under_way.front().first_document);
+    under_way.pop();
+    return true;
+  };
+  const std::span all_text(corpus.text + corpus.offsets[0], corpus.bytes());
+  const bool is_pageable = pinned_address(std::as_bytes(all_text)) == nullptr;
+  pipeline.run_in_order({stream, is_pageable, next, process, first_batch});
 }
 
 }  // namespace breakeven::tfidf

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "harness/runtime/pipeline.hpp"
 #include "impls/tfidf/core/alphabet.hpp"
 #include "impls/tfidf/corpus.hpp"
 #include "impls/tfidf/cuda/tuned_state.hpp"
@@ -15,27 +16,9 @@ using ChunkVisitor = std::function<void(const Chunk&, std::size_t first_document
 void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
                     const ChunkVisitor& visit);
 
-/// Sends a corpus in host memory chunk by chunk, each while the one before is worked on.
-class Uploader {
- public:
-  /// Numbers its batches from 0 again.
-  void clear() { sent_ = 0; }
-
-  void visit(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, int threads, cudaStream_t stream,
-             const ChunkVisitor& visit);
-
- private:
-  struct Lane {
-    DeviceArray<char> text;
-    DeviceArray<std::uint64_t> offsets;
-    HostBuffer staged_text;
-    HostBuffer staged_offsets;
-    Event arrived{cudaEventDisableTiming};
-  };
-
-  Stream stream_{"upload"};
-  std::array<Lane, 2> lanes_;
-  std::size_t sent_ = 0;
-};
+/// Sends a corpus in host memory through the pipeline in chunks of about `bytes`, and has `stream` wait for each.
+/// Profiles number the uploads from `first_batch` on.
+void visit_uploaded(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, StagedPipeline& pipeline,
+                    std::size_t first_batch, cudaStream_t stream, const ChunkVisitor& visit);
 
 }  // namespace breakeven::tfidf

@@ -2,8 +2,7 @@
 #include <array>
 
 #include "harness/runtime/cuda/scopes.hpp"
-#include "harness/runtime/host/streaming.hpp"
-#include "harness/runtime/parallel.hpp"
+#include "harness/runtime/pipeline.hpp"
 #include "impls/xml/core/backends.hpp"
 #include "impls/xml/core/phases.hpp"
 #include "impls/xml/core/pieces.hpp"
@@ -14,6 +13,7 @@ namespace {
 
 constexpr std::size_t smallest_chunk = std::size_t{4} << 20;
 constexpr std::size_t largest_chunk = std::size_t{16} << 20;
+constexpr int upload_lanes = 3;
 
 /// The start of `rest`, of about `size` bytes.
 std::string_view next_chunk(std::string_view rest, std::size_t size) {
@@ -25,86 +25,71 @@ std::string_view next_chunk(std::string_view rest, std::size_t size) {
 
 class CudaScanner final : public Scanner {
  public:
-  explicit CudaScanner(const Options& options) : chunk_bytes_(options.chunk_bytes), threads_(options.thread_count()) {
+  explicit CudaScanner(const Options& options)
+      : chunk_bytes_(options.chunk_bytes),
+        pipeline_(upload_lanes, options.thread_count(), phases::upload, &phases::stage) {
     piece_bytes = largest_chunk;
     sends_pieces = true;
   }
 
   void while_sending(const Piece& piece, const std::function<void()>& work) override {
     if (piece.text.size() > (chunk_bytes_ > 0 ? chunk_bytes_ : largest_chunk)) return work();
-    const auto end = [](CudaScanner* scanner) {
-      const DeviceScope scope(scanner->device_);
-      scanner->is_sent_ = false;
-      cudaStreamSynchronize(scanner->uploads_.get());  // whether scanned or not, its buffer is about to be reused
+    const auto next = [&](std::size_t index) -> std::optional<StagedPipeline::Input> {
+      if (index > 0) return std::nullopt;
+      return StagedPipeline::Input{std::as_bytes(std::span(piece.text))};
     };
-    const std::unique_ptr<CudaScanner, decltype(end)> sending(this, end);
-    {
+    const int callers_device = current_device();
+    const auto process = [&](std::size_t, const StagedPipeline::Input& on_device) {
       // The work calls the user's code, which must find its own GPU selected.
-      const DeviceScope scope(device_);
-      upload(piece.text, true, lanes_[0], 0);
-    }
-    is_sent_ = true;
-    work();
+      const DeviceScope callers_scope(callers_device);
+      const auto forget = [](CudaScanner* scanner) { scanner->sent_ = {}; };
+      const std::unique_ptr<CudaScanner, decltype(forget)> sending(this, forget);
+      sent_ = on_device.bytes;
+      work();
+      return true;
+    };
+    const DeviceScope scope(device_);
+    pipeline_.run_in_order({.stream = kernels_.get(), .stage_input = false, .next = next, .process = process});
   }
 
   bool scan(const Piece& piece, Rules rules, Outline& outline, Tree& tree) override {
+    const std::string_view rest = piece.text.substr(outline.cursor.at - piece.offset);
+    if (rest.empty()) return true;
     const DeviceScope scope(device_);
-    const DrainOnException drain(std::array{uploads_.get(), kernels_.get(), downloads_.get()});
-    std::string_view rest = piece.text.substr(outline.cursor.at - piece.offset);
-    if (is_sent_ && !rest.empty()) {
-      const bool is_sound = parse(piece, rules, lanes_[0], piece.text.size() - rest.size(), outline, tree, 0);
-      synchronize(downloads_.get());
-      return is_sound;
-    }
-    const std::size_t chunk_bytes =
-        chunk_bytes_ > 0 ? chunk_bytes_ : std::clamp(rest.size() / 16, smallest_chunk, largest_chunk);
-    const bool is_pinned = pinned_address(std::as_bytes(std::span(rest))) != nullptr;
-    bool is_sound = true;
-    for (std::size_t sent = 0, done = 0; is_sound && outline.cursor.at < piece.end(); ++done) {
-      for (; sent < done + lanes_.size() && !rest.empty(); ++sent) {
-        const std::string_view chunk = next_chunk(rest, chunk_bytes);
-        upload(chunk, is_pinned, lanes_[sent % lanes_.size()], sent);
-        rest.remove_prefix(chunk.size());
-      }
-      is_sound = parse(piece, rules, lanes_[done % lanes_.size()], 0, outline, tree, done);
-    }
-    synchronize(uploads_.get());
+    const DrainOnException drain(std::array{kernels_.get(), downloads_.get()});
+    const bool is_sound = sent_.empty() ? send_and_parse(rest, piece, rules, outline, tree)
+                                        : parse(sent_.last(rest.size()), piece, rules, outline, tree, 0);
     synchronize(downloads_.get());
     return is_sound;
   }
 
  private:
-  struct Lane {
-    HostArray<char> staged;
-    DeviceArray<char> text;
-    std::size_t size = 0;
-    Event uploaded{cudaEventDisableTiming};
-  };
-
-  void upload(std::string_view chunk, bool is_pinned, Lane& lane, std::size_t index) {
-    const char* bytes = chunk.data();
-    if (!is_pinned) {
-      const Phase phase(phases::stage, index);
-      auto* staged = reinterpret_cast<std::byte*>(resize_pinned(lane.staged, chunk.size()));
-      const auto* from = reinterpret_cast<const std::byte*>(bytes);
-      constexpr std::size_t grain = std::size_t{256} << 10;
-      parallel_for(
-          chunk.size(), grain,
-          [&](std::size_t first, std::size_t count) { stream_copy(staged + first, from + first, count); }, threads_);
-      bytes = lane.staged.data();
-    }
-    lane.size = chunk.size();
-    lane.text.reserve(lane.size);
-    device_phase(phases::upload, uploads_.get(), index, [&] { lane.text.assign(bytes, lane.size, uploads_.get()); });
-    lane.uploaded.record(uploads_.get());
+  /// `rest` is the piece's text from the outline's cursor on.
+  bool send_and_parse(std::string_view rest, const Piece& piece, Rules rules, Outline& outline, Tree& tree) {
+    const std::size_t chunk_bytes =
+        chunk_bytes_ > 0 ? chunk_bytes_ : std::clamp(rest.size() / 16, smallest_chunk, largest_chunk);
+    const auto next = [&](std::size_t) -> std::optional<StagedPipeline::Input> {
+      if (rest.empty()) return std::nullopt;
+      const std::string_view chunk = next_chunk(rest, chunk_bytes);
+      rest.remove_prefix(chunk.size());
+      return StagedPipeline::Input{std::as_bytes(std::span(chunk))};
+    };
+    bool is_sound = true;
+    const auto process = [&](std::size_t index, const StagedPipeline::Input& on_device) {
+      is_sound = parse(on_device.bytes, piece, rules, outline, tree, index);
+      return is_sound;
+    };
+    const bool is_pageable = pinned_address(std::as_bytes(std::span(rest))) == nullptr;
+    pipeline_.run_in_order({kernels_.get(), is_pageable, next, process});
+    return is_sound;
   }
 
-  bool parse(const Piece& piece, Rules rules, const Lane& lane, std::size_t skipped, Outline& outline, Tree& tree,
+  /// Parses a chunk in GPU memory, and starts the download of its elements.
+  bool parse(std::span<const std::byte> chunk, const Piece& piece, Rules rules, Outline& outline, Tree& tree,
              std::size_t index) {
     DeviceArrays& arrays = arrays_[index % arrays_.size()];
-    lane.uploaded.hold_up(kernels_.get());
-    auto next = parser_.parse({lane.text.data() + skipped, lane.size - skipped}, rules, outline, Tree(), arrays,
-                              kernels_.get(), index);
+    const std::span text(reinterpret_cast<const char*>(chunk.data()), chunk.size());
+    auto next = parser_.parse(text, rules, outline, Tree(), arrays, kernels_.get(), index);
     if (!next) return false;
     name_unresolved(*next, piece);
     if (!outline.append(*next)) return false;
@@ -124,13 +109,11 @@ class CudaScanner final : public Scanner {
 
   int device_ = current_device();
   std::size_t chunk_bytes_;
-  int threads_;
-  /// The first lane holds the whole piece.
-  bool is_sent_ = false;
-  Stream uploads_{"upload"};
+  StagedPipeline pipeline_;
+  /// The whole piece in GPU memory, during while_sending().
+  std::span<const std::byte> sent_;
   Stream kernels_;
   Stream downloads_{"download"};
-  std::array<Lane, 3> lanes_;
   std::array<DeviceArrays, 2> arrays_;
   PieceParser parser_;
 };
