@@ -42,7 +42,7 @@ BREAKEVEN_HOST_DEVICE inline std::uint32_t home_of(std::uint32_t state, std::uin
 }
 
 /// A view of a PaperTrie's arrays. A code leads from a state to base(state) + code, if the check there is that state.
-struct PaperView {
+struct PaperTrieView {
   const std::uint32_t* bases;
   const std::uint32_t* checks;
   const std::uint8_t* states;

@@ -97,7 +97,7 @@ std::string_view PaperTrie::spelling(std::uint32_t term) const {
   return term < paper_code::count ? std::string_view(spellings_[term]) : dictionary_[term - paper_code::count];
 }
 
-PaperView PaperTrie::view() const {
+PaperTrieView PaperTrie::view() const {
   return {bases.data(),  checks.data(),
           states.data(), static_cast<std::uint32_t>(states.size()),
           terms.data(),  static_cast<std::uint32_t>(terms.size())};

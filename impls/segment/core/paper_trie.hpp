@@ -18,10 +18,10 @@ class PaperTrie {
   /// word.
   bool separates(std::uint16_t code) const { return separators_[code]; }
 
-  /// Returns the spelling of a term, as PaperView numbers them.
+  /// Returns the spelling of a term, as PaperTrieView numbers them.
   std::string_view spelling(std::uint32_t term) const;
 
-  PaperView view() const;
+  PaperTrieView view() const;
 
   /// These return the size of the three arrays, and the share of their slots that is in use.
   std::size_t bytes() const { return states.size() * paper_slot_bytes; }

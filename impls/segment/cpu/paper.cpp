@@ -94,7 +94,7 @@ class CpuBatchCutter final : public BatchCutter {
     }
   }
 
-  PaperView trie_;
+  PaperTrieView trie_;
   Rules rules_;
   std::vector<std::uint32_t> table_;
   std::vector<Term> terms_;

@@ -178,7 +178,7 @@ class CudaBatchCutter final : public BatchCutter {
   DeviceArray<std::uint32_t> checks_;
   DeviceArray<std::uint8_t> states_;
   DeviceArray<TermSlot> terms_;
-  PaperView trie_;
+  PaperTrieView trie_;
   std::array<Texture, 3> textures_;
   Options options_;
   std::uint32_t terms_a_code_;

@@ -34,7 +34,7 @@ __device__ auto arrays_of(const PaperJob& job) {
       shared[size + i] = job.trie.checks[i];
       states[i] = job.trie.states[i];
     }
-    return PaperView{shared, shared + size, states, size};
+    return PaperTrieView{shared, shared + size, states, size};
   }
 }
 

@@ -7,7 +7,7 @@ namespace breakeven::segment {
 
 /// A batch in GPU memory, and how to cut it.
 struct PaperJob {
-  PaperView trie;
+  PaperTrieView trie;
   /// The textures over the trie's bases, checks and states.
   cudaTextureObject_t textures[3];
   Cache cache;

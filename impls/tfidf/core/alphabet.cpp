@@ -17,7 +17,7 @@ namespace {
 
 using Code = utf8proc_int32_t;
 
-constexpr Code code_count = Alphabet::page_count * Alphabet::page_size;
+constexpr Code code_count = AlphabetView::page_count * AlphabetView::page_size;
 // The planes from here on hold ideographs, tags and private characters, none of which composes.
 constexpr Code composing_codes = 0x20000;
 
@@ -85,24 +85,24 @@ class Builder {
  public:
   Builder(TokenRule rule, Folding folding) : rule_(rule), folding_(folding) {}
 
-  AlphabetTables build() && {
+  Alphabet build() && {
     tables_.compositions.resize(Composition::table_size);
     if (folding_ == Folding::nfkc_casefold) list_compositions();
     tables_.parts = {0};
     nothing_ = add_parts({});
     const std::uint16_t separators = add_page({});
-    tables_.pages.assign(Alphabet::page_count, separators);
-    for (Code code = 0; code < code_count; code += Alphabet::page_size) {
+    tables_.pages.assign(AlphabetView::page_count, separators);
+    for (Code code = 0; code < code_count; code += AlphabetView::page_size) {
       if (!is_in_used_plane(code)) continue;
       Page page;
       for (Code own = code; Traits & traits : page) traits = describe(own++);
-      tables_.pages[code / Alphabet::page_size] = add_page(page);
+      tables_.pages[code / AlphabetView::page_size] = add_page(page);
     }
     return std::move(tables_);
   }
 
  private:
-  using Page = std::array<Traits, Alphabet::page_size>;
+  using Page = std::array<Traits, AlphabetView::page_size>;
 
   /// Returns the page's number. Equal pages are stored once.
   std::uint16_t add_page(const Page& page) {
@@ -175,7 +175,7 @@ class Builder {
 
   TokenRule rule_;
   Folding folding_;
-  AlphabetTables tables_;
+  Alphabet tables_;
   std::unordered_map<std::string, std::uint16_t> page_numbers_;
   std::bitset<composing_codes> may_compose_;  ///< which characters can merge with one before them
   std::uint16_t nothing_ = 0;                 ///< where the empty list of parts starts
@@ -183,9 +183,9 @@ class Builder {
 
 }  // namespace
 
-const AlphabetTables& alphabet_tables(TokenRule rule, Folding folding) {
+const Alphabet& alphabet_for(TokenRule rule, Folding folding) {
   static std::mutex mutex;
-  static std::map<std::pair<TokenRule, Folding>, AlphabetTables> built;
+  static std::map<std::pair<TokenRule, Folding>, Alphabet> built;
   const std::lock_guard lock(mutex);
   if (!built.contains({rule, folding})) built[{rule, folding}] = Builder(rule, folding).build();
   return built.at({rule, folding});

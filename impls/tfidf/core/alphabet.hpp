@@ -39,7 +39,8 @@ struct alignas(8) Traits {
   static constexpr std::uint8_t unusual = 8;
 
   std::int32_t shift;  ///< what to add to its code to fold it
-  /// Where its folding starts in Alphabet::parts, with accents apart from their letters. 0 if that is one character.
+  /// Where its folding starts in AlphabetView::parts, with accents apart from their letters. 0 if that is one
+  /// character.
   std::uint16_t first_part;
   /// Marks that follow each other are sorted by this number. It is 0 for a character that never moves.
   std::uint8_t combining_class;
@@ -69,7 +70,7 @@ struct alignas(16) Composition {
 
 /// A view of the tables for one token rule and one folding. ASCII is read without them, here and in the tuned scanners:
 /// its letters and digits are in tokens, and fold to lower case.
-struct Alphabet {
+struct AlphabetView {
   static constexpr std::size_t page_size = 256;
   static constexpr std::size_t page_count = 0x110000 / page_size;
 
@@ -143,17 +144,17 @@ BREAKEVEN_HOST_DEVICE constexpr bool is_syllable(char32_t code) {
 }
 }  // namespace hangul
 
-/// Owns the tables behind an Alphabet.
-struct AlphabetTables {
+/// Owns the tables behind an AlphabetView.
+struct Alphabet {
   std::vector<std::uint16_t> pages;
   std::vector<Traits> traits;
   std::vector<char32_t> parts;
   std::vector<Composition> compositions;
 
-  Alphabet view() const { return {pages.data(), traits.data(), parts.data(), compositions.data()}; }
+  AlphabetView view() const { return {pages.data(), traits.data(), parts.data(), compositions.data()}; }
 };
 
 /// The tables are built from utf8proc's answers when they are first asked for, and live as long as the program.
-const AlphabetTables& alphabet_tables(TokenRule rule, Folding folding);
+const Alphabet& alphabet_for(TokenRule rule, Folding folding);
 
 }  // namespace breakeven::tfidf

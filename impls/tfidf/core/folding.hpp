@@ -2,9 +2,9 @@
 
 #include "impls/tfidf/core/alphabet.hpp"
 
-// Folds tokens, on the host and on the GPU. utf8proc says what each character folds to, through the Alphabet's tables.
-// What is left for an unusual token is to sort its marks and to compose them: Unicode's normal form C. That is done
-// here, because a kernel cannot call utf8proc, and because utf8proc sorts marks in quadratic time.
+// Folds tokens, on the host and on the GPU. utf8proc says what each character folds to, through the AlphabetView's
+// tables. What is left for an unusual token is to sort its marks and to compose them: Unicode's normal form C. That is
+// done here, because a kernel cannot call utf8proc, and because utf8proc sorts marks in quadratic time.
 namespace breakeven::tfidf {
 
 /// Writes a character as UTF-8, and returns its length.
@@ -25,13 +25,13 @@ struct FoldedPart {
 /// Reads a token as folded parts: "Éﬁ" gives e, an acute accent, f and i. A copy goes on from the same place.
 class PartReader {
  public:
-  BREAKEVEN_HOST_DEVICE PartReader(const Alphabet& alphabet, const char* token, const char* end)
+  BREAKEVEN_HOST_DEVICE PartReader(const AlphabetView& alphabet, const char* token, const char* end)
       : at_(token), end_(end), waiting_(alphabet.parts) {}
 
-  BREAKEVEN_HOST_DEVICE FoldedPart next(const Alphabet& alphabet) {
+  BREAKEVEN_HOST_DEVICE FoldedPart next(const AlphabetView& alphabet) {
     while (*waiting_ == 0) {
       if (at_ == end_) return {};
-      const Alphabet::Character character = alphabet.read(at_, end_);
+      const AlphabetView::Character character = alphabet.read(at_, end_);
       at_ += character.bytes;
       if (character.traits.first_part == 0) return {character.folded, character.traits};
       waiting_ = alphabet.parts + character.traits.first_part;
@@ -47,7 +47,7 @@ class PartReader {
 };
 
 /// The character that two compose to, or 0 if there is none.
-BREAKEVEN_HOST_DEVICE inline char32_t compose(const Alphabet& alphabet, char32_t first, char32_t second) {
+BREAKEVEN_HOST_DEVICE inline char32_t compose(const AlphabetView& alphabet, char32_t first, char32_t second) {
   using namespace hangul;
   if (is_leading(first) && is_vowel(second))
     return first_syllable + ((first - first_leading) * vowels + (second - first_vowel)) * endings;
@@ -64,7 +64,7 @@ class Composer {
  public:
   BREAKEVEN_HOST_DEVICE Composer(char* out, std::size_t room) : out_(out), room_(room) {}
 
-  BREAKEVEN_HOST_DEVICE void add(const Alphabet& alphabet, FoldedPart part) {
+  BREAKEVEN_HOST_DEVICE void add(const AlphabetView& alphabet, FoldedPart part) {
     const unsigned own_class = part.traits.combining_class;
     // A mark between the two keeps them apart, unless its class is lower.
     const bool is_blocked = last_class_ != 0 && last_class_ >= own_class;
@@ -108,7 +108,7 @@ class Composer {
 
 /// Folds any token, from `token` to `end`, and returns the length of the result. That is 0 for a token of marks or
 /// invisible characters alone. If it is more than `room`, then `out` holds nothing of use.
-BREAKEVEN_HOST_DEVICE inline std::size_t fold_token(const Alphabet& alphabet, const char* token, const char* end,
+BREAKEVEN_HOST_DEVICE inline std::size_t fold_token(const AlphabetView& alphabet, const char* token, const char* end,
                                                     char* out, std::size_t room) {
   constexpr unsigned no_class = 256;
   PartReader reader(alphabet, token, end);
@@ -140,7 +140,7 @@ BREAKEVEN_HOST_DEVICE inline std::size_t fold_token(const Alphabet& alphabet, co
 }
 
 /// Whether a character can be written as it is after `last`, whose code is 0 at the start of a token.
-BREAKEVEN_HOST_DEVICE inline bool may_follow(const Alphabet& alphabet, FoldedPart last, FoldedPart next) {
+BREAKEVEN_HOST_DEVICE inline bool may_follow(const AlphabetView& alphabet, FoldedPart last, FoldedPart next) {
   const Traits traits = next.traits;
   if (traits.has(Traits::unusual) || (traits.has(Traits::needs_base) && last.code == 0)) return false;
   if (traits.combining_class != 0) return traits.combining_class >= last.traits.combining_class;
@@ -149,11 +149,11 @@ BREAKEVEN_HOST_DEVICE inline bool may_follow(const Alphabet& alphabet, FoldedPar
 }
 
 /// The part of take_token() for a token that is not all ASCII. What lies from `token` to `at` is, and is in `out`.
-BREAKEVEN_HOST_DEVICE inline std::size_t take_rest(const Alphabet& alphabet, const char* token, const char*& at,
+BREAKEVEN_HOST_DEVICE inline std::size_t take_rest(const AlphabetView& alphabet, const char* token, const char*& at,
                                                    const char* end, char* out) {
   std::size_t length = at - token;
   for (FoldedPart last{length == 0 ? 0 : char32_t(out[length - 1]), {}}; at < end;) {
-    const Alphabet::Character character = alphabet.read(at, end);
+    const AlphabetView::Character character = alphabet.read(at, end);
     if (character.folded == 0) break;
     const FoldedPart part{character.folded, character.traits};
     if (!may_follow(alphabet, last, part)) {
@@ -171,7 +171,7 @@ BREAKEVEN_HOST_DEVICE inline std::size_t take_rest(const Alphabet& alphabet, con
 /// usual_room() of the token. If the length is more than that, `out` holds nothing of use: call fold_token() with more.
 ///
 /// ASCII needs no table, and most other tokens fold character by character. Only the rest go through fold_token().
-BREAKEVEN_HOST_DEVICE inline std::size_t take_token(const Alphabet& alphabet, const char*& at, const char* end,
+BREAKEVEN_HOST_DEVICE inline std::size_t take_token(const AlphabetView& alphabet, const char*& at, const char* end,
                                                     char* out) {
   const char* token = at;
   const std::size_t most = end - token;

@@ -7,7 +7,7 @@
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/phases.hpp"
-#include "impls/tfidf/core/postings.hpp"
+#include "impls/tfidf/core/scoring.hpp"
 
 namespace breakeven::tfidf {
 namespace {

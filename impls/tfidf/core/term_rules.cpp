@@ -8,7 +8,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-std::set<std::string> tokens_of(const Names& texts, const Alphabet& alphabet) {
+std::set<std::string> tokens_of(const Names& texts, const AlphabetView& alphabet) {
   std::set<std::string> tokens;
   for (const std::string& text : texts) {
     std::string token(usual_room(text.size()), '\0');
@@ -46,8 +46,8 @@ Names english_stop_words() {
       ' ');
 }
 
-TermTables::TermTables(const Options& options)
-    : alphabet_(&alphabet_tables(options.tokens, options.folding)), stems_(options.stem) {
+TermRules::TermRules(const Options& options)
+    : alphabet_(&alphabet_for(options.tokens, options.folding)), stems_(options.stem) {
   const std::set<std::string> words =
       tokens_of(options.stop_words ? *options.stop_words : english_stop_words(), alphabet_->view());
   // The table is sparse, so that most other words are turned away at their first slot.
@@ -55,7 +55,7 @@ TermTables::TermTables(const Options& options)
   stop_slots_.resize(std::bit_ceil(slots_a_word * words.size() + 1));
   for (const std::string& word : words) {
     if (stop_text_.size() + word.size() > UINT32_MAX) throw InputError("the stop words take more than 4 GiB");
-    std::size_t i = TermRules::stop_hash(word.data(), word.size());
+    std::size_t i = TermRulesView::stop_hash(word.data(), word.size());
     while (stop_slots_[i % stop_slots_.size()].length != 0) ++i;
     const auto length = static_cast<std::uint32_t>(word.size());
     stop_slots_[i % stop_slots_.size()] = {static_cast<std::uint32_t>(stop_text_.size()), length};
@@ -64,7 +64,7 @@ TermTables::TermTables(const Options& options)
   }
 }
 
-TermRules TermTables::view() const {
+TermRulesView TermRules::view() const {
   const auto mask = static_cast<std::uint32_t>(stop_slots_.size() - 1);
   return {alphabet_->view(), stop_slots_.data(), stop_text_.data(), mask, longest_stop_word_, stems_};
 }

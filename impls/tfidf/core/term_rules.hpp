@@ -25,13 +25,13 @@ BREAKEVEN_HOST_DEVICE inline bool same_text(const char* a, const char* b, std::s
 }
 
 /// A view of what turns a token into a term. Every backend and variant goes through it.
-struct TermRules {
+struct TermRulesView {
   struct StopSlot {
     std::uint32_t offset;
     std::uint32_t length;  ///< 0 in a free slot
   };
 
-  Alphabet alphabet;
+  AlphabetView alphabet;
   const StopSlot* stop_slots;
   const char* stop_text;
   std::uint32_t stop_mask;
@@ -77,7 +77,7 @@ struct TermRules {
 
 /// Like take_token(), for any token: writes it at `place` in `text`, which grows if it lacks the room. At first, `text`
 /// must have the usual_room() of all from `at` to `end`, and afterwards it has that of the rest.
-inline std::size_t take_token_into(const Alphabet& alphabet, const char*& at, const char* end, std::string& text,
+inline std::size_t take_token_into(const AlphabetView& alphabet, const char*& at, const char* end, std::string& text,
                                    std::size_t place) {
   const char* token = at;
   const std::size_t length = take_token(alphabet, at, end, &text[place]);
@@ -88,19 +88,19 @@ inline std::size_t take_token_into(const Alphabet& alphabet, const char*& at, co
 
 struct Options;
 
-/// Owns the tables behind TermRules.
-class TermTables {
+/// Owns the tables behind a TermRulesView.
+class TermRules {
  public:
-  explicit TermTables(const Options& options);
+  explicit TermRules(const Options& options);
 
-  TermRules view() const;
-  const AlphabetTables& alphabet() const { return *alphabet_; }
-  std::span<const TermRules::StopSlot> stop_slots() const { return stop_slots_; }
+  TermRulesView view() const;
+  const Alphabet& alphabet() const { return *alphabet_; }
+  std::span<const TermRulesView::StopSlot> stop_slots() const { return stop_slots_; }
   std::string_view stop_text() const { return stop_text_; }
 
  private:
-  const AlphabetTables* alphabet_;
-  std::vector<TermRules::StopSlot> stop_slots_;
+  const Alphabet* alphabet_;
+  std::vector<TermRulesView::StopSlot> stop_slots_;
   std::string stop_text_;
   std::uint32_t longest_stop_word_ = 0;
   bool stems_;

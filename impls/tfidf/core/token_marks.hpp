@@ -50,14 +50,14 @@ BREAKEVEN_HOST_DEVICE inline std::uint32_t lower_ascii(std::uint32_t four) {
 /// Returns the marks of the bytes from `at` on whose bits are set in `not_ascii`. `chunk` has a `text`, of which only
 /// the bytes from `begin` to `end` may be read.
 template <class Text>
-BREAKEVEN_HOST_DEVICE std::uint32_t mark_characters(const Text& chunk, Alphabet alphabet, std::uint32_t at,
+BREAKEVEN_HOST_DEVICE std::uint32_t mark_characters(const Text& chunk, AlphabetView alphabet, std::uint32_t at,
                                                     std::uint32_t not_ascii) {
   const char* end = chunk.text + chunk.end;
   std::uint32_t marks = 0;
   while (not_ascii != 0) {
     const int i = first_set(not_ascii) - 1;
     const char* byte = chunk.text + at + i;
-    const Alphabet::Character character = alphabet.read(byte, end);
+    const AlphabetView::Character character = alphabet.read(byte, end);
     const std::uint32_t bits = ((1U << character.bytes) - 1) << i;
     // The first three bytes may finish a character that starts in the word before.
     const bool finishes = i < 3 && is_continuation(*byte) && alphabet.covers(chunk.text + chunk.begin, byte, end);

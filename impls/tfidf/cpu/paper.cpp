@@ -68,7 +68,7 @@ struct Document {
     std::uint32_t length;
   };
 
-  void tokenize(std::string_view raw, const TermRules& rules, std::size_t number) {
+  void tokenize(std::string_view raw, const TermRulesView& rules, std::size_t number) {
     text.resize(std::max(text.size(), usual_room(raw.size())));
     tokens.clear();
     std::uint32_t size = 0;
@@ -81,7 +81,7 @@ struct Document {
     }
   }
 
-  void strip_affixes(const TermRules& rules) {
+  void strip_affixes(const TermRulesView& rules) {
     for (Token& token : tokens) token.length = rules.strip_affixes(&text[token.offset], token.length);
   }
 
@@ -130,7 +130,7 @@ class PaperEngine final : public Engine {
 
   void take_batch(Corpus batch, std::size_t first_row) {
     documents_in_hand_.resize(std::max(documents_in_hand_.size(), batch.documents));
-    const TermRules rules = tables_.view();
+    const TermRulesView rules = tables_.view();
     const auto stage = [&](const PhaseLabel& label, std::size_t count, const auto& body) {
       const Phase phase(label, first_row / batch_);
       const auto one = [&](std::size_t index, std::size_t) { body(index); };
@@ -175,7 +175,7 @@ class PaperEngine final : public Engine {
     rows_.complete(terms, frequencies, {documents_, wants_counts()}, matrix_, options_.threads);
   }
 
-  TermTables tables_;
+  TermRules tables_;
   std::size_t batch_;
   std::vector<Occurrences> parts_;
   std::vector<Document> documents_in_hand_;

@@ -158,7 +158,7 @@ class TunedEngine final : public Engine {
     });
   }
 
-  TermTables tables_;
+  TermRules tables_;
   SpellingCache cache_;
   std::deque<Counter> counters_;
   std::vector<Task> tasks_;

@@ -49,11 +49,11 @@ HWY_INLINE BlockMarks mark_block(const char* text, std::uint8_t* folded) {
 }
 
 /// Adds the marks of the other characters that start in a block. Returns the marks that reach into the next block.
-HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, const char* end, Alphabet alphabet) {
+HWY_INLINE std::uint64_t mark_unicode(BlockMarks& marks, const char* block, const char* end, AlphabetView alphabet) {
   __uint128_t covered = 0;
   for (std::uint64_t left = marks.not_ascii; left != 0;) {
     const int at = std::countr_zero(left);
-    const Alphabet::Character character = alphabet.read(block + at, end);
+    const AlphabetView::Character character = alphabet.read(block + at, end);
     const __uint128_t bits = __uint128_t{(1U << character.bytes) - 1} << at;
     if (character.folded != 0) covered |= bits;
     left &= ~static_cast<std::uint64_t>(bits);
@@ -77,7 +77,8 @@ HWY_INLINE std::size_t list_bits(std::uint64_t bits, std::size_t base, std::uint
 
 /// Lists the edges, which are the places where tokens start and end. Returns their number, which is odd if the last
 /// token may go on past the window.
-HWY_INLINE std::size_t find_edges(std::string_view text, Alphabet alphabet, std::uint8_t* folded, Scanner& scanner) {
+HWY_INLINE std::size_t find_edges(std::string_view text, AlphabetView alphabet, std::uint8_t* folded,
+                                  Scanner& scanner) {
   std::array<std::uint64_t, most_blocks> edges;
   std::uint64_t reached = 0;
   std::uint64_t before = 0;
@@ -177,7 +178,7 @@ HWY_INLINE void look_up(const char* folded, Scanner& scanner) {
 
 void scan_window(std::string_view text, Scanner& scanner) {
   alignas(64) std::array<std::uint8_t, (most_blocks + 1) * block_bytes> folded;
-  const Alphabet alphabet = scanner.cache.rules().alphabet;
+  const AlphabetView alphabet = scanner.cache.rules().alphabet;
   scanner.bytes = std::min(text.size(), Scanner::most_bytes);
   const std::size_t edges = find_edges(text, alphabet, folded.data(), scanner);
   scanner.tokens = edges / 2;

@@ -14,7 +14,7 @@ bool is_long(std::uint64_t head) { return head >= long_mark; }
 
 /// Makes a spelling's term at `text`, which has the usual room for it, and moves `text` past the term. The rare term
 /// that needs more room goes to `spare` memory. The usual spelling, short and all ASCII letters, takes a short cut.
-std::string_view make_term(const TermRules& rules, const Lookup& lookup, char*& text,
+std::string_view make_term(const TermRulesView& rules, const Lookup& lookup, char*& text,
                            std::pmr::memory_resource& spare) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   const auto only_letters = [](std::uint64_t bytes) {

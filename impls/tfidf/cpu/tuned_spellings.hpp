@@ -40,7 +40,7 @@ class SpellingCache {
     std::vector<std::uint32_t> numbers;
   };
 
-  explicit SpellingCache(TermRules rules) : rules_(rules) {}
+  explicit SpellingCache(TermRulesView rules) : rules_(rules) {}
 
   Reader add_reader() { return {terms_.add_writer()}; }
 
@@ -51,7 +51,7 @@ class SpellingCache {
   void resolve(std::span<Lookup> lookups, Reader& reader);
 
   const TermSet& terms() const { return terms_; }
-  const TermRules& rules() const { return rules_; }
+  const TermRulesView& rules() const { return rules_; }
 
  private:
   /// For a short spelling, the tail has the term plus one in its high half, and the key's rest in its low half. For a
@@ -77,7 +77,7 @@ class SpellingCache {
   void learn(Reader& reader);
   void add_table(int bits);
 
-  TermRules rules_;
+  TermRulesView rules_;
   std::deque<Table> tables_;
   std::atomic<const Table*> current_{nullptr};
   alignas(64) std::atomic<std::size_t> used_{0};

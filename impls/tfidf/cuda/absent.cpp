@@ -1,7 +1,7 @@
 // Stands in for the CUDA sources in a build without the CUDA toolkit.
 #include "harness/runtime/gpu.hpp"
 #include "impls/tfidf/core/backends.hpp"
-#include "impls/tfidf/core/postings.hpp"
+#include "impls/tfidf/core/scoring.hpp"
 
 namespace breakeven::tfidf {
 

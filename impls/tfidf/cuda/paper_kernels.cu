@@ -55,7 +55,7 @@ __device__ bool matches(const Batch& batch, std::uint32_t document, const A& a, 
 }
 
 /// Writes the block's document as folded words, spaced widely or as usual. Returns whether this thread's words all fit.
-__device__ bool write_words(const Batch& batch, const TermRules& rules, bool widely) {
+__device__ bool write_words(const Batch& batch, const TermRulesView& rules, bool widely) {
   const auto room = [widely](std::size_t bytes) { return widely ? most_room(bytes) : usual_room(bytes); };
   const Layout layout = batch.layouts[blockIdx.x];
   const char* raw = batch.raw + layout.raw;
@@ -85,12 +85,12 @@ __device__ bool write_words(const Batch& batch, const TermRules& rules, bool wid
   return all_fit;
 }
 
-__global__ void __launch_bounds__(most_document_threads) tokenize(Batch batch, TermRules rules) {
+__global__ void __launch_bounds__(most_document_threads) tokenize(Batch batch, TermRulesView rules) {
   bool widely = false;
   while (__syncthreads_and(write_words(batch, rules, widely)) == 0) widely = true;
 }
 
-__global__ void __launch_bounds__(most_document_threads) strip_affixes(Batch batch, TermRules rules) {
+__global__ void __launch_bounds__(most_document_threads) strip_affixes(Batch batch, TermRulesView rules) {
   const Layout layout = batch.layouts[blockIdx.x];
   char* words = batch.words + layout.words;
   const Part part = own_words(batch, words, blockDim.x);
@@ -229,11 +229,11 @@ __global__ void __launch_bounds__(document_buckets) insert_occurrences(Batch bat
 
 }  // namespace
 
-void launch_tokenize(const Batch& batch, const TermRules& rules, unsigned threads, cudaStream_t stream) {
+void launch_tokenize(const Batch& batch, const TermRulesView& rules, unsigned threads, cudaStream_t stream) {
   launch("tokenize", tokenize, {batch.documents, threads}, stream, batch, rules);
 }
 
-void launch_strip_affixes(const Batch& batch, const TermRules& rules, unsigned threads, cudaStream_t stream) {
+void launch_strip_affixes(const Batch& batch, const TermRulesView& rules, unsigned threads, cudaStream_t stream) {
   launch("strip_affixes", strip_affixes, {batch.documents, threads}, stream, batch, rules);
 }
 

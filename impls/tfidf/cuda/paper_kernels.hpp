@@ -86,8 +86,8 @@ struct OccurrenceTable {
   std::uint64_t text_bytes;
 };
 
-void launch_tokenize(const Batch& batch, const TermRules& rules, unsigned threads, cudaStream_t stream);
-void launch_strip_affixes(const Batch& batch, const TermRules& rules, unsigned threads, cudaStream_t stream);
+void launch_tokenize(const Batch& batch, const TermRulesView& rules, unsigned threads, cudaStream_t stream);
+void launch_strip_affixes(const Batch& batch, const TermRulesView& rules, unsigned threads, cudaStream_t stream);
 void launch_hash_atomic(const Batch& batch, unsigned threads, cudaStream_t stream);
 void launch_hash_nonatomic(const Batch& batch, unsigned sub_tables, cudaStream_t stream);
 void launch_insert_occurrences(const Batch& batch, OccurrenceTable table, cudaStream_t stream);

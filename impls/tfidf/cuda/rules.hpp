@@ -5,11 +5,11 @@
 
 namespace breakeven::tfidf {
 
-/// Owns a copy of the TermTables in GPU memory.
+/// Owns a copy of the TermRules in GPU memory.
 class DeviceRules {
  public:
   DeviceRules(const Options& options, cudaStream_t stream) {
-    const TermTables tables(options);
+    const TermRules tables(options);
     const auto send = [stream](auto& array, const auto& host) {
       return array.assign(host.data(), host.size(), stream);
     };
@@ -23,16 +23,16 @@ class DeviceRules {
     synchronize(stream);
   }
 
-  const TermRules& view() const { return view_; }
+  const TermRulesView& view() const { return view_; }
 
  private:
   DeviceArray<std::uint16_t> pages_;
   DeviceArray<Traits> traits_;
   DeviceArray<char32_t> parts_;
   DeviceArray<Composition> compositions_;
-  DeviceArray<TermRules::StopSlot> stop_slots_;
+  DeviceArray<TermRulesView::StopSlot> stop_slots_;
   DeviceArray<char> stop_text_;
-  TermRules view_{};
+  TermRulesView view_{};
 };
 
 }  // namespace breakeven::tfidf

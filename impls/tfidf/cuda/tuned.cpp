@@ -32,11 +32,11 @@ class TunedEngine final : public DeviceEngine {
       : DeviceEngine(options),
         device_bytes_(options.tuned.device_bytes > 0 ? options.tuned.device_bytes : available_device_bytes()),
         rules_(options, own_stream_.get()),
-        tokenizer_(ledger_, rules_.view().alphabet, block_threads(options.tuned.scan_threads, 128, "scan_threads")),
-        vocabulary_(ledger_, rules_.view()),
-        counter_(ledger_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots),
-        store_(ledger_),
-        writer_(ledger_) {}
+        tokenizer_(state_, rules_.view().alphabet, block_threads(options.tuned.scan_threads, 128, "scan_threads")),
+        vocabulary_(state_, rules_.view()),
+        counter_(state_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots),
+        store_(state_),
+        writer_(state_) {}
 
   std::size_t row_store_bytes() const override { return store_.host_bytes(); }
 
@@ -55,7 +55,7 @@ class TunedEngine final : public DeviceEngine {
   }
 
  private:
-  Alphabet host_alphabet() const { return alphabet_tables(options_.tokens, options_.folding).view(); }
+  AlphabetView host_alphabet() const { return alphabet_for(options_.tokens, options_.folding).view(); }
   Weigher weigher() const { return {documents_, wants_counts()}; }
 
   std::size_t chunk_bytes(std::size_t wanted) const {
@@ -70,8 +70,8 @@ class TunedEngine final : public DeviceEngine {
 
   void start_on(cudaStream_t stream) {
     last_work_.hold_up(stream);  // the last call may have used another
-    ledger_.stream = stream;
-    ledger_.zero(ledger_.device());
+    state_.stream = stream;
+    state_.zero(state_.device());
     chunks_ = 0;
     tokenizer_.clear();
     vocabulary_.clear();
@@ -89,25 +89,25 @@ class TunedEngine final : public DeviceEngine {
       if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
       count(chunk, done);
     };
-    visit_uploaded(corpus, host_alphabet(), bytes, pipeline_, chunks_, ledger_.stream, visit);
+    visit_uploaded(corpus, host_alphabet(), bytes, pipeline_, chunks_, state_.stream, visit);
   }
 
   /// Stage one. Returns with the counters read.
-  Tokens tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
-    Tokens tokens{};
+  TokenizerView tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
+    TokenizerView tokens{};
     for (;; tokenizer_.enlarge()) {
-      ledger_.zero(&ledger_.device()->chunk);
-      device_phase(phases::tokenize, ledger_.stream, batch, [&] {
+      state_.zero(&state_.device()->chunk);
+      device_phase(phases::tokenize, state_.stream, batch, [&] {
         tokens = tokenizer_.tokenize(chunk);
         counter_.plan(chunk, tokens, store_.rows_from(first_document, chunk.documents));
       });
-      ledger_.read();
-      if (const std::uint32_t bad = ledger_->chunk.bad_document_from_end; bad > 0) {
+      state_.read();
+      if (const std::uint32_t bad = state_->chunk.bad_document_from_end; bad > 0) {
         throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
       }
-      if (ledger_->chunk.spellings_full == 0) break;
+      if (state_->chunk.spellings_full == 0) break;
     }
-    tokenizer_.note_new_spellings(ledger_->chunk.new_spellings);
+    tokenizer_.note_new_spellings(state_->chunk.new_spellings);
     return tokens;
   }
 
@@ -115,51 +115,50 @@ class TunedEngine final : public DeviceEngine {
   void count(const Chunk& chunk, std::size_t first_document) {
     const std::size_t batch = chunks_++;
     const auto phase = [&](const PhaseLabel& label, const auto& enqueue) {
-      device_phase(label, ledger_.stream, batch, enqueue);
+      device_phase(label, state_.stream, batch, enqueue);
     };
     const auto rows = [&] { return store_.rows_from(first_document, chunk.documents); };
     std::uint64_t first_entry = 0;
     while (true) {
-      const Tokens tokens = tokenize(chunk, first_document, batch);
+      const TokenizerView tokens = tokenize(chunk, first_document, batch);
       const std::uint32_t* term_of_spelling = nullptr;
       phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
-      first_entry = ledger_->entries;
+      first_entry = state_->entries;
       store_.make_room(counter_.most_entries());
       phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
-      ledger_.read();
+      state_.read();
       // Asking before the count would make every chunk wait once more. So the rare one is counted in vain, and undone.
       if (!vocabulary_.grow_if_lacking()) break;
       tokenizer_.clear();
-      copy_async(&ledger_.device()->entries, &first_entry, sizeof(first_entry), ledger_.stream);
-      synchronize(ledger_.stream);
+      copy_async(&state_.device()->entries, &first_entry, sizeof(first_entry), state_.stream);
+      synchronize(state_.stream);
     }
     bool merged = false;
     phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows()); });
-    if (merged) ledger_.read();
-    if (ledger_->chunk.count_too_large != 0) throw DocumentError(first_document, count_too_large);
+    if (merged) state_.read();
+    if (state_->chunk.count_too_large != 0) throw DocumentError(first_document, count_too_large);
     phase(phases::occurrence_table,
-          [&] { vocabulary_.count_documents(rows().terms + first_entry, ledger_->entries - first_entry); });
+          [&] { vocabulary_.count_documents(rows().terms + first_entry, state_->entries - first_entry); });
   }
 
   DeviceMatrix order_terms() {
     DeviceMatrix matrix;
-    device_phase(phases::order, ledger_.stream, 0,
-                 [&] { writer_.order_terms(vocabulary_.terms(), weigher(), matrix); });
+    device_phase(phases::order, state_.stream, 0, [&] { writer_.order_terms(vocabulary_.terms(), weigher(), matrix); });
     return matrix;
   }
 
   DeviceMatrix write_rows(DeviceMatrix matrix) {
-    device_phase(phases::weigh, ledger_.stream, 0, [&] {
-      writer_.write_rows(store_.rows_from(0, documents_), documents_, ledger_->entries, weigher(), matrix);
+    device_phase(phases::weigh, state_.stream, 0, [&] {
+      writer_.write_rows(store_.rows_from(0, documents_), documents_, state_->entries, weigher(), matrix);
     });
     return matrix;
   }
 
   void complete() override {
     const DeviceScope scope(device_);
-    if (!store_.has_parked()) return download(write_rows(order_terms()), matrix_, ledger_.stream);
+    if (!store_.has_parked()) return download(write_rows(order_terms()), matrix_, state_.stream);
     store_.park(documents_, matrix_);
-    download_terms(order_terms(), matrix_, ledger_.stream);
+    download_terms(order_terms(), matrix_, state_.stream);
     store_.write_parked(writer_, weigher(), matrix_);
   }
 
@@ -169,10 +168,10 @@ class TunedEngine final : public DeviceEngine {
   std::size_t device_bytes_;
   std::size_t chunks_ = 0;
   DeviceRules rules_;
-  Ledger ledger_;
+  EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};
   Tokenizer tokenizer_;
-  DeviceVocabulary vocabulary_;
+  Vocabulary vocabulary_;
   RowCounter counter_;
   RowStore store_;
   MatrixWriter writer_;

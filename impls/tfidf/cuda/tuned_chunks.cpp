@@ -36,7 +36,7 @@ class Cutter {
   /// Copies from the corpus, wherever that lies.
   using Fetch = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
-  Cutter(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, Fetch fetch)
+  Cutter(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, Fetch fetch)
       : corpus_(corpus), alphabet_(alphabet), bytes_(bytes), fetch_(std::move(fetch)) {
     if (corpus.documents > 0) at_ = offset(0);
   }
@@ -85,7 +85,7 @@ class Cutter {
   }
 
   Corpus corpus_;
-  Alphabet alphabet_;
+  AlphabetView alphabet_;
   std::size_t bytes_;
   Fetch fetch_;
   std::size_t document_ = 0;
@@ -95,7 +95,7 @@ class Cutter {
 
 }  // namespace
 
-void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
+void visit_in_place(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, cudaStream_t stream,
                     const ChunkVisitor& visit) {
   Cutter cutter(corpus, alphabet, bytes, [stream](void* to, const void* from, std::size_t size) {
     copy_async(to, from, size, stream);
@@ -106,7 +106,7 @@ void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, 
   }
 }
 
-void visit_uploaded(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, StagedPipeline& pipeline,
+void visit_uploaded(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, StagedPipeline& pipeline,
                     std::size_t first_batch, cudaStream_t stream, const ChunkVisitor& visit) {
   Cutter cutter(corpus, alphabet, bytes,
                 [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });

@@ -13,12 +13,12 @@ namespace breakeven::tfidf {
 using ChunkVisitor = std::function<void(const Chunk&, std::size_t first_document)>;
 
 /// Cuts a corpus in GPU memory into chunks of about `bytes`, where it lies. The alphabet's tables are on the host.
-void visit_in_place(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, cudaStream_t stream,
+void visit_in_place(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, cudaStream_t stream,
                     const ChunkVisitor& visit);
 
 /// Sends a corpus in host memory through the pipeline in chunks of about `bytes`, and has `stream` wait for each.
 /// Profiles number the uploads from `first_batch` on.
-void visit_uploaded(Corpus corpus, const Alphabet& alphabet, std::size_t bytes, StagedPipeline& pipeline,
+void visit_uploaded(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, StagedPipeline& pipeline,
                     std::size_t first_batch, cudaStream_t stream, const ChunkVisitor& visit);
 
 }  // namespace breakeven::tfidf

@@ -8,7 +8,7 @@ namespace breakeven::tfidf {
 namespace {
 
 struct ByBytes {
-  Terms terms;
+  VocabularyView terms;
 
   __device__ bool operator()(const TermKey& a, const TermKey& b) const {
     if (a.prefix != b.prefix) return a.prefix < b.prefix;
@@ -43,7 +43,8 @@ void exclusive_sum(std::uint64_t* values, std::size_t count, DeviceArray<std::by
   });
 }
 
-void sort_terms(TermKey* keys, std::size_t count, Terms terms, DeviceArray<std::byte>& scratch, cudaStream_t stream) {
+void sort_terms(TermKey* keys, std::size_t count, VocabularyView terms, DeviceArray<std::byte>& scratch,
+                cudaStream_t stream) {
   if (count == 0) return;
   with_scratch(scratch, "sorting the terms", [&](void* memory, std::size_t& bytes) {
     return cub::DeviceMergeSort::SortKeys(memory, bytes, keys, static_cast<std::uint32_t>(count), ByBytes{terms},

@@ -36,7 +36,7 @@ Lists shapes_for_device() {
   return {.shapes{short_rows, medium_rows, long_rows, longer_rows, longest_fitting_rows, oversize_rows}};
 }
 
-__global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
+__global__ void make_keys(VocabularyView terms, std::uint32_t count, TermKey* keys) {
   const auto term = static_cast<std::uint32_t>(thread_index());
   if (term >= count) return;
   const char* text = terms.text + terms.starts[term];
@@ -48,7 +48,7 @@ __global__ void make_keys(Terms terms, std::uint32_t count, TermKey* keys) {
 }
 
 /// Writes each column's length of text and its frequency, with a zero after the last, for exclusive sums to follow.
-__global__ void measure_terms(Terms terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
+__global__ void measure_terms(VocabularyView terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
                               std::uint64_t* entries_before, Counters* counters) {
   const std::size_t column = thread_index();
   if (column == matrix.terms) matrix.term_offsets[column] = entries_before[column] = 0;
@@ -60,7 +60,7 @@ __global__ void measure_terms(Terms terms, const TermKey* keys, Weigher weigher,
   if (weigher.drops(frequency)) atomicAdd(&counters->zero_terms, 1);
 }
 
-__global__ void describe_terms(Terms terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
+__global__ void describe_terms(VocabularyView terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
                                const std::uint64_t* entries_before, TermInMatrix* described) {
   const auto column = static_cast<std::uint32_t>(thread_index());
   if (column >= matrix.terms) return;
@@ -73,7 +73,7 @@ __global__ void describe_terms(Terms terms, const TermKey* keys, Weigher weigher
 }
 
 /// Adds each row to the list of its class, and writes its length in the matrix, for an exclusive sum to follow.
-__global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
+__global__ void list_rows(RowStoreView rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
   const auto row = static_cast<std::uint32_t>(thread_index());
   const std::uint32_t length = row < matrix.documents ? rows.lengths[row] : counters->zero_terms;
   if (row <= matrix.documents) matrix.row_offsets[row] = length - counters->zero_terms;
@@ -89,8 +89,8 @@ __global__ void list_rows(RawRows rows, DeviceMatrix matrix, Lists lists, Counte
 }
 
 /// A warp takes each row, and a lane each entry. The entry's place is the number of columns below its own.
-__global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawRows rows, const TermInMatrix* described,
-                                 Weigher weigher, DeviceMatrix matrix) {
+__global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RowStoreView rows,
+                                 const TermInMatrix* described, Weigher weigher, DeviceMatrix matrix) {
   if (thread_index() / warp_threads >= count) return;
   const std::uint32_t row = list[thread_index() / warp_threads].row;
   const std::uint32_t length = rows.lengths[row];
@@ -114,7 +114,7 @@ __global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RawR
 /// there.
 template <bool in_shared_memory>
 __global__ void __launch_bounds__(most_block_threads)
-    weigh_rows(const RowToWrite* list, RawRows rows, const TermInMatrix* described, Weigher weigher,
+    weigh_rows(const RowToWrite* list, RowStoreView rows, const TermInMatrix* described, Weigher weigher,
                DeviceMatrix matrix, std::uint32_t* scratch) {
   extern __shared__ uint4 shared_memory[];
   const RowToWrite job = list[blockIdx.x];
@@ -191,11 +191,11 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
-void MatrixWriter::order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix) {
-  cudaStream_t stream = ledger_.stream;
-  const std::uint32_t count = ledger_->terms;
+void MatrixWriter::order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix) {
+  cudaStream_t stream = state_.stream;
+  const std::uint32_t count = state_->terms;
   matrix.terms = count;
-  matrix.term_bytes = ledger_->term_bytes;
+  matrix.term_bytes = state_->term_bytes;
   matrix.term_offsets = term_offsets_.reserve(count + 1);
   matrix.term_text = term_text_.reserve(matrix.term_bytes);
   matrix.frequencies = frequencies_.reserve(count);
@@ -205,36 +205,36 @@ void MatrixWriter::order_terms(Terms terms, Weigher weigher, DeviceMatrix& matri
   launch("make_keys", make_keys, threads_for(count), stream, terms, count, keys);
   sort_terms(keys, count, terms, scratch_, stream);
   launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, keys, weigher, matrix, entries_before,
-         ledger_.device());
+         state_.device());
   exclusive_sum(matrix.term_offsets, count + 1, scratch_, stream);
   exclusive_sum(entries_before, count + 1, scratch_, stream);
   launch("describe_terms", describe_terms, threads_for(count), stream, terms, keys, weigher, matrix, entries_before,
          described_.reserve(count));
 }
 
-void MatrixWriter::write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher,
+void MatrixWriter::write_rows(RowStoreView rows, std::size_t count, std::size_t entries, Weigher weigher,
                               DeviceMatrix& matrix) {
-  cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = state_.stream;
   matrix.documents = count;
   matrix.row_offsets = row_offsets_.reserve(count + 1);
   matrix.columns = columns_.reserve(entries);
   matrix.values = values_.reserve(entries);
   Lists lists = shapes_for_device();
   for (int size = 0; size < row_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
-  ledger_.zero(&ledger_.device()->matrix);
-  launch("list_rows", list_rows, threads_for(count + 1), stream, rows, matrix, lists, ledger_.device());
+  state_.zero(&state_.device()->matrix);
+  launch("list_rows", list_rows, threads_for(count + 1), stream, rows, matrix, lists, state_.device());
   exclusive_sum(matrix.row_offsets, count + 1, scratch_, stream);
-  ledger_.read();
+  state_.read();
 
-  matrix.entries = entries - count * ledger_->zero_terms;
-  std::uint32_t* scratch = long_row_scratch_.reserve(words_per_entry * ledger_->matrix.long_row_entries);
+  matrix.entries = entries - count * state_->zero_terms;
+  std::uint32_t* scratch = long_row_scratch_.reserve(words_per_entry * state_->matrix.long_row_entries);
   for (int size = row_classes - 1; size > 0; --size) {
     const WritingShape shape = lists.shapes[size];
-    const Grid grid{ledger_->matrix.rows[size], shape.threads, std::size_t{shape.most_entries} * entry_bytes};
+    const Grid grid{state_->matrix.rows[size], shape.threads, std::size_t{shape.most_entries} * entry_bytes};
     launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, stream, lists.rows[size],
            rows, described_.data(), weigher, matrix, scratch);
   }
-  const std::size_t warps = ledger_->matrix.rows[0];
+  const std::size_t warps = state_->matrix.rows[0];
   launch("weigh_short_rows", weigh_short_rows, threads_for(warps * warp_threads, short_rows.threads), stream,
          lists.rows[0], warps, rows, described_.data(), weigher, matrix);
 }

@@ -14,7 +14,8 @@ struct alignas(16) TermKey {
 };
 
 /// Sorts the keys by their terms' bytes.
-void sort_terms(TermKey* keys, std::size_t count, Terms terms, DeviceArray<std::byte>& scratch, cudaStream_t stream);
+void sort_terms(TermKey* keys, std::size_t count, VocabularyView terms, DeviceArray<std::byte>& scratch,
+                cudaStream_t stream);
 
 struct alignas(16) TermInMatrix {
   std::uint32_t column;
@@ -31,16 +32,16 @@ struct RowToWrite {
 /// Stage five: sorts the terms, and then weighs and sorts each row.
 class MatrixWriter {
  public:
-  explicit MatrixWriter(Ledger& ledger) : ledger_(ledger) {}
+  explicit MatrixWriter(EngineState& state) : state_(state) {}
 
   /// Fills in the matrix's terms. It needs the counters as the last chunk left them.
-  void order_terms(Terms terms, Weigher weigher, DeviceMatrix& matrix);
+  void order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix);
 
   /// Fills in the rest of the matrix, from `count` rows that have `entries` entries in all.
-  void write_rows(RawRows rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
+  void write_rows(RowStoreView rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
 
  private:
-  Ledger& ledger_;
+  EngineState& state_;
   DeviceArray<TermKey> keys_;
   DeviceArray<std::uint64_t> entries_before_;
   DeviceArray<TermInMatrix> described_;

@@ -45,16 +45,16 @@ struct Plan {
 };
 
 /// Returns how many of the chunk's tokens start before the byte at `position`.
-__device__ std::uint32_t tokens_before(const Tokens& tokens, std::uint32_t position) {
-  auto count = static_cast<std::uint32_t>(tokens.tile_starts[position / Tokens::tile_bytes]);
-  std::uint32_t word = position / Tokens::tile_bytes * warp_threads;
+__device__ std::uint32_t tokens_before(const TokenizerView& tokens, std::uint32_t position) {
+  auto count = static_cast<std::uint32_t>(tokens.tile_starts[position / TokenizerView::tile_bytes]);
+  std::uint32_t word = position / TokenizerView::tile_bytes * warp_threads;
   std::uint32_t before = word == 0 ? 0 : tokens.marks[word - 1];
   for (; word < position / 32; before = tokens.marks[word++]) count += __popc(token_starts(tokens.marks[word], before));
   return count + __popc(token_starts(tokens.marks[word], before) & ((1U << position % 32) - 1));
 }
 
 /// Checks a document's bounds, and returns all its tokens as one piece.
-__device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t document, Counters* counters) {
+__device__ Piece locate(const Chunk& chunk, const TokenizerView& tokens, std::uint32_t document, Counters* counters) {
   const std::uint64_t limit = chunk.origin + (chunk.end - chunk.begin);
   const auto position = [&](std::uint64_t offset) {
     return chunk.begin +
@@ -69,7 +69,7 @@ __device__ Piece locate(const Chunk& chunk, const Tokens& tokens, std::uint32_t 
 }
 
 /// A thread for each document adds it to the list of its class, or cuts it into pieces for the last list.
-__global__ void plan_pieces(Chunk chunk, Tokens tokens, Plan plan, RawRows rows, Counters* counters) {
+__global__ void plan_pieces(Chunk chunk, TokenizerView tokens, Plan plan, RowStoreView rows, Counters* counters) {
   const auto document = static_cast<std::uint32_t>(thread_index());
   Piece whole{};
   if (document < chunk.documents) {
@@ -147,7 +147,7 @@ struct Table {
 };
 
 /// A warp counts each document. Blocks of their own would queue to start, and then again to reserve their rows.
-__global__ void count_short_documents(Counting job, RawRows rows, Counters* counters) {
+__global__ void count_short_documents(Counting job, RowStoreView rows, Counters* counters) {
   __shared__ uint4 memory[short_documents_a_block][short_slots / 2];
   __shared__ std::uint8_t used_slots[short_documents_a_block][short_slots];
   __shared__ std::uint64_t reserved;
@@ -186,7 +186,7 @@ __global__ void count_short_documents(Counting job, RawRows rows, Counters* coun
 }
 
 /// A block counts one piece. It stores a row if that is a whole document and fits the table, and otherwise spills.
-__global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, RawRows rows, Counters* counters) {
+__global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, RowStoreView rows, Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   __shared__ std::uint32_t distinct;
   __shared__ std::uint64_t reserved;
@@ -262,10 +262,8 @@ __global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, 
 
 }  // namespace
 
-RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
-    : ledger_(ledger),
-      shapes_{{short_documents, medium_documents, longer_documents, {threads, slots}}},
-      merger_(ledger) {
+RowCounter::RowCounter(EngineState& state, unsigned threads, unsigned slots)
+    : state_(state), shapes_{{short_documents, medium_documents, longer_documents, {threads, slots}}}, merger_(state) {
   const unsigned most_slots =
       std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_shared_bytes) / slot_bytes);
   prefer_shared_percent("count_terms", count_terms, shared_memory_percent);
@@ -279,7 +277,7 @@ RowCounter::RowCounter(Ledger& ledger, unsigned threads, unsigned slots)
   }
 }
 
-void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
+void RowCounter::plan(const Chunk& chunk, const TokenizerView& tokens, RowStoreView rows) {
   Plan plan{.splits_all = chunk.goes_on || merger_.carried() > 0};
   const std::uint32_t most_pieces = chunk.documents + chunk.end / 2 / piece_tokens + 1;
   for (int size = 0; size < document_classes; ++size) {
@@ -287,22 +285,23 @@ void RowCounter::plan(const Chunk& chunk, const Tokens& tokens, RawRows rows) {
     plan.most_tokens[size] = shapes_.at(size).most_tokens;
   }
   plan.most_long_pieces = most_pieces;
-  launch("plan_pieces", plan_pieces, threads_for(chunk.documents, plan_threads), ledger_.stream, chunk, tokens, plan,
-         rows, ledger_.device());
+  launch("plan_pieces", plan_pieces, threads_for(chunk.documents, plan_threads), state_.stream, chunk, tokens, plan,
+         rows, state_.device());
 }
 
-void RowCounter::count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows) {
-  const SpillList spills = merger_.open(chunk, ledger_->chunk.long_document_tokens);
+void RowCounter::count(const Chunk& chunk, const TokenizerView& tokens, const std::uint32_t* term_of_spelling,
+                       RowStoreView rows) {
+  const SpillList spills = merger_.open(chunk, state_->chunk.long_document_tokens);
   for (int size = document_classes; size-- > 0;) {
     const CountingShape& shape = shapes_.at(size);
-    const std::uint32_t pieces = ledger_->chunk.pieces[size];
+    const std::uint32_t pieces = state_->chunk.pieces[size];
     const Counting job{pieces_.at(size).data(), pieces, tokens.spellings, term_of_spelling, shape.slots, spills};
     if (size > 0) {
-      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, ledger_.stream, job, rows,
-             ledger_.device());
+      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, state_.stream, job, rows,
+             state_.device());
     } else {
       launch("count_short_documents", count_short_documents,
-             {divide_up(pieces, short_documents_a_block), shape.threads}, ledger_.stream, job, rows, ledger_.device());
+             {divide_up(pieces, short_documents_a_block), shape.threads}, state_.stream, job, rows, state_.device());
     }
   }
 }

@@ -25,23 +25,23 @@ struct CountingShape {
 class RowCounter {
  public:
   /// `threads` and `slots` shape the blocks for long documents. Zero picks the default.
-  RowCounter(Ledger& ledger, unsigned threads, unsigned slots);
+  RowCounter(EngineState& state, unsigned threads, unsigned slots);
 
   void clear() { merger_.clear(); }
 
   /// Sorts the documents into their classes, checks their bounds, and zeroes their rows' lengths.
-  void plan(const Chunk& chunk, const Tokens& tokens, RawRows rows);
+  void plan(const Chunk& chunk, const TokenizerView& tokens, RowStoreView rows);
 
   /// Returns the most entries that count() and merge() will store. Like count(), it needs the counters from plan().
-  std::size_t most_entries() const { return std::size_t{ledger_->chunk.tokens} + merger_.carried(); }
+  std::size_t most_entries() const { return std::size_t{state_->chunk.tokens} + merger_.carried(); }
 
-  void count(const Chunk& chunk, const Tokens& tokens, const std::uint32_t* term_of_spelling, RawRows rows);
+  void count(const Chunk& chunk, const TokenizerView& tokens, const std::uint32_t* term_of_spelling, RowStoreView rows);
 
   /// Needs the counters as count() left them. Returns false if there was nothing to merge.
-  bool merge(const Chunk& chunk, RawRows rows) { return merger_.merge(chunk, rows); }
+  bool merge(const Chunk& chunk, RowStoreView rows) { return merger_.merge(chunk, rows); }
 
  private:
-  Ledger& ledger_;
+  EngineState& state_;
   std::array<CountingShape, document_classes> shapes_;
   std::array<DeviceArray<Piece>, document_classes> pieces_;
   SpillMerger merger_;

@@ -44,7 +44,7 @@ __device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* coun
   }
 }
 
-__global__ void merge_spills(const Spill* spills, std::size_t count, Tables tables, RawRows rows, Claim* claims,
+__global__ void merge_spills(const Spill* spills, std::size_t count, Tables tables, RowStoreView rows, Claim* claims,
                              Counters* counters) {
   const std::size_t i = thread_index();
   const Spill spill = i < count ? spills[i] : Spill{};
@@ -57,14 +57,15 @@ __global__ void merge_spills(const Spill* spills, std::size_t count, Tables tabl
   if (i < count) claims[i] = {slot, place};
 }
 
-__global__ void reserve_merged(Tables tables, std::uint32_t documents, RawRows rows, Counters* counters) {
+__global__ void reserve_merged(Tables tables, std::uint32_t documents, RowStoreView rows, Counters* counters) {
   const std::size_t document = thread_index();
   const bool is_merged = document < documents && tables.sizes[document] > 0;
   const std::uint64_t start = warp_reserve(&counters->entries, is_merged ? rows.lengths[document] : 0);
   if (is_merged) rows.starts[document] = start;
 }
 
-__global__ void store_merged(const Spill* spills, const Claim* claims, std::size_t count, Tables tables, RawRows rows) {
+__global__ void store_merged(const Spill* spills, const Claim* claims, std::size_t count, Tables tables,
+                             RowStoreView rows) {
   const std::size_t i = thread_index();
   if (i >= count || claims[i].slot == none) return;
   const std::uint64_t held = tables.slots[claims[i].slot];
@@ -83,27 +84,27 @@ __global__ void carry_merged(const Claim* claims, std::size_t count, Tables tabl
 
 SpillList SpillMerger::open(const Chunk& chunk, std::size_t most) {
   if (carried_ + most == 0) return {};
-  return {spills_.grow(carried_ + most, carried_, ledger_.stream) + carried_,
-          sizes_.fill(chunk.documents, 0, ledger_.stream)};
+  return {spills_.grow(carried_ + most, carried_, state_.stream) + carried_,
+          sizes_.fill(chunk.documents, 0, state_.stream)};
 }
 
-bool SpillMerger::merge(const Chunk& chunk, RawRows rows) {
-  cudaStream_t stream = ledger_.stream;
+bool SpillMerger::merge(const Chunk& chunk, RowStoreView rows) {
+  cudaStream_t stream = state_.stream;
   const std::uint32_t carried = std::exchange(carried_, 0);
-  const std::size_t count = std::size_t{carried} + ledger_->chunk.spilled;
+  const std::size_t count = std::size_t{carried} + state_->chunk.spilled;
   if (count == 0) return false;
   const Tables tables{slots_.fill(count + count / 2, 0, stream), firsts_.reserve(chunk.documents), sizes_.data()};
   Claim* claims = claims_.reserve(count);
   const Grid by_document = threads_for(chunk.documents);
   const Grid by_spill = threads_for(count);
-  launch("place_tables", place_tables, by_document, stream, tables, chunk.documents, carried, ledger_.device());
-  launch("merge_spills", merge_spills, by_spill, stream, spills_.data(), count, tables, rows, claims, ledger_.device());
+  launch("place_tables", place_tables, by_document, stream, tables, chunk.documents, carried, state_.device());
+  launch("merge_spills", merge_spills, by_spill, stream, spills_.data(), count, tables, rows, claims, state_.device());
   if (chunk.goes_on) {
     launch("carry_merged", carry_merged, by_spill, stream, claims, count, tables, spills_.data());
     copy_async(&carried_, rows.lengths, sizeof(carried_), stream);
     synchronize(stream);
   } else {
-    launch("reserve_merged", reserve_merged, by_document, stream, tables, chunk.documents, rows, ledger_.device());
+    launch("reserve_merged", reserve_merged, by_document, stream, tables, chunk.documents, rows, state_.device());
     launch("store_merged", store_merged, by_spill, stream, spills_.data(), claims, count, tables, rows);
   }
   return true;

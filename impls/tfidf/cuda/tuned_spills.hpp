@@ -27,7 +27,7 @@ struct Claim {
 /// meet in the same lines of L2.
 class SpillMerger {
  public:
-  explicit SpillMerger(Ledger& ledger) : ledger_(ledger) {}
+  explicit SpillMerger(EngineState& state) : state_(state) {}
 
   void clear() { carried_ = 0; }
 
@@ -38,10 +38,10 @@ class SpillMerger {
   SpillList open(const Chunk& chunk, std::size_t most);
 
   /// Needs the counters as the blocks left them. Returns false if there was nothing to merge.
-  bool merge(const Chunk& chunk, RawRows rows);
+  bool merge(const Chunk& chunk, RowStoreView rows);
 
  private:
-  Ledger& ledger_;
+  EngineState& state_;
   std::uint32_t carried_ = 0;
   DeviceArray<Spill> spills_;
   DeviceArray<std::uint32_t> sizes_;

@@ -58,9 +58,9 @@ struct Counters {
 };
 
 /// Owns the counters on the GPU and the host's last copy of them, and names the stream that all stages work on.
-class Ledger {
+class EngineState {
  public:
-  Ledger() : device_(sizeof(Counters)), host_(pinned_buffer(sizeof(Counters), 1)) {}
+  EngineState() : device_(sizeof(Counters)), host_(pinned_buffer(sizeof(Counters), 1)) {}
 
   Counters* device() const { return device_.data<Counters>(); }
   const Counters* operator->() const { return host_.as<Counters>().data(); }
@@ -86,7 +86,7 @@ class Ledger {
 };
 
 /// A view of the rows that a RowStore has on the GPU. A row lists a document's terms with their counts, in no order.
-struct RawRows {
+struct RowStoreView {
   std::uint32_t* terms;
   std::uint32_t* counts;
   std::uint64_t* starts;

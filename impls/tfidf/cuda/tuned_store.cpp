@@ -46,26 +46,26 @@ void RowStore::clear() {
   parked_entries_ = 0;
 }
 
-RawRows RowStore::rows_from(std::size_t first, std::size_t count) {
+RowStoreView RowStore::rows_from(std::size_t first, std::size_t count) {
   const std::size_t kept = first - parked_lengths_.size();
   // Rows of an earlier call for the same documents survive, as they need no more room.
-  return {terms_.data(), counts_.data(), starts_.grow(kept + count, kept, ledger_.stream) + kept,
-          lengths_.grow(kept + count, kept, ledger_.stream) + kept};
+  return {terms_.data(), counts_.data(), starts_.grow(kept + count, kept, state_.stream) + kept,
+          lengths_.grow(kept + count, kept, state_.stream) + kept};
 }
 
 void RowStore::make_room(std::size_t more_entries) {
-  terms_.grow(ledger_->entries + more_entries, ledger_->entries, ledger_.stream);
-  counts_.grow(ledger_->entries + more_entries, ledger_->entries, ledger_.stream);
+  terms_.grow(state_->entries + more_entries, state_->entries, state_.stream);
+  counts_.grow(state_->entries + more_entries, state_->entries, state_.stream);
 }
 
 std::size_t RowStore::device_bytes(std::size_t documents) const {
   constexpr std::size_t row_bytes = sizeof(std::uint64_t) + sizeof(std::uint32_t) + row_classes * sizeof(RowToWrite);
-  return ledger_->entries * 2 * sizeof(std::uint32_t) + (documents - parked_lengths_.size()) * row_bytes;
+  return state_->entries * 2 * sizeof(std::uint32_t) + (documents - parked_lengths_.size()) * row_bytes;
 }
 
 void RowStore::park(std::size_t end, Matrix& matrix) {
-  cudaStream_t stream = ledger_.stream;
-  const Batch batch{parked_lengths_.size(), end - parked_lengths_.size(), parked_entries_, ledger_->entries};
+  cudaStream_t stream = state_.stream;
+  const Batch batch{parked_lengths_.size(), end - parked_lengths_.size(), parked_entries_, state_->entries};
   device_phase(phases::dma, stream, batches_.size(), [&] {
     fetch_at(matrix.columns, batch.first_entry, terms_.data(), batch.entries, stream);
     fetch_at(matrix.values, batch.first_entry, counts_.data(), batch.entries, stream);
@@ -73,17 +73,17 @@ void RowStore::park(std::size_t end, Matrix& matrix) {
     fetch_at(parked_lengths_, batch.first_row, lengths_.data(), batch.rows, stream);
   });
   synchronize(stream);
-  ledger_.zero(&ledger_.device()->entries);
+  state_.zero(&state_.device()->entries);
   parked_entries_ += batch.entries;
   batches_.push_back(batch);
 }
 
 void RowStore::write_parked(MatrixWriter& writer, Weigher weigher, Matrix& matrix) {
-  cudaStream_t stream = ledger_.stream;
+  cudaStream_t stream = state_.stream;
   std::size_t written = 0;
   for (std::size_t number = 0; number < batches_.size(); ++number) {
     const Batch& batch = batches_[number];
-    RawRows rows{};
+    RowStoreView rows{};
     device_phase(phases::dma, stream, number, [&] {
       const auto* counts = reinterpret_cast<const std::uint32_t*>(matrix.values.data());
       rows = {terms_.assign(matrix.columns.data() + batch.first_entry, batch.entries, stream),

@@ -9,12 +9,12 @@ namespace breakeven::tfidf {
 /// Keeps raw rows until the frequencies are final. Those that outgrow the GPU wait in the host matrix's own arrays.
 class RowStore {
  public:
-  explicit RowStore(Ledger& ledger) : ledger_(ledger) {}
+  explicit RowStore(EngineState& state) : state_(state) {}
 
   void clear();
 
   /// The rows from the corpus's document `first` on, with room for `count`.
-  RawRows rows_from(std::size_t first, std::size_t count);
+  RowStoreView rows_from(std::size_t first, std::size_t count);
   void make_room(std::size_t more_entries);
 
   /// The documents' rows that are on the GPU take this much of it.
@@ -36,7 +36,7 @@ class RowStore {
     std::size_t entries;
   };
 
-  Ledger& ledger_;
+  EngineState& state_;
   DeviceArray<std::uint32_t> terms_;
   DeviceArray<std::uint32_t> counts_;
   DeviceArray<std::uint64_t> starts_;

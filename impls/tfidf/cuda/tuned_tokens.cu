@@ -9,7 +9,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-constexpr std::uint32_t tile_bytes = Tokens::tile_bytes;
+constexpr std::uint32_t tile_bytes = TokenizerView::tile_bytes;
 constexpr std::uint32_t inline_bytes = sizeof(Spelling);
 constexpr std::uint64_t free_half = UINT64_MAX;
 /// A corpus's table starts with a slot for so many bytes of its first chunk, within these limits, and grows fourfold.
@@ -46,7 +46,7 @@ __device__ std::uint32_t pack_flags(uint4 first, uint4 second, Flag flag) {
 }
 
 /// A thread marks 32 bytes, and each warp counts the tokens that start in its tile.
-__global__ void mark_tokens(Chunk chunk, Alphabet alphabet, Tokens tokens, std::uint32_t tiles) {
+__global__ void mark_tokens(Chunk chunk, AlphabetView alphabet, TokenizerView tokens, std::uint32_t tiles) {
   const auto word = static_cast<std::uint32_t>(thread_index());
   if (word / warp_threads >= tiles) return;
   const std::uint32_t at = word * 32;
@@ -98,7 +98,7 @@ struct Interned {
 /// Finds a spelling's slot, or takes a free one for it. Each half of a slot is claimed on its own, so no thread waits:
 /// any that agrees with the low half may race for the high one. A stale line in L1 at worst shows a half as free, and
 /// the atomic then corrects that.
-__device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) {
+__device__ Interned intern(const TokenizerView& tokens, uint4 key, Counters* counters) {
   const std::uint64_t sum = std::uint64_t{key.x} * 0x9e3779b1U + std::uint64_t{key.y} * 0x85ebca77U +
                             std::uint64_t{key.z} * 0xc2b2ae3dU + std::uint64_t{key.w} * 0x27d4eb2fU;
   std::uint32_t slot = static_cast<std::uint32_t>(sum ^ sum >> 32) * 0x2c1b3c6dU >> (32 - tokens.table_bits);
@@ -120,7 +120,7 @@ __device__ Interned intern(const Tokens& tokens, uint4 key, Counters* counters) 
 }
 
 /// A warp takes its tokens in rounds of 32. `rounds` has a bit for each round in which this lane had a new spelling.
-__device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, const std::uint32_t* spellings,
+__device__ void list_new_spellings(const TokenizerView& tokens, std::uint32_t rounds, const std::uint32_t* spellings,
                                    Counters* counters) {
   std::uint32_t place = warp_reserve(&counters->chunk.new_spellings, __popc(rounds));
   if (rounds != 0 && place + __popc(rounds) > tokens.room) {
@@ -132,7 +132,7 @@ __device__ void list_new_spellings(const Tokens& tokens, std::uint32_t rounds, c
 }
 
 /// `rounds` has a bit for each round in which this lane had a long token.
-__device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, const TileScratch& tile,
+__device__ void list_long_tokens(const TokenizerView& tokens, std::uint32_t rounds, const TileScratch& tile,
                                  std::uint32_t base, std::uint32_t* spellings, Counters* counters) {
   const auto for_each = [&](auto visit) {
     for (std::uint32_t left = rounds; left != 0; left &= left - 1) {
@@ -154,7 +154,7 @@ __device__ void list_long_tokens(const Tokens& tokens, std::uint32_t rounds, con
 }
 
 /// A warp lists the tokens that start in its tile, and then looks them up with a lane for each.
-__global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles, Counters* counters) {
+__global__ void intern_spellings(Chunk chunk, TokenizerView tokens, std::uint32_t tiles, Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   TileScratch& tile = reinterpret_cast<TileScratch*>(shared_memory)[threadIdx.x / warp_threads];
   const auto word = static_cast<std::uint32_t>(thread_index());
@@ -207,8 +207,8 @@ __global__ void intern_spellings(Chunk chunk, Tokens tokens, std::uint32_t tiles
 
 }  // namespace
 
-Tokenizer::Tokenizer(Ledger& ledger, Alphabet alphabet, unsigned block_threads)
-    : ledger_(ledger), alphabet_(alphabet), block_threads_(block_threads) {
+Tokenizer::Tokenizer(EngineState& state, AlphabetView alphabet, unsigned block_threads)
+    : state_(state), alphabet_(alphabet), block_threads_(block_threads) {
   const std::size_t room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   if (const std::size_t most = room / sizeof(TileScratch) * warp_threads; block_threads > most) {
     throw InputError("scan_threads may be at most " + std::to_string(most) + " on this GPU, where a block has " +
@@ -224,8 +224,8 @@ void Tokenizer::enlarge() {
   clear();
 }
 
-Tokens Tokenizer::tokenize(const Chunk& chunk) {
-  cudaStream_t stream = ledger_.stream;
+TokenizerView Tokenizer::tokenize(const Chunk& chunk) {
+  cudaStream_t stream = state_.stream;
   const std::size_t bytes = chunk.end - chunk.begin;
   if (table_is_stale_) {
     const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / text_bytes_a_slot)), least_table_bits,
@@ -239,19 +239,19 @@ Tokens Tokenizer::tokenize(const Chunk& chunk) {
   // An empty tile follows the text, so that a gap ends the last token, and the last of the tiles' sums is the total.
   const std::uint32_t tiles = divide_up(chunk.end, tile_bytes) + 1;
   const std::uint32_t most_used = 1U << (table_bits_ - 1);
-  const Tokens tokens{.marks = marks_.reserve(tiles * warp_threads),
-                      .tile_starts = tile_starts_.reserve(tiles),
-                      .spellings = spellings_.reserve(bytes / 2 + 1),
-                      .table = table_.data(),
-                      .table_bits = table_bits_,
-                      .new_slots = new_slots_.reserve(most_used),
-                      .room = most_used - used_,
-                      .long_tokens = long_tokens_.reserve(bytes / (inline_bytes + 1) + 1)};
+  const TokenizerView tokens{.marks = marks_.reserve(tiles * warp_threads),
+                             .tile_starts = tile_starts_.reserve(tiles),
+                             .spellings = spellings_.reserve(bytes / 2 + 1),
+                             .table = table_.data(),
+                             .table_bits = table_bits_,
+                             .new_slots = new_slots_.reserve(most_used),
+                             .room = most_used - used_,
+                             .long_tokens = long_tokens_.reserve(bytes / (inline_bytes + 1) + 1)};
   launch("mark_tokens", mark_tokens, threads_for(tiles * warp_threads), stream, chunk, alphabet_, tokens, tiles);
   exclusive_sum(tokens.tile_starts, tiles, scratch_, stream);
   Grid grid = threads_for(tiles * warp_threads, block_threads_);
   grid.shared_bytes = block_threads_ / warp_threads * sizeof(TileScratch);
-  launch("intern_spellings", intern_spellings, grid, stream, chunk, tokens, tiles, ledger_.device());
+  launch("intern_spellings", intern_spellings, grid, stream, chunk, tokens, tiles, state_.device());
   return tokens;
 }
 

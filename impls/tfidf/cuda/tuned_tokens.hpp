@@ -20,7 +20,7 @@ struct LongToken {
 };
 
 /// A view of what a Tokenizer found in one chunk.
-struct Tokens {
+struct TokenizerView {
   static constexpr std::uint32_t tile_bytes = 1024;
 
   std::uint32_t* marks;        ///< a bit for each byte that belongs to a token
@@ -39,14 +39,14 @@ struct Tokens {
 /// Stage one: finds a chunk's tokens, without regard to documents, and gives each distinct spelling a number.
 class Tokenizer {
  public:
-  Tokenizer(Ledger& ledger, Alphabet alphabet, unsigned block_threads);
+  Tokenizer(EngineState& state, AlphabetView alphabet, unsigned block_threads);
 
   /// Forgets all spellings.
   void clear();
 
   /// Returns a view that is valid until the next call. If the table is too small, the kernels set `spellings_full` in
   /// the counters, and the view is of no use.
-  Tokens tokenize(const Chunk& chunk);
+  TokenizerView tokenize(const Chunk& chunk);
 
   /// Makes the table larger and empties it. Nothing is lost, as it is only a cache in front of the vocabulary.
   void enlarge();
@@ -54,8 +54,8 @@ class Tokenizer {
   void note_new_spellings(std::uint32_t count) { used_ += count; }
 
  private:
-  Ledger& ledger_;
-  Alphabet alphabet_;
+  EngineState& state_;
+  AlphabetView alphabet_;
   unsigned block_threads_;
   int table_bits_ = 0;
   bool table_is_stale_ = true;

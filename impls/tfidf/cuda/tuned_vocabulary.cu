@@ -65,8 +65,9 @@ struct TermTable {
 
 /// Makes the term of a token that folds to `length` bytes in the spare room, and returns its length. If that room is
 /// too small, the host sees so in the counters, and takes the chunk again with more.
-__device__ std::size_t draft_in_spare(const TermRules& rules, const char* token, const char* end, std::size_t length,
-                                      const Drafts& drafts, std::uint32_t draft, Counters* counters) {
+__device__ std::size_t draft_in_spare(const TermRulesView& rules, const char* token, const char* end,
+                                      std::size_t length, const Drafts& drafts, std::uint32_t draft,
+                                      Counters* counters) {
   if (length > UINT32_MAX) counters->chunk.term_too_long = 1;
   const std::uint64_t place = atomic_add(&counters->chunk.spare_bytes, length);
   if (place + length > drafts.spare_bytes) return 0;
@@ -76,7 +77,7 @@ __device__ std::size_t draft_in_spare(const TermRules& rules, const char* token,
 }
 
 /// Works in shared memory, as the stemmer reads what it has just written, which in global memory is a trip to L2.
-__global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts drafts, Counters* counters) {
+__global__ void draft_terms(Chunk chunk, TokenizerView tokens, TermRulesView rules, Drafts drafts, Counters* counters) {
   __shared__ char workspaces[block_threads][shared_draft_bytes];
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
@@ -104,7 +105,8 @@ __global__ void draft_terms(Chunk chunk, Tokens tokens, TermRules rules, Drafts 
 
 /// Returns the slot that the draft has won. If an equal term or draft was there first, that becomes the draft's
 /// outcome, and it returns `none`.
-__device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table, const Terms& terms) {
+__device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table,
+                               const VocabularyView& terms) {
   const std::uint32_t length = drafts.lengths[draft];
   drafts.outcomes[draft] = none;
   if (length == 0) return none;
@@ -127,7 +129,7 @@ __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTa
   }
 }
 
-__global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counters* counters) {
+__global__ void claim_terms(Drafts drafts, TermTable table, VocabularyView terms, Counters* counters) {
   const auto draft = static_cast<std::uint32_t>(thread_index());
   const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != none;
   const std::uint32_t length = has_won ? drafts.lengths[draft] : 0;
@@ -142,7 +144,7 @@ __global__ void claim_terms(Drafts drafts, TermTable table, Terms terms, Counter
   drafts.outcomes[draft] = term;
 }
 
-__global__ void publish_terms(Tokens tokens, Drafts drafts, TermTable table, std::uint32_t* term_of_spelling) {
+__global__ void publish_terms(TokenizerView tokens, Drafts drafts, TermTable table, std::uint32_t* term_of_spelling) {
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
   std::uint32_t term = drafts.outcomes[draft];
@@ -185,7 +187,7 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
-void DeviceVocabulary::count_documents(const std::uint32_t* entries, std::size_t count) {
+void Vocabulary::count_documents(const std::uint32_t* entries, std::size_t count) {
   constexpr std::size_t least_entries_a_block = 8192;
   constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t);
   if (count == 0) return;
@@ -195,22 +197,22 @@ void DeviceVocabulary::count_documents(const std::uint32_t* entries, std::size_t
   constexpr std::size_t entries_a_slot = 4;
   const std::size_t slots = std::min(divide_up(count, entries_a_slot * blocks),
                                      device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
-  launch("count_frequencies", count_frequencies, {blocks, most_block_threads, slots * slot_bytes}, ledger_.stream,
+  launch("count_frequencies", count_frequencies, {blocks, most_block_threads, slots * slot_bytes}, state_.stream,
          entries, count, static_cast<std::uint32_t>(slots), frequencies_.data());
 }
 
-void DeviceVocabulary::clear() {
-  slots_.fill(std::size_t{1} << slot_bits_, 0xff, ledger_.stream);
+void Vocabulary::clear() {
+  slots_.fill(std::size_t{1} << slot_bits_, 0xff, state_.stream);
   spellings_known_ = 0;
 }
 
-void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
+void Vocabulary::make_room(std::size_t terms, std::size_t bytes) {
   if (terms > draft_mark / 2) throw InputError("the corpus has more than 2^30 terms");
-  cudaStream_t stream = ledger_.stream;
-  text_.grow(bytes, ledger_->term_bytes, stream);
-  starts_.grow(terms, ledger_->terms, stream);
-  lengths_.grow(terms, ledger_->terms, stream);
-  frequencies_.grow(terms, ledger_->terms, stream);
+  cudaStream_t stream = state_.stream;
+  text_.grow(bytes, state_->term_bytes, stream);
+  starts_.grow(terms, state_->terms, stream);
+  lengths_.grow(terms, state_->terms, stream);
+  frequencies_.grow(terms, state_->terms, stream);
 
   const int bits = static_cast<int>(std::bit_width(2 * terms - 1));
   if (bits <= slot_bits_) return;
@@ -223,20 +225,20 @@ void DeviceVocabulary::make_room(std::size_t terms, std::size_t bytes) {
   slot_bits_ = bits;
 }
 
-bool DeviceVocabulary::grow_if_lacking() {
-  if (ledger_->chunk.term_too_long != 0) throw InputError("the corpus has a token that folds to more than 4 GiB");
-  const std::size_t wanted = ledger_->chunk.spare_bytes;
+bool Vocabulary::grow_if_lacking() {
+  if (state_->chunk.term_too_long != 0) throw InputError("the corpus has a token that folds to more than 4 GiB");
+  const std::size_t wanted = state_->chunk.spare_bytes;
   if (wanted <= spare_bytes_) return false;
   spare_bytes_ = wanted + wanted / 2;
   return true;
 }
 
-const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tokens) {
-  cudaStream_t stream = ledger_.stream;
-  const std::uint32_t short_count = ledger_->chunk.new_spellings;
-  const auto long_count = static_cast<std::uint32_t>(ledger_->chunk.long_tokens >> 32);
+const std::uint32_t* Vocabulary::add(const Chunk& chunk, const TokenizerView& tokens) {
+  cudaStream_t stream = state_.stream;
+  const std::uint32_t short_count = state_->chunk.new_spellings;
+  const auto long_count = static_cast<std::uint32_t>(state_->chunk.long_tokens >> 32);
   const std::size_t count = short_count + long_count;
-  const std::size_t bytes = short_count * short_draft_bytes + static_cast<std::uint32_t>(ledger_->chunk.long_tokens);
+  const std::size_t bytes = short_count * short_draft_bytes + static_cast<std::uint32_t>(state_->chunk.long_tokens);
   const std::size_t spellings = std::size_t{tokens.table_size()} + long_count;
   if (std::exchange(spellings_known_, tokens.table_size()) == tokens.table_size()) {
     term_of_spelling_.grow(spellings, tokens.table_size(), stream);
@@ -245,7 +247,7 @@ const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tok
   }
   if (count == 0) return term_of_spelling_.data();
 
-  make_room(ledger_->terms + count, ledger_->term_bytes + bytes + spare_bytes_);
+  make_room(state_->terms + count, state_->term_bytes + bytes + spare_bytes_);
   std::uint32_t* words = draft_words_.reserve(3 * count);
   const Drafts drafts{.short_count = short_count,
                       .count = short_count + long_count,
@@ -258,8 +260,8 @@ const std::uint32_t* DeviceVocabulary::add(const Chunk& chunk, const Tokens& tok
                       .won_slots = words + 2 * count};
   const TermTable table{slots_.data(), slot_bits_};
   const Grid grid = threads_for(count, block_threads);
-  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, ledger_.device());
-  launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), ledger_.device());
+  launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, state_.device());
+  launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), state_.device());
   launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
   return term_of_spelling_.data();
 }

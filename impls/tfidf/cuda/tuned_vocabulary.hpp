@@ -5,8 +5,8 @@
 
 namespace breakeven::tfidf {
 
-/// A view of a DeviceVocabulary's terms, which are numbered as they first appear.
-struct Terms {
+/// A view of a Vocabulary's terms, which are numbered as they first appear.
+struct VocabularyView {
   char* text;
   std::uint64_t* starts;
   std::uint32_t* lengths;
@@ -14,14 +14,14 @@ struct Terms {
 };
 
 /// Stage two: makes a term of each new spelling, and gives each distinct term a number. Its tables grow as needed.
-class DeviceVocabulary {
+class Vocabulary {
  public:
-  DeviceVocabulary(Ledger& ledger, const TermRules& rules) : ledger_(ledger), rules_(rules) {}
+  Vocabulary(EngineState& state, const TermRulesView& rules) : state_(state), rules_(rules) {}
 
   void clear();
 
   /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` if it gives none.
-  const std::uint32_t* add(const Chunk& chunk, const Tokens& tokens);
+  const std::uint32_t* add(const Chunk& chunk, const TokenizerView& tokens);
 
   /// Needs the counters as add() left them. Returns true if some term lacked room, so that add() took its spelling for
   /// a stop word. The chunk must then be tokenized afresh, and will find more room.
@@ -30,13 +30,13 @@ class DeviceVocabulary {
   /// Stage four: each of these entries adds one to its term's frequency.
   void count_documents(const std::uint32_t* entries, std::size_t count);
 
-  Terms terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
+  VocabularyView terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
 
  private:
   void make_room(std::size_t terms, std::size_t bytes);
 
-  Ledger& ledger_;
-  TermRules rules_;
+  EngineState& state_;
+  TermRulesView rules_;
   /// A slot has a term's hash in its high half, and its number in the low.
   DeviceArray<std::uint64_t> slots_;
   int slot_bits_ = 10;

@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(the_kernels_classify_four_bytes_as_the_c_library_does) {
 }
 
 BOOST_AUTO_TEST_CASE(the_kernels_find_tokens_across_every_border_between_words_of_marks) {
-  const Alphabet alphabet = alphabet_tables(TokenRule::words, Folding::nfkc_casefold).view();
+  const AlphabetView alphabet = alphabet_for(TokenRule::words, Folding::nfkc_casefold).view();
   const Names tokens{"é", "中𐐀x", "a1", std::string(70, 'Q'), "𐐀"};
   for (std::size_t shift = 0; shift < 32; ++shift) {
     const std::string text = std::string(shift, ' ') + "é—中𐐀x😀a1\xff" + tokens[3] + "\xe4\xb8 𐐀\n";
