@@ -8,8 +8,6 @@
 namespace breakeven::segment {
 
 class PaperStages;
-class PaperTrie;
-struct Batch;
 
 /// A word, and how often it occurs in one text.
 struct TermCount {
@@ -40,14 +38,8 @@ class PaperEngine final : public Engine {
   /// texts, so the result is valid until the engine's next call, and only while the texts live.
   TextCounts& count_each(Texts texts);
 
-  /// For the benchmark, which times the stages apart. They are no part of the library's interface.
-  void filter_all(Texts texts);
-  void cut_all(bool counts);
-  Boundaries& collect_boundaries();
-  TextCounts& collect_counts();
-  std::span<Batch> batches();
-  const PaperTrie& trie() const;
-  double kernel_seconds() const;
+  /// For the benchmark, which times the stages apart. Their class is not installed.
+  PaperStages& stages() { return *stages_; }
 
  private:
   std::unique_ptr<PaperStages> stages_;

@@ -2,7 +2,7 @@
 
 #include "datasets/formats/safetensors.hpp"
 #include "harness/measure/workload.hpp"
-#include "impls/segment/core/paper_engine.hpp"
+#include "impls/segment/core/paper_stages.hpp"
 
 namespace breakeven::segment {
 

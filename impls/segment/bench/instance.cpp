@@ -19,9 +19,9 @@ class HostInstance final : public JobInstance<Job> {
     job_.work.counters["load_seconds"] = now_seconds() - start;
     paper_ = dynamic_cast<PaperEngine*>(engine_.get());
     if (paper_ == nullptr) return;
-    job_.work.counters["dictionary_bytes"] = static_cast<double>(paper_->trie().bytes());
-    job_.work.counters["dictionary_fill"] = paper_->trie().fill();
-    if (is_prepared_) paper_->filter_all(job_.texts);
+    job_.work.counters["dictionary_bytes"] = static_cast<double>(paper_->stages().trie().bytes());
+    job_.work.counters["dictionary_fill"] = paper_->stages().trie().fill();
+    if (is_prepared_) paper_->stages().filter_all(job_.texts);
   }
 
   void poison() override {
@@ -29,7 +29,7 @@ class HostInstance final : public JobInstance<Job> {
     if (tally_ != nullptr) segment::poison(*tally_);
     if (text_counts_ != nullptr) segment::poison(*text_counts_);
     if (!is_prepared_) return;
-    for (Batch& batch : paper_->batches()) std::fill(batch.terms.begin(), batch.terms.end(), Term{});
+    for (Batch& batch : paper_->stages().batches()) std::fill(batch.terms.begin(), batch.terms.end(), Term{});
   }
 
   void step() override {
@@ -46,8 +46,8 @@ class HostInstance final : public JobInstance<Job> {
   }
 
   Check check() override {
-    if (is_prepared_ && job_.counts) text_counts_ = &paper_->collect_counts();
-    if (is_prepared_ && !job_.counts) boundaries_ = &paper_->collect_boundaries();
+    if (is_prepared_ && job_.counts) text_counts_ = &paper_->stages().collect_counts();
+    if (is_prepared_ && !job_.counts) boundaries_ = &paper_->stages().collect_boundaries();
     const Reference& reference = *job_.reference;
     return !job_.counts        ? reference.judge(*boundaries_)
            : tally_ != nullptr ? reference.judge(*tally_)
@@ -64,8 +64,9 @@ class HostInstance final : public JobInstance<Job> {
  private:
   void cut_prepared() {
     const double start = now_seconds();
-    paper_->cut_all(job_.counts);
-    if (job_.options.backend == Backend::cuda) io_seconds_.push_back(now_seconds() - start - paper_->kernel_seconds());
+    paper_->stages().cut_all(job_.counts);
+    if (job_.options.backend == Backend::cuda)
+      io_seconds_.push_back(now_seconds() - start - paper_->stages().kernel_seconds());
   }
 
   std::filesystem::path file_;

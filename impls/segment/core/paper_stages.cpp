@@ -1,4 +1,4 @@
-#include "impls/segment/core/paper_engine.hpp"
+#include "impls/segment/core/paper_stages.hpp"
 
 #include <deque>
 
@@ -22,14 +22,6 @@ Boundaries& PaperEngine::segment(Texts texts) { return stages_->segment(texts); 
 Tally& PaperEngine::count(Texts texts) { return stages_->count(texts); }
 TextCounts& PaperEngine::count_each(Texts texts) { return stages_->count_each(texts); }
 std::uint64_t PaperEngine::host_fallback_bytes() const { return stages_->host_fallback_bytes(); }
-
-void PaperEngine::filter_all(Texts texts) { stages_->filter_all(texts); }
-void PaperEngine::cut_all(bool counts) { stages_->cut_all(counts); }
-Boundaries& PaperEngine::collect_boundaries() { return stages_->collect_boundaries(); }
-TextCounts& PaperEngine::collect_counts() { return stages_->collect_counts(); }
-std::span<Batch> PaperEngine::batches() { return stages_->batches(); }
-const PaperTrie& PaperEngine::trie() const { return stages_->trie(); }
-double PaperEngine::kernel_seconds() const { return stages_->kernel_seconds(); }
 
 PaperStages::PaperStages(const Dictionary& dictionary, const Options& options)
     : options_(options), trie_(dictionary), tally_(dictionary) {
