@@ -6,10 +6,8 @@
 /// Marks logic that kernels share with the host, so that a machine without a GPU tests it too.
 #ifdef __CUDACC__
 #define BREAKEVEN_HOST_DEVICE __host__ __device__
-#define BREAKEVEN_UNROLL _Pragma("unroll")
 #else
 #define BREAKEVEN_HOST_DEVICE
-#define BREAKEVEN_UNROLL
 #endif
 
 struct CUstream_st;

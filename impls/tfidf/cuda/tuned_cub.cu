@@ -1,6 +1,5 @@
 // CUB is slow to compile, so its algorithms are instantiated here alone.
 #include <cub/device/device_merge_sort.cuh>
-#include <cub/device/device_scan.cuh>
 
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
@@ -36,12 +35,6 @@ void with_scratch(DeviceArray<std::byte>& scratch, const char* doing, const Call
 }
 
 }  // namespace
-
-void exclusive_sum(std::uint64_t* values, std::size_t count, DeviceArray<std::byte>& scratch, cudaStream_t stream) {
-  with_scratch(scratch, "a prefix sum", [&](void* memory, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(memory, bytes, values, values, static_cast<std::uint32_t>(count), stream);
-  });
-}
 
 void sort_terms(TermKey* keys, std::size_t count, VocabularyView terms, DeviceArray<std::byte>& scratch,
                 cudaStream_t stream) {

@@ -1,5 +1,6 @@
 // Makes the matrix: sorts the terms, and then weighs each row and sorts it by column.
 #include "harness/runtime/cuda/block.cuh"
+#include "harness/runtime/cuda/scan.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {

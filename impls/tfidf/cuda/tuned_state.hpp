@@ -100,7 +100,4 @@ struct RowStoreView {
 #endif
 };
 
-/// Sums in place: each element becomes the sum of those before it.
-void exclusive_sum(std::uint64_t* values, std::size_t count, DeviceArray<std::byte>& scratch, cudaStream_t stream);
-
 }  // namespace breakeven::tfidf

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "harness/runtime/cuda/block.cuh"
+#include "harness/runtime/cuda/scan.hpp"
 #include "harness/runtime/error.hpp"
 #include "impls/tfidf/cuda/tuned_tokens.hpp"
 
