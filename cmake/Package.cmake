@@ -18,7 +18,7 @@ foreach(resource IN LISTS resources)
 endforeach()
 install(DIRECTORY results DESTINATION "${BREAKEVEN_SHARE_FOLDER}"
         FILES_MATCHING PATTERN *.csv PATTERN *.json PATTERN *.gz PATTERN figures EXCLUDE)
-install(FILES README.md LICENSE CITATION.cff TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE CITATION.cff TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY results TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.svg REGEX "/(timelines|[a-z]+-[^/.]+)$" EXCLUDE)
 

@@ -40,9 +40,10 @@ inline constexpr const char* tensor_type = std::is_same_v<T, float>           ? 
 template <class Array>
 Tensor tensor_of(const Array& array) {
   using T = std::ranges::range_value_t<Array>;
-  static_assert(sizeof(T) == 1 || sizeof(T) % sizeof(std::uint32_t) == 0);
+  constexpr std::size_t word_bytes = 4;
+  static_assert(sizeof(T) == 1 || sizeof(T) % word_bytes == 0);
   Tensor tensor{tensor_type<T>, {array.size()}, std::as_bytes(std::span(array.data(), array.size()))};
-  if (std::is_class_v<T>) tensor.shape.push_back(sizeof(T) / sizeof(std::uint32_t));
+  if (std::is_class_v<T>) tensor.shape.push_back(sizeof(T) / word_bytes);
   return tensor;
 }
 

@@ -3,7 +3,8 @@
 #include "harness/sweep/sweep.hpp"
 
 /// Each side of `ab` is a supervisor of that side's own build, which measures only when told to and writes an ordinary
-/// result folder. `ab` therefore needs to know no workload. docs/formats.md has the protocol, which outlives a release.
+/// result folder. `ab` therefore needs to know no workload. docs/internals/protocols.md has the protocol, which
+/// outlives a release.
 namespace breakeven {
 
 inline constexpr int side_protocol_version = 1;

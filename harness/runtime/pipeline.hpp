@@ -56,7 +56,7 @@ class StagedPipeline {
   struct Input {
     std::span<const std::byte> bytes;
     /// A small array that travels with them, such as the offsets of their documents. It is always staged.
-    std::span<const std::byte> table{};
+    std::span<const std::byte> table;
   };
 
   struct Sequence {

@@ -157,7 +157,7 @@ BOOST_AUTO_TEST_CASE(each_value_becomes_the_sum_of_those_before_it) {
   const Stream stream;
   DeviceArray<std::uint64_t> on_device;
   DeviceArray<std::byte> scratch;
-  for (const std::size_t count : {1, 1000, 1024, 1025, 100'003}) {
+  for (const std::size_t count : {1, 256, 257, 1000, 100'003}) {
     std::vector<std::uint64_t> values(count);
     for (std::size_t i = 0; i < count; ++i) values[i] = CounterRandom(2).below(std::uint64_t{1} << 40, i);
     exclusive_sum(on_device.assign(values.data(), count, stream.get()), count, scratch, stream.get());

@@ -3,7 +3,7 @@
 #include "harness/measure/timing/runner.hpp"
 
 /// The protocol for cases that run in processes of their own: a request file and input files in, a response file and
-/// an output file back. docs/formats.md specifies it.
+/// an output file back. docs/internals/protocols.md specifies it.
 namespace breakeven {
 
 std::unique_ptr<Runner> make_outside_runner(const Case& c, Input& input, const Context& context, const Policy& policy);

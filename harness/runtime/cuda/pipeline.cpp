@@ -1,6 +1,7 @@
 #include "harness/runtime/pipeline.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -77,7 +78,8 @@ StagedPipeline::Input StagedPipeline::stage(Input input, bool stages_bytes, std:
     };
     // A lone thread's chunks tend to fit its cache, where ordinary stores suit. Large chunks bypass the cache.
     if (threads_a_chunk_ == 1) {
-      std::ranges::copy(source, copy.begin());
+      // Not std::ranges::copy, which GCC 12 compiles to a slower loop when the source is const.
+      if (!source.empty()) std::memcpy(copy.data(), source.data(), source.size());
     } else {
       parallel_for(source.size(), staging_grain, copy_piece, threads_a_chunk_);
     }

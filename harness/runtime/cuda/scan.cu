@@ -9,9 +9,9 @@ namespace {
 
 // CUB's device-wide scan takes two launches. Up to this many values, one block does the sum in one, which saves 3 of
 // the 70 microseconds that segmentation takes for all matches in 64 KiB.
-constexpr unsigned scan_block_threads = 1024;
+constexpr unsigned scan_block_threads = 256;
 
-__global__ void sum_in_one_block(std::uint64_t* values, std::uint32_t count) {
+__global__ void __launch_bounds__(scan_block_threads) sum_in_one_block(std::uint64_t* values, std::uint32_t count) {
   using Scan = cub::BlockScan<std::uint64_t, scan_block_threads>;
   __shared__ Scan::TempStorage storage;
   std::uint64_t value = threadIdx.x < count ? values[threadIdx.x] : 0;
