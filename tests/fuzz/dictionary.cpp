@@ -11,7 +11,6 @@ void breakeven::fuzz::try_input(std::string_view input) {
   Names notes;
   const auto lists = datasets::read_word_lists({scratch_file("words", parts[0])}, {}, notes);
   const Dictionary dictionary(datasets::words_in(lists, word_of_entry).words);
-  Names notes;
   const std::string text = datasets::read_texts({scratch_file("text", parts[1])}, {.replaces = true}, notes);
 
   const Rules rules{static_cast<Algorithm>(input.size() % 3), input.size() % 2 == 0};
