@@ -92,9 +92,8 @@ void InputFlags::insert_before(std::string_view flag, std::vector<Option>& other
   others.insert(std::ranges::find(others, flag, &Option::name), own.begin(), own.end());
 }
 
-std::vector<Axis> InputFlags::axes(Kind kind) {
+std::vector<Axis> InputFlags::with_axes(Kind kind, std::vector<Axis> all) {
   constexpr Axis::Role role = Axis::Role::user_input;
-  std::vector<Axis> all;
   for (const Switch& each : switches) {
     const std::string help = fmt::format("with --input: {} is the tool's {}", each.on, each.flag);
     if (kind == Kind::corpus)

@@ -20,7 +20,8 @@ class InputFlags {
   std::vector<Option> options();
   /// Puts those among a tool's own, in front of the one that is called `flag`.
   void insert_before(std::string_view flag, std::vector<Option>& others);
-  static std::vector<Axis> axes(Kind kind);
+  /// Returns a workload's own axes, and after them one for each flag.
+  static std::vector<Axis> with_axes(Kind kind, std::vector<Axis> all);
 
   /// The first flag that was given, or nothing.
   std::string first_given() const;

@@ -43,6 +43,8 @@ if(NOT TARGET breakeven_harness)
   return()
 endif()
 breakeven_record_build(breakeven_harness)
+# The harness only starts and judges what is timed, and this level compiles it in two thirds of the time.
+target_compile_options(breakeven_harness PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
 
 # What a plug-in needs to run on ranks. It is apart, so that the harness links without MPI.
 breakeven_library(ranks SOURCES mpi/ranks.cpp HEADERS mpi/ranks.hpp PUBLIC breakeven::harness breakeven::mpi PRIVATE fmt::fmt)

@@ -30,7 +30,7 @@ bool is_tag(std::string_view field) {
 
 /// Chinese characters take three bytes or four. Accented letters, Greek and Cyrillic take two.
 bool ends_in_chinese(std::string_view text) {
-  return text.size() >= 3 && continues_character(text[text.size() - 2]) && continues_character(text.back());
+  return text.size() >= 3 && is_continuation(text[text.size() - 2]) && is_continuation(text.back());
 }
 
 std::string_view without_last_spaces(std::string_view text) {

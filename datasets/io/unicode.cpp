@@ -44,14 +44,14 @@ std::size_t first_invalid_utf8(std::string_view bytes) {
     const std::uint8_t byte = data[i];
     const std::uint8_t last = data[i - 1];
     const bool must_continue = (last >= 0xc0) | (data[i - 2] >= 0xe0) | (data[i - 3] >= 0xf0);
-    faults |= (must_continue ^ continues_character(byte)) | ((last & 0xfe) == 0xc0) | (last > 0xf4) |
+    faults |= (must_continue ^ is_continuation(byte)) | ((last & 0xfe) == 0xc0) | (last > 0xf4) |
               ((last == 0xe0) & (byte < 0xa0)) | ((last == 0xed) & (byte >= 0xa0)) | ((last == 0xf0) & (byte < 0x90)) |
               ((last == 0xf4) & (byte >= 0x90));
   }
   // That loop does not judge the first three bytes, nor whether the last character is whole.
   if (faults != 0 || walk_to_invalid_utf8(bytes.substr(0, edge)) < 3) return walk_to_invalid_utf8(bytes);
   std::size_t last_start = bytes.size() - 1;
-  while (continues_character(data[last_start])) --last_start;
+  while (is_continuation(data[last_start])) --last_start;
   return walk_to_invalid_utf8(bytes.substr(last_start)) == std::string::npos ? std::string::npos : last_start;
 }
 
@@ -63,7 +63,7 @@ std::uint32_t take_character(std::string_view& text) {
 }
 
 std::size_t next_character_start(std::string_view text, std::size_t at) {
-  while (at < text.size() && continues_character(text[at])) ++at;
+  while (at < text.size() && is_continuation(text[at])) ++at;
   return at;
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "harness/runtime/utf8.hpp"
+
 namespace breakeven::datasets {
 
 inline constexpr std::string_view utf8_byte_order_mark = "\xef\xbb\xbf";
@@ -16,8 +18,6 @@ std::size_t walk_to_invalid_utf8(std::string_view bytes);
 
 /// Takes the first character off UTF-8 that is valid and not empty.
 std::uint32_t take_character(std::string_view& text);
-
-constexpr bool continues_character(std::uint8_t byte) { return (byte & 0xc0) == 0x80; }
 
 /// The first place from `at` on that does not lie within a character.
 std::size_t next_character_start(std::string_view text, std::size_t at);

@@ -14,6 +14,7 @@ struct Finding {
   bool is_met;
   double value;
   std::string text;
+  bool rests_on_times = true;
 };
 using Judge = std::optional<Finding> (*)(const Trial&, const Hardware&);
 
@@ -71,7 +72,8 @@ std::optional<Finding> fits_the_gpu(const Trial& trial, const Hardware& hardware
   const double share = transfers->bytes / hardware.free_gpu_bytes;
   return Finding{share <= 1, share,
                  fmt::format("input and output take {} of the {} that are free", format_bytes(transfers->bytes),
-                             format_bytes(hardware.free_gpu_bytes))};
+                             format_bytes(hardware.free_gpu_bytes)),
+                 false};
 }
 
 std::optional<Finding> overlaps(const Trial& trial, const Hardware& hardware) {
@@ -97,8 +99,7 @@ std::vector<Criterion> judge_criteria(const Trials& trials, const Hardware& hard
     for (const Trial& trial : trials) {
       const std::optional<Finding> found = trial.size > best.size ? judge(trial, hardware) : std::nullopt;
       if (!found) continue;
-      const bool rests_on_times = judge != fits_the_gpu;
-      const bool is_disturbed = rests_on_times && (trial.is_disturbed(resident) || trial.is_disturbed(pinned));
+      const bool is_disturbed = found->rests_on_times && (trial.is_disturbed(resident) || trial.is_disturbed(pinned));
       best = is_disturbed ? Criterion{.name = name, .question = question, .size = trial.size, .is_disturbed = true}
                           : Criterion{name, question, found->is_met, found->value, trial.size, found->text};
     }

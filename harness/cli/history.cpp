@@ -5,9 +5,9 @@
 #include "harness/gate/trend_summary.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/store/report_files.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/tool/notes.hpp"
-#include "harness/tool/output_folder.hpp"
 
 namespace breakeven {
 namespace {
@@ -155,11 +155,8 @@ class TrendCommand final : public Command {
 
   /// A file that is neither named as a page nor one of ours was more likely meant as an input.
   void refuse_losing_page() const {
-    constexpr std::size_t head_bytes = 1024;
-    const std::string head = is_standard_output(page_) ? "" : start_of_file(page_, head_bytes);
-    const bool is_page = page_.ends_with(".html") || page_.ends_with(".htm") ||
-                         head.find("<title>breakeven: trends</title>") != std::string::npos;
-    if (!head.empty() && !is_page)
+    if (is_standard_output(page_) || start_of_file(page_, 1).empty()) return;
+    if (!page_.ends_with(".html") && !page_.ends_with(".htm") && !has_title(page_, "breakeven: trends</title>"))
       throw InputError(page_ + ": it is no page, and would be lost; give --html another name");
   }
 

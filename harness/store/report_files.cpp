@@ -11,10 +11,6 @@ namespace fs = std::filesystem;
 // A page has its title within this many bytes.
 constexpr std::size_t head_bytes = 1024;
 
-bool has_title(const fs::path& page, const std::string& title) {
-  return start_of_file(page, head_bytes).find("<title>" + title) != std::string::npos;
-}
-
 bool has_markdown_report(const fs::path& folder) {
   return start_of_file(folder / "report.md", head_bytes).starts_with("# Does the GPU pay?\n");
 }
@@ -54,6 +50,10 @@ Names further_files(const fs::path& folder) {
 }
 
 }  // namespace
+
+bool has_title(const fs::path& page, const std::string& title) {
+  return start_of_file(page, head_bytes).find("<title>" + title) != std::string::npos;
+}
 
 Names report_file_names() {
   return {"report.html", "report.md",    "summary.md",   "claims.csv",

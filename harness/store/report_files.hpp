@@ -4,6 +4,9 @@
 
 namespace breakeven {
 
+/// True if the file is a page whose title starts with `title`.
+bool has_title(const std::filesystem::path& page, const std::string& title);
+
 /// The files that a report writes beside its folder of figures.
 Names report_file_names();
 

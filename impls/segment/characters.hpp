@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/runtime/backend.hpp"
+#include "harness/runtime/utf8.hpp"
 
 /// How segmentation reads characters: UTF-8, white space, and runs of letters and digits. Nothing here validates.
 namespace breakeven::segment {
@@ -12,9 +12,6 @@ namespace breakeven::segment {
 /// The code points below this are Unicode's basic plane.
 inline constexpr std::uint32_t plane_size = 0x10000;
 inline constexpr std::size_t most_character_bytes = 4;
-
-/// Returns false for a continuation byte, 10xxxxxx, and true for any other.
-BREAKEVEN_HOST_DEVICE constexpr bool starts_character(char byte) { return (byte & 0xc0) != 0x80; }
 
 /// Returns the code point whose UTF-8 starts at the lowest of these four bytes. Invalid bytes give at most 21 bits.
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t decode(std::uint32_t bytes) {
@@ -36,7 +33,7 @@ struct Cursor {
   BREAKEVEN_HOST_DEVICE std::uint32_t next() {
     if (at >= size) return ' ';
     std::uint32_t bytes = static_cast<std::uint8_t>(text[at++]);
-    for (unsigned shift = 8; shift < 32 && at < size && !starts_character(text[at]); shift += 8) {
+    for (unsigned shift = 8; shift < 32 && at < size && is_continuation(text[at]); shift += 8) {
       bytes |= std::uint32_t{static_cast<std::uint8_t>(text[at++])} << shift;
     }
     return decode(bytes);

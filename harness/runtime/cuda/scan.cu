@@ -2,6 +2,7 @@
 #include <cub/device/device_scan.cuh>
 
 #include "harness/runtime/cuda/scan.hpp"
+#include "harness/runtime/cuda/scratch.hpp"
 #include "harness/runtime/kernel.cuh"
 
 namespace breakeven {
@@ -25,11 +26,9 @@ void exclusive_sum(std::uint64_t* values, std::size_t count, DeviceArray<std::by
   const auto items = static_cast<std::uint32_t>(count);
   if (items <= scan_block_threads)
     return launch("sum_in_one_block", sum_in_one_block, Grid{1, scan_block_threads}, stream, values, items);
-  // Without scratch memory, CUB only says how much it needs.
-  std::size_t bytes = 0;
-  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, values, items, stream), "sizing a prefix sum");
-  scratch.reserve(std::max<std::size_t>(bytes, 1));
-  check_cuda(cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, values, values, items, stream), "a prefix sum");
+  with_scratch(scratch, "a prefix sum", [&](void* memory, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(memory, bytes, values, values, items, stream);
+  });
 }
 
 }  // namespace breakeven

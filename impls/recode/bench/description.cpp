@@ -56,8 +56,7 @@ std::vector<Axis> axes() {
       word_axis("transfer", "how pinned columns reach the kernel", {"auto", "stream", "zero-copy"}),
       word_axis("lookup", "where the kernel reads the map", {"auto", "cache", "shared", "partition"}),
   };
-  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::column), std::back_inserter(all));
-  return all;
+  return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::column, all);
 }
 
 std::vector<Variant> variants() {

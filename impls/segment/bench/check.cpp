@@ -91,8 +91,8 @@ Check Reference::judge_plausible(const Boundaries& boundaries) const {
   for (std::size_t start = 0, end = 0; start < text.size(); start = end, ++words) {
     end = boundaries.next_start(start + 1, text.size());
     const std::string_view word = text.substr(start, end - start);
-    const auto characters = static_cast<std::size_t>(std::count_if(word.begin(), word.end(), starts_character));
-    if (!starts_character(word[0]) || !(characters == 1 || characters == word.size() || known.contains(word)))
+    const std::size_t characters = word.size() - std::ranges::count_if(word, is_continuation);
+    if (is_continuation(word[0]) || !(characters == 1 || characters == word.size() || known.contains(word)))
       return Check::wrong(fmt::format("the word at byte {} is not in the dictionary", start));
   }
   // Without a bound on the number of words, a peer that ignored the dictionary would pass.

@@ -51,8 +51,7 @@ std::vector<Axis> axes() {
       automatic_axis("blocks", "blocks for each multiprocessor", count, 1, 32),
       automatic_axis("counters", "the words that a block counts in shared memory", count, 2, 16384),
   };
-  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::text), std::back_inserter(all));
-  return all;
+  return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::text, all);
 }
 
 std::vector<Variant> variants() {

@@ -53,7 +53,7 @@ Dictionary::Dictionary(const std::vector<std::string_view>& words) {
   for (const auto& [key, word] : sorted) {
     kept.text.append(word).push_back('\n');
     kept.starts.push_back(kept.text.size());
-    kept.longest = std::max<std::size_t>(kept.longest, std::count_if(word.begin(), word.end(), starts_character));
+    kept.longest = std::max(kept.longest, word.size() - std::ranges::count_if(word, is_continuation));
   }
   words_ = std::make_shared<const Words>(std::move(kept));
 }

@@ -66,7 +66,7 @@ TrieView Trie::view() const {
 std::size_t Trie::next_cut(std::string_view text, std::size_t from, std::size_t limit) const {
   const TrieView trie = view();
   Cursor cursor{text.data(), text.size(), from - std::min(from, trie.bytes_ahead())};
-  while (cursor.at < from && !starts_character(text[cursor.at])) ++cursor.at;
+  while (cursor.at < from && is_continuation(text[cursor.at])) ++cursor.at;
   const auto peek = [&] { return run_kind_of(trie.first(Cursor(cursor).next())); };
   RunKind before = RunKind::none;
   for (std::uint32_t covered = 0; cursor.at < limit; --covered) {

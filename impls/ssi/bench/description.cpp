@@ -73,8 +73,7 @@ std::vector<Axis> axes() {
        user_input},
       head_axis("this many documents, and the links among them", count),
   };
-  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));
-  return all;
+  return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::corpus, all);
 }
 
 std::vector<Variant> variants() {

@@ -45,8 +45,7 @@ std::vector<Axis> axes() {
       automatic_axis("row_slots", "slots in that block's table", count, 256, 16384),
       head_axis("this much text", bytes),
   };
-  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::corpus), std::back_inserter(all));
-  return all;
+  return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::corpus, all);
 }
 
 std::vector<Variant> variants() {

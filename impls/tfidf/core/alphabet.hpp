@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "harness/runtime/backend.hpp"
+#include "harness/runtime/utf8.hpp"
 #include "impls/tfidf/tokens.hpp"
 
 namespace breakeven::tfidf {
 
 BREAKEVEN_HOST_DEVICE constexpr bool is_ascii(char byte) { return (byte & 0x80) == 0; }
-BREAKEVEN_HOST_DEVICE constexpr bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 BREAKEVEN_HOST_DEVICE constexpr bool is_ascii_letter(char byte) { return unsigned(std::uint8_t(byte | 32) - 'a') < 26; }
 BREAKEVEN_HOST_DEVICE constexpr bool is_ascii_word(char byte) {
   return is_ascii_letter(byte) || unsigned(byte - '0') < 10;

@@ -1,6 +1,7 @@
-// CUB is slow to compile, so its algorithms are instantiated here alone.
+// CUB's merge sort is slow to compile, so it has a file of its own.
 #include <cub/device/device_merge_sort.cuh>
 
+#include "harness/runtime/cuda/scratch.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {
@@ -25,14 +26,6 @@ struct ByBytes {
     return terms.lengths[a] < terms.lengths[b];
   }
 };
-
-/// CUB's calls first say how much scratch they need.
-template <class Call>
-void with_scratch(DeviceArray<std::byte>& scratch, const char* doing, const Call& call) {
-  std::size_t bytes = 0;
-  check_cuda(call(nullptr, bytes), doing);
-  check_cuda(call(scratch.reserve(bytes + 1), bytes), doing);
-}
 
 }  // namespace
 

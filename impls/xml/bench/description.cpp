@@ -26,8 +26,7 @@ std::vector<Axis> axes() {
       head_axis("this much of the document, and close what is open there", bytes),
   };
   for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
-  std::ranges::move(datasets::InputFlags::axes(datasets::InputFlags::Kind::text), std::back_inserter(all));
-  return all;
+  return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::text, all);
 }
 
 std::vector<Variant> variants() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/runtime/cuda.hpp"
+#include "harness/runtime/device_array.hpp"
 #include "impls/xml/core/syntax/sections.hpp"
 #include "impls/xml/core/totals.hpp"
 #include "impls/xml/tree.hpp"
@@ -145,7 +145,8 @@ void parse_tiles(const DeviceText& text, const Workspace& workspace, const Trans
                  unsigned warps, cudaStream_t stream);
 
 /// Writes the transition of all text before each tile, and then that of the whole text.
-void find_transitions(const DeviceText& text, Transition* transitions, DeviceBuffer& scratch, cudaStream_t stream);
+void find_transitions(const DeviceText& text, Transition* transitions, DeviceArray<std::byte>& scratch,
+                      cudaStream_t stream);
 
 void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream);
 

@@ -48,7 +48,7 @@ class PieceParser {
   DeviceArray<long long> min_depths_;
   DeviceArray<Report> report_;
   DeviceArray<Transition> transitions_;
-  DeviceBuffer scan_scratch_;
+  DeviceArray<std::byte> scan_scratch_;
   DeviceArray<std::uint64_t> outer_;
   DeviceArray<std::uint32_t> name_slots_;
   DeviceArray<Findings> findings_;

@@ -1,6 +1,7 @@
 // The exact state in which each tile starts, for a text in which a section hides tags across tiles.
 #include <cub/device/device_scan.cuh>
 
+#include "harness/runtime/cuda/scratch.hpp"
 #include "impls/xml/cuda/tuned_section_events.cuh"
 
 namespace breakeven::xml {
@@ -23,17 +24,14 @@ struct Then {
 
 }  // namespace
 
-void find_transitions(const DeviceText& text, Transition* transitions, DeviceBuffer& scratch, cudaStream_t stream) {
+void find_transitions(const DeviceText& text, Transition* transitions, DeviceArray<std::byte>& scratch,
+                      cudaStream_t stream) {
   const std::uint32_t count = text.tiles + 1;
   launch("cross_tiles", cross_tiles, {divide_up(count, block_warps), block_warps * warp_threads}, stream, text,
          transitions);
-  std::size_t bytes = 0;
-  for (const bool runs : {false, true}) {
-    scratch.reserve(bytes);
-    check_cuda(cub::DeviceScan::ExclusiveScan(runs ? scratch.data() : nullptr, bytes, transitions, Then{}, Transition{},
-                                              count, stream),
-               "scanning the tiles' transitions");
-  }
+  with_scratch(scratch, "scanning the tiles' transitions", [&](void* memory, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveScan(memory, bytes, transitions, Then{}, Transition{}, count, stream);
+  });
 }
 
 }  // namespace breakeven::xml

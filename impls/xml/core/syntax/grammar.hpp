@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/runtime/utf8.hpp"
 #include "impls/xml/core/syntax/sections.hpp"
 #include "impls/xml/core/syntax/tag.hpp"
 
@@ -18,7 +19,6 @@ BREAKEVEN_HOST_DEVICE constexpr bool is_within(std::uint32_t code, std::uint32_t
   return code - first <= last - first;
 }
 
-BREAKEVEN_HOST_DEVICE constexpr bool is_continuation(std::uint8_t byte) { return (byte & 0xc0) == 0x80; }
 BREAKEVEN_HOST_DEVICE constexpr bool is_digit(std::uint32_t code) { return is_within(code, '0', '9'); }
 
 /// Lowers an ASCII letter: 'A' is 0x41 and 'a' is 0x61. It changes other characters too, but never into a letter.
