@@ -1,4 +1,4 @@
-// The paper's five stages on the CPU, batch by batch, with chained hash tables. On one thread it is the reference.
+// The paper's five stages on the CPU, batch by batch, with chained hash tables. It is the reference.
 #include <bit>
 
 #include "harness/runtime/parallel.hpp"
