@@ -6,7 +6,7 @@ option(BREAKEVEN_ALL_GPUS "Compile for every GPU from Turing to Blackwell, not o
 option(BREAKEVEN_PROGRAM "Build the program as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(BREAKEVEN_TESTS "Build the program's tests" ${PROJECT_IS_TOP_LEVEL})
 option(BREAKEVEN_FUZZERS "Build the libFuzzer targets, which needs Clang" OFF)
-option(BREAKEVEN_UNITY "Compile the C++ sources of each folder as one unit, which halves the time of a first build" ON)
+option(BREAKEVEN_UNITY "Compile the sources of each folder as one unit, which halves the time of a first build" ON)
 option(BREAKEVEN_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

@@ -20,6 +20,7 @@ dependencies:
   - cli11
   - expat
   - fmt
+  - isa-l
   - libarchive
   - libboost-devel
   - libcurl
@@ -32,11 +33,11 @@ dependencies:
   - pugixml
   - tomlplusplus
   - xxhash
-  - zlib
   - zstd
 
   - python>=3.11
   - jinja2
+  - lxml
   - matplotlib-base
   - pytest
   - scikit-learn

@@ -62,6 +62,20 @@ function(breakeven_compile_by_folder target)
   endforeach()
 endfunction()
 
+# The same goes for kernels, but CMake joins CUDA sources only from version 3.31 on. This takes those of the folder cuda/
+# out of the list SOURCES, and adds one file that includes them.
+function(breakeven_join_kernels target sources)
+  set(kernels ${${sources}})
+  list(FILTER kernels INCLUDE REGEX "(^|/)cuda/[a-z_]+\\.cu$")
+  if(kernels)
+    list(REMOVE_ITEM ${sources} ${kernels})
+    list(TRANSFORM kernels REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+    list(JOIN kernels "" text)
+    file(CONFIGURE OUTPUT "${target}_kernels.cu" CONTENT "${text}")
+    set(${sources} ${${sources}} "${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels.cu" PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Adds the static library breakeven::NAME, unless a target that it links is missing.
 #   FOLDERS, SOURCES         all sources of these folders, and further ones
 #   WITH_CUDA, WITHOUT_CUDA  sources for one kind of build; the other kind leaves them out, even from FOLDERS
@@ -79,6 +93,9 @@ function(breakeven_library name)
   list(REMOVE_ITEM sources "" ${arg_WITH_CUDA})
   set(target breakeven_${name})
   if(BREAKEVEN_HAS_CUDA)
+    if(BREAKEVEN_UNITY)
+      breakeven_join_kernels(${target} arg_WITH_CUDA)
+    endif()
     add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITH_CUDA})
   else()
     add_library(${target} STATIC ${sources} ${arg_SOURCES} ${arg_WITHOUT_CUDA})

@@ -20,6 +20,7 @@ BUILD_NEEDS=(
   libexpat1-dev:header:expat.h
   libfmt-dev:header:fmt/format.h
   libhwy-dev:header:hwy/highway.h
+  libisal-dev:header:isa-l/igzip_lib.h
   liblzma-dev:header:lzma.h
   "libopenmpi-dev openmpi-bin:optional-program:mpicxx"
   libpugixml-dev:optional-header:pugixml.hpp
@@ -30,10 +31,9 @@ BUILD_NEEDS=(
   libzstd-dev:header:zstd.h
   nlohmann-json3-dev:header:nlohmann/json.hpp
   "python3-jinja2 python3-matplotlib:module:jinja2,matplotlib"
-  zlib1g-dev:header:zlib.h
 )
 # One interpreter must have them all.
-TEST_NEEDS=("python3-jinja2 python3-matplotlib python3-pytest python3-sklearn:module:jinja2,matplotlib,pytest,sklearn")
+TEST_NEEDS=("python3-jinja2 python3-lxml python3-matplotlib python3-pytest python3-sklearn:module:jinja2,lxml,matplotlib,pytest,sklearn")
 
 # Succeeds if a file matches one of the patterns under one of the places that CMake searches.
 in_a_prefix() {

@@ -12,11 +12,11 @@ breakeven_library(datasets
   SOURCES ${sources} catalogue/cache.cpp catalogue/catalogue.cpp
   PUBLIC breakeven::generators breakeven::os breakeven::records breakeven::runtime
   PRIVATE BZip2::BZip2 fmt::fmt Iconv::Iconv LibArchive::LibArchive LibLZMA::LibLZMA nlohmann_json::nlohmann_json
-          PkgConfig::utf8proc PkgConfig::zstd ZLIB::ZLIB)
+          PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc PkgConfig::zstd)
 
 breakeven_library(datasets_plugin
-  SOURCES corpus_arguments.cpp flags.cpp catalogue/command.cpp catalogue/download.cpp catalogue/fetch.cpp catalogue/recipes.cpp
-          catalogue/wikipedia.cpp
+  SOURCES corpus_arguments.cpp dictionary_arguments.cpp flags.cpp catalogue/command.cpp catalogue/download.cpp
+          catalogue/fetch.cpp catalogue/recipes.cpp catalogue/wikipedia.cpp
   PUBLIC breakeven::datasets breakeven::harness
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 target_include_directories(breakeven_datasets_plugin SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # it is loaded on demand

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
+#include "datasets/formats/uncut.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
 
 namespace breakeven::datasets {
@@ -13,11 +17,20 @@ namespace fs = std::filesystem;
 constexpr std::size_t first_text_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_paths_to_compare = 100;
 
-/// Names are written one a line.
-std::string on_one_line(const std::string& name) {
-  std::string line;
-  for (const char byte : name) line += byte == '\n' ? "\\n" : byte == '\r' ? "\\r" : std::string(1, byte);
-  return line;
+std::size_t count_blank(const Batch& batch, int threads) {
+  constexpr std::size_t documents_a_task = 8192;
+  std::atomic<std::size_t> blank = 0;
+  const auto count = [&](std::size_t first, std::size_t size) {
+    std::size_t found = 0;
+    for (std::size_t d = first; d < first + size; ++d) {
+      const std::span text(&batch.text[batch.offsets[d]], batch.offsets[d + 1] - batch.offsets[d]);
+      found += static_cast<std::size_t>(std::ranges::all_of(
+          text, [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; }));
+    }
+    blank += found;
+  };
+  parallel_for(batch.documents(), documents_a_task, count, threads);
+  return blank;
 }
 
 }  // namespace
@@ -27,11 +40,14 @@ std::vector<Option> CorpusArguments::options() {
   all.insert(all.begin(),
              {"corpus", &paths_, "Folders, archives, files or -; a file is a document, unless --lines or --column",
               "CORPUS", true});
+  for (Option& option : dictionary_.options("First cut Chinese into the words of this list,", false))
+    all.push_back(std::move(option));
   return all;
 }
 
 void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
   other_inputs.insert(other_inputs.end(), paths_.begin(), paths_.end());
+  other_inputs.insert(other_inputs.end(), dictionary_.paths().begin(), dictionary_.paths().end());
   refuse_joining(output, other_inputs);
 }
 
@@ -43,17 +59,30 @@ void CorpusArguments::note_repeated_paths() const {
   }
 }
 
-void CorpusArguments::read(const std::function<void(std::string_view)>& take, int threads, IdColumns* id_columns) {
+void CorpusArguments::read(Background& worker, const Reading& reading, const std::function<void(const Batch&)>& take) {
   note_repeated_paths();
   std::size_t blank = 0;
-  const auto note_and_take = [&](const std::string& name, std::string_view text) {
-    names_.push_back(on_one_line(name));
-    if (first_text_.size() < first_text_bytes) first_text_.append(text.substr(0, first_text_bytes)).push_back('\n');
-    blank += static_cast<std::size_t>(text.find_first_not_of(" \t\r\n") == std::string::npos);
-    take(text);
-  };
-  tell(read_documents(paths_, format(), threads, note_and_take, id_columns));
+  UncutDetector detector;
+  const bool must_be_cut = !format().allows_uncut && dictionary_.paths().empty();
+  Batches batches(worker, reading.expects_gpu ? gpu_batches : cpu_batches(reading.threads), [&](Batch& batch) {
+    if (reading.has_gpu()) batches.pin(batch);
+    first_text_ += batch.view().substr(0, first_text_bytes - first_text_.size());
+    if (must_be_cut) detector.add(batch.view());
+    blank += count_blank(batch, reading.threads);
+    take(batch);
+  });
+  names_.id_columns = reading.id_columns;
+  DocumentReader reader(format(), reading.threads, batches, &names_);
+  reader.read(paths_);
+  batches.release();
+  first_text_ += '\n';
+  detector.refuse_uncut(paths_);
+  tell(reader.notes);
   if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
+}
+
+InputError CorpusArguments::refusal_of(std::size_t document, const std::string& cause) const {
+  return InputError("document " + names_.list().at(document) + ": " + cause);
 }
 
 }  // namespace breakeven::datasets

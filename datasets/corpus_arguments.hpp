@@ -1,7 +1,7 @@
 #pragma once
 
+#include "datasets/dictionary_arguments.hpp"
 #include "datasets/flags.hpp"
-#include "harness/measure/command.hpp"
 
 namespace breakeven::datasets {
 
@@ -13,16 +13,35 @@ class CorpusArguments {
   /// Throws if `output` is one of the inputs, or lies in one.
   void refuse_output(const std::filesystem::path& output, Names other_inputs) const;
 
-  /// Hands over each document's text, once its name is in names(). `id_columns`, if given, learns which columns could
-  /// have named the documents.
-  void read(const std::function<void(std::string_view)>& take, int threads, IdColumns* id_columns = nullptr);
+  /// Returns the dictionary of --dict, if that is given. `Compiler` is segment::Compiler.
+  template <class Compiler>
+  auto load_dictionary() const {
+    dictionary_.check(paths_);
+    return dictionary_.paths().empty() ? std::nullopt
+                                       : std::optional(datasets::load_dictionary(dictionary_.read(), Compiler()));
+  }
+
+  /// How the batches are read. For a GPU, they are large from the start and in pinned memory, if `has_gpu` holds once
+  /// the worker has done its earlier job.
+  struct Reading {
+    int threads;
+    bool expects_gpu = false;
+    std::function<bool()> has_gpu = [] { return false; };
+    /// If given, it learns which columns could have named the documents.
+    IdColumns* id_columns = nullptr;
+  };
+
+  /// Reads the corpus, while `take` works on its batches on the worker's thread.
+  void read(Background& worker, const Reading& reading, const std::function<void(const Batch&)>& take);
+
+  /// Returns an engine's refusal of a document, with that document's name in place of its number.
+  InputError refusal_of(std::size_t document, const std::string& cause) const;
 
   /// It holds for the tool's other text files too.
   DocumentFormat format() const { return input_.document_format(); }
 
   const Names& paths() const { return paths_; }
-  /// With line breaks escaped.
-  const Names& names() const { return names_; }
+  const DocumentNames& names() const { return names_; }
   /// The first megabyte or so, as one document.
   const std::string& first_text() const { return first_text_; }
 
@@ -31,7 +50,8 @@ class CorpusArguments {
 
   Names paths_;
   InputFlags input_{InputFlags::Kind::corpus};
-  Names names_;
+  DictionaryArguments dictionary_;
+  DocumentNames names_;
   std::string first_text_;
 };
 

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     commands.push_back(std::move(tool));
   };
 
-  // CMake builds the folder that each line names. A workload comes after those that it uses.
+  // CMake builds the folder that each line names.
   add(recode::make_workload(), recode::make_tool());
   add(tfidf::make_workload(), tfidf::make_tool());
   add(ssi::make_workload(), ssi::make_tool());

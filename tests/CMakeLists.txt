@@ -31,7 +31,7 @@ endif()
 # Two small programs, for the checks that would take too long to build everything: .ci/races and .ci/aarch64.
 add_executable(race_tests EXCLUDE_FROM_ALL main.cpp impls/threads_test.cpp)
 target_compile_definitions(race_tests PRIVATE BOOST_TEST_DYN_LINK)
-target_link_libraries(race_tests PRIVATE breakeven::generators breakeven::segment breakeven::tfidf breakeven::xml
+target_link_libraries(race_tests PRIVATE breakeven::generators breakeven::recode breakeven::segment breakeven::tfidf breakeven::xml
                                          Boost::unit_test_framework)
 add_executable(print_generated EXCLUDE_FROM_ALL generators_main.cpp)
 target_link_libraries(print_generated PRIVATE breakeven::generators)

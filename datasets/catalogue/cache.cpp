@@ -69,6 +69,7 @@ std::string Cache::fetch(const std::string& key, const std::function<std::string
 
 void Cache::store(const fs::path& entry, const std::string& value) const try {
   make_folder(*folder_);
+  fs::permissions(*folder_, fs::perms::owner_all);  // an entry may come from a file that only its owner can read
   evict_down_to(*folder_, limit_bytes_ - value.size() - checksum_size);
   AtomicFile file(entry);
   file.write(bytes_of(value));

@@ -5,7 +5,7 @@
 #include "datasets/catalogue/wikipedia.hpp"
 #include "harness/measure/json.hpp"
 #include "harness/runtime/error.hpp"
-#include "harness/sweep/progress.hpp"
+#include "harness/tool/status_line.hpp"
 
 namespace breakeven::datasets {
 namespace {

@@ -24,11 +24,12 @@ class LinkReader {
   LinkPairs read() {
     separator_ = choose_separator();
     read_heading();
-    while (const std::optional<Block> block = blocks_.next()) {
-      std::string_view rest = block->text;
-      for (line_ = block->first_line; !rest.empty(); ++line_) {
-        const std::string_view line = take_line(rest);
-        if (line_ >= first_link_line_) take(line);
+    for (std::vector<Block> round; !(round = blocks_.next()).empty();) {
+      for (Block& block : round) {
+        for (line_ = block.first_line; !block.text.empty(); ++line_) {
+          const std::string_view line = take_line(block.text);
+          if (line_ >= first_link_line_) take(line);
+        }
       }
     }
     refuse_other_naming();
@@ -81,7 +82,7 @@ class LinkReader {
 
   /// The one under which the first lines name the most documents, and failing that, have two cells most often.
   char choose_separator() {
-    const std::string_view sample = blocks_.peek(BlockReader::usual_block_bytes).lines;
+    const std::string_view sample = blocks_.peek(BlockReader::sample_bytes).lines;
     return std::ranges::max({'\t', ',', ';', '|', ' '}, {}, [&](char separator) {
       std::pair<std::ptrdiff_t, std::size_t> known_and_paired;
       std::string_view rest = sample;
@@ -112,7 +113,7 @@ class LinkReader {
 
   /// Finds the first link, and the columns of the two ends.
   void read_heading() {
-    std::string_view rest = blocks_.peek(BlockReader::usual_block_bytes).lines;
+    std::string_view rest = blocks_.peek(BlockReader::sample_bytes).lines;
     std::string_view header_line;
     std::string_view comment;
     std::string_view first_link;

@@ -17,6 +17,6 @@ struct NumpyArray {
 };
 
 /// Writes what numpy.savez does. The same arrays give the same bytes.
-void write_npz(AtomicFile& file, const std::vector<NumpyArray>& arrays);
+void write_npz(AtomicFile& file, const std::vector<NumpyArray>& arrays, int threads);
 
 }  // namespace breakeven::datasets

@@ -10,7 +10,7 @@ Names stream_texts(const Names& paths, const Encoding& encoding, const TextVisit
   Names notes;
   try {
     for (const std::string& path : paths) {
-      for (const InputFile& file : list_input(path, encoding, notes, visitor.on_idle)) {
+      for (const InputFile& file : list_input(path, encoding, notes)) {
         TextReader reader(file.open(), encoding, notes);
         if (visitor.open) visitor.open(reader.name());
         bool is_line_open = false;

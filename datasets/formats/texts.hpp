@@ -10,7 +10,6 @@ struct TextVisitor {
   std::function<void(const std::string& name)> open;
   /// Takes whole characters. Each file's last line ends with LF.
   std::function<void(std::string_view)> take;
-  OnIdle on_idle;
 };
 
 /// Streams the files of all paths in order, and returns what the user should be told. The visitor may throw Enough.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "datasets/io/unicode.hpp"
+#include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -34,6 +35,7 @@ constexpr auto unspaced_scripts =
                                    {0x20000, 0x3ffff, han_weight}});  // rare Han
 
 bool is_letter_or_mark(std::uint32_t character) {
+  if (character < 0x80) return (character | 0x20) - 'a' < 26;
   const char kind = *utf8proc_category_string(static_cast<utf8proc_int32_t>(character));
   return kind == 'L' || kind == 'M';
 }
@@ -48,16 +50,27 @@ std::string_view whole_characters(std::string_view text, std::size_t first, std:
 void UncutDetector::add(std::string_view text) {
   constexpr std::size_t all_weighed = std::size_t{1} << 20;
   constexpr std::size_t window = std::size_t{1} << 10;
-  constexpr std::size_t period = 64 * window;
   const std::size_t start = seen_bytes_;
   seen_bytes_ += text.size();
-  for (std::size_t at = start; at < seen_bytes_;) {
-    const std::size_t period_start = at - at % period;
-    const std::size_t end = std::min(period_start + (at < all_weighed ? period : window), seen_bytes_);
-    if (at < end)
-      weigh(whole_characters(text, at - start, end - start), at < all_weighed ? 1 : double{period} / window);
-    at = period_start + period;
+  while (sample_start_ < seen_bytes_) {
+    // A sample stands for all the text up to the next one.
+    const std::size_t period = sample_start_ < all_weighed ? all_weighed : std::max(64 * window, sample_start_ / 128);
+    const std::size_t size = sample_start_ < all_weighed ? all_weighed : window;
+    const std::size_t end = std::min(sample_start_ + size, seen_bytes_);
+    weigh(whole_characters(text, std::max(sample_start_, start) - start, end - start),
+          static_cast<double>(period) / static_cast<double>(size));
+    if (end < sample_start_ + size) return;
+    sample_start_ += period;
   }
+}
+
+void UncutDetector::refuse_uncut(const Names& paths) const {
+  if (!is_uncut()) return;
+  throw InputError(
+      join(paths) +
+      ": most of it is in a script without spaces, such as Chinese, Japanese or Thai, so each clause would "
+      "be one term; cut it into words with --dict WORDS, as 'breakeven segment' does, "
+      "or give --allow-uncut");
 }
 
 void UncutDetector::weigh(std::string_view text, double share) {

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "harness/os/files.hpp"
+#include "harness/os/input_count.hpp"
 #include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {
@@ -20,24 +21,25 @@ constexpr std::size_t peek_bytes = std::size_t{64} << 10;
 class FileRange final : public ByteStream {
  public:
   FileRange(std::shared_ptr<const RegularFile> file, std::uint64_t first, std::uint64_t size, std::string name)
-      : ByteStream(std::move(name)), file_(std::move(file)), first_(first), at_(first), end_(first + size) {}
+      : ByteStream(std::move(name)), file_(std::move(file)), first_(first), rest_{file_.get(), first, first + size} {}
 
   std::shared_ptr<const RegularFile> file() const override {
-    return first_ == 0 && end_ == file_->size() ? file_ : nullptr;
+    return first_ == 0 && rest_.end == file_->size() ? file_ : nullptr;
   }
 
  private:
   std::size_t produce(std::span<char> bytes) override {
-    const std::size_t count = std::min<std::uint64_t>(bytes.size(), end_ - at_);
-    file_->read_at(at_, bytes.first(count));
-    at_ += count;
+    const std::size_t count = std::min<std::uint64_t>(bytes.size(), rest_.end - rest_.first);
+    file_->read_at(rest_.first, bytes.first(count));
+    rest_.first += count;
     return count;
   }
 
+  FileExtent* extent() override { return &rest_; }
+
   std::shared_ptr<const RegularFile> file_;
   std::uint64_t first_;
-  std::uint64_t at_;
-  std::uint64_t end_;
+  FileExtent rest_;
 };
 
 class Pipe final : public ByteStream {
@@ -51,6 +53,7 @@ class Pipe final : public ByteStream {
     if (pollfd input{descriptor_.get(), POLLIN, 0}; on_idle_ && poll(&input, 1, patience_ms) == 0) on_idle_();
     while (true) {
       const ssize_t count = ::read(descriptor_.get(), bytes.data(), bytes.size());
+      if (count > 0) input_bytes_read += count;
       if (count >= 0) return count;
       if (errno != EINTR) throw_file_error(name(), "read");
     }
@@ -109,7 +112,20 @@ std::string ByteStream::read_all() {
 }
 
 void ByteStream::drain(const std::function<void(std::string_view)>& take) {
-  for (std::string_view bytes; !(bytes = peek(1)).empty(); skip(bytes.size())) take(bytes);
+  std::array<char, peek_bytes> bytes;
+  for (std::size_t count = 0; (count = read(bytes)) > 0;) take({bytes.data(), count});
+}
+
+std::optional<FileExtent> ByteStream::unread_extent() {
+  const FileExtent* rest = extent();
+  return rest == nullptr ? std::nullopt
+                         : std::optional<FileExtent>({rest->file, rest->first - peeked().size(), rest->end});
+}
+
+void ByteStream::seek(std::uint64_t offset) {
+  skip(peeked().size());
+  extent()->first = offset;
+  has_ended_ = false;
 }
 
 void ByteStream::peek_further() {

@@ -1,10 +1,18 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "datasets/io/file.hpp"
 
 namespace breakeven::datasets {
+
+/// The bytes of a regular file from `first` to `end`.
+struct FileExtent {
+  const RegularFile* file;
+  std::uint64_t first;
+  std::uint64_t end;
+};
 
 /// Bytes that are read once and in order: a file, a pipe, a decompressor's output or a member of an archive.
 /// A stream that is damaged or cut short throws an InputError, at the latest in place of reporting its end.
@@ -33,11 +41,18 @@ class ByteStream {
   /// The file, if this stream is all of a regular file and nothing else.
   virtual std::shared_ptr<const RegularFile> file() const { return nullptr; }
 
+  /// Where the unread bytes lie, if they lie in a regular file as they are. Threads can then read them side by side.
+  std::optional<FileExtent> unread_extent();
+  /// Goes on at this offset of that file.
+  void seek(std::uint64_t offset);
+
  protected:
   explicit ByteStream(std::string name) : name_(std::move(name)) {}
 
   /// As `read`. It is not called again once it has returned zero.
   virtual std::size_t produce(std::span<char> bytes) = 0;
+  /// What `produce` has yet to read, if that is part of a file.
+  virtual FileExtent* extent() { return nullptr; }
 
  private:
   std::string_view peeked() const { return std::string_view(buffer_).substr(peeked_start_); }

@@ -106,6 +106,18 @@ ByteStream* Decoder::unchecked_utf8() {
   return converter_->is_utf8() && !given_.replaces ? bytes_.get() : nullptr;
 }
 
+std::optional<FileExtent> Decoder::unread_utf8() {
+  if (!converter_ || !converter_->is_utf8() || has_failed_ || has_ended_) return std::nullopt;
+  std::optional<FileExtent> rest = bytes_->unread_extent();
+  if (rest) rest->first -= undecoded_.size();
+  return rest;
+}
+
+void Decoder::seek(std::uint64_t offset) {
+  undecoded_ = {};
+  bytes_->seek(offset);
+}
+
 std::string_view Decoder::next() {
   choose_encoding();
   text_.clear();

@@ -45,6 +45,11 @@ class Decoder {
   /// The stream itself, if it needs neither converting nor replacing: for a caller that checks UTF-8 by itself.
   ByteStream* unchecked_utf8();
 
+  /// Where the bytes lie that next() has not returned, if they are meant as UTF-8 and lie in a regular file.
+  std::optional<FileExtent> unread_utf8();
+  /// Goes on at this offset of that file, where a character starts.
+  void seek(std::uint64_t offset);
+
  private:
   void choose_encoding();
   /// Reads more bytes behind those that are still undecoded. Returns false at the end.

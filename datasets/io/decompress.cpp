@@ -1,10 +1,9 @@
 #include "datasets/io/decompress.hpp"
 
-#define ZLIB_CONST
 #include <bzlib.h>
 #include <fmt/format.h>
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 
 #include <array>
@@ -44,27 +43,46 @@ void require_memory(bool has_memory) {
   if (!has_memory) throw std::bad_alloc();
 }
 
+/// ISA-L is two to three times as fast as zlib.
 class Gzip final : public Codec {
  public:
-  Gzip() {
-    constexpr int with_gzip_header = 16;
-    require_memory(inflateInit2(&state_, MAX_WBITS + with_gzip_header) == Z_OK);
-  }
-  ~Gzip() override { inflateEnd(&state_); }
-
   Step step(std::string_view input, std::span<char> output) override {
-    state_.next_in = reinterpret_cast<const Bytef*>(input.data());
+    if (!is_in_stream_) start_stream();
+    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));
     state_.avail_in = input.size();
-    state_.next_out = reinterpret_cast<Bytef*>(output.data());
+    state_.next_out = reinterpret_cast<std::uint8_t*>(output.data());
     state_.avail_out = output.size();
-    const int status = inflate(&state_, Z_NO_FLUSH);
-    require_memory(status != Z_MEM_ERROR);
-    if (status == Z_STREAM_END) inflateReset(&state_);
-    return {state_.avail_in, state_.avail_out, status == Z_STREAM_END, status == Z_DATA_ERROR ? state_.msg : nullptr};
+    const char* damage = is_in_header_ ? read_header() : nullptr;
+    if (damage == nullptr && !is_in_header_) damage = read_body();
+    is_in_stream_ = state_.block_state != ISAL_BLOCK_FINISH;
+    return {state_.avail_in, state_.avail_out, !is_in_stream_, damage};
   }
 
  private:
-  z_stream state_{};
+  void start_stream() {
+    isal_inflate_init(&state_);
+    isal_gzip_header_init(&header_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;  // the library checks the trailer, and leaves the header to us
+    is_in_header_ = true;
+  }
+
+  /// These return what is damaged, or null.
+  const char* read_header() {
+    const int status = isal_read_gzip_header(&state_, &header_);
+    is_in_header_ = status != ISAL_DECOMP_OK;
+    return status < 0 ? "no stream starts here, or its header is wrong" : nullptr;
+  }
+  const char* read_body() {
+    const int status = isal_inflate(&state_);
+    return status >= 0                         ? nullptr
+           : status == ISAL_INCORRECT_CHECKSUM ? "its CRC or length is wrong"
+                                               : "a block is wrong";
+  }
+
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  bool is_in_stream_ = false;
+  bool is_in_header_ = false;
 };
 
 class Bzip2 final : public Codec {

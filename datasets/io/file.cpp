@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "harness/os/files.hpp"
+#include "harness/os/input_count.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 
@@ -30,6 +31,7 @@ void RegularFile::read_at(std::uint64_t offset, std::span<char> bytes, int threa
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) throw_file_error(name_, "read");
       if (got == 0) throw InputError(name_ + ": it became shorter while it was read");
+      input_bytes_read += got;
       first += got;
       count -= got;
     }

@@ -1,6 +1,7 @@
 #include "datasets/io/size_on_disk.hpp"
 
 #include <map>
+#include <mutex>
 
 namespace breakeven::datasets {
 
@@ -10,6 +11,8 @@ double size_on_disk(const fs::path& path, double most) {
   constexpr std::size_t all_asked = 1000;
   constexpr std::size_t stride = 31;
   static std::map<fs::path, double> known;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   const auto [total, is_new] = known.try_emplace(path);
   std::error_code unreadable;
   const auto size_of = [&](const fs::path& file) {

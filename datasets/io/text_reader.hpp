@@ -3,10 +3,11 @@
 #include <exception>
 
 #include "datasets/io/decoder.hpp"
+#include "harness/runtime/host_array.hpp"
 
 namespace breakeven::datasets {
 
-/// A stream as text: UTF-8 with LF line ends, no byte order mark and no zero byte.
+/// A stream as text: UTF-8 with LF line ends, no zero byte, and no byte order mark at the start of a line.
 ///
 /// A line ends with LF or CRLF. In a file that has no LF it ends with CR; elsewhere a CR is a character like any other.
 /// Throws an InputError with the file, the line and the cause, once all the text before the fault has been returned.
@@ -22,12 +23,18 @@ class TextReader {
 
   std::string read_all();
 
+  /// The quick way through a regular file in UTF-8. Threads read up to `bytes` straight into the end of `text`, and
+  /// check them there. It keeps whole lines only. Returns false, and keeps nothing, if next() must take the text that
+  /// comes now: that of a pipe, a very long line, or text with a fault.
+  bool append_lines(HostArray<char>& text, std::size_t bytes, int threads);
+
  private:
   enum class LineEnd { unknown, line_feed, carriage_return };
 
   /// Returns nothing at the end and at a fault, which it keeps for `next` to throw.
   std::string_view decode();
   std::string_view with_line_feeds(std::string_view text, bool is_last);
+  std::string_view without_marks(std::string_view text);
   void stop(std::string cause);
 
   Decoder decoder_;
@@ -37,7 +44,9 @@ class TextReader {
   std::string held_;
   std::string text_;
   std::size_t lines_ = 0;
-  bool has_started_ = false;
+  bool is_at_line_start_ = true;
+  /// append_lines() has failed on the file's bytes before this offset, and does not try them again.
+  std::uint64_t slow_until_ = 0;
   bool has_ended_ = false;
   /// A fault of the text, which needs its line, or one of the stream below.
   std::string fault_;

@@ -34,24 +34,10 @@ std::size_t walk_to_invalid_utf8(std::string_view bytes) {
 }
 
 std::size_t first_invalid_utf8(std::string_view bytes) {
-  constexpr std::size_t edge = 8;
   if (is_ascii(bytes)) return std::string::npos;
-  if (bytes.size() < 2 * edge) return walk_to_invalid_utf8(bytes);
-  // Each byte is judged by the three before it, with no branch, so that the compiler uses SIMD.
-  const std::uint8_t* data = unsigned_bytes(bytes.data());
-  std::uint8_t faults = 0;
-  for (std::size_t i = 3; i < bytes.size(); ++i) {
-    const std::uint8_t byte = data[i];
-    const std::uint8_t last = data[i - 1];
-    const bool must_continue = (last >= 0xc0) | (data[i - 2] >= 0xe0) | (data[i - 3] >= 0xf0);
-    faults |= (must_continue ^ is_continuation(byte)) | ((last & 0xfe) == 0xc0) | (last > 0xf4) |
-              ((last == 0xe0) & (byte < 0xa0)) | ((last == 0xed) & (byte >= 0xa0)) | ((last == 0xf0) & (byte < 0x90)) |
-              ((last == 0xf4) & (byte >= 0x90));
-  }
-  // That loop does not judge the first three bytes, nor whether the last character is whole.
-  if (faults != 0 || walk_to_invalid_utf8(bytes.substr(0, edge)) < 3) return walk_to_invalid_utf8(bytes);
+  if (survey(bytes).has_flaw) return walk_to_invalid_utf8(bytes);
   std::size_t last_start = bytes.size() - 1;
-  while (is_continuation(data[last_start])) --last_start;
+  while (is_continuation(bytes[last_start])) --last_start;
   return walk_to_invalid_utf8(bytes.substr(last_start)) == std::string::npos ? std::string::npos : last_start;
 }
 

@@ -118,10 +118,10 @@ class Search {
 
 }  // namespace
 
-Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline) {
-  // Files must be written, and each cold repetition waits for a CUDA context: these get fewer sizes.
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start) {
+  // Files must be written, and each fresh process waits for a CUDA context: these get fewer sizes.
   std::vector<Ladder> ladders{{{Scope::resident, Scope::end_to_end}, 1, 8, 0.45},
-                              {{Scope::files, Scope::cold}, 256, 32, 0.65}};
+                              {{Scope::files, Scope::cold, Scope::command}, file_start, 32, 0.65}};
   for (Ladder& ladder : ladders) std::erase_if(ladder.scopes, [&](Scope scope) { return !contains(scopes, scope); });
   std::erase_if(ladders, [](const Ladder& ladder) { return ladder.scopes.empty(); });
   if (ladders.size() == 1) ladders.front().share = 0.75;

@@ -20,7 +20,8 @@ class Testbed {
   virtual double now() const = 0;
 };
 
-/// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows.
-Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline);
+/// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows. The scopes that read
+/// files start at `file_start` times that size.
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start = 256);
 
 }  // namespace breakeven

@@ -36,7 +36,7 @@ Selection selection_for(const Description& description, const Names& settings, c
     selection["dataset"] = {{"input"}};
   }
   Names defaults = description.advice_settings;
-  defaults.insert(defaults.end(), {"scope=resident,end-to-end,files,cold", "host_memory=pinned,pageable"});
+  defaults.insert(defaults.end(), {"scope=resident,end-to-end,files,cold,command", "host_memory=pinned,pageable"});
   selection.merge(parse_settings(description, defaults));
   return selection;
 }
@@ -171,7 +171,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   const bool is_head = input.number(head_axis_name) > 0;
   const bool trains = input.workload->estimate(input, context_).trains;
   // Many small files take as long to remove as to write.
-  const bool writes_files = contains(scopes, Scope::files) || contains(scopes, Scope::cold);
+  const bool writes_files = std::ranges::any_of(scopes, [](Scope scope) { return scope >= Scope::files; });
   interrupt_at(writes_files ? std::midpoint(now(), deadline_) : deadline_);
   Trial trial;
   try {

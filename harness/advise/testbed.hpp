@@ -5,7 +5,7 @@
 #include "harness/advise/reference.hpp"
 #include "harness/advise/search.hpp"
 #include "harness/sweep/plan.hpp"
-#include "harness/sweep/progress.hpp"
+#include "harness/tool/status_line.hpp"
 
 namespace breakeven {
 

@@ -17,8 +17,12 @@ struct Setup {
   std::string name() const;
   bool operator==(const Setup&) const = default;
 };
-inline constexpr std::array<Setup, 5> setups{
-    {{Scope::resident}, {Scope::end_to_end}, {Scope::end_to_end, true}, {Scope::files}, {Scope::cold}}};
+inline constexpr std::array<Setup, 6> setups{{{Scope::resident},
+                                              {Scope::end_to_end},
+                                              {Scope::end_to_end, true},
+                                              {Scope::files},
+                                              {Scope::cold},
+                                              {Scope::command}}};
 
 struct Timing {
   /// For an estimate, the reference run's nearest case.

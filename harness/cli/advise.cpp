@@ -68,7 +68,9 @@ class AdviseCommand final : public Command {
                             deadline);
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
-    advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline);
+    // A mebibyte, or a thousand documents.
+    const double file_start = workload.description().size_axis()->kind == Axis::Kind::bytes ? 256 : 4;
+    advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, file_start);
     const auto was_measured = [&](Setup setup) {
       return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();
     };

@@ -9,7 +9,7 @@
 
 namespace breakeven {
 
-Option scale_option(std::string& text) { return {"--scale", &text, "smoke, quick or paper", "SCALE"}; }
+Option scale_option(std::string& text) { return {"--scale", &text, "smoke, quick, paper or large", "SCALE"}; }
 
 Scale parse_scale(const std::string& text) { return parse_enum<Scale>("scale", text, scale_names); }
 

@@ -45,7 +45,8 @@ class MachineCommand final : public Command {
   }
 
   int run() override {
-    const Json ceilings = probe_ceilings(parse_device(device_), parse_scale(scale_));
+    const Json ceilings =
+        probe_ceilings(parse_device(device_), parse_scale(scale_), std::filesystem::temp_directory_path());
     const Json machine = probe_machine(parse_device(device_));
     if (json_) {
       fmt::print("{}\n", json_text({{"machine", machine}, {"ceilings", ceilings}, {"build", describe_build()}}, 2));

@@ -8,7 +8,10 @@
 #include "harness/cli/ending.hpp"
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/resources.hpp"
+#include "harness/measure/timing/tool_runner.hpp"
+#include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/system.hpp"
 
 namespace breakeven {
 namespace {
@@ -79,7 +82,15 @@ void refuse_extra(const Usage& usage, const std::string& extra) {
   throw InputError(unknown_name("option", name, options) + hint);
 }
 
-int run_parsed(Command& command, const CLI::App& parsed) {
+/// OpenMP's threads spin for milliseconds after each loop, on cores that a tool's other stages or other programs need.
+/// libgomp reads its settings as it is loaded, so only a fresh start changes that. The spin that is left is shorter
+/// than falling asleep and waking up.
+void let_idle_threads_sleep(const Invocation& invocation) {
+  if (!environment("OMP_WAIT_POLICY") && !environment("GOMP_SPINCOUNT"))
+    restart_with(invocation.arguments, "GOMP_SPINCOUNT=1000");
+}
+
+int run_parsed(const Invocation& invocation, Command& command, const CLI::App& parsed) {
   const Usage usage = command.usage();
   Names extras = parsed.remaining();
   std::erase(extras, "--");
@@ -91,9 +102,10 @@ int run_parsed(Command& command, const CLI::App& parsed) {
     if (!inner_names.empty()) throw InputError(unknown_name(usage.name + " command", extras.front(), inner_names));
     refuse_extra(usage, extras.front());
   }
-  if (parsed.get_subcommands().empty()) return command.run();
+  if (usage.is_tool) let_idle_threads_sleep(invocation);
+  if (parsed.get_subcommands().empty()) return run_observed(invocation.workloads, [&] { return command.run(); });
   const CLI::App& inner = *parsed.get_subcommands().front();
-  return run_parsed(*usage.subcommands[index_of("command", inner.get_name(), inner_names)], inner);
+  return run_parsed(invocation, *usage.subcommands[index_of("command", inner.get_name(), inner_names)], inner);
 }
 
 int dispatch(int argc, char** argv, const Workloads& workloads, Commands own) {
@@ -130,7 +142,7 @@ int dispatch(int argc, char** argv, const Workloads& workloads, Commands own) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see 'breakeven {} --help'", error.what(), name));
   }
-  return run_parsed(*commands[static_cast<std::size_t>(usage - usages.begin())], *app.get_subcommand(name));
+  return run_parsed(invocation, *commands[static_cast<std::size_t>(usage - usages.begin())], *app.get_subcommand(name));
 }
 
 }  // namespace

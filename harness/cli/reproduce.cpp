@@ -18,16 +18,23 @@ class ReproduceCommand final : public SweepCommand {
  private:
   std::vector<Experiment> experiments() const override {
     std::vector<Experiment> chosen;
-    if (studies_.empty()) chosen = shipped_experiments(workloads(), cases_.scale());
+    if (studies_.empty()) chosen = worth_running(shipped_experiments(workloads(), cases_.scale()));
     for (const std::string& study : studies_) {
       const std::vector<Experiment> found = study.ends_with(".toml")
                                                 ? read_experiments(study, workloads(), cases_.scale())
-                                                : find_shipped(workloads(), study, cases_.scale());
+                                                : worth_running(find_shipped(workloads(), study, cases_.scale()));
       chosen.insert(chosen.end(), found.begin(), found.end());
     }
     if (chosen.empty())
       throw InputError(missing_resource(resource("experiments/" + workloads().front()->description().name)));
     return chosen;
+  }
+
+  /// The large scale leaves out what it would only run again at the paper's, unless nothing else was named.
+  std::vector<Experiment> worth_running(std::vector<Experiment> experiments) const {
+    if (cases_.scale() == Scale::large && std::ranges::any_of(experiments, &Experiment::has_large_scale))
+      std::erase_if(experiments, [](const Experiment& each) { return !each.has_large_scale; });
+    return experiments;
   }
 
   Names studies_;

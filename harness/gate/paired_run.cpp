@@ -8,8 +8,8 @@
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/store/run_folder.hpp"
-#include "harness/sweep/progress.hpp"
 #include "harness/tool/notes.hpp"
+#include "harness/tool/status_line.hpp"
 
 namespace breakeven {
 namespace {

@@ -74,7 +74,9 @@ bool Case::applies(const Axis& axis) const {
     case Axis::Role::setting: break;
   }
   if (axis.name == "host_memory") return backend() == Backend::cuda && scope == Scope::end_to_end;
-  return (axis.name == "threads" && backend() == Backend::omp) || contains(variant->axes, axis.name);
+  if (axis.name == "threads" && backend() == Backend::omp) return true;
+  const Axis::Reach out_of_reach = scope == Scope::command ? Axis::Reach::engine : Axis::Reach::tool;
+  return axis.reach != out_of_reach && contains(variant->axes, axis.name);
 }
 
 bool Case::needs(const Axis& axis) const {

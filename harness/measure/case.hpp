@@ -37,7 +37,7 @@ struct Case {
   /// False if another axis's value makes this one moot.
   bool needs(const Axis& axis) const;
   bool is_pageable() const { return word("host_memory") == "pageable"; }
-  bool runs_outside() const { return scope == Scope::cold || variant->command; }
+  bool runs_outside() const { return scope == Scope::cold || scope == Scope::command || variant->command; }
 
   /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply. These three throw
   /// std::logic_error for an axis that the workload has not declared.

@@ -1,9 +1,13 @@
 #include "harness/measure/ceilings.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
+#include "harness/os/files.hpp"
 #include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -67,6 +71,44 @@ Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
   return ceilings;
 }
 
+Ceilings measure_file_ceilings(std::size_t file_bytes, const std::filesystem::path& folder) {
+  // A piece stays in a core's cache, so only the file's side of each copy goes to memory.
+  constexpr std::size_t piece = std::size_t{256} << 10;
+  const ScratchFolder scratch(folder);
+  const std::filesystem::path path = scratch.path() / "file";
+  const auto pass = [&](const Descriptor& file, int threads, const auto& transfer, const char* action) {
+    const auto share = [&](std::size_t first, std::size_t bytes) {
+      std::vector<std::uint64_t> words(piece / sizeof(std::uint64_t));
+      for (std::size_t i = 0; i < words.size(); ++i) words[i] = CounterRandom(first)(i);
+      for (std::size_t at = first, done = 0; at < first + bytes; at += done) {
+        done = transfer(file.get(), words.data(), std::min(piece, first + bytes - at), static_cast<off_t>(at));
+        if (done == 0 || done > piece) throw_file_error(path, action);
+      }
+    };
+    parallel_for(file_bytes, divide_up(file_bytes, threads), share, threads);
+  };
+  const auto writing = [&](int threads, bool syncs) {
+    return [&, threads, syncs] {
+      std::filesystem::remove(path);
+      const Descriptor file = open_file(path, O_WRONLY | O_CREAT);
+      return host_seconds([&] {
+        pass(file, threads, pwrite, "write");
+        if (syncs && fdatasync(file.get()) != 0) throw_file_error(path, "write");
+      });
+    };
+  };
+  Ceilings ceilings;
+  ceilings["file_write"] = best_rate(file_bytes, {writing(1, false), writing(usable_threads(), false)});
+  ceilings["file_sync"] = best_rate(file_bytes, {writing(1, true), writing(usable_threads(), true)});
+  const Descriptor file = open_file(path, O_RDONLY);
+  for (const std::string suffix : {"one", "all"}) {
+    const int threads = suffix == "one" ? 1 : usable_threads();
+    const auto reading = [&] { return host_seconds([&] { pass(file, threads, pread, "read"); }); };
+    ceilings["file_read_" + suffix] = best_rate(file_bytes, {reading});
+  }
+  return ceilings;
+}
+
 Traffic one_pass_traffic(const Case& c, double input_bytes, double output_bytes) {
   if (c.backend() != Backend::cuda) return {.host_read = input_bytes, .host_write = output_bytes};
   if (c.scope == Scope::resident) return {.device_read = input_bytes, .device_write = output_bytes};
@@ -90,6 +132,9 @@ std::optional<Floor> find_floor(const Case& c, const Traffic& traffic, const Cei
   bound_by("device_copy", std::min(traffic.device_read, traffic.device_write));
   bound_by("device_read", traffic.device_read);
   bound_by("device_cache_read", traffic.device_cache_read);
+  bound_by("file_read_" + suffix, traffic.file_read);
+  bound_by("file_write", traffic.file_write);
+  bound_by("file_sync", traffic.file_sync);
   // Events do not see a launch's round trip.
   if (c.backend() == Backend::cuda && c.scope != Scope::resident && ceilings.contains("launch_latency")) {
     raise_to("launch_latency", ceilings.at("launch_latency"));

@@ -18,7 +18,7 @@ struct CeilingName {
   std::string_view name;
   std::string_view label;
 };
-inline constexpr std::array<CeilingName, 11> ceiling_names{{
+inline constexpr std::array<CeilingName, 15> ceiling_names{{
     {"host_read_one", "host read, one thread"},
     {"host_read_all", "host read, all threads"},
     {"host_copy_one", "host copy, one thread"},
@@ -29,11 +29,17 @@ inline constexpr std::array<CeilingName, 11> ceiling_names{{
     {"device_read", "device read"},
     {"device_copy", "device copy"},
     {"device_cache_read", "device read from L2"},
+    {"file_read_one", "file read, one thread"},
+    {"file_read_all", "file read, all threads"},
+    {"file_write", "file write"},
+    {"file_sync", "file write to the disk"},
     {"launch_latency", "launch latency"},
 }};
 
 Ceilings measure_host_ceilings(std::size_t buffer_bytes);
 Ceilings measure_device_ceilings(std::size_t buffer_bytes);
+/// On a file in that folder, which is read from the page cache.
+Ceilings measure_file_ceilings(std::size_t file_bytes, const std::filesystem::path& folder);
 
 /// The rate of the best of several ways to move `bytes`. Each returns its seconds, and is judged by its median.
 double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& ways);

@@ -43,6 +43,8 @@ struct Usage {
   std::vector<Command*> subcommands;
   /// Takes what follows `--`, as it is.
   Names* passed_on = nullptr;
+  /// It works through a user's files, on threads that often have to wait for them.
+  bool is_tool = false;
 };
 
 /// A subcommand. The options in its usage point at its own members, which are filled in before run().

@@ -43,16 +43,19 @@ std::string Axis::format(const Value& value) const {
 }
 
 Value Axis::default_value(Scale scale) const {
-  return parse(defaults.at(defaults.size() == 1 ? 0 : static_cast<std::size_t>(scale)));
+  return parse(defaults.at(std::min(defaults.size() - 1, static_cast<std::size_t>(scale))));
 }
 
 std::string_view Variant::kind_name() const {
   return std::array{"paper", "tuned", "peer", "partial"}.at(static_cast<std::size_t>(kind));
 }
 
-Variant python_peer(Variant variant, const std::string& script, const Names& modules) {
-  variant.command = [=](const Case&) {
-    return Names{find_python(modules).value_or("python3"), resource(script).string()};
+Variant python_peer(Variant variant, const std::string& script, const Names& modules,
+                    const std::string& command_script) {
+  if (!command_script.empty()) variant.scopes.push_back(Scope::command);
+  variant.command = [=](const Case& c) {
+    const bool has_own = c.scope == Scope::command && !command_script.empty();
+    return Names{find_python(modules).value_or("python3"), resource(has_own ? command_script : script).string()};
   };
   variant.obstacle = [=] { return find_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
   return variant;

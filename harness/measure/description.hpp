@@ -13,12 +13,13 @@
 namespace breakeven {
 
 /// What the clock covers. docs/measuring.md defines each.
-enum class Scope { resident, end_to_end, files, cold };
-inline constexpr std::array<std::string_view, 4> scope_names{"resident", "end-to-end", "files", "cold"};
+enum class Scope { resident, end_to_end, files, cold, command };
+inline constexpr std::array<std::string_view, 5> scope_names{"resident", "end-to-end", "files", "cold", "command"};
 constexpr std::string_view name_of(Scope scope) { return scope_names.at(static_cast<std::size_t>(scope)); }
 
-enum class Scale { smoke, quick, paper };
-inline constexpr std::array<std::string_view, 3> scale_names{"smoke", "quick", "paper"};
+/// `large` is for inputs of 4 GB and more. What gives no value for it keeps that of `paper`.
+enum class Scale { smoke, quick, paper, large };
+inline constexpr std::array<std::string_view, 4> scale_names{"smoke", "quick", "paper", "large"};
 constexpr std::string_view name_of(Scale scale) { return scale_names.at(static_cast<std::size_t>(scale)); }
 
 /// A number in base units, or a word.
@@ -33,11 +34,13 @@ struct Axis {
     generated_input,  ///< shapes generated data only
     user_input        ///< says how to read a file given with --input
   };
+  /// Where a setting can be made: in the engine's scopes, on the tool's command line, or in both.
+  enum class Reach { engine, tool, both };
 
   std::string name;
   std::string help;
   Kind kind;
-  /// One default, or one for each scale. Case ids leave a single default out, so never change one.
+  /// One default, or one for each scale up to `paper`. Case ids leave a single default out, so never change one.
   Names defaults;
   Role role = Role::setting;
   double minimum = 0;
@@ -48,6 +51,7 @@ struct Axis {
   std::pair<std::string, std::string> only_with;
   /// Results record it, so a path must be relative.
   bool is_path = false;
+  Reach reach = Reach::engine;
 
   bool is_numeric() const { return kind != Kind::word && kind != Kind::text; }
   std::string_view kind_name() const;
@@ -72,6 +76,19 @@ inline Axis automatic_axis(std::string name, std::string help, Axis::Kind kind, 
   return {std::move(name), std::move(help), kind, {"auto"}, Axis::Role::setting, minimum, maximum, {"auto"}};
 }
 
+/// A setting that the tool has a flag for, so that it applies in the command scope too, or there alone.
+inline Axis reaching(Axis::Reach reach, Axis axis) {
+  axis.reach = reach;
+  return axis;
+}
+
+/// For a tool that prints its result.
+inline constexpr const char* sink_axis_name = "sink";
+inline Axis sink_axis() {
+  return reaching(Axis::Reach::tool,
+                  word_axis(sink_axis_name, "whether a command prints into a file, or to /dev/null", {"file", "null"}));
+}
+
 /// Cuts a user's input down to its start, so that `advise` can try parts of it. It counts in the size axis's unit, and
 /// a workload keeps at least that much.
 inline constexpr const char* head_axis_name = "head";
@@ -92,7 +109,8 @@ struct Variant {
   std::vector<Scope> scopes;
   /// Its settings. `threads` on omp and `host_memory` on cuda need no listing.
   Names axes;
-  /// For a variant that runs in processes of its own: their command, to which the harness adds a request file.
+  /// For a variant that runs in processes of its own: their command, to which the harness adds a request file, or
+  /// in the command scope the arguments of Input::command_line.
   std::function<Names(const Case&)> command;
   /// Why it cannot run on this machine, or nothing. The harness itself sees to a missing GPU.
   std::function<std::string()> obstacle;
@@ -100,8 +118,10 @@ struct Variant {
   std::string_view kind_name() const;
 };
 
-/// Makes a variant run a Python script of the source tree, such as "impls/recode/bench/peers/cupy_peer.py".
-Variant python_peer(Variant variant, const std::string& script, const Names& modules);
+/// Makes a variant run a Python script of the source tree, such as "impls/recode/bench/peers/cupy_peer.py". With a
+/// `command_script`, it also offers the command scope, and runs that script there.
+Variant python_peer(Variant variant, const std::string& script, const Names& modules,
+                    const std::string& command_script = "");
 
 struct Dataset {
   std::string name;

@@ -8,7 +8,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, process, round, seconds, lost_seconds
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QualityPoint, round, seconds, quality)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, host_read, host_write, to_device, from_device, device_read, device_write,
-                                   device_cache_read)
+                                   device_cache_read, file_read, file_write, file_sync)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, bytes, items, traffic, input_share, host_fallback_bytes, counters, input_size)
 
 void to_json(Json& json, const Result& result) {

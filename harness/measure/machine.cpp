@@ -82,7 +82,8 @@ Json describe_machine(int device) {
           {"gpu_obstacle", obstacle}};
 }
 
-Json measure_ceilings(const Json& machine, Scale scale) {
+Json measure_ceilings(const Json& machine, Scale scale, const std::filesystem::path& folder) {
+  scale = std::min(scale, Scale::paper);
   constexpr std::array<std::size_t, 3> sizes{std::size_t{64} << 20, std::size_t{512} << 20, std::size_t{2} << 30};
   const auto fitted = [&](std::size_t bytes, std::size_t free) {
     return std::bit_floor(std::max(std::min(bytes, free / 4), std::size_t{1} << 20));
@@ -99,6 +100,8 @@ Json measure_ceilings(const Json& machine, Scale scale) {
     const double later = ceilings.at(name);
     ceilings[name] = name == "launch_latency" ? std::min(value, later) : std::max(value, later);
   }
+  // The file is written sixteen times or more, and half of those wait for the disk.
+  if (!folder.empty()) ceilings.update(measure_file_ceilings(bytes / 8, folder));
   ceilings["buffer_bytes"] = bytes;
   return ceilings;
 }

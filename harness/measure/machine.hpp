@@ -7,8 +7,9 @@ namespace breakeven {
 /// The `machine` object of run.json. It creates a CUDA context, so the supervisor leaves it to a child.
 Json describe_machine(int device);
 
-/// The `ceilings` object of run.json, on buffers that suit the scale and the machine's memory.
-Json measure_ceilings(const Json& machine, Scale scale);
+/// The `ceilings` object of run.json, on buffers that suit the scale and the machine's memory. Those of files are
+/// measured only if a folder is given.
+Json measure_ceilings(const Json& machine, Scale scale, const std::filesystem::path& folder);
 
 /// The `build` object of run.json.
 Json describe_build();

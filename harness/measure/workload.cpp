@@ -18,6 +18,15 @@ Work Input::write_files(const Case& c, const std::filesystem::path& /*folder*/) 
 
 Check Input::check_file(const Case& c, const std::filesystem::path& /*output*/) { throw_missing(c, "check_file"); }
 
+CommandLine Input::command_line(const Case& c, const std::filesystem::path& /*folder*/,
+                                const std::filesystem::path& /*output*/) {
+  throw_missing(c, "command_line");
+}
+
+Check Input::check_command(const Case& c, const std::filesystem::path& /*output*/) {
+  throw_missing(c, "check_command");
+}
+
 Workload::Workload(Description description) : description_(std::move(description)) {
   for (Axis& axis : common_axes()) description_.axes.push_back(std::move(axis));
 }

@@ -41,6 +41,10 @@ struct Traffic {
   double device_write = 0;
   /// For data that is read again and again, and so may come from L2.
   double device_cache_read = 0;
+  /// From and into the page cache, and all the way to the disk.
+  double file_read = 0;
+  double file_write = 0;
+  double file_sync = 0;
 };
 
 /// What the last repetition did.
@@ -82,6 +86,18 @@ class Instance {
   virtual bool trains() const { return false; }
 };
 
+/// What a case in the command scope types after the tool's name, or after its peer's script. The harness adds the
+/// backend, the variant, the threads and the device.
+struct CommandLine {
+  Names arguments;
+  /// Its result goes to standard output. Otherwise the arguments name the output, which may be a folder.
+  bool prints = false;
+  /// The harness fills in the traffic.
+  Work work;
+  /// The size of the files that it reads, where that is not `work.bytes`.
+  std::uint64_t input_bytes = 0;
+};
+
 /// A group's data and the reference's output for it. It outlives its instances.
 class Input {
  public:
@@ -96,6 +112,12 @@ class Input {
   /// the whole group shares, and checks the file that they leave. For training, the work is one step's.
   virtual Work write_files(const Case& c, const std::filesystem::path& folder);
   virtual Check check_file(const Case& c, const std::filesystem::path& output);
+
+  /// The same for the command scope: writes into `folder` the files that a user would have, and checks what the
+  /// command has written. An InputError of the check makes the case wrong.
+  virtual CommandLine command_line(const Case& c, const std::filesystem::path& folder,
+                                   const std::filesystem::path& output);
+  virtual Check check_command(const Case& c, const std::filesystem::path& output);
 };
 
 /// What a whole run has in common.

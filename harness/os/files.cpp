@@ -12,6 +12,7 @@
 #include "harness/os/drafts.hpp"
 #include "harness/os/permissions.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/host/tool_phases.hpp"
 
 namespace breakeven {
 
@@ -155,9 +156,23 @@ AtomicFile::~AtomicFile() {
   unlist_draft(draft_);
 }
 
-void AtomicFile::write(std::span<const std::byte> bytes) { write_all(file_, bytes, path_); }
+void AtomicFile::write(std::span<const std::byte> bytes) {
+  const Phase phase(tool_phases::write);
+  if (target_.empty()) return write_all(file_, bytes, path_);
+  // The disk starts on each piece while the next is written, so that flush() finds little left to wait for.
+  constexpr std::size_t piece_bytes = std::size_t{4} << 20;
+  while (!bytes.empty()) {
+    const std::span piece = bytes.first(std::min(bytes.size(), piece_bytes - size_ % piece_bytes));
+    write_all(file_, piece, path_);
+    bytes = bytes.subspan(piece.size());
+    size_ += piece.size();
+    if (size_ % piece_bytes == 0)
+      sync_file_range(file_.get(), static_cast<off_t>(size_ - piece_bytes), piece_bytes, SYNC_FILE_RANGE_WRITE);
+  }
+}
 
 void AtomicFile::flush() {
+  const Phase phase(tool_phases::sync);
   if (!target_.empty() && fdatasync(file_.get()) != 0) throw_file_error(path_, "write");
 }
 

@@ -81,6 +81,7 @@ class AtomicFile {
   std::filesystem::path target_;
   std::filesystem::path draft_;
   Descriptor file_;
+  std::size_t size_ = 0;
 };
 
 void write_atomically(const std::filesystem::path& path, std::string_view text);

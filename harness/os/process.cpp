@@ -168,6 +168,14 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+void restart_with(const Names& arguments, const std::string& environment_entry) {
+  // Started through the link itself, the process would be listed as "exe".
+  std::error_code unreadable;
+  const std::filesystem::path program = std::filesystem::read_symlink(own_program, unreadable);
+  const Unpinned unpinned;
+  execve(program.c_str(), pointers_to(arguments).data(), pointers_to(environment_with({environment_entry})).data());
+}
+
 const std::string& build_checksum() {
   static const std::string value = checksum(MappedFile(own_program).bytes());
   return value;

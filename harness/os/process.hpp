@@ -58,6 +58,10 @@ class Process {
 /// A path that starts this very program, even after a rebuild has replaced its file.
 inline constexpr const char* own_program = "/proc/self/exe";
 
+/// Replaces this process with a fresh one of this program, with these arguments and a further NAME=VALUE in its
+/// environment. It returns only if that fails.
+void restart_with(const Names& arguments, const std::string& environment_entry);
+
 /// The checksum of this program's file.
 const std::string& build_checksum();
 

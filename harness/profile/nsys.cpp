@@ -8,6 +8,7 @@
 #include "harness/profile/diagnosis.hpp"
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/host/tool_phases.hpp"
 
 namespace breakeven {
 namespace {
@@ -59,13 +60,14 @@ class Export {
 Timeline read_export(const fs::path& file) {
   Export tables(file);
   constexpr int push_pop_range = 59;
-  // Libraries such as CUB mark ranges too, but only the domain of the repetition holds phases.
-  tables.read(fmt::format("WITH ranges AS (SELECT globalTid >> 24 AS process, * FROM NVTX_EVENTS "
-                          "JOIN StringIds ON id = textId WHERE eventType = {} AND end > 0) "
-                          "SELECT process, start, end, globalTid, 0, value, uint64Value FROM ranges "
-                          "WHERE (process, domainId) IN (SELECT process, domainId FROM ranges WHERE value = '{}')",
-                          push_pop_range, repetition_range),
-              [](Activity& range, std::int64_t batch) { range.batch = batch; });
+  // Libraries such as CUB mark ranges too, but only the domain of the repetition and that of the tools hold phases.
+  tables.read(
+      fmt::format("WITH ranges AS (SELECT globalTid >> 24 AS process, * FROM NVTX_EVENTS "
+                  "JOIN StringIds ON id = textId WHERE eventType = {} AND end > 0) "
+                  "SELECT process, start, end, globalTid, 0, value, uint64Value FROM ranges "
+                  "WHERE (process, domainId) IN (SELECT process, domainId FROM ranges WHERE value IN ('{}', '{}'))",
+                  push_pop_range, repetition_range, tool_phases::read.name()),
+      [](Activity& range, std::int64_t batch) { range.batch = batch; });
   tables.read(
       "SELECT globalTid >> 24, start, end, globalTid, correlationId, value, 0 FROM CUPTI_ACTIVITY_KIND_RUNTIME "
       "JOIN StringIds ON id = nameId",

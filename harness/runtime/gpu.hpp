@@ -17,6 +17,9 @@ int count();
 /// It does not throw.
 std::string select(int device);
 
+/// Returns the number of this thread's GPU.
+int current();
+
 struct Properties {
   std::string name;
   std::string pci_address;

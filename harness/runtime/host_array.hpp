@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -53,6 +54,12 @@ class HostArray {
   void resize(std::size_t size) {
     memory_.reserve(size * sizeof(T));
     size_ = size;
+  }
+
+  /// Copies elements to the end. They must not lie in this array. Throws std::bad_alloc.
+  void append(std::span<const T> more) {
+    resize(size_ + more.size());
+    std::copy(more.begin(), more.end(), end() - more.size());
   }
 
   /// Locks the present elements for the GPU, until unpin() or until the array next grows. Throws as gpu::pin does.

@@ -21,6 +21,9 @@ std::size_t available_memory();
 /// Returns the bytes of memory that the machine has, whatever limits this process.
 std::size_t total_memory();
 
+/// Returns the most bytes that this process has held in memory at a time.
+std::size_t peak_memory();
+
 /// Returns the size of the first core's largest cache, or a typical size if the system does not say.
 std::size_t last_level_cache_bytes();
 

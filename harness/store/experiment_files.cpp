@@ -20,8 +20,9 @@ Names result_header(const Description& description) {
   Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
                "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
   for (const Axis& axis : description.axes) header.push_back(axis.name);
-  header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
-                               "gpu_throttled_turns", "gpu_other_processes", "disturbed"});
+  header.insert(header.end(),
+                {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes", "gpu_throttled_turns",
+                 "gpu_other_processes", "output_bytes", "peak_memory_bytes", "disturbed"});
   header.insert(header.end(), description.counters.begin(), description.counters.end());
   return header;
 }

@@ -24,7 +24,7 @@ Field at_scale(const Field& field, Scale scale) {
   const auto is_given = [&](std::string_view name) { return field.find(std::string(name)).has_value(); };
   if (!field.is_table() || std::none_of(scale_names.begin(), scale_names.end(), is_given)) return field;
   field.entries(with_scales({}));
-  return field.at(std::string(name_of(scale)));
+  return field.at(std::string(name_of(scale == Scale::large && !is_given("large") ? Scale::paper : scale)));
 }
 
 std::vector<Value> read_range(const Field& range, const Axis* axis) {
@@ -146,14 +146,27 @@ Experiment read_at_scale(const Field& file, const std::string& name, const std::
   return experiment;
 }
 
+/// All that an experiment selects, without the places in its file.
+std::vector<std::vector<Value>> values_of(const Experiment& experiment) {
+  std::vector<std::vector<Value>> values;
+  for (const auto& entry : experiment.selection) values.push_back(entry.second.values);
+  for (const Series& series : experiment.series) {
+    for (const auto& entry : series.selection) values.push_back(entry.second.values);
+  }
+  return values;
+}
+
 Experiment read_experiment(const Field& table, const std::string& name, const std::string& title,
                            const Workloads& workloads, Scale scale) {
   std::vector<Experiment> at_each_scale;
-  for (const Scale each : {Scale::smoke, Scale::quick, Scale::paper}) {
+  for (const Scale each : {Scale::smoke, Scale::quick, Scale::paper, Scale::large}) {
     at_each_scale.push_back(read_at_scale(table, name, title, workloads, each));
   }
   require_selected_cases(table, at_each_scale);
-  return at_each_scale.at(static_cast<std::size_t>(scale));
+  Experiment& experiment = at_each_scale.at(static_cast<std::size_t>(scale));
+  experiment.has_large_scale =
+      values_of(at_each_scale.back()) != values_of(at_each_scale.at(static_cast<std::size_t>(Scale::paper)));
+  return experiment;
 }
 
 void require_experiment_keys(const Field& table, const std::string& own_key) {

@@ -27,6 +27,8 @@ struct Experiment {
   Json figure;
   Json claims = Json::array();
   Json targets = Json::array();
+  /// Its cases at the large scale are not those of the paper's.
+  bool has_large_scale = false;
 
   Selection selection_for(const Series& one) const {
     Selection merged = one.selection;

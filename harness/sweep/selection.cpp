@@ -19,7 +19,9 @@ std::vector<Scope> scopes_of(const Variant& variant, const Selection& selection)
     const bool usual = scope == Scope::resident || scope == Scope::end_to_end;
     if (selection.contains("scope") ? admits(selection, "scope", name_of(scope)) : usual) scopes.push_back(scope);
   }
-  return scopes.empty() && !selection.contains("scope") ? variant.scopes : scopes;
+  // A whole command is measured only where it, or a variant that has no other scope, is asked for by name.
+  const bool is_hidden = variant.scopes == std::vector{Scope::command} && !selection.contains("variant");
+  return scopes.empty() && !selection.contains("scope") && !is_hidden ? variant.scopes : scopes;
 }
 
 void add_combinations(Case c, std::span<const Axis> axes, const Selection& selection, Scale scale,

@@ -93,8 +93,10 @@ std::vector<Case> attempt(const std::vector<Case>& cases, const Context& context
 
 Json probe_machine(int device) { return probe({{"task", "machine"}, {"device", device}}).at("machine"); }
 
-Json probe_ceilings(int device, Scale scale) {
-  return probe({{"task", "ceilings"}, {"device", device}, {"scale", scale}}).at("ceilings");
+Json probe_ceilings(int device, Scale scale, const std::filesystem::path& folder) {
+  return probe(
+             {{"task", "ceilings"}, {"device", device}, {"scale", scale}, {"folder", percent_encode(folder.string())}})
+      .at("ceilings");
 }
 
 GroupWorker::GroupWorker(const std::vector<Case>& cases, const std::vector<Policy>& policies, Context context,

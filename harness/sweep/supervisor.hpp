@@ -9,7 +9,8 @@
 namespace breakeven {
 
 Json probe_machine(int device);
-Json probe_ceilings(int device, Scale scale);
+/// Those of files are measured only if a folder is given.
+Json probe_ceilings(int device, Scale scale, const std::filesystem::path& folder = {});
 
 /// A worker that holds a group's input, and gives its cases a turn when told to.
 class GroupWorker {

@@ -41,6 +41,11 @@ void add_open_groups(const Plan& plan, ExperimentFiles& files, const Admission& 
   }
 }
 
+bool has_commands(const Plan& plan) {
+  const auto is_command = [](const Case& c) { return c.scope == Scope::command; };
+  return std::ranges::any_of(plan.groups, [&](const auto& cases) { return std::ranges::any_of(cases, is_command); });
+}
+
 void measure(std::vector<OpenGroup>& open, const Admission& admission, RunFolder& folder, SweepOptions options) {
   const RunScratch scratch(folder.path());
   options.context.scratch = scratch.path();
@@ -92,9 +97,14 @@ std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Js
   folder.fix("shard", options.shard);
   folder.fix("pairing", options.pairing);
   for (const Plan& plan : plans) folder.add_experiment(plan.record, describe_workload(plan.workload->description()));
-  if (folder.ceilings().is_null()) {
+  const bool needs_files = std::ranges::any_of(plans, has_commands);
+  if (folder.ceilings().is_null() || (needs_files && !folder.ceilings().contains("file_write"))) {
     if (options.pairing.is_null()) fmt::print(stderr, "Measuring this machine's ceilings\n");
-    folder.ceilings() = probe_ceilings(options.context.device, options.scale);
+    const RunScratch scratch(folder.path());
+    Json measured = probe_ceilings(options.context.device, options.scale, needs_files ? scratch.path() : "");
+    // The cases that a run already has were judged by its earlier ceilings.
+    if (!folder.ceilings().is_null()) measured.update(folder.ceilings());
+    folder.ceilings() = measured;
   }
   folder.save();
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "harness/store/table.hpp"
-#include "harness/sweep/progress.hpp"
 #include "harness/sweep/supervisor.hpp"
+#include "harness/tool/status_line.hpp"
 
 namespace breakeven {
 namespace {

@@ -151,7 +151,9 @@ void serve_job(const Workloads& workloads) {
       group.emplace(workloads, *job).serve(channel);
     } else {
       const Json machine = describe_machine(job->at("device"));
-      const Json ceilings = job->at("task") == "ceilings" ? measure_ceilings(machine, job->at("scale")) : Json();
+      Json ceilings;
+      if (job->at("task") == "ceilings")
+        ceilings = measure_ceilings(machine, job->at("scale"), percent_decode(job->at("folder").get<std::string>()));
       tell(channel, {{"event", "answer"}, {"machine", machine}, {"ceilings", ceilings}});
     }
   } catch (const std::bad_alloc&) {

@@ -6,6 +6,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/host/cores.hpp"
+#include "harness/runtime/host/tool_phases.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/tool/notes.hpp"
@@ -54,15 +55,23 @@ Backend EngineFlags::given_backend() const {
   return has_backend() ? parse_enum<Backend>("backend", backend_, offered) : Backend::omp;
 }
 
+bool EngineFlags::tries_gpu(const std::function<double()>& input_bytes) const {
+  if (has_backend()) return given_backend() == Backend::cuda;
+  const bool is_open = !has_threads() && variant_ == "tuned" && offer_.gpu_from > 0;
+  return is_open && gpu::built() && input_bytes && input_bytes() >= offer_.gpu_from;
+}
+
 Backend EngineFlags::choose_backend(const std::function<double()>& input_bytes) const {
   const int wanted = device();
+  const bool pays = tries_gpu(input_bytes);
+  std::optional<Phase> phase;
+  if (pays) phase.emplace(tool_phases::create_context);
   if (given_backend() == Backend::cuda) {
     use_gpu(wanted);
     return Backend::cuda;
   }
-  const bool is_open = !has_backend() && !has_threads() && variant_ == "tuned";
-  const bool pays = is_open && offer_.gpu_from > 0 && gpu::built() && input_bytes && input_bytes() >= offer_.gpu_from;
-  const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= offer_.gpu_from; };
+  constexpr double least_free_bytes = 0x1p31;
+  const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= least_free_bytes; };
   if (pays && gpu::select(wanted).empty() && has_room()) return Backend::cuda;
   if (wanted != 0) tell({"--device is not used, as this runs on the CPU; --backend cuda takes the GPU"});
   return given_backend();

@@ -25,8 +25,8 @@ struct EngineOffer {
   std::string variants_help = "tuned or paper";
   /// What the help calls the default backend.
   std::string default_backend = "omp";
-  /// The bytes of input from which a fresh process makes up for creating the GPU's context, by the reference run's cold
-  /// cases. Zero if it never does. `gpu_condition` tells the help what else the GPU waits for.
+  /// The bytes of input from which a fresh process makes up for creating the GPU's context, by the cases in the
+  /// command scope. Zero if it never does. `gpu_condition` tells the help what else the GPU waits for.
   double gpu_from = 0;
   std::string gpu_condition;
   bool has_mpi = false;
@@ -59,6 +59,10 @@ class EngineFlags {
   /// the input is large enough, and neither threads nor a variant of the paper were asked for. Otherwise it leaves the
   /// driver alone. `input_bytes` is called only if it matters.
   Backend choose_backend(const std::function<double()>& input_bytes = {}) const;
+
+  /// Whether choose_backend() will try the GPU. This leaves the driver alone, so a tool can start to read while another
+  /// thread calls that.
+  bool tries_gpu(const std::function<double()>& input_bytes = {}) const;
 
  private:
   EngineOffer offer_;

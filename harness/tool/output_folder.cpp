@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <set>
 #include <thread>
 
 #include "harness/os/drafts.hpp"
@@ -105,6 +106,7 @@ Names OutputFolder::drafted_names() {
 Names OutputFolder::files_to_replace(const Names& drafted) const {
   const bool is_own = rules_.is_own(path_);
   Names found;
+  std::set<std::string> seen;
   for (const Names& names :
        {rules_.names, is_own && rules_.further_names ? rules_.further_names(path_) : Names(), drafted}) {
     for (const std::string& name : names) {
@@ -118,7 +120,7 @@ Names OutputFolder::files_to_replace(const Names& drafted) const {
             "another --out",
             path_.string(), name));
       }
-      add_once(found, name);
+      if (seen.insert(name).second) found.push_back(name);
     }
   }
   return found;

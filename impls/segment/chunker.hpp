@@ -7,8 +7,6 @@
 
 namespace breakeven::segment {
 
-struct Trie;
-
 /// Regroups a text of any size, as it arrives, into chunks that have the same words by themselves as in the whole.
 ///
 ///     segment::Tally total(dictionary);
@@ -25,7 +23,8 @@ class Chunker {
   /// words overlap without end, as it cannot cut there.
   Chunker(Dictionary dictionary, std::size_t chunk_bytes, Take take);
 
-  /// Copies the next bytes of the text, which may end inside a character, and hands over chunks if enough is held.
+  /// Takes the next bytes of the text, which may end inside a character, and hands over chunks if enough is held. If
+  /// nothing is held, enough whole lines are handed over where they lie.
   void add(std::string_view bytes);
 
   /// Hands over the whole lines that are held, however few bytes they have.

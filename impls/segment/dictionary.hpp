@@ -8,6 +8,8 @@
 
 namespace breakeven::segment {
 
+struct Trie;
+
 /// A set of UTF-8 words, sorted by their bytes. It never changes, so copies are cheap and share the words. A view of a
 /// word is valid as long as any copy lives.
 class Dictionary {
@@ -34,12 +36,21 @@ class Dictionary {
   std::string_view lines() const { return words_->text; }
 
  private:
+  friend struct Compiler;
+  friend struct Trie;
+
   struct Words {
     std::string text;
     std::vector<std::size_t> starts{0};
     std::size_t longest = 0;
   };
+
+  Dictionary(std::shared_ptr<const Words> words, std::shared_ptr<const Trie> compiled)
+      : words_(std::move(words)), compiled_(std::move(compiled)) {}
+
   std::shared_ptr<const Words> words_;
+  /// Null unless a Compiler has loaded it.
+  std::shared_ptr<const Trie> compiled_;
 };
 
 }  // namespace breakeven::segment

@@ -36,6 +36,8 @@ struct Rules {
   Algorithm match = Algorithm::longest;
   /// If true, a run of letters and digits that the dictionary lacks, such as `GPU2`, falls into single characters.
   bool dictionary_only = false;
+
+  bool operator==(const Rules&) const = default;
 };
 
 /// Settings of the paper's method.
@@ -90,6 +92,11 @@ class Engine {
 
   /// Returns how often each word occurs in all the texts together.
   virtual Tally& count(Texts texts) = 0;
+
+  /// Counts text that comes in chunks, more quickly than a count() of each. What add_counts() does not add to `total`
+  /// at once, finish_counts() does. Between them, the engine takes no other call.
+  virtual void add_counts(Texts texts, Tally& total) { total += count(texts); }
+  virtual void finish_counts(Tally& /*total*/) {}
 
   /// Returns how many bytes of text a cuda engine left to the host in its last segment() or count().
   virtual std::uint64_t host_fallback_bytes() const { return 0; }

@@ -22,6 +22,9 @@ class HeldOutTriples {
   /// Returns each triple's lead by the learnt score. The model needs a row for each of the documents' words.
   std::vector<float> learnt_leads(const Model& model) const;
 
+  /// Returns the same from the semantic vectors of involved(), each `stride` floats after the one before.
+  std::vector<float> leads_of(const float* semantic, std::size_t stride) const;
+
   /// Returns each triple's lead by the plain cosine.
   std::vector<float> cosine_leads() const;
 
@@ -31,12 +34,17 @@ class HeldOutTriples {
   /// Returns the number of links that the triples were drawn from.
   std::size_t links() const { return links_; }
 
+  /// The triples' documents, each once, and the triples with places in that list for row numbers. Both views last as
+  /// long as this object.
+  std::span<const std::uint32_t> involved() const { return involved_; }
+  std::span<const Triple> by_places() const { return triples_; }
+
  private:
   const Documents& documents_;
   std::size_t links_;
   int threads_;
-  std::vector<std::uint32_t> involved_;  ///< the triples' documents, each once
-  std::vector<Triple> triples_;          ///< these hold places in involved_, not row numbers
+  std::vector<std::uint32_t> involved_;
+  std::vector<Triple> triples_;
 };
 
 /// Returns the share of the leads that are negative. A zero counts as half an error, and NaN as a whole one.

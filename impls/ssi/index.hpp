@@ -13,6 +13,7 @@ struct Index {
   /// How the documents' terms were made. A query is read in the same way.
   tfidf::TokenRule tokens = tfidf::Options().tokens;
   tfidf::Folding folding = tfidf::Options().folding;
+  std::optional<segment::Dictionary> dictionary;
 };
 
 /// A document, by its row, and its score for a query.

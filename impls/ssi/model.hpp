@@ -20,7 +20,7 @@ class Model {
   void randomise(float deviation, CounterRandom random, int threads);
 
   /// Takes the shape and the values of `other`.
-  void copy_from(const Model& other);
+  void copy_from(const Model& other, int threads = 1);
 
   /// Pins the memory, for quick copies to and from a GPU. Throws if there is no GPU.
   void pin() { memory_.pin(); }

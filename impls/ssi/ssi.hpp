@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "impls/ssi/model.hpp"
+#include "impls/ssi/evaluate.hpp"
 
 /// Supervised semantic indexing learns from links between documents. It draws triples of a query, a document that the
 /// query links to, and a random third, and moves a Model until the linked one scores higher by a margin. This header
@@ -93,6 +93,11 @@ class Trainer {
   /// next train() or reset(). To keep it for longer, use Model::copy_from().
   const Model& model();
 
+  /// Waits for the training, and returns what `triples.learnt_leads(model())` does, up to rounding. The triples must be
+  /// of the trainer's documents. It is quicker with `tuned`: on cuda the model stays on the GPU, and on the CPU the
+  /// next batch reuses the semantic vectors.
+  virtual std::vector<float> leads(const HeldOutTriples& triples) { return triples.learnt_leads(model()); }
+
   /// Waits for the training, and returns its counts.
   Progress progress();
 
@@ -105,6 +110,7 @@ class Trainer {
   /// Trains on the sampler's triples from `first` on.
   virtual void run(const Documents& documents, std::uint64_t first, std::size_t count) = 0;
 
+  /// Runs before the first training after a reset.
   virtual void copy_to_device() {}
   /// Brings model_ and progress_ up to date.
   virtual void copy_to_host() {}

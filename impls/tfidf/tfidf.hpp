@@ -7,6 +7,7 @@
 #include "harness/runtime/backend.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/names.hpp"
+#include "impls/segment/spacer.hpp"
 #include "impls/tfidf/corpus.hpp"
 #include "impls/tfidf/matrix.hpp"
 #include "impls/tfidf/tokens.hpp"
@@ -82,6 +83,9 @@ struct Options {
   TokenRule tokens = TokenRule::words;
   /// Tokens are folded before they are compared with the stop words or stemmed.
   Folding folding = Folding::nfkc_casefold;
+  /// If set, the text is first cut into this dictionary's words by longest match, on the same backend, as Chinese
+  /// needs. Each document must then be empty or end with white space.
+  std::optional<segment::Dictionary> dictionary;
 };
 
 /// Vectorises one corpus after another, one call at a time. It keeps its buffers between them, but no term.
@@ -120,11 +124,16 @@ class Engine {
   virtual void take(Corpus documents) = 0;
   /// Fills `matrix_`.
   virtual void complete() = 0;
+  /// Returns true if complete() has turned the counts into weights by itself, where they lay.
+  virtual bool has_weighed_counts() const { return false; }
 
   Options options_;
   Matrix matrix_;
   std::size_t documents_ = 0;
   bool open_ = false;
+
+ private:
+  std::optional<segment::Spacer> spacer_;
 };
 
 /// The tuned CUDA engine, which also takes a corpus in GPU memory. It keeps the GPU that was current at its creation.
@@ -133,7 +142,7 @@ class DeviceEngine : public Engine {
   /// Vectorises a corpus whose text and offsets are in GPU memory, and abandons any that add() has begun. It waits for
   /// `stream` a few times, to size its tables, and returns with the last kernels enqueued there. The result's arrays
   /// belong to the engine, and are valid until its next call or its destruction. Throws as add() does, and also throws
-  /// an InputError if the options ask for pruning or for scikit-learn's weighting.
+  /// an InputError if the options have a dictionary.
   virtual DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) = 0;
 
  protected:

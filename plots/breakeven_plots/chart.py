@@ -19,8 +19,12 @@ CEILING_LABELS = {
     "device_read": "device read",
     "device_copy": "device copy",
     "device_cache_read": "device read from L2",
+    "file_read_one": "file read, one thread",
+    "file_read_all": "file read, all threads",
+    "file_write": "file write",
+    "file_sync": "file write to the disk",
 }
-SCOPE_ORDER = ("end-to-end", "resident", "files", "cold")
+SCOPE_ORDER = ("end-to-end", "resident", "files", "cold", "command")
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,8 @@ def differing_keys(experiment: Experiment) -> list[str]:
 
 def suits(ceiling: str, scope: str, lines: list[Line]) -> bool:
     backends = {line.points[0].row["backend"] for line in lines}
+    if ceiling.startswith("file_") or scope == "command":
+        return ceiling.startswith("file_") and scope == "command"
     if ceiling in ("device_read", "device_copy", "device_cache_read"):
         return scope == "resident" and "cuda" in backends
     if ceiling.startswith(("host_read", "host_copy")):

@@ -39,6 +39,7 @@ SCOPE_TITLES = {
     "resident": "Resident: no transfers",
     "files": "From files, engine warm",
     "cold": "Cold: a fresh process",
+    "command": "Command: the whole tool",
 }
 STYLE: Any = {
     "font.size": 7.5,

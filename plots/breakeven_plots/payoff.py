@@ -9,7 +9,7 @@ from . import units
 from .break_even import BreakEven, find_break_even
 from .results import Cell, Estimate, Experiment, Row
 
-SCOPE_ORDER = ("end-to-end", "files", "cold", "resident")
+SCOPE_ORDER = ("end-to-end", "files", "cold", "command", "resident")
 
 
 @dataclass(frozen=True)

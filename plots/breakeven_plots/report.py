@@ -150,7 +150,7 @@ def judgement_row(judged: Judgement, own_keys: tuple[str, ...]) -> list[Cell]:
 
 def cautions(run: Run) -> list[str]:
     statuses = Counter(row["status"] for experiment in run.experiments for row in experiment.rows)
-    scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper"})
+    scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper", "large"})
     missing = sum(experiment.missing for experiment in run.experiments)
     warned = sum("warning:" in row.text("note") for experiment in run.experiments for row in experiment.rows)
     disturbed = sum(row.disturbed for experiment in run.experiments for row in experiment.rows)

@@ -60,7 +60,7 @@ def test_each_scope_gets_its_own_answer(breakeven, reference, column):
     assert (advice["version"], advice["estimated"], advice["input"]) == (1, True, "my; orders.csv")
     assert advice["reference_machine"]["gpu"] == GPU
     scopes = by_contest(advice)
-    assert [each["gpu_wins"] for each in scopes.values()] == ["always", "never", "from", "not measured", "not measured"]
+    assert [each["gpu_wins"] for each in scopes.values()] == ["always", "never", "from", *["not measured"] * 3]
     pageable = scopes["end-to-end", "pageable"]
     assert pageable["low"] < 17 * 1024
     assert 16 * 1024 < pageable["high"] <= 32 * 1024

@@ -18,7 +18,10 @@ Names values_of(const std::vector<Table>& tables, const ColumnFormat& format, Na
   ColumnReader reader(format, threads, notes);
   for (const auto& [text, name] : tables) {
     reader.read(BlockReader(TextReader(stream_of(text, name), {}, notes), block_bytes),
-                [&](const Row& row) { values.emplace_back(row.value); });
+                [&](std::span<const ParsedBlock> blocks) {
+                  for (const ParsedBlock& block : blocks)
+                    values.insert(values.end(), block.values.begin(), block.values.end());
+                });
   }
   return values;
 }

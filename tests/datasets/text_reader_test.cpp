@@ -1,6 +1,8 @@
 #include "datasets/io/text_reader.hpp"
 
+#include "datasets/io/decompress.hpp"
 #include "datasets/io/unicode.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/random.hpp"
 #include "tests/support.hpp"
 
@@ -141,6 +143,60 @@ BOOST_AUTO_TEST_CASE(a_file_that_shrinks_while_it_is_read_is_refused) {
   reader.next();
   std::filesystem::resize_file(path, 1 << 19);
   BOOST_TEST(refuses([&] { reader.read_all(); }, "long.txt: it became shorter"));
+}
+
+BOOST_AUTO_TEST_CASE(threads_read_from_a_file_what_a_pipe_gives) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() / "in";
+  const Names common{"a", "word ", "é", "中", "😀", "\n", "\n"};
+  const Names rare{"\r\n", "\r", "\n\ufeff", "\ufeff", std::string(70'000, 'x'), "\0"s, "\xff", "\xe4\xb8"};
+  std::size_t quick_reads = 0;
+  for (std::uint64_t seed = 0; seed < 64; ++seed) {
+    const CounterRandom random(seed);
+    const std::size_t rarity = seed / 8 % 2 == 0 ? 100'000 : 50;
+    std::string bytes;
+    for (std::size_t i = 0; i < 200'000; ++i)
+      bytes += i > 5000 && random.below(rarity * rare[seed % 8].size(), 2 * i) == 0
+                   ? rare[seed % 8]
+                   : common[random.below(common.size(), 2 * i + 1)];
+    write_file(path, bytes_of(bytes));
+
+    Names outcomes;
+    for (const bool is_quick : {false, true}) {
+      Names notes;
+      TextReader reader(is_quick ? open_bytes(path) : stream_of(bytes, path), {}, notes);
+      HostArray<char> text;
+      try {
+        for (std::string_view part = " "; !part.empty();) {
+          while (reader.append_lines(text, std::size_t{20'000} << seed / 16, 3)) ++quick_reads;
+          text.append(part = reader.next());
+        }
+      } catch (const InputError& error) {
+        text.append(std::string_view(error.what()));
+      }
+      outcomes.emplace_back(text.data(), text.size());
+    }
+    BOOST_TEST((outcomes[0] == outcomes[1]), "seed " << seed);
+  }
+  BOOST_TEST(quick_reads > 64U);
+}
+
+BOOST_AUTO_TEST_CASE(gzip_may_arrive_in_any_steps_with_every_field_of_its_header) {
+  // From Python's zlib. The header has an extra field, a name, a comment and a CRC of its own.
+  const std::string member =
+      "\x1f\x8b\x08\x1e\x00\x00\x00\x00\x00\x03\x06\x00\x42\x43\x02\x00\x7a\x7a\x6e\x00\x63\x00\x68\x46"
+      "\xcb\x48\xcd\xc9\xc9\xd7\x51\xc8\x00\x51\x5c\x00\xdb\x25\x26\x1f\x0d\x00\x00\x00"s;
+  for (const std::size_t step : {1, 2, 3, 7, 1000}) {
+    const auto unpack = [&](const std::string& bytes) {
+      return decompressed(std::make_unique<Trickle>(bytes, step))->read_all();
+    };
+    BOOST_TEST(unpack(member + member) == "hello, hello\nhello, hello\n");
+    for (std::size_t size = 2; size < member.size(); ++size)
+      BOOST_TEST(refuses([&] { unpack(member + member.substr(0, size)); }, "cannot unpack"));
+    std::string damaged = member;
+    damaged[member.size() - 6] ^= 1;
+    BOOST_TEST(refuses([&] { unpack(damaged); }, "its CRC or length is wrong"));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

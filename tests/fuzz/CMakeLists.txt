@@ -9,6 +9,7 @@ endfunction()
 
 breakeven_fuzzer(dictionary breakeven::segment_plugin breakeven::datasets)
 breakeven_fuzzer(model breakeven::ssi_plugin breakeven::datasets)
+breakeven_fuzzer(path breakeven::xml_plugin breakeven::datasets)
 breakeven_fuzzer(results breakeven::harness)
 breakeven_fuzzer(table breakeven::datasets)
 breakeven_fuzzer(tokenizer breakeven::tfidf)

@@ -1,7 +1,7 @@
 // A word list and a text. The tuned engines must cut and count as the paper's does.
 #include "datasets/formats/dictionary.hpp"
 #include "datasets/formats/texts.hpp"
-#include "impls/segment/core/entries.hpp"
+#include "impls/segment/compiler.hpp"
 #include "impls/segment/segment.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
@@ -10,7 +10,7 @@ void breakeven::fuzz::try_input(std::string_view input) {
   const Names parts = parts_of(input, 2);
   Names notes;
   const auto lists = datasets::read_word_lists({scratch_file("words", parts[0])}, {}, notes);
-  const Dictionary dictionary(datasets::words_in(lists, word_of_entry).words);
+  const Dictionary dictionary(datasets::words_in(lists, Compiler::word_of_entry).words);
   const std::string text = datasets::read_texts({scratch_file("text", parts[1])}, {.replaces = true}, notes);
 
   const Rules rules{static_cast<Algorithm>(input.size() % 3), input.size() % 2 == 0};

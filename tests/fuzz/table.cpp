@@ -16,10 +16,15 @@ Names outcome_of(const Names& tables, const ColumnFormat& format, std::size_t bl
   Names outcome;
   Names notes;
   ColumnReader reader(format, 1, notes);
+  const auto keep = [&](std::span<const ParsedBlock> blocks) {
+    for (const ParsedBlock& block : blocks) {
+      for (std::size_t row = 0; row < block.size(); ++row)
+        require_utf8(block.ids.empty() ? "" : std::string(block.ids[row]), outcome.emplace_back(block.values[row]));
+    }
+  };
   try {
     for (const std::string& table : tables) {
-      reader.read(BlockReader(TextReader(stream_of(table, "table"), {.replaces = true}, notes), block_bytes),
-                  [&](const Row& row) { require_utf8(std::string(row.id), outcome.emplace_back(row.value)); });
+      reader.read(BlockReader(TextReader(stream_of(table, "table"), {.replaces = true}, notes), block_bytes), keep);
     }
   } catch (const InputError&) {
     return {"refused"};

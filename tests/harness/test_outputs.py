@@ -124,7 +124,8 @@ def test_two_commands_at_once_do_not_mix_their_files(breakeven, tmp_path):
         processes = [breakeven.start("recode", f"{n}.txt", f"{n}.txt", "--out", "out") for n in (5, 50, 500)]
         assert [process.communicate()[1] for process in processes] == [""] * 3
         lines = {name: text.count(b"\n") for name, text in contents(tmp_path / "out").items()}
-        assert lines == {"dictionary.txt": lines["dictionary.txt"], "references.txt": 2 * lines["dictionary.txt"]}
+        count = lines["dictionary.txt"]
+        assert lines == {"dictionary.txt": count, "references.txt": 2 * count, "main-map.txt": count, "merge.json": 1}
 
 
 def has_open(process, folder):

@@ -2,10 +2,13 @@
 // .ci/races also runs this file under ThreadSanitizer.
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
+#include <map>
+#include <set>
 
 #include "datasets/generate/chinese.hpp"
 #include "datasets/generate/news.hpp"
 #include "datasets/generate/xml_documents.hpp"
+#include "impls/recode/core/encoder.hpp"
 #include "impls/segment/segment.hpp"
 #include "impls/tfidf/similar.hpp"
 #include "impls/tfidf/tfidf.hpp"
@@ -62,6 +65,23 @@ BOOST_AUTO_TEST_CASE(threads_share_the_words_at_the_seams_of_a_bitmap) {
       segment::make_engine(dictionary, {.backend = Backend::omp, .threads = threads, .tuned = {.chunk_bytes = 300}});
   for (int round = 0; round < rounds; ++round)
     BOOST_TEST((segment::spans_of(engine->segment({text}), text) == expected));
+}
+
+BOOST_AUTO_TEST_CASE(threads_intern_a_columns_values_while_the_table_grows) {
+  Names values;
+  for (std::uint64_t row = 0; row < 120'000; ++row)
+    values.push_back(std::to_string(CounterRandom(1).below(50'000, row)));
+  const std::vector<std::string_view> rows(values.begin(), values.end());
+  recode::Encoder encoder(threads);
+  for (std::size_t first = 0; first < rows.size(); first += 20'000) {
+    std::vector<recode::Encoder::Values> parts;
+    for (std::size_t at = first; at < first + 20'000; at += 1000) parts.emplace_back(&rows[at], 1000);
+    encoder.add(parts);
+  }
+  std::map<std::uint32_t, std::string_view> by_number;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    BOOST_REQUIRE(by_number.emplace(encoder.numbers[row], rows[row]).first->second == rows[row]);
+  BOOST_TEST(by_number.size() == std::set(rows.begin(), rows.end()).size());
 }
 
 BOOST_AUTO_TEST_CASE(threads_hand_over_the_chunks_of_a_document) {

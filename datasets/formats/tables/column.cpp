@@ -8,60 +8,17 @@
 #include "datasets/formats/tables/layout.hpp"
 #include "datasets/formats/tables/rows.hpp"
 #include "datasets/io/decompress.hpp"
+#include "harness/runtime/host/tool_phases.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::datasets {
 namespace {
 
-using Entry = ParsedBlock::Entry;
+using Oddity = ParsedBlock::Oddity;
 
-/// Parses a round of blocks side by side, and takes their entries in order. A fault is thrown only once all entries
-/// before it have been taken, so the message is the same for any number of threads.
-void for_each_entry(BlockReader& blocks, const LastRecordEnd& last_end, int threads,
-                    const std::function<void(const Block&, ParsedBlock&)>& parse,
-                    const std::function<void(const Entry&, std::span<const NamedCell>)>& take) {
-  struct Job {
-    Block block;
-    ParsedBlock parsed;
-    std::exception_ptr failure;
-  };
-  // Rounds start small, since the caller may want only the first rows.
-  bool has_more = true;
-  for (std::size_t round_size = 1; has_more; round_size = std::min<std::size_t>(2 * round_size, threads)) {
-    std::deque<Job> jobs;
-    try {
-      while (has_more && jobs.size() < round_size) {
-        std::optional<Block> block = blocks.next(last_end);
-        has_more = block.has_value();
-        if (block) jobs.push_back({std::move(*block)});
-      }
-    } catch (const InputError&) {
-      jobs.push_back({.failure = std::current_exception()});
-    }
-    const auto work = [&](std::size_t index, std::size_t /*count*/) {
-      try {
-        parse(jobs[index].block, jobs[index].parsed);
-      } catch (const InputError&) {
-        jobs[index].failure = std::current_exception();
-      }
-    };
-    parallel_for(jobs.size(), 1, work, threads);
-    for (const Job& job : jobs) {
-      std::size_t others_start = 0;
-      for (const Entry& entry : job.parsed.entries) {
-        take(entry, std::span(job.parsed.others).subspan(others_start, entry.others_end - others_start));
-        others_start = entry.others_end;
-      }
-      if (job.failure) std::rethrow_exception(job.failure);
-    }
-  }
-}
-
-void read_lines(BlockReader& blocks, const RowVisitor& visit) {
-  while (const std::optional<Block> block = blocks.next()) {
-    std::string_view rest = block->text;
-    for (std::size_t line = block->first_line; !rest.empty(); ++line) visit({line, line, take_line(rest)});
-  }
+void parse_lines(const Block& block, ParsedBlock& parsed) {
+  std::string_view rest = block.text;
+  for (std::size_t line = block.first_line; !rest.empty(); ++line) parsed.add_row(line, take_line(rest));
 }
 
 bool is_json_lines(BlockReader& blocks, const ColumnFormat& format) {
@@ -79,72 +36,135 @@ void note_count(Names& notes, const std::string& file, std::string_view what, st
   if (count > 0) notes.push_back(fmt::format("{}: {}: {}", file, what, count));
 }
 
+/// Follows a table from block to block, and judges what no block can by itself.
+class TableJudge {
+ public:
+  TableJudge(const TableLayout& layout, BlankLines blank_lines) : layout_(layout), rule_(blank_lines) {}
+
+  void take(ParsedBlock& parsed) {
+    parsed.is_table = true;
+    parsed.rows_before = rows_;
+    try {
+      for (const Oddity& oddity : parsed.oddities) {
+        pass_rows(parsed.rows_before + oddity.rows_before);
+        take(oddity);
+      }
+      pass_rows(parsed.rows_before + parsed.size());
+    } catch (const InputError&) {
+      parsed.values.resize(rows_ - parsed.rows_before);
+      throw;
+    }
+  }
+
+  void add_notes(Names& notes) const {
+    note_count(notes, layout_.file, "skipped blank lines", blank_lines_);
+    note_count(notes, layout_.file, "skipped rows whose cells are all empty", empty_rows_);
+    note_count(notes, layout_.file, "skipped repeats of the header", repeated_headers_);
+  }
+
+ private:
+  /// Blank lines at the table's end are no rows, so a blank line is judged once a row follows it.
+  void pass_rows(std::size_t rows) {
+    if (rows > rows_ && blank_lines_ > 0 && rule_ == BlankLines::refused) {
+      throw InputError(
+          fmt::format("{}:{}: in a table of one column, a blank line may be an empty value or no row at all; give "
+                      "--blank-lines keep or --blank-lines skip",
+                      layout_.file, first_blank_line_));
+    }
+    rows_ = rows;
+  }
+
+  void take(const Oddity& oddity) {
+    if (oddity.kind == Oddity::Kind::empty_row) ++empty_rows_;
+    if (oddity.kind == Oddity::Kind::repeated_header) ++repeated_headers_;
+    if (oddity.kind == Oddity::Kind::blank_line && blank_lines_++ == 0) first_blank_line_ = oddity.line;
+    if (oddity.kind == Oddity::Kind::row_count && oddity.text != std::to_string(rows_ + empty_rows_) &&
+        rule_ != BlankLines::skipped) {
+      throw InputError(fmt::format("{}:{}: this line counts {} rows, and there are {}{}", layout_.file, oddity.line,
+                                   oddity.text, rows_,
+                                   layout_.width == 1 ? "; give --blank-lines keep or --blank-lines skip" : ""));
+    }
+  }
+
+  const TableLayout& layout_;
+  BlankLines rule_;
+  std::size_t rows_ = 0;
+  std::size_t empty_rows_ = 0;
+  std::size_t repeated_headers_ = 0;
+  std::size_t blank_lines_ = 0;
+  std::size_t first_blank_line_ = 0;
+};
+
 }  // namespace
 
 void ColumnReader::read(BlockReader blocks, const RowVisitor& visit) {
-  if (format_.column.empty()) return read_lines(blocks, visit);
+  if (format_.column.empty()) {
+    return read_rounds(
+        blocks, {}, parse_lines, [](ParsedBlock&) {}, visit);
+  }
   is_json_lines(blocks, format_) ? read_json_lines(blocks, visit) : read_table(blocks, visit);
+}
+
+/// A fault is thrown only once all rows before it have been visited, so the message is the same for any number of
+/// threads.
+void ColumnReader::read_rounds(BlockReader& blocks, const LastRecordEnd& last_end, const Parse& parse,
+                               const Judge& judge, const RowVisitor& visit) {
+  for (std::vector<Block> round; !(round = blocks.next(threads_, last_end)).empty();) {
+    parsed_.resize(std::max(parsed_.size(), round.size()));
+    const auto parse_block = [&](std::size_t i, std::size_t /*count*/) {
+      parsed_[i].clear();
+      try {
+        parse(round[i], parsed_[i]);
+      } catch (const InputError&) {
+        parsed_[i].failure = std::current_exception();
+      }
+    };
+    {
+      const Phase phase(tool_phases::split);
+      parallel_for(round.size(), 1, parse_block, threads_);
+    }
+    std::size_t judged = 0;
+    std::exception_ptr failure;
+    for (; judged < round.size() && !failure; ++judged) {
+      try {
+        judge(parsed_[judged]);
+        failure = parsed_[judged].failure;
+      } catch (const InputError&) {
+        failure = std::current_exception();
+      }
+    }
+    visit(std::span(parsed_).first(judged));
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 void ColumnReader::read_table(BlockReader& blocks, const RowVisitor& visit) {
   const std::optional<TableLayout> layout = read_layout(blocks, format_, first_table_.get(), notes_);
   if (!layout) return;
   if (!first_table_) first_table_ = std::make_shared<TableLayout>(*layout);
-
-  std::size_t rows = 0;
-  std::size_t empty_rows = 0;
-  std::size_t repeated_headers = 0;
-  // Blank lines at the table's end are no rows, so a blank line is judged once a row follows it.
-  std::size_t blank_lines = 0;
-  std::size_t first_blank_line = 0;
-  const auto take = [&](const Entry& entry, std::span<const NamedCell> others) {
-    if (entry.kind == Entry::Kind::empty_row) {
-      ++empty_rows;
-    } else if (entry.kind == Entry::Kind::repeated_header) {
-      ++repeated_headers;
-    } else if (entry.kind == Entry::Kind::row_count) {
-      if (entry.value != std::to_string(rows + empty_rows) && format_.blank_lines != BlankLines::skipped) {
-        throw InputError(fmt::format("{}:{}: this line counts {} rows, and there are {}{}", blocks.name(), entry.line,
-                                     entry.value, rows,
-                                     layout->width == 1 ? "; give --blank-lines keep or --blank-lines skip" : ""));
-      }
-    } else if (entry.kind == Entry::Kind::blank_line && format_.blank_lines != BlankLines::kept) {
-      if (blank_lines++ == 0) first_blank_line = entry.line;
-    } else if (blank_lines > 0 && format_.blank_lines == BlankLines::refused) {
-      throw InputError(
-          fmt::format("{}:{}: in a table of one column, a blank line may be an empty value or no row at all; give "
-                      "--blank-lines keep or --blank-lines skip",
-                      blocks.name(), first_blank_line));
-    } else {
-      visit({entry.line, ++rows, entry.value, entry.id, others});
-    }
-  };
-  for_each_entry(
-      blocks, [&](std::string_view lines) { return last_record_end(lines, layout->dialect); }, threads_,
-      [&](const Block& block, ParsedBlock& parsed) { parse_rows(block, *layout, format_, parsed); }, take);
-  note_count(notes_, blocks.name(), "skipped blank lines", blank_lines);
-  note_count(notes_, blocks.name(), "skipped rows whose cells are all empty", empty_rows);
-  note_count(notes_, blocks.name(), "skipped repeats of the header", repeated_headers);
+  TableJudge judge(*layout, format_.blank_lines);
+  read_rounds(
+      blocks, [&](std::string_view lines) { return last_record_end(lines, layout->dialect); },
+      [&](const Block& block, ParsedBlock& parsed) { parse_rows(block, *layout, format_, parsed); },
+      [&](ParsedBlock& parsed) { judge.take(parsed); }, visit);
+  judge.add_notes(notes_);
 }
 
 void ColumnReader::read_json_lines(BlockReader& blocks, const RowVisitor& visit) {
   std::size_t records = 0;
   std::size_t missing = 0;
-  std::string unknown_field;
-  const auto take = [&](const Entry& entry, std::span<const NamedCell> others) {
-    ++records;
-    if (entry.kind == Entry::Kind::missing_field && missing++ == 0) {
-      Names fields;
-      for (const NamedCell& other : others) fields.emplace_back(other.column);
-      unknown_field =
-          fmt::format("{}:{}: {}", blocks.name(), entry.line, unknown_name("field", format_.column, fields));
-    }
-    visit({entry.line, entry.line, entry.value, entry.id, others});
+  std::string first_missing;
+  const auto count = [&](const ParsedBlock& parsed) {
+    if (missing == 0 && !parsed.oddities.empty())
+      first_missing = fmt::format("{}:{}: {}", blocks.name(), parsed.oddities[0].line, parsed.oddities[0].text);
+    records += parsed.size();
+    missing += parsed.oddities.size();
   };
-  for_each_entry(
-      blocks, {}, threads_,
-      [&](const Block& block, ParsedBlock& parsed) { parse_json_lines(block, blocks.name(), format_, parsed); }, take);
-  if (missing > 0 && missing == records) throw InputError(unknown_field);
+  read_rounds(
+      blocks, {},
+      [&](const Block& block, ParsedBlock& parsed) { parse_json_lines(block, blocks.name(), format_, parsed); }, count,
+      visit);
+  if (missing > 0 && missing == records) throw InputError(first_missing);
   note_count(notes_, blocks.name(), fmt::format("records without the field '{}' count as empty", format_.column),
              missing);
 }

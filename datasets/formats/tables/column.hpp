@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
+#include "datasets/formats/tables/parsed_block.hpp"
 #include "datasets/formats/tables/records.hpp"
 #include "datasets/io/blocks.hpp"
 
@@ -30,23 +30,9 @@ struct ColumnFormat {
   Dialect dialect_with(char found_separator) const { return {found_separator, quote.value_or('"')}; }
 };
 
-/// A cell under its column's name, or under its number if it has none.
-struct NamedCell {
-  std::string_view column;
-  std::string_view text;
-};
-
-/// Its views last only while it is visited.
-struct Row {
-  std::size_t line;
-  /// From 1: the row's place in a table, without the header, and else its line.
-  std::size_t number;
-  std::string_view value;
-  std::string_view id;
-  std::span<const NamedCell> others;
-};
-
-using RowVisitor = std::function<void(const Row&)>;
+/// Takes the next blocks of rows, in order. They last only while they are visited, and it may share them out to
+/// threads.
+using RowVisitor = std::function<void(std::span<const ParsedBlock>)>;
 
 struct TableLayout;
 
@@ -58,11 +44,19 @@ class ColumnReader {
       : format_(std::move(format)), threads_(threads), notes_(notes) {}
 
   /// Splits blocks side by side, and visits the rows in order. Throws an InputError with the file, the line and the
-  /// cause. A table must be like the first one that this reader has read: it must have that one's header, or its
-  /// number of columns, and spaces after its separators mean the same.
+  /// cause, once the rows before the fault have been visited. A table must be like the first one that this reader has
+  /// read: it must have that one's header, or its number of columns, and spaces after its separators mean the same.
   void read(BlockReader blocks, const RowVisitor& visit);
 
+  int threads() const { return threads_; }
+
  private:
+  using Parse = std::function<void(const Block&, ParsedBlock&)>;
+  /// Looks at a block in the order of the text. To refuse it, it drops the rows from the fault on, and throws.
+  using Judge = std::function<void(ParsedBlock&)>;
+
+  void read_rounds(BlockReader& blocks, const LastRecordEnd& last_end, const Parse& parse, const Judge& judge,
+                   const RowVisitor& visit);
   void read_table(BlockReader& blocks, const RowVisitor& visit);
   void read_json_lines(BlockReader& blocks, const RowVisitor& visit);
 
@@ -70,6 +64,7 @@ class ColumnReader {
   int threads_;
   Names& notes_;
   std::shared_ptr<const TableLayout> first_table_;
+  std::vector<ParsedBlock> parsed_;
 };
 
 }  // namespace breakeven::datasets

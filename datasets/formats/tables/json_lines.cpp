@@ -108,30 +108,33 @@ std::string require_text(const json& value, const std::string& field) {
   throw InputError(fmt::format("the field '{}' is no string or whole number{}", field, way_on));
 }
 
+std::string unknown_field(const json& record, const std::string& name) {
+  Names fields;
+  for (const auto& field : record.items()) fields.push_back(field.key());
+  return unknown_name("field", name, fields);
+}
+
 void parse_line(std::string_view line, std::size_t number, const ColumnFormat& format, ParsedBlock& parsed) {
   const json record = parse_object(line);
-  ParsedBlock::Entry entry{ParsedBlock::Entry::Kind::missing_field, number};
   const json* value = find_field(record, format.column);
-  if (value != nullptr) {
-    entry.kind = ParsedBlock::Entry::Kind::value;
-    entry.value = parsed.keep(require_text(*value, format.column));
-  }
+  const std::string_view text = value != nullptr ? parsed.keep(require_text(*value, format.column)) : "";
   if (!format.id_column.empty()) {
     const json* id = find_field(record, format.id_column);
-    if (id == nullptr) {
-      Names fields;
-      for (const auto& field : record.items()) fields.push_back(field.key());
-      throw InputError(unknown_name("field", format.id_column, fields));
-    }
-    entry.id = parsed.keep(require_text(*id, format.id_column));
+    if (id == nullptr) throw InputError(unknown_field(record, format.id_column));
+    parsed.ids.push_back(parsed.keep(require_text(*id, format.id_column)));
   }
-  if (format.lists_others || value == nullptr) {
+  if (format.lists_others) {
     for (auto field = record.cbegin(); field != record.cend(); ++field) {
       if (&*field != value)
         parsed.others.push_back({parsed.keep(field.key()), parsed.keep(text_of(*field).value_or(""))});
     }
+    parsed.other_ends.push_back(parsed.others.size());
   }
-  parsed.add(entry);
+  if (value == nullptr) {
+    parsed.add_oddity(ParsedBlock::Oddity::Kind::missing_field, number,
+                      parsed.oddities.empty() ? parsed.keep(unknown_field(record, format.column)) : "");
+  }
+  parsed.add_row(number, text);
 }
 
 }  // namespace

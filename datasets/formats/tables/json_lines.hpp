@@ -1,6 +1,6 @@
 #pragma once
 
-#include "datasets/formats/tables/parsed_block.hpp"
+#include "datasets/formats/tables/column.hpp"
 
 namespace breakeven::datasets {
 

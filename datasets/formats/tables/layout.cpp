@@ -172,7 +172,7 @@ class LayoutReader {
     constexpr std::size_t least_rows = 3;
     const std::string separators = separators_to_try();
     const std::size_t skipped_lines = header_line_ > 0 ? header_line_ - 1 : has_hint_ ? 1 : 0;
-    for (std::size_t bytes = BlockReader::usual_block_bytes;; bytes *= 2) {
+    for (std::size_t bytes = BlockReader::sample_bytes;; bytes *= 2) {
       const BlockReader::Sample sample = blocks_.peek(bytes);
       readings_.clear();
       for (const char separator : separators)

@@ -1,6 +1,9 @@
 #include "datasets/formats/tables/records.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 namespace breakeven::datasets {
 namespace {
@@ -19,6 +22,22 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 bool starts_cell(std::string_view text, std::size_t at, char separator) {
   while (at > 0 && text[at - 1] == ' ' && separator != ' ') --at;
   return at == 0 || text[at - 1] == separator || text[at - 1] == '\n';
+}
+
+/// Returns the place of the first separator or line feed, or else the text's size.
+std::size_t first_border(std::string_view text, char separator) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  // Only a byte of zero gains its top bit by losing one: 00 - 01 = ff. The lowest such bit is never a false one.
+  const auto zeros_of = [](std::uint64_t word) { return (word - ones) & ~word & ones << 7; };
+  std::size_t at = 0;
+  for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, &text[at], sizeof word);
+    const std::uint64_t found =
+        zeros_of(word ^ ones * static_cast<std::uint8_t>(separator)) | zeros_of(word ^ ones * '\n');
+    if (found != 0) return at + std::countr_zero(found) / 8;
+  }
+  while (at < text.size() && text[at] != separator && text[at] != '\n') ++at;
+  return at;
 }
 
 }  // namespace
@@ -57,7 +76,14 @@ bool RecordReader::next(Record& record) {
   record.cells.clear();
   record.quoting = Record::Quoting::sound;
   for (bool has_more = true; has_more;) {
-    record.cells.push_back(take_cell(record));
+    Cell& cell = record.cells.emplace_back();
+    const bool may_be_quoted = !rest_.empty() && (rest_.front() == ' ' || rest_.front() == dialect_.quote);
+    if (!may_be_quoted || !take_quoted_cell(cell, record)) {
+      std::size_t end = first_border(rest_, dialect_.separator);
+      if (end > 0 && end < rest_.size() && rest_[end - 1] == '\r' && rest_[end] == '\n') --end;
+      cell.raw = {rest_.data(), end};
+      rest_.remove_prefix(end);
+    }
     has_more = !rest_.empty() && rest_.front() != '\n' && rest_.front() == dialect_.separator;
     rest_.remove_prefix(rest_.empty() ? 0 : rest_.front() == '\r' ? 2 : 1);
   }
@@ -74,25 +100,20 @@ std::size_t RecordReader::past_spaces(std::size_t at) const {
   return at;
 }
 
-Cell RecordReader::take_cell(Record& record) {
+bool RecordReader::take_quoted_cell(Cell& cell, Record& record) {
   const std::size_t opening = past_spaces(0);
   if (!ends_cell(opening) && rest_[opening] == dialect_.quote && dialect_.quote != Dialect::no_quote) {
     const std::size_t closing = closing_quote(rest_, opening);
     if (closing != none && ends_cell(past_spaces(closing + 1))) {
-      const Cell cell{rest_.substr(opening + 1, closing - opening - 1), dialect_.quote};
+      cell = {rest_.substr(opening + 1, closing - opening - 1), dialect_.quote};
       line_ += static_cast<std::size_t>(std::ranges::count(cell.raw, '\n'));
       rest_.remove_prefix(past_spaces(closing + 1));
-      return cell;
+      return true;
     }
     if (record.quoting == Record::Quoting::sound)
       record.quoting = closing == none ? Record::Quoting::unclosed : Record::Quoting::stray;
   }
-  const auto is_border = [separator = dialect_.separator](char byte) { return byte == separator || byte == '\n'; };
-  auto end = static_cast<std::size_t>(std::find_if(rest_.begin() + opening, rest_.end(), is_border) - rest_.begin());
-  if (end > 0 && rest_.substr(end - 1).starts_with("\r\n")) --end;
-  const Cell cell{rest_.substr(0, end)};
-  rest_.remove_prefix(end);
-  return cell;
+  return false;
 }
 
 Record parse_record(std::string_view text, Dialect dialect) {

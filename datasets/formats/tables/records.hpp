@@ -63,7 +63,8 @@ class RecordReader {
   bool is_at_end() const { return rest_.empty(); }
 
  private:
-  Cell take_cell(Record& record);
+  /// Takes nothing unless the next cell has sound quotes around it.
+  bool take_quoted_cell(Cell& cell, Record& record);
   bool ends_cell(std::size_t at) const;
   std::size_t past_spaces(std::size_t at) const;
 

@@ -7,7 +7,7 @@
 namespace breakeven::datasets {
 namespace {
 
-using Kind = ParsedBlock::Entry::Kind;
+using Kind = ParsedBlock::Oddity::Kind;
 
 std::string misfit_of(const Record& row, const TableLayout& layout) {
   const auto has_escaped_quote = [](const Cell& cell) { return cell.raw.find("\\\"") != std::string::npos; };
@@ -64,7 +64,11 @@ bool may_hide_rows(const Record& row, const TableLayout& layout) {
 }  // namespace
 
 void parse_rows(const Block& block, const TableLayout& layout, const ColumnFormat& format, ParsedBlock& parsed) {
-  parsed.entries.reserve(count_line_feeds(block.text) + 1);
+  const auto add_row = [&](std::size_t line, std::string_view value, std::string_view id) {
+    parsed.add_row(line, value);
+    if (layout.id_column) parsed.ids.push_back(id);
+    if (format.lists_others) parsed.other_ends.push_back(parsed.others.size());
+  };
   RecordReader reader(block.text, layout.dialect, block.first_line);
   for (Record row; reader.next(row);) {
     const auto text_of = [&](std::size_t column) {
@@ -74,14 +78,16 @@ void parse_rows(const Block& block, const TableLayout& layout, const ColumnForma
     };
     if (row.line <= layout.header_line) continue;
     if (row.is_blank()) {
-      if (layout.width == 1) parsed.add({Kind::blank_line, row.line, row.cells[0].raw});
+      if (layout.width > 1) continue;
+      format.blank_lines == BlankLines::kept ? add_row(row.line, row.cells[0].raw, "")
+                                             : parsed.add_oddity(Kind::blank_line, row.line);
     } else if (row.filled_width() == 0 && row.cells.size() + layout.width > 2) {
       // In a table of one column, a pair of quotes is how an empty value is saved.
-      parsed.add({Kind::empty_row, row.line});
+      parsed.add_oddity(Kind::empty_row, row.line);
     } else if (repeats_header(row, layout)) {
-      parsed.add({Kind::repeated_header, row.line});
+      parsed.add_oddity(Kind::repeated_header, row.line);
     } else if (!layout.header.empty() && !row_count_in(row).empty()) {
-      parsed.add({Kind::row_count, row.line, row_count_in(row)});
+      parsed.add_oddity(Kind::row_count, row.line, row_count_in(row));
     } else if (!format.quote && may_hide_rows(row, layout)) {
       throw InputError(
           fmt::format("{}:{}: the quotes here enclose what may be several rows; give --quote none if they "
@@ -93,7 +99,7 @@ void parse_rows(const Block& block, const TableLayout& layout, const ColumnForma
       for (std::size_t i = 0; format.lists_others && i < std::min(row.cells.size(), layout.width); ++i) {
         if (i != layout.column) parsed.others.push_back({layout.names[i], text_of(i)});
       }
-      parsed.add({Kind::value, row.line, text_of(layout.column), layout.id_column ? text_of(*layout.id_column) : ""});
+      add_row(row.line, text_of(layout.column), layout.id_column ? text_of(*layout.id_column) : "");
     }
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "datasets/formats/tables/layout.hpp"
-#include "datasets/formats/tables/parsed_block.hpp"
 
 namespace breakeven::datasets {
 

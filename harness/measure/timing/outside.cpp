@@ -20,37 +20,14 @@ namespace fs = std::filesystem;
 
 constexpr int protocol_version = 1;
 
-std::string last_line(const fs::path& log) {
-  std::string text = read_file(log);
-  // Open MPI 5 follows a rank's own message with a notice between two rules.
-  if (const std::size_t own = text.rfind("breakeven: "); own != std::string::npos)
-    return text.substr(own, text.find('\n', own) - own);
-  text.erase(text.find_last_not_of(" -\r\n") + 1);
-  return text.substr(text.rfind('\n') + 1);
-}
-
 class OutsideRunner final : public Runner {
  public:
   OutsideRunner(const Case& c, Input& input, const Context& context, const Policy& policy)
-      : case_(c), input_(input), own_(context.scratch), work_(input.write_files(c, context.scratch)) {
-    Json axes = Json::object();
-    for (const auto& [name, value] : c.values) axes[name] = value_json(value);
-    request_ = {{"version", protocol_version},
-                {"case", c.id()},
-                {"variant", c.variant->name},
-                {"scope", name_of(c.scope)},
-                {"axes", axes},
-                {"threads", c.threads()},
-                {"seed", context.seed},
-                {"device", context.device},
-                {"folder", context.scratch.string()},
-                {"output", file("output").string()},
-                {"response", file("response.json").string()},
-                {"min_repetitions", policy.min_repetitions},
-                {"max_repetitions", policy.max_repetitions},
-                {"budget", policy.budget},
-                {"training_budget", policy.training_budget}};
-  }
+      : case_(c),
+        input_(input),
+        own_(context.scratch),
+        work_(input.write_files(c, context.scratch)),
+        request_(request_of(c, context, policy, own_.path())) {}
 
   /// Every process is checked, and warms itself up unless it is meant to be cold.
   Check verify() override { return Check::done(); }
@@ -60,20 +37,7 @@ class OutsideRunner final : public Runner {
   Profile profile(Recorder recorder, bool verifies) override {
     request_.update({{"recorder", recorder}, {"min_repetitions", 1}, {"max_repetitions", 1}});
     const Turn turn = run_process(verifies);
-    Profile profile{turn.check.value_or(Check::done())};
-    for (int rank = 0; fs::exists(trace_file(file("response.json"), rank)); ++rank) {
-      ProcessTrace& trace = profile.timeline.emplace_back(read_trace(trace_file(file("response.json"), rank)));
-      if (case_.backend() == Backend::mpi) trace.name = fmt::format("rank {}", rank);
-    }
-    if (profile.timeline.empty()) {
-      const auto length = static_cast<std::int64_t>(std::ceil(turn.seconds.back() * 1e9));
-      profile.timeline.push_back({.name = case_.variant->name,
-                                  .activities = {{Activity::Kind::range, repetition_range, 0, length, 0}},
-                                  .threads = {{0, "main"}},
-                                  .cautions = {"a peer in another program reports only its time"}});
-    }
-    align_clocks(profile.timeline);
-    return profile;
+    return {turn.check.value_or(Check::done()), timeline_of(case_, file("response.json"), turn.seconds.back())};
   }
 
   std::vector<PhaseTime> phases() override { return phases_; }
@@ -92,9 +56,7 @@ class OutsideRunner final : public Runner {
     write_file(file("request.json"), bytes_of(json_text(request_)));
     Names command = case_.variant->command ? case_.variant->command(case_) : Names{own_program, "cold"};
     command.push_back(file("request.json").string());
-    const fs::path peer_module = resource("harness/measure/breakeven_peer.py");
-    Process::Launch launch{
-        .command = command, .environment = {python_path_with(peer_module.parent_path())}, .log = file("log")};
+    Process::Launch launch = launch_of(command, file("log"));
     // The launcher places the ranks. OpenMP would pin every one of them to the same first core.
     if (case_.backend() == Backend::mpi) launch.environment.emplace_back("OMP_PROC_BIND=false");
 
@@ -161,6 +123,57 @@ class OutsideRunner final : public Runner {
 };
 
 }  // namespace
+
+std::string last_line(const fs::path& log) {
+  std::string text = read_file(log);
+  // Open MPI 5 follows a rank's own message with a notice between two rules.
+  if (const std::size_t own = text.rfind("breakeven: "); own != std::string::npos)
+    return text.substr(own, text.find('\n', own) - own);
+  text.erase(text.find_last_not_of(" -\r\n") + 1);
+  return text.substr(text.rfind('\n') + 1);
+}
+
+Json request_of(const Case& c, const Context& context, const Policy& policy, const fs::path& own_folder) {
+  Json axes = Json::object();
+  for (const auto& [name, value] : c.values) axes[name] = value_json(value);
+  return {{"version", protocol_version},
+          {"case", c.id()},
+          {"variant", c.variant->name},
+          {"scope", name_of(c.scope)},
+          {"axes", axes},
+          {"threads", c.threads()},
+          {"seed", context.seed},
+          {"device", context.device},
+          {"folder", context.scratch.string()},
+          {"output", (own_folder / "output").string()},
+          {"response", (own_folder / "response.json").string()},
+          {"min_repetitions", policy.min_repetitions},
+          {"max_repetitions", policy.max_repetitions},
+          {"budget", policy.budget},
+          {"training_budget", policy.training_budget}};
+}
+
+Process::Launch launch_of(const Names& command, const fs::path& log) {
+  const fs::path peer_module = resource("harness/measure/breakeven_peer.py");
+  return {.command = command, .environment = {python_path_with(peer_module.parent_path())}, .log = log};
+}
+
+Timeline timeline_of(const Case& c, const fs::path& response, double seconds) {
+  Timeline timeline;
+  for (int rank = 0; fs::exists(trace_file(response, rank)); ++rank) {
+    ProcessTrace& trace = timeline.emplace_back(read_trace(trace_file(response, rank)));
+    if (c.backend() == Backend::mpi) trace.name = fmt::format("rank {}", rank);
+  }
+  if (timeline.empty()) {
+    const auto length = static_cast<std::int64_t>(std::ceil(seconds * 1e9));
+    timeline.push_back({.name = c.variant->name,
+                        .activities = {{Activity::Kind::range, repetition_range, 0, length, 0}},
+                        .threads = {{0, "main"}},
+                        .cautions = {"a peer in another program reports only its time"}});
+  }
+  align_clocks(timeline);
+  return timeline;
+}
 
 std::unique_ptr<Runner> make_outside_runner(const Case& c, Input& input, const Context& context, const Policy& policy) {
   return std::make_unique<OutsideRunner>(c, input, context, policy);

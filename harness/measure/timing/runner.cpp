@@ -6,6 +6,7 @@
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/measure/timing/outside.hpp"
 #include "harness/measure/timing/stops.hpp"
+#include "harness/measure/timing/tool_runner.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
@@ -190,6 +191,7 @@ Turn Runner::repeat_without_stop(bool checked) {
 }
 
 std::unique_ptr<Runner> make_runner(const Case& c, Input& input, const Context& context, const Policy& policy) {
+  if (c.scope == Scope::command) return make_tool_runner(c, input, context);
   if (c.runs_outside()) return make_outside_runner(c, input, context, policy);
   return std::make_unique<InstanceRunner>(c, input, policy);
 }

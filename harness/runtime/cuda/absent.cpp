@@ -19,6 +19,7 @@ namespace gpu {
 bool built() { return false; }
 int count() { return 0; }
 std::string select(int /*device*/) { return "this build has no CUDA"; }
+int current() { throw InputError(select(0)); }
 Properties properties() { throw InputError(select(0)); }
 void synchronize() { throw InputError(select(0)); }
 void pin(void* /*data*/, std::size_t /*bytes*/) { throw InputError(select(0)); }

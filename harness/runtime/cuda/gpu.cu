@@ -39,6 +39,8 @@ std::string select(int device) {
   return std::string("the GPU cannot be used: ") + cudaGetErrorString(status);
 }
 
+int current() { return current_device(); }
+
 Properties properties() {
   cudaDeviceProp device{};
   check_cuda(cudaGetDeviceProperties(&device, current_device()), "reading the GPU's properties");

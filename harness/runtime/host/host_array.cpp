@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <new>
 
 #include "harness/runtime/gpu.hpp"
@@ -39,6 +40,14 @@ void GrowingMemory::reserve(std::size_t bytes) {
 void GrowingMemory::pin(std::size_t bytes) {
   if (bytes <= pinned_) return;
   unpin();
+  // The driver would fault fresh pages in on one thread. Writing each page's first byte again keeps the contents.
+  const auto touch = [this](std::size_t first, std::size_t count) {
+    constexpr std::size_t page_bytes = 4096;
+    for (std::size_t at = first; at < first + count; at += page_bytes)
+      std::atomic_ref(static_cast<char*>(data_)[at]).fetch_add(0, std::memory_order_relaxed);
+  };
+  constexpr std::size_t bytes_a_task = std::size_t{16} << 20;
+  parallel_for(bytes, bytes_a_task, touch);
   gpu::pin(data_, bytes);
   pinned_ = bytes;
 }

@@ -106,6 +106,10 @@ std::size_t available_memory() {
 
 std::size_t total_memory() { return meminfo_bytes("MemTotal"); }
 
+std::size_t peak_memory() {
+  return static_cast<std::size_t>(number_in("/proc/self/status", "VmHWM").value_or(0)) * 1024;
+}
+
 std::size_t last_level_cache_bytes() {
   static const std::size_t bytes = [] {
     double kibibytes = 0;

@@ -1,6 +1,7 @@
 #include "impls/recode/bench/data.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <numeric>
@@ -12,6 +13,7 @@
 #include "datasets/formats/tables/value_column.hpp"
 #include "datasets/generate/zipf.hpp"
 #include "datasets/io/decompress.hpp"
+#include "datasets/io/head.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
@@ -91,6 +93,23 @@ std::string merge_last_tenth(std::span<const std::string_view> rows) {
   return bytes;
 }
 
+/// Does the same for the first `most` values of a column.
+std::string merge_last_tenth(datasets::ColumnReader& reader, datasets::TextReader text, Names& notes,
+                             std::size_t most = SIZE_MAX) {
+  std::deque<std::string> texts;
+  std::vector<std::string_view> rows;
+  datasets::read_values(reader, std::move(text), notes, [&](std::span<const datasets::ParsedBlock> blocks) {
+    for (const datasets::ParsedBlock& block : blocks) {
+      std::string_view joined = texts.emplace_back(fmt::to_string(fmt::join(block.values, "")));
+      for (const std::string_view value : block.values) {
+        rows.push_back(std::exchange(joined, joined.substr(value.size())).substr(0, value.size()));
+        if (rows.size() == most) throw datasets::Enough();
+      }
+    }
+  });
+  return merge_last_tenth(rows);
+}
+
 std::string merge_wikispeedia() {
   const datasets::RealSet& set = datasets::real_set("wikispeedia");
   return datasets::Cache().fetch("recode " + set.checksum, [&] {
@@ -98,7 +117,7 @@ std::string merge_wikispeedia() {
     Names notes;
     datasets::ColumnReader reader({.column = "2"}, 1, notes);
     datasets::TextReader text(datasets::stream_of(std::move(files.at("links.tsv")), "links.tsv"), {}, notes);
-    return merge_last_tenth(datasets::ValueColumn(reader, std::move(text), notes).values());
+    return merge_last_tenth(reader, std::move(text), notes);
   });
 }
 
@@ -108,9 +127,9 @@ std::string merge_user_text(const Case& c, const Context& context) {
   Names notes;
   datasets::ColumnReader reader(flags.column_format(), usable_threads(), notes);
   datasets::TextReader text = datasets::open_text(context.user_input, flags.encoding(), notes);
-  const datasets::ValueColumn column(reader, std::move(text), notes, wanted > 0 ? wanted : SIZE_MAX);
+  std::string merged = merge_last_tenth(reader, std::move(text), notes, wanted > 0 ? wanted : SIZE_MAX);
   tell(notes);
-  return merge_last_tenth(column.values());
+  return merged;
 }
 
 void require_width(const Case& c, const char* axis, int bits, Words values) {

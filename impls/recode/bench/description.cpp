@@ -68,9 +68,14 @@ std::vector<Variant> variants() {
   const Names pipeline_axes{"prefix", "buffer", "streams", "staging"};
   return {
       {seq, "paper", paper, "the plain loop", every_scope, {"prefix"}},
-      {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", every_scope, simd_axes},
+      {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", up_to_command, simd_axes},
       {omp, "paper", paper, "the plain loop under OpenMP", every_scope, {"prefix"}},
-      {omp, "tuned", tuned, "the SIMD loop on all threads", every_scope, simd_axes},
+      {omp, "tuned", tuned, "the SIMD loop on all threads", up_to_command, simd_axes},
+      python_peer(
+          {omp, "duckdb", peer, "a script that joins the rows with their distinct values in DuckDB", {Scope::command}},
+          "impls/recode/bench/peers/duckdb_script.py", {"duckdb"}),
+      python_peer({omp, "pyarrow", peer, "a script with pyarrow's dictionary_encode", {Scope::command}},
+                  "impls/recode/bench/peers/pyarrow_script.py", {"pyarrow"}),
       {cuda, "paper", paper, "the four-way streamed pipeline", every_scope, pipeline_axes},
       {cuda, "paper-transfer-only", partial, "the post's GPU (t): that pipeline without its kernel", end_to_end,
        pipeline_axes},
@@ -80,7 +85,7 @@ std::vector<Variant> variants() {
        "tuned",
        tuned,
        "vector kernels; zero-copy or streaming, whichever is faster",
-       every_scope,
+       up_to_command,
        {"prefix", "buffer", "streams", "transfer", "lookup"}},
       python_peer({cuda, "cupy", peer, "CuPy's take", in_memory}, "impls/recode/bench/peers/cupy_peer.py", {"cupy"}),
   };

@@ -5,6 +5,7 @@
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/recode/bench/command.hpp"
 #include "impls/recode/bench/data.hpp"
 #include "impls/recode/bench/instance.hpp"
 
@@ -30,6 +31,12 @@ class ColumnInput final : public JobInput<Job> {
   std::string checksum() const override {
     return breakeven::checksum(parallel_checksum(data_.map.bytes()) + parallel_checksum(data_.source.bytes()));
   }
+
+  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
+    return command_line_of(job_for(c), folder, output);
+  }
+
+  Check check_command(const Case& c, const fs::path& output) override { return check_merged(job_for(c), output); }
 
  private:
   Job job_for(const Case& c) override {
@@ -71,6 +78,7 @@ class ColumnInput final : public JobInput<Job> {
 /// Estimates the rate in references a second, to within a factor of a few.
 double typical_rate(const Case& c, double map_bytes) {
   const bool tuned = c.variant->kind == Variant::Kind::tuned;
+  if (c.scope == Scope::command) return tuned ? 1e7 * std::sqrt(c.threads()) : 5e6;
   if (c.backend() == Backend::cuda) return c.scope == Scope::resident ? 1e11 : tuned ? 6e9 : 1.5e9;
   const double in_cache = tuned ? 1e9 : 0.5e9;
   return c.threads() * std::max(5e7, in_cache / std::sqrt(std::max(1.0, map_bytes / 1e6)));
@@ -88,7 +96,8 @@ class RecodeWorkload final : public Workload {
     Estimate estimate{
         .input_bytes = column.parse_bytes + output + buffers * (c.is_pageable() ? 2 : 1),
         // Files may lie in memory too, and an outside process has its own copy.
-        .host_bytes = c.runs_outside()          ? 2 * buffers
+        .host_bytes = c.scope == Scope::command ? 12 * buffers
+                      : c.runs_outside()        ? 2 * buffers
                       : c.scope == Scope::files ? buffers
                                                 : 0,
         .load_seconds = column.parse_bytes / 1e8 + (column.references + column.map_bytes / 4) / 1e8 / usable_threads(),
@@ -106,6 +115,7 @@ class RecodeWorkload final : public Workload {
   std::string obstacle(const Case& c) const override {
     const bool packed = bits_of(c) != 32 || out_bits_of(c) != 32;
     const bool unpacked_only = c.backend() == Backend::cuda && c.variant->kind != Variant::Kind::tuned;
+    if (packed && c.scope == Scope::command) return "the command merges tables, whose references are not packed";
     return packed && unpacked_only ? "this variant takes 32-bit references only" : "";
   }
 

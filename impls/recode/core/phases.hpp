@@ -12,4 +12,9 @@ inline const PhaseLabel process{"recode", "process references"};
 inline const PhaseLabel download{"recode", "copy from GPU"};
 inline const PhaseLabel unstage{"recode", "copy to target"};
 
+/// The first step of a merge, which only the tool has on the clock.
+inline const PhaseLabel intern{"recode", "intern values"};
+inline const PhaseLabel sort{"recode", "sort dictionary"};
+inline const PhaseLabel merge{"recode", "merge dictionaries"};
+
 }  // namespace breakeven::recode::phases

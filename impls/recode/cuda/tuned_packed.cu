@@ -11,7 +11,7 @@ namespace {
 
 constexpr int warp_lanes = 32;
 constexpr int block_warps = 4;
-constexpr int block_threads = block_warps * warp_lanes;
+constexpr int packed_block_threads = block_warps * warp_lanes;
 constexpr int tile_size = warp_lanes * group_size;
 
 /// Calls `body` with the width as a compile-time constant. Loading and storing each call it, which makes 64 small
@@ -59,7 +59,7 @@ __device__ __forceinline__ void store_tile(std::uint32_t* words, unsigned refere
   __syncwarp();
 }
 
-__global__ void __launch_bounds__(block_threads) recode_packed(Task task, int buffer_words) {
+__global__ void __launch_bounds__(packed_block_threads) recode_packed(Task task, int buffer_words) {
   extern __shared__ std::uint32_t buffers[];
   std::uint32_t* buffer = buffers + threadIdx.x / warp_lanes * buffer_words;
 
@@ -96,7 +96,7 @@ void launch_packed(const Task& task, std::size_t most_blocks, cudaStream_t strea
   const int buffer_words = warp_lanes * group_stride(std::max(task.source.bits, task.destination.bits));
   const unsigned grid = grid_for(task.source.size, block_warps * tile_size, most_blocks);
   const std::size_t shared_bytes = block_warps * buffer_words * sizeof(std::uint32_t);
-  recode_packed<<<grid, block_threads, shared_bytes, stream>>>(task, buffer_words);
+  recode_packed<<<grid, packed_block_threads, shared_bytes, stream>>>(task, buffer_words);
   check_launch("recode_packed");
 }
 

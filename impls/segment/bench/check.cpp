@@ -81,6 +81,31 @@ Check Reference::judge(const TextCounts& counts) const {
              : Check::wrong(fmt::format("the counts of text {} differ", wrong - is_right.begin() + 1));
 }
 
+Check Reference::judge_printed(std::string_view printed) const {
+  constexpr std::size_t texts_at_a_time = 4096;
+  const auto spell = [&](std::size_t text, std::string& lines) {
+    for (std::size_t start = text == 0 ? 0 : texts_.ends[text - 1], end = 0; start < texts_.ends[text];
+         start = end + 1) {
+      end = texts_.bytes.find('\n', start);
+      const std::size_t before = lines.size();
+      for_each_word(boundaries_, texts_.bytes, start, end, [&](Span span) {
+        lines.append(lines.size() > before ? " " : "").append(texts_.bytes.substr(span.start, span.bytes));
+      });
+      lines += '\n';
+    }
+  };
+  for (std::size_t done = 0; done < texts_.ends.size(); done += texts_at_a_time) {
+    std::vector<std::string> expected(std::min(texts_at_a_time, texts_.ends.size() - done));
+    parallel_for(expected.size(), 1, [&](std::size_t i, std::size_t) { spell(done + i, expected[i]); });
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      if (!printed.starts_with(expected[i]))
+        return Check::wrong(fmt::format("the words of text {} differ", done + i + 1));
+      printed.remove_prefix(expected[i].size());
+    }
+  }
+  return printed.empty() ? Check::done() : Check::wrong("it prints more than the words of the texts");
+}
+
 Check Reference::judge_plausible(const Boundaries& boundaries) const {
   const std::string_view text = texts_.bytes;
   if (boundaries.bits.size() != boundaries_.bits.size() || boundaries.next_start(0, text.size()) != 0)

@@ -16,6 +16,8 @@ class Reference {
   Check judge(const Tally& tally) const { return judge(tally.sorted()); }
   Check judge(const std::vector<WordCount>& counts) const;
   Check judge(const TextCounts& counts) const;
+  /// The lines of the texts, with a space between the words of each.
+  Check judge_printed(std::string_view printed) const;
 
   /// For a peer with another algorithm: every word must be a character, ASCII, or in the dictionary.
   Check judge_plausible(const Boundaries& boundaries) const;

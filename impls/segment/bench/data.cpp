@@ -14,7 +14,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
-#include "impls/segment/core/entries.hpp"
+#include "impls/segment/compiler.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -81,7 +81,7 @@ std::vector<datasets::WordList> load_lists(const Case& c, CounterRandom random) 
     throw InputError("dictionary takes auto, generated, friso, ik, jieba, all, pku or a file, and there is no " + name);
   }
   if (wanted == 0) return lists;
-  const Dictionary whole(datasets::words_in(lists, word_of_entry).words);
+  const Dictionary whole(datasets::words_in(lists, Compiler::word_of_entry).words);
   if (wanted > whole.size()) throw InputError("words: " + name + " has only " + std::to_string(whole.size()));
   datasets::WordList sample{.name = name, .is_exact = true};
   for (std::size_t i = 0; i < wanted; ++i) sample.text.append(whole[i * whole.size() / wanted]).push_back('\n');
@@ -146,7 +146,7 @@ TextData load_texts(const Case& c, const Context& context) {
   std::vector<datasets::WordList> lists = load_lists(c, CounterRandom(context.seed).fork(0));
   if (c.dataset.base == "endless")
     lists.push_back({"endless", std::string(endless_character).append(endless_character)});
-  const datasets::DictionaryWords found = datasets::words_in(lists, word_of_entry);
+  const datasets::DictionaryWords found = datasets::words_in(lists, Compiler::word_of_entry);
   const Dictionary dictionary(found.words);
   tell(found.notes);
   Names texts = read_texts(c, context, dictionary);

@@ -16,6 +16,7 @@ Names choices_of(const std::array<std::string_view, size>& names) {
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
+  using enum Axis::Reach;
   std::vector<Axis> all{
       {"corpus", "the size of all texts together", bytes, {"256KiB", "8MiB", "64MiB"}, generated_input, 1},
       {"text", "the mean size of a text", bytes, {"16KiB"}, generated_input, 1, 0x1p30},
@@ -37,11 +38,18 @@ std::vector<Axis> axes() {
       {"punctuation", "off leaves only letters and numbers in each text", word, {"on"}, input, 0, 0, {"on", "off"}},
       {"dictionary_encoding", "as the tool's --dict-encoding, for a dictionary that is a file", text, {""}, input},
       head_axis("this much text", bytes),
-      {"prefix", "run on the texts that start within this many bytes", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
-      word_axis("match", "the algorithm", choices_of(algorithm_names)),
-      word_axis("dictionary_only", "whether runs of letters and digits fall apart", {"off", "on"}),
-      word_axis("count", "whether words are counted, and how; separate is the paper's alone",
-                choices_of(counting_names)),
+      reaching(both, {"prefix",
+                      "run on the texts that start within this many bytes",
+                      bytes,
+                      {"all"},
+                      setting,
+                      1,
+                      0x1p50,
+                      {"all"}}),
+      reaching(both, word_axis("match", "the algorithm", choices_of(algorithm_names))),
+      reaching(both, word_axis("dictionary_only", "whether runs of letters and digits fall apart", {"off", "on"})),
+      reaching(both, word_axis("count", "whether words are counted, and how; separate is the paper's alone",
+                               choices_of(counting_names))),
       {"batch", "texts at a time", count, {"64"}, setting, 1, 1e9},
       word_axis("cache", "where the kernel reads the dictionary; shared takes a tiny one", choices_of(cache_names)),
       word_axis("pipeline", "whether transfers overlap the kernels", {"async", "sync"}),
@@ -50,6 +58,7 @@ std::vector<Axis> axes() {
       automatic_axis("stretch", "the text that a warp takes at a time", bytes, 1, 0x1p20),
       automatic_axis("blocks", "blocks for each multiprocessor", count, 1, 32),
       automatic_axis("counters", "the words that a block counts in shared memory", count, 2, 16384),
+      sink_axis(),
   };
   return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::text, all);
 }
@@ -59,7 +68,7 @@ std::vector<Variant> variants() {
   using enum Variant::Kind;
   using namespace scope_lists;
   const auto with = [](Names own) {
-    own.insert(own.end(), {"prefix", "match", "dictionary_only", "count"});
+    own.insert(own.end(), {"prefix", "match", "dictionary_only", "count", "sink"});
     return own;
   };
   const Names paper_gpu = with({"batch", "cache", "pipeline", "block_threads"});
@@ -67,17 +76,18 @@ std::vector<Variant> variants() {
   return {
       {seq, "paper", paper, "two-byte codes, sentence fragments and a double array", every_scope, with({"batch"})},
       {seq, "paper-prepared", partial, prepared, {Scope::end_to_end}, with({"batch"})},
-      {seq, "tuned", tuned, "straight from UTF-8, a step of many walks at a time", every_scope, with({"chunk"})},
+      {seq, "tuned", tuned, "straight from UTF-8, a step of many walks at a time", up_to_command, with({"chunk"})},
       {seq, "darts", peer, "longest match over darts' double array", in_memory, with({}), {}, darts_obstacle},
       python_peer(
           {seq, "rjieba", peer, "rjieba without its HMM: the same dictionary, its own algorithm", in_memory, with({})},
-          "impls/segment/bench/peers/rjieba_peer.py", {"numpy", "rjieba"}),
+          "impls/segment/bench/peers/rjieba_peer.py", {"numpy", "rjieba"},
+          "impls/segment/bench/peers/rjieba_script.py"),
       {omp, "paper", paper, "a batch for each thread", every_scope, with({"batch"})},
       {omp, "paper-prepared", partial, prepared, {Scope::end_to_end}, with({"batch"})},
-      {omp, "tuned", tuned, "the tuned code on all threads", every_scope, with({"chunk"})},
+      {omp, "tuned", tuned, "the tuned code on all threads", up_to_command, with({"chunk"})},
       {cuda, "paper", paper, "texts go to blocks, and fragments to threads", from_host, paper_gpu},
       {cuda, "paper-prepared", partial, prepared, {Scope::end_to_end}, paper_gpu},
-      {cuda, "tuned", tuned, "a walk from every character, and exact seams", every_scope,
+      {cuda, "tuned", tuned, "a walk from every character, and exact seams", up_to_command,
        with({"chunk", "stretch", "block_threads", "blocks", "counters"})},
   };
 }

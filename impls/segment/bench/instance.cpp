@@ -4,7 +4,7 @@
 #include "harness/os/files.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/stats/median.hpp"
-#include "impls/segment/core/entries.hpp"
+#include "impls/segment/compiler.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -14,7 +14,7 @@ class HostInstance final : public JobInstance<Job> {
   HostInstance(const Case& c, const Job& job)
       : JobInstance(job), file_(job.folder / text_file), is_prepared_(c.variant->kind == Variant::Kind::partial) {
     const double start = now_seconds();
-    const Dictionary dictionary(datasets::words_in(*job_.lists, word_of_entry).words);
+    const Dictionary dictionary(datasets::words_in(*job_.lists, Compiler::word_of_entry).words);
     engine_ = c.variant->name == "darts" ? make_darts_engine(dictionary) : make_engine(dictionary, job_.options);
     job_.work.counters["load_seconds"] = now_seconds() - start;
     paper_ = dynamic_cast<PaperEngine*>(engine_.get());

@@ -6,9 +6,10 @@
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/segment/bench/command.hpp"
 #include "impls/segment/bench/data.hpp"
 #include "impls/segment/bench/instance.hpp"
-#include "impls/segment/core/entries.hpp"
+#include "impls/segment/compiler.hpp"
 #include "impls/segment/core/phases.hpp"
 
 namespace breakeven::segment {
@@ -35,6 +36,12 @@ class TextInput final : public JobInput<Job> {
     return breakeven::checksum(parallel_checksum(data_.text.bytes()) + breakeven::checksum(data_.dictionary.lines()) +
                                parallel_checksum(std::as_bytes(std::span(data_.ends))));
   }
+
+  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& /*output*/) override {
+    return command_line_of(c, job_for(c), folder);
+  }
+
+  Check check_command(const Case& c, const fs::path& output) override { return check_printed(c, job_for(c), output); }
 
  private:
   Job job_for(const Case& c) override {
@@ -87,7 +94,8 @@ class TextInput final : public JobInput<Job> {
 double typical_rate(const Case& c) {
   const bool on_gpu = c.backend() == Backend::cuda;
   if (c.variant->kind == Variant::Kind::peer) return c.runs_outside() ? 2e7 : 1.5e8;
-  if (c.variant->kind == Variant::Kind::tuned) return on_gpu ? 3e10 : 1e9 * c.threads();
+  if (c.variant->kind == Variant::Kind::tuned)
+    return on_gpu ? (c.scope == Scope::command ? 5e9 : 3e10) : 1e9 * c.threads();
   const double one_thread = c.word("count") == "separate" ? 3e6 : counts_words(c) ? 5e7 : 1e8;
   return on_gpu ? (c.word("count") == "separate" ? 5e7 : 2e8) : one_thread * c.threads();
 }
@@ -102,7 +110,7 @@ class SegmentWorkload final : public Workload {
     const double output = (c.word("match") == "full" ? 4 : 0.25) * used;
     const double held = c.variant->kind == Variant::Kind::partial ? 10 * used : c.variant->command ? 25 * used : 0;
     Estimate estimate{.input_bytes = whole * (c.is_pageable() ? 3 : 2) + output + 1e8,
-                      .host_bytes = output + held + 1e8,
+                      .host_bytes = output + held + (c.scope == Scope::command ? 2.5 * used : 0) + 1e8,
                       .load_seconds = 0.5 + whole / 5e7 / std::pow(usable_threads(), 0.8),
                       .repetition_seconds = used / typical_rate(c) + (c.runs_outside() ? 0.4 : 0)};
     if (c.backend() == Backend::cuda) estimate.device_bytes = 6e8 + (c.scope == Scope::resident ? used + output : 0);
@@ -128,7 +136,7 @@ class SegmentWorkload final : public Workload {
     const auto engine = [&] {
       const Phase phase(phases::load);
       const std::vector<datasets::WordList> lists{{words_file, read_file(folder / words_file), true}};
-      return make_engine(Dictionary(datasets::words_in(lists, word_of_entry).words), options_of(c));
+      return make_engine(Dictionary(datasets::words_in(lists, Compiler::word_of_entry).words), options_of(c));
     }();
     const MappedFile text(folder / text_file);
     const datasets::MappedTensors tensors(folder / ends_file);

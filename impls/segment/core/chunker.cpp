@@ -8,6 +8,7 @@ Chunker::Chunker(Dictionary dictionary, std::size_t chunk_bytes, Take take)
     : dictionary_(std::move(dictionary)), chunk_bytes_(chunk_bytes), take_(std::move(take)), due_(chunk_bytes) {}
 
 void Chunker::add(std::string_view bytes) {
+  if (held_.empty() && bytes.size() >= chunk_bytes_ && bytes.ends_with('\n')) return take_(bytes);
   held_.append(bytes);
   if (held_.size() < due_) return;
   flush();

@@ -1,8 +1,6 @@
-#include "impls/segment/core/entries.hpp"
-
 #include "harness/runtime/error.hpp"
 #include "impls/segment/characters.hpp"
-#include "impls/segment/dictionary.hpp"
+#include "impls/segment/compiler.hpp"
 
 namespace breakeven::segment {
 namespace {
@@ -21,7 +19,7 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
-std::optional<std::string_view> word_of_entry(std::string_view entry) {
+std::optional<std::string_view> Compiler::word_of_entry(std::string_view entry) {
   const std::string_view word = take_word(entry);
   if (!take_word(entry).empty()) return std::nullopt;
   // The text is UTF-8 and the word has no white space, so only its length can be at fault.

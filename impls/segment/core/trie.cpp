@@ -15,7 +15,12 @@ void give_slots_to_single_characters(std::vector<Node>& nodes) {
 
 }  // namespace
 
-Trie::Trie(const Dictionary& dictionary, Rules rules) : slots(dictionary.size()) {
+std::shared_ptr<const Trie> Trie::of(const Dictionary& dictionary, Rules rules) {
+  const std::shared_ptr<const Trie>& compiled = dictionary.compiled_;
+  return compiled && compiled->rules == rules ? compiled : std::make_shared<const Trie>(dictionary, rules);
+}
+
+Trie::Trie(const Dictionary& dictionary, Rules built_for) : rules(built_for), slots(dictionary.size()) {
   std::vector<Node> nodes = build_tree(dictionary, rules.match == Algorithm::shortest);
   const std::size_t tree_size = nodes.size();
   give_slots_to_single_characters(nodes);

@@ -117,7 +117,7 @@ class Cutter {
 class CpuTuned final : public Engine {
  public:
   CpuTuned(const Dictionary& dictionary, const Options& options)
-      : trie_(dictionary, options.rules),
+      : tables_(Trie::of(dictionary, options.rules)),
         chunk_bytes_(options.tuned.chunk_bytes),
         cutters_(threads_of(options)),
         tally_(dictionary) {}
@@ -133,17 +133,38 @@ class CpuTuned final : public Engine {
   }
 
   Tally& count(Texts texts) override {
+    tally_.clear();
+    add_counts(texts, tally_);
+    finish_counts(tally_);
+    return tally_;
+  }
+
+  void add_counts(Texts texts, Tally& total) override {
     find_cuts(texts.bytes);
     const std::size_t least = chunk_bytes_ == 0 ? least_bytes_a_counting_thread : chunk_bytes_;
     const std::size_t workers = std::clamp<std::size_t>(texts.bytes.size() / least, 1, cutters_.size());
+    counting_threads_ = std::max(counting_threads_, workers);
     {
       const Phase phase(phases::combined);
       for_each_piece(texts.bytes, workers,
                      [](Cutter& cutter, std::size_t, std::string_view text) { cutter.count(text); });
     }
+    // The strays view the text, so they cannot wait.
     const Phase phase(phases::collect);
-    collect(workers);
-    return tally_;
+    for (const auto& cutter : std::span(cutters_).first(workers)) {
+      if (!cutter) continue;
+      for (const auto& [word, count] : cutter->strays) total.add(word, count);
+      cutter->strays.clear();
+    }
+  }
+
+  void finish_counts(Tally& total) override {
+    const Phase phase(phases::collect);
+    std::vector<std::uint64_t*> tables;
+    for (const auto& cutter : std::span(cutters_).first(std::exchange(counting_threads_, 0))) {
+      if (cutter && cutter->totals.size() > 0) tables.push_back(cutter->totals.data());
+    }
+    if (!tables.empty()) collect(tables, total);
   }
 
  private:
@@ -180,16 +201,8 @@ class CpuTuned final : public Engine {
     parallel_for(std::min(workers, pieces), 1, drive, threads());
   }
 
-  /// Adds up the threads' counts into the tally.
-  void collect(std::size_t workers) {
-    std::vector<std::uint64_t*> tables;
-    tally_.others.clear();
-    for (const auto& cutter : std::span(cutters_).first(workers)) {
-      if (!cutter || cutter->totals.size() == 0) continue;
-      tables.push_back(cutter->totals.data());
-      for (const auto& [word, count] : cutter->strays) tally_.add(word, count);
-      cutter->strays.clear();
-    }
+  /// Adds the threads' tables to the tally, and zeroes them.
+  void collect(const std::vector<std::uint64_t*>& tables, Tally& total) {
     std::uint64_t* const sums = tables.front();
     const auto add_up = [&](std::size_t first, std::size_t count) {
       for (std::uint64_t* const table : std::span(tables).subspan(1)) {
@@ -198,20 +211,24 @@ class CpuTuned final : public Engine {
     };
     const int helpers = tables.size() > 1 ? threads() : 1;
     parallel_for(trie_.counters(), counters_a_task, add_up, helpers);
-    for (std::uint32_t c = 0; c < plane_size; ++c) tally_.counts[c] = is_counted(c) ? sums[c] : 0;
+    for (std::uint32_t c = 0; c < plane_size; ++c) total.counts[c] += is_counted(c) ? sums[c] : 0;
     // A word's prefixes come before it, so going backwards hands its count down the whole chain.
     for (std::size_t word = trie_.slots.size(); word-- > 0;) {
       const std::uint32_t slot = trie_.slots[word];
-      const std::uint64_t count = tally_.counts[plane_size + word] = sums[plane_size + slot];
+      const std::uint64_t count = sums[plane_size + slot];
+      total.counts[plane_size + word] += count;
       if (count > 0 && !trie_.prefixes.empty()) sums[plane_size + trie_.prefixes[slot].next_slot] += count;
     }
     std::fill_n(sums, trie_.counters(), 0);
   }
 
-  Trie trie_;
+  std::shared_ptr<const Trie> tables_;
+  const Trie& trie_ = *tables_;
   std::size_t chunk_bytes_;
   std::vector<std::unique_ptr<Cutter>> cutters_;
   std::vector<std::size_t> cuts_;
+  /// Those whose tables hold counts that have not been collected.
+  std::size_t counting_threads_ = 0;
   Assembly assembly_;
   Tally tally_;
 };

@@ -18,7 +18,10 @@ constexpr int upload_lanes = 3;
 class CudaTuned final : public DeviceEngine {
  public:
   CudaTuned(const Dictionary& dictionary, const Options& options)
-      : options_(options), trie_(dictionary, options.rules), cutter_(trie_, options.tuned), tally_(dictionary) {}
+      : options_(options),
+        tables_(Trie::of(dictionary, options.rules)),
+        cutter_(trie_, options.tuned),
+        tally_(dictionary) {}
 
   Boundaries& segment(Texts texts) override {
     const DeviceScope scope(device_);
@@ -143,7 +146,8 @@ class CudaTuned final : public DeviceEngine {
 
   int device_ = current_device();
   Options options_;
-  Trie trie_;
+  std::shared_ptr<const Trie> tables_;
+  const Trie& trie_ = *tables_;
   DeviceCutter cutter_;
   StagedPipeline pipeline_{upload_lanes, threads_of(options_), phases::transfer, &phases::stage};
   Stream work_;

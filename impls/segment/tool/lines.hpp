@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-
+#include "harness/tool/text_output.hpp"
 #include "impls/segment/boundaries.hpp"
 
 namespace breakeven::segment {
@@ -9,15 +8,15 @@ namespace breakeven::segment {
 /// Spells out a text's chunks as lines of words with one space between them.
 class LineWriter {
  public:
-  LineWriter(int threads, std::function<void(std::string_view)> write) : threads_(threads), write_(std::move(write)) {}
+  LineWriter(int threads, TextOutput::Write write);
 
+  /// Its lines may still be on their way when it returns.
   void add(std::string_view chunk, const Boundaries& boundaries);
+  void finish() { output_.finish(); }
 
  private:
-  int threads_;
-  std::function<void(std::string_view)> write_;
-  std::vector<std::string> parts_;
   bool has_word_on_line_ = false;
+  TextOutput output_;
 };
 
 }  // namespace breakeven::segment

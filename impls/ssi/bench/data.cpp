@@ -21,20 +21,18 @@ namespace {
 constexpr double held_out_share = 0.1;
 constexpr std::size_t documents_at_a_time = 16384;
 
-/// Passes named documents on to a TF-IDF engine.
-struct Vectoriser {
-  explicit Vectoriser(tfidf::Engine& engine) : batcher(engine, names) {}
-
+/// Keeps the names of documents, and passes their texts on.
+struct DocumentSink {
   void add(std::string name, std::string_view text) {
     names.push_back(std::move(name));
-    batcher.add(text);
+    take(text);
   }
 
-  Names names;
-  tfidf::Batcher batcher;
+  Names& names;
+  std::function<void(std::string_view)> take;
 };
 
-std::vector<Link> generate(const Case& c, CounterRandom random, Vectoriser& vectoriser) {
+std::vector<Link> generate(const Case& c, CounterRandom random, DocumentSink& sink) {
   const std::size_t documents = c.count("documents");
   const datasets::Topics topics(documents, c.count("words"), random);
   for (std::size_t done = 0; done < documents; done += documents_at_a_time) {
@@ -42,7 +40,7 @@ std::vector<Link> generate(const Case& c, CounterRandom random, Vectoriser& vect
     parallel_for(texts.size(), 64, [&](std::size_t first, std::size_t count) {
       for (std::size_t i = first; i < first + count; ++i) topics.append(done + i, texts[i]);
     });
-    for (std::size_t i = 0; i < texts.size(); ++i) vectoriser.add(std::to_string(done + i), texts[i]);
+    for (std::size_t i = 0; i < texts.size(); ++i) sink.add(std::to_string(done + i), texts[i]);
   }
   std::vector<Link> links;
   for (std::uint32_t d = 0; d < documents; ++d) {
@@ -52,25 +50,25 @@ std::vector<Link> generate(const Case& c, CounterRandom random, Vectoriser& vect
   return links;
 }
 
-std::vector<Link> read_wikispeedia(Vectoriser& vectoriser) {
+std::vector<Link> read_wikispeedia(DocumentSink& sink) {
   auto files = datasets::real_set("wikispeedia").read([](const std::string& name) {
     return name.ends_with(".txt") || name == "links.tsv";
   });
   std::string link_text = std::move(files.extract("links.tsv").mapped());
-  for (const auto& [name, text] : files) vectoriser.add(name, text);
+  for (const auto& [name, text] : files) sink.add(name, text);
   Names notes;
   datasets::TextReader text(datasets::stream_of(std::move(link_text), "links.tsv"), {}, notes);
-  return links_of(datasets::read_links(std::move(text), {vectoriser.names, {}, {}}, notes));
+  return links_of(datasets::read_links(std::move(text), {sink.names, {}, {}}, notes));
 }
 
-std::vector<Link> read_users(const Case& c, const Context& context, Vectoriser& vectoriser) {
+std::vector<Link> read_users(const Case& c, const Context& context, DocumentSink& sink) {
   const std::filesystem::path file =
       std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
   if (!std::filesystem::is_regular_file(file))
     throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
-  const auto has_enough = [&] { return vectoriser.names.size() == c.count(head_axis_name); };
+  const auto has_enough = [&] { return sink.names.size() == c.count(head_axis_name); };
   const auto keep = [&](const std::string& document, std::string_view text) {
-    vectoriser.add(document, text);
+    sink.add(document, text);
     if (has_enough()) throw datasets::Enough();
   };
   const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
@@ -79,24 +77,34 @@ std::vector<Link> read_users(const Case& c, const Context& context, Vectoriser& 
   Names notes;
   datasets::TextReader text = datasets::open_text(file, format.encoding, notes);
   const datasets::LinkPairs pairs =
-      datasets::read_links(std::move(text), {vectoriser.names, format, id_columns, c.word("link_columns")}, notes);
+      datasets::read_links(std::move(text), {sink.names, format, id_columns, c.word("link_columns")}, notes);
   // Most links lead out of the head of a corpus, so notes on them would mislead.
   if (!has_enough()) tell(notes);
   return links_of(pairs);
 }
 
+std::vector<Link> read_into(const Case& c, const Context& context, DocumentSink sink) {
+  if (c.dataset.is_user_input()) return datasets::load_for_case([&] { return read_users(c, context, sink); });
+  return c.dataset.base == "generated" ? generate(c, CounterRandom(context.seed).fork(5), sink)
+                                       : read_wikispeedia(sink);
+}
+
 }  // namespace
+
+std::vector<Link> read_corpus(const Case& c, const Context& context,
+                              const std::function<void(std::string_view)>& take) {
+  Names names;
+  return read_into(c, context, {names, take});
+}
 
 LinkedCorpus load_corpus(const Case& c, const Context& context) {
   if (c.dataset.repeats > 1) throw InputError(c.dataset.text() + ": a linked corpus cannot be repeated");
   const CounterRandom random(context.seed);
   const auto engine = tfidf::make_engine(vector_options(c.count("words")));
-  Vectoriser vectoriser(*engine);
-  std::vector<Link> links = c.dataset.is_user_input()
-                                ? datasets::load_for_case([&] { return read_users(c, context, vectoriser); })
-                            : c.dataset.base == "generated" ? generate(c, random.fork(5), vectoriser)
-                                                            : read_wikispeedia(vectoriser);
-  LinkedCorpus corpus{with_unit_rows(std::move(vectoriser.batcher.finish())),
+  Names names;
+  tfidf::Batcher batcher(*engine, names);
+  std::vector<Link> links = read_into(c, context, {names, [&](std::string_view text) { batcher.add(text); }});
+  LinkedCorpus corpus{with_unit_rows(std::move(batcher.finish())),
                       split_links(std::move(links), held_out_share, random.fork(3))};
   if (corpus.documents.entries() == 0 || corpus.links.kept.empty() || corpus.links.held_out.empty()) {
     throw InputError(fmt::format("{}: {} documents, {} terms and {} usable links are too few to both train and test on",

@@ -11,6 +11,9 @@ struct LinkedCorpus {
   LinkSplit links;
 };
 
+/// Passes on the text of each of the case's documents, and returns their links.
+std::vector<Link> read_corpus(const Case& c, const Context& context, const std::function<void(std::string_view)>& take);
+
 LinkedCorpus load_corpus(const Case& c, const Context& context);
 
 /// What all cases of a group share.

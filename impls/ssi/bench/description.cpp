@@ -84,23 +84,25 @@ std::vector<Variant> variants() {
     own.insert(own.end(), {"stop", "epochs", "target", "most_epochs", "rate", "draw", "bias"});
     return own;
   };
+  const std::vector<Scope> with_command{Scope::resident, Scope::end_to_end, Scope::command};
   const auto torch = [&](const char* name, const char* help) {
     return python_peer({cuda, name, peer, help, in_memory, with({"relaxation"})}, "impls/ssi/bench/peers/torch_peer.py",
                        {"torch"});
   };
   return {
       {seq, "paper", paper, "the paper's Figure 1 in plain loops", in_memory, with({"drop"})},
-      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", in_memory, with({"drop", "relaxation"})},
+      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", with_command, with({"drop", "relaxation"})},
       {omp, "paper", paper, "each iteration shared among the threads", in_memory, with({"drop"})},
       {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", in_memory, with({"drop"})},
-      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", in_memory, with({"drop", "relaxation"})},
+      {omp, "tuned", tuned, "the tuned batches on all threads, without locks", with_command,
+       with({"drop", "relaxation"})},
       {cuda,
        "paper",
        paper,
        "24 blocks an iteration, documents in constant memory, the comparison on the host",
        {Scope::end_to_end},
        with({"drop", "relaxation", "pack"})},
-      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", in_memory,
+      {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", with_command,
        with({"drop", "relaxation", "precision", "update"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
       torch("torch-unique", "the same, with each document of a batch embedded once"),

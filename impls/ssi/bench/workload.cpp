@@ -9,6 +9,7 @@
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/ssi/bench/command.hpp"
 #include "impls/ssi/bench/instance.hpp"
 #include "impls/ssi/core/gradient.hpp"
 
@@ -59,7 +60,8 @@ Documents pinned_copy(const Documents& documents) {
 
 class LinkedInput final : public TensorInput {
  public:
-  LinkedInput(LinkedCorpus corpus, std::uint64_t seed) : problem_(std::move(corpus), seed), seed_(seed) {}
+  LinkedInput(LinkedCorpus corpus, const Context& context)
+      : problem_(std::move(corpus), context.seed), context_(context), seed_(context.seed) {}
 
   std::string checksum() const override {
     const auto of = [](const auto& array) { return parallel_checksum(std::as_bytes(std::span(array))); };
@@ -104,6 +106,19 @@ class LinkedInput final : public TensorInput {
     return work_of(problem_, runs_to_target(c) ? epoch_triples : fixed_triples(c));
   }
 
+  CommandLine command_line(const Case& c, const fs::path& /*folder*/, const fs::path& output) override {
+    CommandLine line = command_line_of(c, context_, output);
+    line.work.input_size = static_cast<double>(problem_.corpus.documents.documents());
+    return line;
+  }
+
+  /// Where nothing learnt beats the cosine, the tool keeps that. It judges by other links, so chance may cost a little.
+  Check check_command(const Case& c, const fs::path& output) override {
+    const double chance = 1 / std::sqrt(static_cast<double>(problem_.corpus.links.held_out.size()));
+    return check_model(problem_, c.dataset.base == "wikispeedia" ? target_of(c) : problem_.cosine_error + chance,
+                       output);
+  }
+
  private:
   Check check_output(const Case& c, const datasets::MappedTensors& output) override {
     Model model(problem_.corpus.documents.terms(), Options().dimensions);
@@ -131,6 +146,7 @@ class LinkedInput final : public TensorInput {
   using Task = std::tuple<std::size_t, std::uint64_t, float, bool, double, std::size_t>;
 
   Problem problem_;
+  Context context_;
   std::uint64_t seed_;
   Documents pinned_;
   nlohmann::json jobs_;
@@ -155,13 +171,16 @@ class SsiWorkload final : public Workload {
                                ? datasets::size_on_disk(context.user_input, 12 * terms * c.number(head_axis_name)) / 12
                                : terms * (generated ? c.number("documents") : 4604);
     const double epochs = std::min(generated ? 15.0 : 35.0, c.number("most_epochs"));
-    const double triples = runs_to_target(c) ? epochs * epoch_triples : static_cast<double>(fixed_triples(c));
+    constexpr double epochs_of_the_tool = 50;
+    const double triples = c.scope == Scope::command ? epochs_of_the_tool * epoch_triples
+                           : runs_to_target(c)       ? epochs * epoch_triples
+                                                     : static_cast<double>(fixed_triples(c));
     const double model_bytes = 1000 * c.number("words");
     const double copies = c.number("drop") > 0 ? 2 : 1;
     Estimate estimate{.input_bytes = 24 * entries + 2e8,
                       .host_bytes = 2 * model_bytes + 12 * (copies - 1) * entries + 5e7,
                       .load_seconds = (generated ? 0.3 : 3) + entries / 3e6 / std::pow(usable_threads(), 0.8),
-                      .repetition_seconds = 4 * terms * triples / typical_rate(c) + (c.runs_outside() ? 5 : 0),
+                      .repetition_seconds = 4 * terms * triples / typical_rate(c) + (c.variant->command ? 5 : 0),
                       .trains = runs_to_target(c)};
     if (c.backend() == Backend::cuda)
       estimate.device_bytes =
@@ -175,7 +194,7 @@ class SsiWorkload final : public Workload {
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {
-    return std::make_unique<LinkedInput>(load_corpus(c, context), context.seed);
+    return std::make_unique<LinkedInput>(load_corpus(c, context), context);
   }
 };
 

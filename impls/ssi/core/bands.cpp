@@ -43,7 +43,7 @@ std::vector<std::size_t> Bands::share_out(std::size_t entries, std::size_t strid
 }
 
 void Bands::embed(const Model& model, const Documents& documents, std::span<const std::uint32_t> chosen,
-                  float* semantic) {
+                  float* semantic, const KnownVector& known) {
   if (chosen.empty()) return;
   const std::size_t stride = model.stride();
   std::size_t entries = 0;
@@ -53,11 +53,14 @@ void Bands::embed(const Model& model, const Documents& documents, std::span<cons
   bands_ =
       std::max(least_bands_a_thread * threads_, std::min(fitting, entries / chosen.size() / least_entries_a_visit));
   cuts_.resize(chosen.size() * (bands_ + 1));
+  is_known_.resize(chosen.size());
 
   const std::vector<std::size_t> starts = share_out(entries, stride);
   const auto embed_share = [&](std::size_t share, std::size_t) {
     for (std::size_t place = starts[share]; place < starts[share + 1]; ++place) {
-      std::copy_n(model.bias(), stride, semantic + place * stride);
+      const float* given = known ? known(chosen[place]) : nullptr;
+      is_known_[place] = static_cast<std::uint8_t>(given != nullptr);
+      std::copy_n(given != nullptr ? given : model.bias(), stride, semantic + place * stride);
       const SparseVector vector = vectors_[place];
       for (std::uint32_t band = 0, at = 0; band <= bands_; ++band) {
         const std::size_t first_word = band * model.words() / bands_;
@@ -67,6 +70,7 @@ void Bands::embed(const Model& model, const Documents& documents, std::span<cons
     }
     for (std::size_t band = 0; band < bands_; ++band) {
       for (std::size_t place = starts[share]; place < starts[share + 1]; ++place) {
+        if (is_known_[place] != 0) continue;
         if (place + visits_ahead < starts[share + 1]) prefetch_entries(part(place + visits_ahead, band));
         if (const SparseVector some = part(place, band); some.size > 0)
           add_rows(model, some, semantic + place * stride);

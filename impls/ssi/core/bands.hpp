@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "impls/ssi/model.hpp"
 
 namespace breakeven::ssi {
@@ -10,8 +12,12 @@ class Bands {
  public:
   explicit Bands(int threads) : threads_(threads) {}
 
+  /// Returns a document's semantic vector under the present model if that is known, and else null.
+  using KnownVector = std::function<const float*(std::uint32_t document)>;
+
   /// Writes the chosen documents' semantic vectors one after another, each as long as the model's stride.
-  void embed(const Model& model, const Documents& documents, std::span<const std::uint32_t> chosen, float* semantic);
+  void embed(const Model& model, const Documents& documents, std::span<const std::uint32_t> chosen, float* semantic,
+             const KnownVector& known = {});
 
   /// Adds weight x gradient to the rows of the words of some documents, given by their places in the last embed().
   void update(Model& model, std::span<const std::uint32_t> places, const float* gradients) const;
@@ -27,6 +33,7 @@ class Bands {
   int threads_;
   std::size_t bands_ = 1;
   std::vector<SparseVector> vectors_;
+  std::vector<std::uint8_t> is_known_;
   std::vector<std::uint32_t> cuts_;  ///< for each document, where each band starts and the last ends
 };
 

@@ -10,7 +10,10 @@
 namespace breakeven::ssi {
 namespace {
 
-double miss(float lead) { return lead > 0 ? 0 : lead == 0 ? 0.5 : 1; }
+constexpr std::size_t triples_a_leads_task = 512;
+
+/// Counts a tie as one and an error as two, without a branch, so that loops over it use SIMD.
+int half_misses(float lead) { return 2 - static_cast<int>(lead > 0) - static_cast<int>(lead >= 0); }
 
 }  // namespace
 
@@ -32,14 +35,19 @@ HeldOutTriples::HeldOutTriples(const Documents& documents, std::span<const Link>
 }
 
 std::vector<float> HeldOutTriples::learnt_leads(const Model& model) const {
-  const std::size_t stride = model.stride();
-  const std::vector<float> semantic = embed_all(model, documents_, involved_, threads_);
+  return leads_of(embed_all(model, documents_, involved_, threads_).data(), model.stride());
+}
+
+std::vector<float> HeldOutTriples::leads_of(const float* semantic, std::size_t stride) const {
   const auto score = [&](std::size_t a, std::size_t b) {
-    return dot(&semantic[a * stride], &semantic[b * stride], stride);
+    return dot(semantic + a * stride, semantic + b * stride, stride);
   };
   std::vector<float> leads(size);
-  std::ranges::transform(triples_, leads.begin(),
-                         [&](Triple t) { return score(t.query, t.relevant) - score(t.query, t.other); });
+  const auto compare = [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i)
+      leads[i] = score(triples_[i].query, triples_[i].relevant) - score(triples_[i].query, triples_[i].other);
+  };
+  parallel_for(size, triples_a_leads_task, compare, threads_);
   return leads;
 }
 
@@ -54,8 +62,7 @@ std::vector<float> HeldOutTriples::cosine_leads() const {
                                     score(triples_[i].query, triples_[i].other));
     }
   };
-  constexpr std::size_t triples_a_task = 256;
-  parallel_for(size, triples_a_task, compare, threads_);
+  parallel_for(size, triples_a_leads_task, compare, threads_);
   return leads;
 }
 
@@ -68,9 +75,9 @@ std::vector<Triple> HeldOutTriples::triples() const {
 }
 
 double error_of(std::span<const float> leads) {
-  double misses = 0;
-  for (const float lead : leads) misses += miss(lead);
-  return misses / static_cast<double>(leads.size());
+  std::int64_t halves = 0;
+  for (const float lead : leads) halves += half_misses(lead);
+  return 0.5 * static_cast<double>(halves) / static_cast<double>(leads.size());
 }
 
 double loss_of(std::span<const float> leads, float margin) {
@@ -87,20 +94,31 @@ std::vector<float> blend(std::span<const float> cosine, std::span<const float> l
 
 Blend choose_blend(std::span<const float> cosine, std::span<const float> learnt, std::size_t links) {
   const auto triples = static_cast<double>(cosine.size());
-  Blend best{0, error_of(cosine)};
+  const double cosine_error = error_of(cosine);
+  Blend best{0, cosine_error};
   for (int half_powers = -28; half_powers <= 8; ++half_powers) {
     const auto weight = static_cast<float>(std::exp2(half_powers / 2.0));
-    const std::vector<float> blended = blend(cosine, learnt, weight);
-    double gain = 0;
-    double squares = 0;
-    for (std::size_t i = 0; i < cosine.size(); ++i) {
-      const double change = miss(cosine[i]) - miss(blended[i]);
-      gain += change / triples;
-      squares += change * change / triples;
+    std::int64_t halves = 0;
+    std::int64_t squares = 0;
+    // Sums of 32 bits suit SIMD, and cannot overflow in a run of this length.
+    constexpr std::size_t run = 1 << 20;
+    for (std::size_t first = 0; first < cosine.size(); first += run) {
+      int run_halves = 0;
+      int run_squares = 0;
+      for (std::size_t i = first; i < std::min(first + run, cosine.size()); ++i) {
+        const int missed = half_misses(cosine[i] + weight * learnt[i]);
+        const auto change = static_cast<std::int16_t>(half_misses(cosine[i]) - missed);
+        run_halves += missed;
+        run_squares += change * change;
+      }
+      halves += run_halves;
+      squares += run_squares;
     }
+    const double error = 0.5 * static_cast<double>(halves) / triples;
+    const double variance = 0.25 * static_cast<double>(squares) / triples;
     // Triples that share a link are not independent, so the links count as the sample.
-    const double standard_error = std::sqrt(squares / std::min(triples, static_cast<double>(links)));
-    if (const double error = error_of(blended); error < best.error && gain > 2 * standard_error) best = {weight, error};
+    const double standard_error = std::sqrt(variance / std::min(triples, static_cast<double>(links)));
+    if (error < best.error && cosine_error - error > 2 * standard_error) best = {weight, error};
   }
   return best;
 }

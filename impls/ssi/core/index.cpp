@@ -27,6 +27,7 @@ Query vectorise(const Index& index, std::string_view text) {
   options.weighting = tfidf::Weighting::sklearn;
   options.tokens = index.tokens;
   options.folding = index.folding;
+  options.dictionary = index.dictionary;
   const auto engine = tfidf::make_engine(options);
   const tfidf::Matrix& counts = engine->vectorise(corpus.view());
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/ssi/core/simd.hpp"
@@ -31,9 +32,15 @@ void Model::randomise(float deviation, CounterRandom random, int threads) {
   std::fill_n(bias(), stride(), 0);
 }
 
-void Model::copy_from(const Model& other) {
+void Model::copy_from(const Model& other, int threads) {
   if (words_ != other.words_ || dimensions_ != other.dimensions_) *this = Model(other.words_, other.dimensions_);
-  std::ranges::copy(other.memory_.bytes(), memory_.data());
+  constexpr std::size_t bytes_a_task = std::size_t{1} << 20;
+  parallel_for(
+      memory_.size(), bytes_a_task,
+      [&](std::size_t first, std::size_t count) {
+        std::memcpy(memory_.data() + first, other.memory_.data() + first, count);
+      },
+      threads);
 }
 
 void Model::embed(SparseVector document, float* semantic) const {

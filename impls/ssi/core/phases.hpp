@@ -11,4 +11,7 @@ inline const PhaseLabel backward{"ssi", "backward"};
 inline const PhaseLabel to_device{"ssi", "CPU to GPU"};
 inline const PhaseLabel to_host{"ssi", "GPU to CPU"};
 
+/// Scoring held-out triples after an epoch, which only the tool has on the clock.
+inline const PhaseLabel judge{"ssi", "judge"};
+
 }  // namespace breakeven::ssi::phases

@@ -18,7 +18,20 @@ class TunedTrainer final : public Trainer {
   TunedTrainer(const Documents& documents, std::span<const Link> links, const Options& options)
       : Trainer(documents, links, options), bands_(options.threads), place_of_(documents.documents(), absent) {}
 
+  std::vector<float> leads(const HeldOutTriples& triples) override {
+    const Phase phase(phases::judge, batch_);
+    upload();
+    const std::span<const std::uint32_t> involved = triples.involved();
+    judged_.resize(involved.size() * model_.stride());
+    bands_.embed(model_, documents_, involved, judged_.data());
+    judged_place_of_.assign(documents_.documents(), absent);
+    for (std::uint32_t place = 0; place < involved.size(); ++place) judged_place_of_[involved[place]] = place;
+    return triples.leads_of(judged_.data(), model_.stride());
+  }
+
  private:
+  void copy_to_device() override { judged_place_of_.clear(); }
+
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
     for (std::size_t done = 0; done < count; done += options_.relaxation) {
       const std::size_t drawn = std::min(options_.relaxation, count - done);
@@ -51,7 +64,13 @@ class TunedTrainer final : public Trainer {
   void forward(const Documents& documents) {
     const Phase phase(phases::forward, batch_);
     semantic_.resize(chosen_.size() * model_.stride());
-    bands_.embed(model_, documents, chosen_, semantic_.data());
+    const auto judged = [&](std::uint32_t document) {
+      const std::uint32_t place = judged_place_of_[document];
+      return place == absent ? nullptr : &judged_[place * model_.stride()];
+    };
+    const bool reuses = !judged_place_of_.empty() && &documents == &documents_;
+    bands_.embed(model_, documents, chosen_, semantic_.data(), reuses ? judged : Bands::KnownVector());
+    judged_place_of_.clear();
     for (const std::uint32_t document : chosen_) progress_.rows += vector_of(documents, document).size;
   }
 
@@ -111,6 +130,9 @@ class TunedTrainer final : public Trainer {
   std::vector<Triple> triples_;          ///< these hold places in chosen_, not row numbers
   HostArray<float> semantic_;
   HostArray<float> gradients_;
+  /// The vectors that leads() has made, and each document's place among them, until the model changes.
+  HostArray<float> judged_;
+  std::vector<std::uint32_t> judged_place_of_;
   std::vector<std::uint8_t> is_moved_;
   std::vector<std::uint32_t> moved_;
 };

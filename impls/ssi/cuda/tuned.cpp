@@ -48,6 +48,53 @@ class DeviceCorpus {
   DeviceArray<std::uint64_t> cursors_;
 };
 
+/// Scores held-out triples with a model on the GPU.
+class DeviceJudge {
+ public:
+  std::vector<float> leads(const HeldOutTriples& triples, const Documents& host, tuned::SparseRows documents,
+                           DeviceModel model, cudaStream_t stream) {
+    if (!std::ranges::equal(involved_, triples.involved())) cut_into_pieces(triples.involved(), host, stream);
+    float* semantic = semantic_.reserve(involved_.size() * model.stride);
+    std::vector<float> leads(HeldOutTriples::size);
+    tuned::start_at_bias(semantic, involved_.size(), model, stream);
+    tuned::multiply({.tally = unused_tally_.fill(1, 0, stream)},
+                    {pieces_.data(), piece_count_.data(), count_, documents.indices, documents.weights},
+                    {.in = model.rows, .out = semantic, .factor = 1}, model, stream);
+    tuned::find_leads(triples_.assign(triples.by_places().data(), leads.size(), stream), leads.size(), semantic, model,
+                      leads_.reserve(leads.size()), stream);
+    copy_async(leads.data(), leads_.data(), leads.size() * sizeof(float), stream);
+    synchronize(stream);
+    return leads;
+  }
+
+ private:
+  void cut_into_pieces(std::span<const std::uint32_t> involved, const Documents& host, cudaStream_t stream) {
+    std::vector<tuned::Piece> pieces;
+    for (std::uint32_t place = 0; place < involved.size(); ++place) {
+      const auto size = static_cast<std::uint32_t>(vector_of(host, involved[place]).size);
+      tuned::cut_row(host.row_offsets[involved[place]], size, tuned::piece_count(size),
+                     [&](std::uint64_t first, std::uint32_t entries) {
+                       pieces.push_back({first, entries, place});
+                     });
+    }
+    count_ = static_cast<std::uint32_t>(pieces.size());
+    pieces_.assign(pieces.data(), count_, stream);
+    piece_count_.assign(&count_, 1, stream);
+    synchronize(stream);
+    involved_.assign(involved.begin(), involved.end());
+  }
+
+  /// The documents that the pieces are of.
+  std::vector<std::uint32_t> involved_;
+  std::uint32_t count_ = 0;
+  DeviceArray<tuned::Piece> pieces_;
+  DeviceArray<std::uint32_t> piece_count_;
+  DeviceArray<Triple> triples_;
+  DeviceArray<float> semantic_;
+  DeviceArray<float> leads_;
+  DeviceArray<tuned::Tally> unused_tally_;
+};
+
 class TunedTrainer final : public CudaTrainer {
  public:
   TunedTrainer(const Documents& documents, std::span<const Link> links, const Options& options)
@@ -60,6 +107,13 @@ class TunedTrainer final : public CudaTrainer {
         device_sampler_(sampler_) {
     pieces_.reserve(most_pieces_);
     if (options.cuda.half) halves_.reserve(std::max(model_.words(), places_) * model_.stride());
+  }
+
+  std::vector<float> leads(const HeldOutTriples& triples) override {
+    upload();
+    const DeviceScope scope(device_);
+    const Phase phase(phases::judge, batch_.stamp);
+    return judge_.leads(triples, documents_, whole_.documents, device_model(), stream_);
   }
 
  private:
@@ -139,6 +193,7 @@ class TunedTrainer final : public CudaTrainer {
   tuned::Batch batch_{};
   DeviceCorpus whole_;
   DeviceCorpus thin_;
+  DeviceJudge judge_;
   DeviceArray<Link> links_;
   DeviceArray<tuned::Piece> pieces_;
   DeviceArray<std::uint32_t> piece_counts_;  ///< this batch's and the next one's

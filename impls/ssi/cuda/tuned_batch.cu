@@ -53,6 +53,31 @@ __global__ void tuned_draw(Batch batch, TripleSampler sampler, std::uint64_t fir
   }
 }
 
+__global__ void tuned_start_at_bias(float* semantic, std::size_t floats, DeviceModel model) {
+  if (thread_index() < floats) semantic[thread_index()] = model.bias()[thread_index() % model.stride];
+}
+
+/// Takes three semantic vectors. The whole warp calls it, and each lane gets the result.
+__device__ float lead_of(const float* query, const float* relevant, const float* other, unsigned dimensions) {
+  float lead = 0;
+  for (unsigned column = 4 * lane_index(); column < dimensions; column += 4 * warp_threads) {
+    const float4 q = four_at(query + column);
+    const float4 a = four_at(relevant + column);
+    const float4 b = four_at(other + column);
+    lead += q.x * (a.x - b.x) + q.y * (a.y - b.y) + q.z * (a.z - b.z) + q.w * (a.w - b.w);
+  }
+  return __shfl_sync(whole_warp, warp_inclusive_sum(lead), warp_threads - 1);
+}
+
+__global__ void tuned_find_leads(const Triple* triples, std::size_t count, const float* semantic, DeviceModel model,
+                                 float* leads) {
+  if (warp_index() >= count) return;
+  const Triple triple = triples[warp_index()];
+  const auto row = [&](std::size_t place) { return semantic + place * model.stride; };
+  const float lead = lead_of(row(triple.query), row(triple.relevant), row(triple.other), model.dimensions);
+  if (lane_index() == 0) leads[warp_index()] = lead;
+}
+
 /// A warp scores each triple. One address takes an atomic add only every 10 ns, so a block sums its steps for b first.
 __global__ void __launch_bounds__(score_warps* warp_threads)
     tuned_score(Batch batch, DeviceModel model, float margin, float bias_rate) {
@@ -69,14 +94,9 @@ __global__ void __launch_bounds__(score_warps* warp_threads)
     return float4{a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w};
   };
 
-  float lead = 0;
-  for (unsigned column = 4 * lane_index(); column < model.dimensions; column += columns_at_a_time) {
-    const float4 q = four_at(batch.semantic + query + column);
-    const float4 d = difference_at(column);
-    lead += q.x * d.x + q.y * d.y + q.z * d.z + q.w * d.w;
-  }
-  const bool falls_short =
-      !(__shfl_sync(whole_warp, warp_inclusive_sum(lead), warp_threads - 1) >= margin) && is_triple;
+  const float lead =
+      lead_of(batch.semantic + query, batch.semantic + relevant, batch.semantic + other, model.dimensions);
+  const bool falls_short = !(lead >= margin) && is_triple;
   const int updates = __syncthreads_count(falls_short && lane_index() == 0);
   if (updates == 0) return;
   if (threadIdx.x == 0) atomic_add(&batch.tally->updates, updates);
@@ -136,6 +156,17 @@ void draw(const Batch& batch, TripleSampler sampler, std::uint64_t first, Sparse
 void score(const Batch& batch, DeviceModel model, float margin, float bias_rate, cudaStream_t stream) {
   launch("tuned_score", tuned_score, threads_for(batch.triples * warp_threads, score_warps * warp_threads), stream,
          batch, model, margin, bias_rate);
+}
+
+void start_at_bias(float* semantic, std::size_t count, DeviceModel model, cudaStream_t stream) {
+  const std::size_t floats = count * model.stride;
+  launch("tuned_start_at_bias", tuned_start_at_bias, threads_for(floats), stream, semantic, floats, model);
+}
+
+void find_leads(const Triple* triples, std::size_t count, const float* semantic, DeviceModel model, float* leads,
+                cudaStream_t stream) {
+  launch("tuned_find_leads", tuned_find_leads, threads_for(count * warp_threads), stream, triples, count, semantic,
+         model, leads);
 }
 
 void transpose(SparseRows documents, std::uint32_t words, std::uint64_t* cursors, const Pieces& pieces,

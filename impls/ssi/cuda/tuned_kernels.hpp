@@ -76,6 +76,13 @@ void multiply(const Batch& batch, const Pieces& pieces, Product product, DeviceM
 /// Adds rate x weight x the document's gradient to the row of U of each of the documents' words.
 void scatter(const Batch& batch, const Pieces& pieces, DeviceModel model, float rate, cudaStream_t stream);
 
+/// Starts so many semantic vectors at b.
+void start_at_bias(float* semantic, std::size_t count, DeviceModel model, cudaStream_t stream);
+
+/// Writes the lead of each of `count` triples, which hold places among the semantic vectors.
+void find_leads(const Triple* triples, std::size_t count, const float* semantic, DeviceModel model, float* leads,
+                cudaStream_t stream);
+
 /// Converts floats to 16 bits each. `count` must be a multiple of 4.
 void narrow(const float* values, std::size_t count, void* halves, cudaStream_t stream);
 

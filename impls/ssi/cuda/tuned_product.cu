@@ -7,7 +7,7 @@ namespace breakeven::ssi::tuned {
 namespace {
 
 constexpr unsigned block_warps = 8;
-constexpr unsigned block_threads = block_warps * warp_threads;
+constexpr unsigned product_block_threads = block_warps * warp_threads;
 constexpr unsigned blocks_a_multiprocessor = 4;
 constexpr unsigned columns_a_warp = 8 * warp_threads;
 
@@ -101,7 +101,7 @@ __device__ void for_each_piece(const Pieces& pieces, Tally* tally, Body body) {
 }
 
 template <class Element, bool only_moved>
-__global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
+__global__ void __launch_bounds__(product_block_threads, blocks_a_multiprocessor)
     tuned_multiply(Batch batch, Pieces pieces, Product product, DeviceModel model) {
   const auto* in = static_cast<const Element*>(product.in);
   for_each_piece(pieces, batch.tally, [&](Piece piece, Entry* staged) {
@@ -133,7 +133,7 @@ __global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
   });
 }
 
-__global__ void __launch_bounds__(block_threads, blocks_a_multiprocessor)
+__global__ void __launch_bounds__(product_block_threads, blocks_a_multiprocessor)
     tuned_scatter(Batch batch, Pieces pieces, DeviceModel model, float rate) {
   for_each_piece(pieces, batch.tally, [&](Piece piece, Entry* staged) {
     if (batch.moved[piece.dense_row] != batch.stamp) return 0U;
@@ -162,7 +162,7 @@ __global__ void tuned_narrow(const float4* values, std::size_t count, FourHalves
 /// Only the GPU knows how many pieces there are, so the warps that it holds at once share them.
 Grid grid_for(const Pieces& pieces) {
   const std::size_t resident = blocks_a_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount);
-  return {std::min(resident, divide_up(pieces.most, block_warps)), block_threads};
+  return {std::min(resident, divide_up(pieces.most, block_warps)), product_block_threads};
 }
 
 }  // namespace

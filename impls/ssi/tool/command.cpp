@@ -5,15 +5,17 @@
 #include "datasets/corpus_arguments.hpp"
 #include "datasets/formats/links.hpp"
 #include "datasets/io/input.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/tool/flags.hpp"
+#include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
+#include "impls/segment/compiler.hpp"
 #include "impls/ssi/core/link_pairs.hpp"
 #include "impls/ssi/evaluate.hpp"
 #include "impls/ssi/tool/command.hpp"
 #include "impls/ssi/tool/train.hpp"
-#include "impls/tfidf/batcher.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -58,6 +60,7 @@ class Train final : public Command {
          {"--words", &words_, "How many of the commonest terms the model has", "N"},
          {"--dimensions", &dimensions_, "The length of a semantic vector", "N"},
          {"--rate", &rate_, "The learning rate at the start", "F"}});
+    usage.is_tool = true;
     engine_.add_to(usage.options);
     return usage;
   }
@@ -71,8 +74,11 @@ class Train final : public Command {
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
                           .bias = false};
     const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
-    engine_.choose_backend();
+    Background context(options.threads);
+    context.start([this] { engine_.choose_backend(); });
     StoredModel stored = load(options);
+    context.wait();
+    if (options.backend == Backend::cuda) use_gpu(engine_.device());
     const Fit result = fit(stored, options, epochs);
     const std::string path = result.signal == 0 ? model_ : path_for_interrupted(model_).string();
     write_model(path, stored);
@@ -93,9 +99,20 @@ class Train final : public Command {
   }
 
  private:
+  Documents vectorise(const tfidf::Options& options, datasets::IdColumns& id_columns) try {
+    const auto engine = tfidf::make_engine(options);
+    Background worker(options.threads);
+    corpus_.read(worker, {.threads = options.threads, .id_columns = &id_columns}, [&](const datasets::Batch& batch) {
+      engine->add({batch.text.data(), batch.offsets.data(), batch.documents()});
+    });
+    return with_unit_rows(std::move(engine->finish()));
+  } catch (const tfidf::DocumentError& error) {
+    throw corpus_.refusal_of(error.document, error.cause);
+  }
+
   StoredModel load(const Options& options) {
     const double holdout = parse_real("--holdout", holdout_, 0, 0.9);
-    const auto engine = tfidf::make_engine(vector_options(parse_count("--words", words_, 1, 1e8), options.threads));
+    tfidf::Options vectors = vector_options(parse_count("--words", words_, 1, 1e8), options.threads);
     corpus_.refuse_output(model_, {links_});
     if (model_.empty() || fs::is_directory(model_)) throw InputError("--model needs the name of a file");
     { const AtomicFile trial(model_); }  // better to fail now than after training
@@ -103,11 +120,12 @@ class Train final : public Command {
     Names notes;
     datasets::TextReader link_text = datasets::open_text(links_, format.encoding, notes);
     datasets::IdColumns id_columns;
-    tfidf::Batcher batcher(*engine, corpus_.names());
-    corpus_.read([&](std::string_view text) { batcher.add(text); }, options.threads, &id_columns);
-
-    StoredModel stored{
-        .index = {with_unit_rows(std::move(batcher.finish()))}, .names = corpus_.names(), .seed = options.seed};
+    const JobProgress progress([this] { return datasets::size_on_disk(corpus_.paths()); });
+    vectors.dictionary = corpus_.load_dictionary<segment::Compiler>();
+    StoredModel stored{.index = {vectorise(vectors, id_columns)},
+                       .names = corpus_.names().list(),
+                       .seed = options.seed,
+                       .dictionary = std::string(vectors.dictionary ? vectors.dictionary->lines() : "")};
     if (stored.names.size() < 3 || stored.index.documents.entries() == 0) {
       throw InputError(
           fmt::format("training needs three documents whose words differ; the corpus has {} with {} terms{}",
@@ -140,7 +158,7 @@ class Train final : public Command {
   std::string words_ = "30000";
   std::string dimensions_ = "200";
   std::string rate_ = "0.02";
-  // Never cuda unasked: judging each epoch on the host takes most of the time, and omp gives the same model every time.
+  // Never cuda unasked: omp gives the same model every time.
   EngineFlags engine_{
       {.variants = {method_names.begin(), method_names.end()}, .variants_help = "tuned, paper or paper-relaxed"}};
 };
@@ -158,7 +176,9 @@ class Search final : public Command {
 
   int run() override {
     const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
-    const StoredModel stored = read_model(model_);
+    StoredModel stored = read_model(model_);
+    if (!stored.dictionary.empty())
+      stored.index.dictionary = datasets::load_dictionary({{model_, stored.dictionary, true}}, segment::Compiler());
     const std::vector<Hit> hits = search(stored.index, join(words_, " "), top);
     if (hits.empty()) tell({"the query has no word that the model knows and that tells documents apart"});
     for (std::size_t rank = 0; const Hit hit : hits)

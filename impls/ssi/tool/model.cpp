@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "datasets/formats/safetensors.hpp"
+#include "datasets/io/unicode.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -67,9 +68,10 @@ bool is_consistent(const StoredModel& stored) {
 
 void write_model(const std::filesystem::path& path, const StoredModel& stored) {
   const Model& model = stored.index.model;
-  std::vector<float> rows;
+  HostArray<float> rows;
+  rows.resize(model.words() * model.dimensions());
   for (std::size_t word = 0; word < model.words(); ++word)
-    rows.insert(rows.end(), model.row(word), model.row(word) + model.dimensions());
+    std::copy_n(model.row(word), model.dimensions(), &rows[word * model.dimensions()]);
   const std::string names = join(stored.names, "\n");
   datasets::Tensors contents{{{"format", format_name},
                               {"version", format_version},
@@ -80,6 +82,7 @@ void write_model(const std::filesystem::path& path, const StoredModel& stored) {
                               {"learnt_weight", tensor_of(std::span(&stored.index.learnt_weight, 1))},
                               {"seed", tensor_of(std::span(&stored.seed, 1))},
                               {"documents", tensor_of(names)}}};
+  if (!stored.dictionary.empty()) contents.tensors["dictionary"] = tensor_of(stored.dictionary);
   contents.tensors.at("U").shape = {model.words(), model.dimensions()};
   for_each_array(stored, [&](const char* name, const auto& array) { contents.tensors[name] = tensor_of(array); });
   datasets::write_safetensors(path, contents);
@@ -116,6 +119,8 @@ StoredModel read_model(const std::filesystem::path& path) {
   load("learnt_weight", weight);
   load("seed", seed);
   load("documents", names);
+  if (contents.tensors.contains("dictionary")) load("dictionary", stored.dictionary);
+  require(datasets::first_invalid_utf8(stored.dictionary) == std::string::npos);
   stored.names = split(names, '\n');
   const std::size_t words = stored.index.documents.terms();
   require(is_consistent(stored) && !bias.empty() && rows.size() == words * bias.size() && weight.size() == 1 &&

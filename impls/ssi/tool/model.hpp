@@ -12,6 +12,9 @@ struct StoredModel {
   Names names;
   LinkSplit links;
   std::uint64_t seed = 0;
+  /// The words that the documents were cut into, one a line, or nothing. Reading leaves it to the caller to compile
+  /// them.
+  std::string dictionary;
 };
 
 void write_model(const std::filesystem::path& path, const StoredModel& stored);

@@ -40,7 +40,7 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
   try {
     while (result.epochs < most_epochs && halvings <= most_halvings) {
       trainer->train();
-      const std::vector<float> learnt = validation.learnt_leads(trainer->model());
+      const std::vector<float> learnt = trainer->leads(validation);
       const Blend blended = choose_blend(cosine, learnt, validation.links());
       fmt::print(stderr, "epoch {}: validation error {:.2f}%; the learnt score alone {:.2f}%, cosine {:.2f}%\n",
                  ++result.epochs, 100 * blended.error, 100 * error_of(learnt), 100 * error_of(cosine));
@@ -54,7 +54,7 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
       }
       if (blended.error < best_error) {
         best_error = blended.error;
-        index.model.copy_from(trainer->model());
+        index.model.copy_from(trainer->model(), options.threads);
         index.learnt_weight = blended.weight;
         last_gain = result.best_epoch = result.epochs;
       }

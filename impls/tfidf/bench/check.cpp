@@ -68,6 +68,10 @@ std::string compare_row(const Matrix& actual, const Matrix& expected, std::size_
 Check compare(const Matrix& actual, const Matrix& expected, std::size_t repeats) {
   if (const std::string mismatch = compare_terms(actual, expected, repeats); !mismatch.empty())
     return Check::wrong(mismatch);
+  return compare_rows(actual, expected, repeats);
+}
+
+Check compare_rows(const Matrix& actual, const Matrix& expected, std::size_t repeats) {
   if (actual.documents() != expected.documents() * repeats || actual.entries() != expected.entries() * repeats ||
       actual.values.size() != actual.entries()) {
     return Check::wrong(fmt::format("{} rows with {} entries, not {} with {}", actual.documents(), actual.entries(),

@@ -9,6 +9,8 @@ namespace breakeven::tfidf {
 /// Terms, frequencies, offsets and columns must be equal, and weights within a few roundings of a float. A corpus that
 /// repeats `expected`'s documents has the same rows each time.
 Check compare(const Matrix& actual, const Matrix& expected, std::size_t repeats = 1);
+/// The same without the terms and their frequencies.
+Check compare_rows(const Matrix& actual, const Matrix& expected, std::size_t repeats);
 Check compare(const Neighbours& actual, const Neighbours& expected);
 
 void poison(Matrix& matrix);

@@ -11,6 +11,7 @@ namespace {
 std::vector<Axis> axes() {
   using enum Axis::Kind;
   using enum Axis::Role;
+  using enum Axis::Reach;
   std::vector<Axis> all{
       {"corpus", "the text's size, unless documents is given", bytes, {"256KiB", "8MiB", "256MiB"}, generated_input, 1},
       {"documents", "the number of documents", count, {"auto"}, generated_input, 1, 1e9, {"auto"}},
@@ -23,8 +24,15 @@ std::vector<Axis> axes() {
        1e8},
       {"lengths", "how the documents' lengths spread", word, {"even"}, generated_input, 0, 0, {"even", "skewed"}},
       {"vocabulary", "the words to draw from, apart from their endings", count, {"100000"}, generated_input, 1, 1e9},
-      {"prefix", "run on the documents that start within this much text", bytes, {"all"}, setting, 1, 0x1p50, {"all"}},
-      word_axis("stem", "whether words are stemmed", {"on", "off"}),
+      reaching(both, {"prefix",
+                      "run on the documents that start within this much text",
+                      bytes,
+                      {"all"},
+                      setting,
+                      1,
+                      0x1p50,
+                      {"all"}}),
+      reaching(both, word_axis("stem", "whether words are stemmed", {"on", "off"})),
       {"similar",
        "also find this many of the most similar documents for each, by dot product",
        count,
@@ -59,20 +67,20 @@ std::vector<Variant> variants() {
   const Names paper_axes = with({"batch", "doc_threads", "bucket_size", "key_bits", "overlap"});
   return {
       {seq, "paper", paper, "the five stages, with hash tables", every_scope, with({"batch"})},
-      {seq, "tuned", tuned, "SIMD tokens, and each spelling stemmed once", every_scope, with({"chunk"})},
+      {seq, "tuned", tuned, "SIMD tokens, and each spelling stemmed once", up_to_command, with({"chunk"})},
       python_peer({seq,
                    "sklearn",
                    peer,
                    "scikit-learn's TfidfVectorizer: the same tokens, no stems, its own weights",
                    in_memory,
                    {"prefix"}},
-                  "impls/tfidf/bench/peers/sklearn_peer.py", {"sklearn"}),
+                  "impls/tfidf/bench/peers/sklearn_peer.py", {"sklearn"}, "impls/tfidf/bench/peers/sklearn_script.py"),
       {omp, "paper", paper, "each stage of a batch on all threads", every_scope, with({"batch"})},
-      {omp, "tuned", tuned, "the tuned code on all threads, with one vocabulary", every_scope, with({"chunk"})},
+      {omp, "tuned", tuned, "the tuned code on all threads, with one vocabulary", up_to_command, with({"chunk"})},
       {cuda, "paper-atomic", paper, "a block for each document, whose table is built with atomics", from_host,
        paper_axes},
       {cuda, "paper-nonatomic", paper, "the same with sub-tables, and no atomics", from_host, paper_axes},
-      {cuda, "tuned", tuned, "work split by bytes, rows built in shared memory", every_scope,
+      {cuda, "tuned", tuned, "work split by bytes, rows built in shared memory", up_to_command,
        with({"chunk", "device_memory", "scan_threads", "row_threads", "row_slots"})},
   };
 }

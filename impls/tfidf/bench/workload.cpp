@@ -7,6 +7,7 @@
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/tfidf/bench/command.hpp"
 #include "impls/tfidf/bench/data.hpp"
 #include "impls/tfidf/bench/instance.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -29,6 +30,12 @@ class CorpusInput final : public JobInput<Job> {
     return breakeven::checksum(parallel_checksum(data_.text.bytes()) +
                                parallel_checksum(std::as_bytes(std::span(data_.offsets))));
   }
+
+  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
+    return command_line_of(c, job_for(c), folder, output);
+  }
+
+  Check check_command(const Case& c, const fs::path& output) override { return check_folder(job_for(c), output); }
 
  private:
   /// A reference depends on the number of documents, on stemming and on the weighting.
@@ -117,6 +124,7 @@ double typical_rate(const Case& c) {
   const bool tuned = c.variant->kind == Variant::Kind::tuned;
   const double from_memory =
       c.backend() == Backend::cuda ? (tuned ? 3e10 : 1e8) : std::pow(c.threads(), 0.8) * (tuned ? 6e8 : 5e7);
+  if (c.scope == Scope::command) return std::min(from_memory / 2, 2e9);
   return c.scope == Scope::files || c.scope == Scope::cold ? std::min(from_memory, 5e8) : from_memory;
 }
 

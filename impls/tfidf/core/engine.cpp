@@ -11,7 +11,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-void check_bounds(Corpus corpus, std::size_t documents_before, int threads) {
+void check_bounds(Corpus corpus, std::size_t documents_before, const Options& options) {
   const auto check = [&](std::size_t first, std::size_t count) {
     for (std::size_t d = first; d < first + count; ++d) {
       const std::uint64_t begin = corpus.offsets[d];
@@ -20,10 +20,12 @@ void check_bounds(Corpus corpus, std::size_t documents_before, int threads) {
           (begin < end && !ends_document(corpus.text[end - 1]))) {
         throw DocumentError(documents_before + d, bad_bounds);
       }
+      if (options.dictionary && begin < end && !segment::is_space(corpus.text[end - 1]))
+        throw DocumentError(documents_before + d, "with a dictionary, its last byte must be white space");
     }
   };
   constexpr std::size_t documents_a_task = 4096;
-  parallel_for(corpus.documents, documents_a_task, check, threads);
+  parallel_for(corpus.documents, documents_a_task, check, options.threads);
 }
 
 /// Checks the options, and returns them with the number of threads filled in.
@@ -62,7 +64,12 @@ DocumentError::DocumentError(std::size_t number, std::string why)
       document(number),
       cause(std::move(why)) {}
 
-Engine::Engine(Options options) : options_(std::move(options)) {}
+Engine::Engine(Options options) : options_(std::move(options)) {
+  if (!options_.dictionary) return;
+  spacer_.emplace(
+      *options_.dictionary,
+      segment::Options{.backend = options_.backend, .method = segment::Method::tuned, .threads = options_.threads});
+}
 
 bool Engine::wants_counts() const {
   const Pruning& pruning = options_.pruning;
@@ -77,8 +84,13 @@ void Engine::add(Corpus documents) {
   if (documents_ + documents.documents >= std::numeric_limits<std::uint32_t>::max()) {
     throw InputError("a corpus holds fewer than 2^32 documents");
   }
-  check_bounds(documents, documents_, options_.threads);
-  if (documents.documents > 0) take(documents);
+  check_bounds(documents, documents_, options_);
+  if (documents.documents > 0 && spacer_) {
+    const auto& [text, offsets] = spacer_->space_out(documents.text, {documents.offsets, documents.documents + 1});
+    take({text.data(), offsets.data(), documents.documents});
+  } else if (documents.documents > 0) {
+    take(documents);
+  }
   documents_ += documents.documents;
   open_ = true;
 }
@@ -87,7 +99,7 @@ Matrix& Engine::finish() {
   if (!open_) add({});
   open_ = false;
   complete();
-  if (wants_counts()) reweigh(matrix_, options_);
+  if (wants_counts() && !has_weighed_counts()) reweigh(matrix_, options_);
   return matrix_;
 }
 

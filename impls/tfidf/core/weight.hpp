@@ -11,6 +11,13 @@ namespace breakeven::tfidf {
 /// The largest count of one term in one document. It is half the range, so a sum passes it before it can wrap round.
 inline constexpr std::uint32_t largest_count = std::uint32_t{1} << 31;
 
+/// A term's place in the matrix, and the factor of its weights.
+struct alignas(8) ColumnOfTerm {
+  std::uint32_t column;
+  /// Zero if the term's entries are not stored.
+  float idf;
+};
+
 /// Computes the paper's weights. With `keeps_counts`, it gives each count's own bits instead, for reweigh() to read.
 struct Weigher {
   std::size_t documents;

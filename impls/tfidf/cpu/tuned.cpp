@@ -117,7 +117,7 @@ class TunedEngine final : public Engine {
 
   std::vector<ColumnOfTerm> order_vocabulary(Weigher weigher) {
     const Phase phase(phases::order);
-    const std::vector<std::string_view> terms = cache_.terms().terms(options_.threads);
+    const std::vector<std::string_view> terms = cache_.terms().strings(options_.threads);
     constexpr std::size_t grain = 4096;
     std::vector<std::uint32_t> frequencies(terms.size());
     const auto sum = [&](std::size_t first, std::size_t count) {

@@ -8,11 +8,6 @@
 
 namespace breakeven::tfidf {
 
-struct ColumnOfTerm {
-  std::uint32_t column;
-  float idf;
-};
-
 /// Rows that one Counter stored one after another.
 struct StoredRows {
   const std::uint32_t* words;

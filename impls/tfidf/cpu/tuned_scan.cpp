@@ -199,7 +199,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace breakeven::tfidf {
 
-static_assert(std::endian::native == std::endian::little && Scanner::most_tokens <= TermSet::largest_batch);
+static_assert(std::endian::native == std::endian::little && Scanner::most_tokens <= Interner::largest_batch);
 
 HWY_EXPORT(scan_window);
 

@@ -54,8 +54,8 @@ inline bool SpellingCache::Table::find(Lookup& lookup) const {
     }
     const std::uint64_t tail = held.tail.load(std::memory_order_relaxed);
     if (is_long(head)) {
-      const auto* record = reinterpret_cast<const TermRecord*>(tail);  // NOLINT(performance-no-int-to-ptr)
-      lookup.term = record->term;
+      const auto* record = reinterpret_cast<const Interned*>(tail);  // NOLINT(performance-no-int-to-ptr)
+      lookup.term = record->number;
       if (record->text() == lookup.spelling) return true;
     } else {
       lookup.term = static_cast<std::uint32_t>(tail >> 32) - 1;
@@ -130,7 +130,7 @@ void SpellingCache::learn(Reader& reader) {
     lookup->term = reader.numbers[i++];
     const std::uint64_t tail =
         is_long(lookup->key.head)
-            ? reinterpret_cast<std::uint64_t>(TermRecord::make(reader.writer.memory, lookup->spelling, 0, lookup->term))
+            ? reinterpret_cast<std::uint64_t>(Interned::make(reader.writer.memory, lookup->spelling, 0, lookup->term))
             : (std::uint64_t{lookup->term} + 1) << 32 | lookup->key.rest;
     added += static_cast<std::size_t>(table.insert(lookup->key.head, tail, terms_.is_shared()));
   }

@@ -2,10 +2,13 @@
 
 #include <mutex>
 
+#include "harness/runtime/host/interner.hpp"
 #include "impls/tfidf/core/term_rules.hpp"
-#include "impls/tfidf/cpu/tuned_terms.hpp"
 
 namespace breakeven::tfidf {
+
+/// The number of every stop word, whose term is empty.
+inline constexpr std::uint32_t stop_term = Interner::empty_number;
 
 /// The key of a spelling, which is a token as it is written, but with ASCII in lower case. A short spelling is its own
 /// key, padded with zeros. A long one has a hash as its head, whose top byte is 0xff, which UTF-8 never has. That hash
@@ -33,7 +36,7 @@ class SpellingCache {
  public:
   /// One thread's buffers.
   struct Reader {
-    TermSet::Writer& writer;
+    Interner::Writer& writer;
     std::vector<Lookup*> unknown;
     std::vector<char> text;
     std::vector<std::string_view> terms;
@@ -47,15 +50,15 @@ class SpellingCache {
   /// Forgets everything, but keeps its size.
   void clear(int threads);
 
-  /// Finds the terms of up to TermSet::largest_batch spellings.
+  /// Finds the terms of up to Interner::largest_batch spellings.
   void resolve(std::span<Lookup> lookups, Reader& reader);
 
-  const TermSet& terms() const { return terms_; }
+  const Interner& terms() const { return terms_; }
   const TermRulesView& rules() const { return rules_; }
 
  private:
   /// For a short spelling, the tail has the term plus one in its high half, and the key's rest in its low half. For a
-  /// long one, it is the address of a TermRecord with the spelling. Neither is ever zero, which marks a free slot.
+  /// long one, it is the address of a Interned with the spelling. Neither is ever zero, which marks a free slot.
   struct alignas(16) Slot {
     std::atomic<std::uint64_t> head;
     std::atomic<std::uint64_t> tail;
@@ -82,7 +85,7 @@ class SpellingCache {
   std::atomic<const Table*> current_{nullptr};
   alignas(64) std::atomic<std::size_t> used_{0};
   std::mutex growth_;
-  TermSet terms_;
+  Interner terms_{std::size_t{1} << 30, "the corpus has more than 2^30 terms"};
 };
 
 }  // namespace breakeven::tfidf

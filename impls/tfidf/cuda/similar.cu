@@ -7,7 +7,7 @@
 namespace breakeven::tfidf {
 namespace {
 
-constexpr unsigned block_threads = 256;
+constexpr unsigned similarity_block_threads = 256;
 constexpr std::size_t blocks_a_multiprocessor = 8;
 /// A block's row of sums lies in shared memory up to this size.
 constexpr std::size_t most_shared_bytes = 56 << 10;
@@ -36,18 +36,18 @@ struct TermList {
 
 /// Adds the document's dot product with every document to `sums`. The whole block calls it.
 __device__ void add_up(const Search& search, std::uint32_t document, double* sums) {
-  __shared__ TermList lists[block_threads];
+  __shared__ TermList lists[similarity_block_threads];
   const std::uint64_t end = search.row_offsets[document + 1];
-  for (std::uint64_t first = search.row_offsets[document]; first < end; first += block_threads) {
+  for (std::uint64_t first = search.row_offsets[document]; first < end; first += similarity_block_threads) {
     if (const std::uint64_t entry = first + threadIdx.x; entry < end) {
       const std::uint64_t* offsets = search.posting_offsets + search.columns[entry];
       lists[threadIdx.x] = {search.postings + offsets[0], std::uint32_t(offsets[1] - offsets[0]), search.values[entry]};
     }
     __syncthreads();
-    for (unsigned term = 0; term < block_threads && first + term < end; ++term) {
+    for (unsigned term = 0; term < similarity_block_threads && first + term < end; ++term) {
       const TermList list = lists[term];
 #pragma unroll 4
-      for (std::uint32_t i = threadIdx.x; i < list.size; i += block_threads) {
+      for (std::uint32_t i = threadIdx.x; i < list.size; i += similarity_block_threads) {
         const Posting posting = list.postings[i];
         sums[posting.document] += static_cast<double>(list.value) * posting.value;
       }
@@ -59,7 +59,7 @@ __device__ void add_up(const Search& search, std::uint32_t document, double* sum
 /// Turns this thread's own sums into cosines.
 __device__ void divide_by_lengths(const Search& search, std::uint32_t document, double* sums) {
   const double square = search.squares[document];
-  for (std::size_t other = threadIdx.x; other < search.documents; other += block_threads) {
+  for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) {
     if (sums[other] != 0) sums[other] = cosine(sums[other], square, search.squares[other]);
   }
 }
@@ -73,20 +73,20 @@ __device__ Neighbour best_of_warp(Neighbour own) {
   return own;
 }
 
-__global__ void __launch_bounds__(block_threads) find_neighbours(Search search) {
+__global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Search search) {
   extern __shared__ uint4 shared_memory[];
-  __shared__ Neighbour warp_bests[block_threads / warp_threads];
+  __shared__ Neighbour warp_bests[similarity_block_threads / warp_threads];
   double* sums = search.sums == nullptr ? reinterpret_cast<double*>(shared_memory)
                                         : search.sums + std::size_t{blockIdx.x} * search.documents;
   for (std::size_t document = blockIdx.x; document < search.documents; document += gridDim.x) {
-    for (std::size_t other = threadIdx.x; other < search.documents; other += block_threads) sums[other] = 0;
+    for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) sums[other] = 0;
     add_up(search, document, sums);
     if (search.squares != nullptr) divide_by_lengths(search, document, sums);
 
     // Each thread keeps the best of its own sums, and looks again once that has been taken.
     const auto best_of_own = [&] {
       Neighbour best{0, 0};
-      for (std::size_t other = threadIdx.x; other < search.documents; other += block_threads) {
+      for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) {
         if (other != document && sums[other] > best.score) best = {static_cast<std::uint32_t>(other), sums[other]};
       }
       return best;
@@ -97,10 +97,10 @@ __global__ void __launch_bounds__(block_threads) find_neighbours(Search search) 
       const Neighbour in_warp = best_of_warp(own);
       if (lane_index() == 0) warp_bests[threadIdx.x / warp_threads] = in_warp;
       __syncthreads();
-      const Neighbour best = best_of_warp(warp_bests[lane_index() % (block_threads / warp_threads)]);
+      const Neighbour best = best_of_warp(warp_bests[lane_index() % (similarity_block_threads / warp_threads)]);
       __syncthreads();
       if (best.score == 0) break;
-      if (best.document % block_threads != threadIdx.x) continue;
+      if (best.document % similarity_block_threads != threadIdx.x) continue;
       search.neighbours[document * search.most + count] = best;
       sums[best.document] = 0;
       own = best_of_own();
@@ -143,7 +143,8 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::sp
                       .sums = sums.reserve(in_shared_memory ? 0 : blocks * documents),
                       .neighbours = neighbours.fill(result.all.size(), 0, stream),
                       .counts = counts.reserve(documents)};
-  launch("find_neighbours", find_neighbours, {blocks, block_threads, in_shared_memory ? row_bytes : 0}, stream, search);
+  launch("find_neighbours", find_neighbours, {blocks, similarity_block_threads, in_shared_memory ? row_bytes : 0},
+         stream, search);
   copy_async(result.all.data(), search.neighbours, result.all.size() * sizeof(Neighbour), stream);
   copy_async(result.counts.data(), search.counts, documents * sizeof(std::uint32_t), stream);
   synchronize(stream);

@@ -4,6 +4,7 @@
 #include "impls/tfidf/core/phases.hpp"
 #include "impls/tfidf/cuda/rules.hpp"
 #include "impls/tfidf/cuda/tuned_chunks.hpp"
+#include "impls/tfidf/cuda/tuned_reweigh.hpp"
 #include "impls/tfidf/cuda/tuned_rows.hpp"
 #include "impls/tfidf/cuda/tuned_store.hpp"
 
@@ -42,14 +43,14 @@ class TunedEngine final : public DeviceEngine {
 
   DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) override {
     const DeviceScope scope(device_);
-    if (wants_counts()) throw InputError("pruning and scikit-learn's weighting need a corpus in host memory");
+    if (options_.dictionary) throw InputError("cutting text into a dictionary's words needs a corpus in host memory");
     if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
     open_ = false;
     start_on(stream);
     visit_in_place(corpus, host_alphabet(), chunk_bytes(largest_chunk_bytes), stream,
                    [this](const Chunk& chunk, std::size_t first) { count(chunk, first); });
     documents_ = corpus.documents;
-    const DeviceMatrix matrix = write_rows(order_terms());
+    const DeviceMatrix matrix = make_matrix();
     last_work_.record(stream);
     return matrix;
   }
@@ -147,16 +148,36 @@ class TunedEngine final : public DeviceEngine {
     return matrix;
   }
 
-  DeviceMatrix write_rows(DeviceMatrix matrix) {
+  DeviceMatrix make_matrix() {
+    DeviceMatrix matrix = order_terms();
     device_phase(phases::weigh, state_.stream, 0, [&] {
       writer_.write_rows(store_.rows_from(0, documents_), documents_, state_->entries, weigher(), matrix);
+      if (wants_counts()) weigh_counts(matrix);
     });
     return matrix;
   }
 
+  /// Only the vocabulary visits the host, to be pruned. The raw rows are done with, and their memory takes the result.
+  void weigh_counts(DeviceMatrix& matrix) {
+    cudaStream_t stream = state_.stream;
+    download_terms(matrix, pruned_, stream);
+    synchronize(stream);
+    const std::vector<ColumnOfTerm> terms =
+        prune_terms(pruned_, documents_, options_, [&] { return reweigher_.sum_columns(matrix, stream); });
+    matrix.terms = pruned_.terms();
+    matrix.term_bytes = pruned_.term_text.size();
+    copy_async(matrix.term_offsets, pruned_.term_offsets.data(), pruned_.term_offsets.bytes(), stream);
+    copy_async(matrix.term_text, pruned_.term_text.data(), pruned_.term_text.bytes(), stream);
+    copy_async(matrix.frequencies, pruned_.frequencies.data(), pruned_.frequencies.bytes(), stream);
+    reweigher_.weigh_rows(matrix, terms, options_.weighting == Weighting::sklearn, store_.rows_from(documents_, 0),
+                          stream);
+  }
+
+  bool has_weighed_counts() const override { return !store_.has_parked(); }
+
   void complete() override {
     const DeviceScope scope(device_);
-    if (!store_.has_parked()) return download(write_rows(order_terms()), matrix_, state_.stream);
+    if (!store_.has_parked()) return download(make_matrix(), matrix_, state_.stream);
     store_.park(documents_, matrix_);
     download_terms(order_terms(), matrix_, state_.stream);
     store_.write_parked(writer_, weigher(), matrix_);
@@ -175,6 +196,9 @@ class TunedEngine final : public DeviceEngine {
   RowCounter counter_;
   RowStore store_;
   MatrixWriter writer_;
+  DeviceReweigher reweigher_;
+  /// It has terms only.
+  Matrix pruned_;
 };
 
 }  // namespace

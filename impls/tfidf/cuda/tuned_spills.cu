@@ -9,7 +9,7 @@ namespace breakeven::tfidf {
 namespace {
 
 /// A slot has a term in its high half and a count in its low half. A count is never zero, so zero marks a free slot.
-constexpr std::uint64_t free_slot = 0;
+constexpr std::uint64_t free_spill_slot = 0;
 
 /// The documents' tables, end to end.
 struct Tables {
@@ -35,8 +35,8 @@ __device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* coun
   const std::uint32_t size = tables.sizes[spill.document];
   for (std::uint32_t i = __umulhi(spill.term * 0x85ebca6bU, size);; i = i + 1 == size ? 0 : i + 1) {
     std::uint64_t* slot = tables.slots + first + i;
-    const std::uint64_t held = atomic_swap_if(slot, free_slot, std::uint64_t{spill.term} << 32 | spill.count);
-    if (held == free_slot) return first + i;
+    const std::uint64_t held = atomic_swap_if(slot, free_spill_slot, std::uint64_t{spill.term} << 32 | spill.count);
+    if (held == free_spill_slot) return first + i;
     if (held >> 32 != spill.term) continue;
     const auto before = static_cast<std::uint32_t>(atomic_add(slot, spill.count));
     if (before + spill.count > largest_count) counters->chunk.count_too_large = 1;

@@ -5,9 +5,10 @@
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/tool/flags.hpp"
+#include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "harness/tool/output_folder.hpp"
-#include "impls/tfidf/batcher.hpp"
+#include "impls/segment/compiler.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/tool/command.hpp"
 #include "impls/tfidf/tool/output.hpp"
@@ -44,6 +45,7 @@ class TfidfTool final : public Command {
                  {"--max-df", &max_df_, "Keep terms that are in at most this share of the documents", "F"},
                  {"--max-features", &max_features_, "Keep this many terms, those with the highest total counts", "N"},
                  {"--format", &matrix_format_, "mtx (Matrix Market) or npz (for scipy.sparse.load_npz)", "NAME"}}};
+    usage.is_tool = true;
     engine_.add_to(usage.options);
     const std::vector<Option> shared = corpus_.options();
     usage.options.insert(usage.options.begin(), shared.begin(), shared.end());
@@ -51,23 +53,28 @@ class TfidfTool final : public Command {
   }
 
   int run() override {
-    const Options options = read_options();
+    Options options = read_options();
     const std::size_t similar = similar_.empty() ? 0 : parse_count("--similar", similar_, 1, 1e9);
     const auto score = parse_enum<Score>("score", score_, Names{"cosine", "dot"});
     index_of("format", matrix_format_, {"mtx", "npz"});
     check_paths();
     OutputFolder folder(out_, output_rules());
-    const auto engine = make_engine(options);
-    Batcher batcher(*engine, corpus_.names());
-    corpus_.read([&](std::string_view text) { batcher.add(text); }, threads_of(options));
-    const Matrix& matrix = batcher.finish();
+    std::optional<JobProgress> progress(std::in_place, [this] { return input_bytes(); });
+    const std::unique_ptr<Engine> engine = read_corpus(options);
+    progress->begin("Weighing");
+    const Matrix& matrix = engine->finish();
     if (matrix.terms() == 0) throw InputError(join(corpus_.paths()) + ": no terms: " + why_empty(options));
-    if (corpus_.names().size() == 1 && matrix.entries() == 0) {
+    if (matrix.documents() == 1 && matrix.entries() == 0) {
       tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
     }
     std::optional<Neighbours> neighbours;
-    if (similar > 0) neighbours = find_similar(matrix, similar, options.backend, options.threads, score);
+    if (similar > 0) {
+      progress->begin("Finding similar documents");
+      neighbours = find_similar(matrix, similar, options.backend, options.threads, score);
+    }
+    progress->begin("Writing");
     write(folder, matrix, neighbours, threads_of(options));
+    progress.reset();
     fmt::print("{} documents, {} terms, {} entries, on {} {}: {}\n", matrix.documents(), matrix.terms(),
                matrix.entries(), name_of(options.backend), engine_.variant(), out_);
     return exit_code::done;
@@ -87,8 +94,30 @@ class TfidfTool final : public Command {
       throw InputError("--max-df takes a share of the documents, above 0 and at most 1, not '" + max_df_ + "'");
     }
     if (!stop_words_.empty()) options.stop_words = read_stop_words();
-    options.backend = engine_.choose_backend([&] { return datasets::size_on_disk(corpus_.paths()); });
     return options;
+  }
+
+  double input_bytes() const { return datasets::size_on_disk(corpus_.paths()); }
+
+  /// Returns an engine that has taken the corpus. It completes the options, while the first batches are read.
+  std::unique_ptr<Engine> read_corpus(Options& options) try {
+    const auto size = [this] { return input_bytes(); };
+    const datasets::CorpusArguments::Reading reading{threads_of(options), engine_.tries_gpu(size),
+                                                     [&] { return options.backend == Backend::cuda; }};
+    options.dictionary = corpus_.load_dictionary<segment::Compiler>();
+    std::unique_ptr<Engine> engine;
+    Background worker(reading.threads);
+    worker.start([&] {
+      options.backend = engine_.choose_backend(size);
+      engine = make_engine(options);
+    });
+    corpus_.read(worker, reading, [&](const datasets::Batch& batch) {
+      engine->add({batch.text.data(), batch.offsets.data(), batch.documents()});
+    });
+    if (options.backend == Backend::cuda) use_gpu(engine_.device());
+    return engine;
+  } catch (const DocumentError& error) {
+    throw corpus_.refusal_of(error.document, error.cause);
   }
 
   Names read_stop_words() const {
@@ -107,14 +136,14 @@ class TfidfTool final : public Command {
 
   /// Judged by the start of the corpus.
   std::string why_empty(const Options& given) const {
-    if (corpus_.names().empty()) return "it holds no documents";
+    if (corpus_.names().count == 0) return "it holds no documents";
     const auto has_terms = [&](const Options& options) {
       const std::array<std::uint64_t, 2> offsets{0, corpus_.first_text().size()};
       return make_engine(options)->vectorise({corpus_.first_text().data(), offsets.data(), 1}).terms() > 0;
     };
     if (!has_terms({.stop_words = Names()})) return "its documents hold no letters or digits";
-    if (!(min_df_ + max_df_).empty() && has_terms({.stop_words = given.stop_words})) {
-      return fmt::format("--min-df and --max-df leave none, of {} documents", corpus_.names().size());
+    if (!(min_df_ + max_df_).empty() && has_terms({.stop_words = given.stop_words, .dictionary = given.dictionary})) {
+      return fmt::format("--min-df and --max-df leave none, of {} documents", corpus_.names().count);
     }
     return "every word is a stop word; --stop-words none keeps them";
   }
@@ -122,13 +151,13 @@ class TfidfTool final : public Command {
   void write(OutputFolder& folder, const Matrix& matrix, const std::optional<Neighbours>& neighbours,
              int threads) const {
     folder.write("tfidf." + matrix_format_, [&](AtomicFile& file) {
-      matrix_format_ == "npz" ? write_scipy_npz(file, matrix) : write_matrix_market(file, matrix, threads);
+      matrix_format_ == "npz" ? write_scipy_npz(file, matrix, threads) : write_matrix_market(file, matrix, threads);
     });
-    folder.write("terms.txt", [&](AtomicFile& file) { write_terms(file, matrix); });
-    folder.write("documents.txt", [&](AtomicFile& file) { write_names(file, corpus_.names()); });
+    folder.write("terms.txt", [&](AtomicFile& file) { write_terms(file, matrix, threads); });
+    folder.write("documents.txt", [&](AtomicFile& file) { file.write(bytes_of(corpus_.names().view())); });
     if (neighbours)
       folder.write("similar.csv",
-                   [&](AtomicFile& file) { write_neighbours(file, *neighbours, corpus_.names(), threads); });
+                   [&](AtomicFile& file) { write_neighbours(file, *neighbours, corpus_.names().list(), threads); });
     folder.commit();
   }
 

@@ -8,9 +8,8 @@
 namespace breakeven::tfidf {
 
 void write_matrix_market(AtomicFile& file, const Matrix& matrix, int threads);
-void write_scipy_npz(AtomicFile& file, const Matrix& matrix);
-void write_terms(AtomicFile& file, const Matrix& matrix);
-void write_names(AtomicFile& file, const Names& names);
+void write_scipy_npz(AtomicFile& file, const Matrix& matrix, int threads);
+void write_terms(AtomicFile& file, const Matrix& matrix, int threads);
 void write_neighbours(AtomicFile& file, const Neighbours& neighbours, const Names& names, int threads);
 
 }  // namespace breakeven::tfidf

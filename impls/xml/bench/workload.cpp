@@ -6,6 +6,7 @@
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
+#include "impls/xml/bench/command.hpp"
 #include "impls/xml/bench/data.hpp"
 #include "impls/xml/bench/instance.hpp"
 #include "impls/xml/core/reference.hpp"
@@ -25,6 +26,16 @@ class DocumentInput final : public JobInput<Job> {
         reference_(std::move(Parser(make_reference_scanner(), false).parse(view_of(text_)))) {}
 
   std::string checksum() const override { return parallel_checksum(text_.bytes()); }
+
+  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& /*output*/) override {
+    return command_line_of(c, {.work = write_files(c, folder)}, folder);
+  }
+
+  Check check_command(const Case& c, const fs::path& output) override {
+    if (c.word("print") == "summary") return check_summary(reference_.summary, output);
+    if (!records_) records_.emplace(view_of(text_));
+    return records_->judge(output);
+  }
 
  private:
   Job job_for(const Case& c) override { return {.text = view_of(text_), .reference = &reference_, .work = work_of(c)}; }
@@ -53,12 +64,14 @@ class DocumentInput final : public JobInput<Job> {
 
   HostBuffer text_;
   Tree reference_;
+  std::optional<PageRecords> records_;
 };
 
 /// Estimates the rate in bytes a second, to within a factor of a few.
 double typical_rate(const Case& c, double density) {
   const double one_thread = 1 / (1e-10 + 3e-10 * density);
-  if (c.variant->kind == Variant::Kind::peer) return one_thread / (c.variant->name == "expat" ? 15 : 3);
+  if (c.variant->kind == Variant::Kind::peer)
+    return one_thread / (c.variant->name == "pugixml" ? 3 : c.variant->name == "expat" ? 15 : 50);
   if (c.variant->kind == Variant::Kind::paper) return one_thread / 6 * std::sqrt(c.threads());
   return c.backend() == Backend::cuda ? 2e10 : one_thread * std::sqrt(c.threads());
 }
@@ -80,6 +93,10 @@ class XmlWorkload final : public Workload {
     if (c.backend() == Backend::cuda)
       estimate.device_bytes = 8e8 + (c.scope == Scope::resident ? 2.2 * text + 2.2 * tree : 0);
     return estimate;
+  }
+
+  std::string obstacle(const Case& c) const override {
+    return c.variant->name == "lxml" && c.word("print") != "records" ? "this peer prints records" : "";
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {

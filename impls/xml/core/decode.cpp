@@ -10,7 +10,7 @@ namespace breakeven::xml {
 void Decoder::append(std::string_view raw, std::uint64_t offset, Span span, std::string& decoded) {
   for (std::size_t at = 0; at < raw.size(); ++at) {
     const std::size_t plain = at;
-    at = find_special(raw, at, '&', '&');
+    at = find_special<'&'>(raw, at);
     decoded += raw.substr(plain, at - plain);
     if (at == raw.size()) return;
     if (raw[at] != '&') {

@@ -37,6 +37,9 @@ void DocumentStream::take(const Piece& piece) try {
   has_failed_ = false;
 } catch (const Fault& fault) {
   if (!place_) throw;
+  // A Visit may find a fault in text that it has kept from earlier pieces, whose lines are forgotten.
+  if (fault.offset < piece.offset)
+    throw SyntaxError(*place_, std::string("shortly before this place, ") + fault.what());
   is_fault_at_end_ = fault.offset == piece.end();
   place_->advance(piece.text.substr(0, fault.offset - piece.offset));
   throw SyntaxError(*place_, fault.what());

@@ -62,7 +62,7 @@ HWY_INLINE bool is_utf8(const char* text, std::uint64_t lines) {
   auto flaws = hn::Zero(d);
   for (; lines != 0; lines &= lines - 1) {
     const char* line = text + std::countr_zero(lines) * line_bytes;
-    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) flaws = hn::Or(flaws, utf8_flaws(d, line + i));
+    for (std::size_t i = 0; i < line_bytes; i += hn::Lanes(d)) flaws = hn::Or(flaws, character_flaws(d, line + i));
   }
   return hn::AllTrue(d, hn::Eq(flaws, hn::Zero(d)));
 }

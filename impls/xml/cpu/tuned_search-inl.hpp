@@ -10,6 +10,7 @@
 
 #include <bit>
 
+#include "harness/runtime/host/simd_bytes-inl.hpp"
 #include "harness/runtime/host/streaming.hpp"
 #include "impls/xml/core/syntax/sections.hpp"
 #include "impls/xml/core/syntax/tag.hpp"
@@ -18,14 +19,10 @@ HWY_BEFORE_NAMESPACE();
 namespace breakeven::xml::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using namespace simd_bytes::HWY_NAMESPACE;
 
 /// The bytes that one step within a tag looks at.
 constexpr std::size_t window = 32;
-
-template <class D>
-HWY_INLINE hn::Vec<D> load(D d, const char* bytes) {
-  return hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(bytes));
-}
 
 template <class D>
 HWY_INLINE hn::Mask<D> is(D d, const char* bytes, char wanted) {

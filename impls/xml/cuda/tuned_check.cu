@@ -7,7 +7,7 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned thread_bytes = sizeof(uint4);
-constexpr unsigned block_warps = 4;
+constexpr unsigned check_block_warps = 4;
 
 __device__ BoundedReader reader_of(const DeviceText& text) { return {text.base, text.begin, text.size}; }
 
@@ -40,7 +40,7 @@ __global__ void check_tags(const __grid_constant__ CheckJob job, std::uint64_t s
 
 /// A warp takes a tile, and each lane follows the state through its own 128 bytes.
 __global__ void settle_tiles(const __grid_constant__ CheckJob job, const Transition* transitions, Inside entry) {
-  __shared__ SectionTile tiles[block_warps];
+  __shared__ SectionTile tiles[check_block_warps];
   const std::size_t index = thread_index() / warp_threads;
   if (index >= job.text.tiles) return;
   SectionTile& own = tiles[threadIdx.x / warp_threads];
@@ -71,8 +71,8 @@ void check_bytes_and_tags(const CheckJob& job, cudaStream_t stream) {
 }
 
 void settle_doubts(const CheckJob& job, const Transition* transitions, Inside entry, cudaStream_t stream) {
-  launch("settle_tiles", settle_tiles, {divide_up(job.text.tiles, block_warps), block_warps * warp_threads}, stream,
-         job, transitions, entry);
+  launch("settle_tiles", settle_tiles, {divide_up(job.text.tiles, check_block_warps), check_block_warps * warp_threads},
+         stream, job, transitions, entry);
   launch("report_findings", report_findings, {1, 1}, stream, job.findings, job.host_findings);
 }
 

@@ -8,8 +8,8 @@
 namespace breakeven::xml {
 namespace {
 
-constexpr unsigned block_threads = 128;
-constexpr unsigned blocks_per_multiprocessor = 8;
+constexpr unsigned fill_block_threads = 128;
+constexpr unsigned fill_blocks_per_multiprocessor = 8;
 
 __device__ bool can_fill(const Workspace& workspace, const Output& output) {
   const Report& report = *workspace.report;
@@ -118,7 +118,7 @@ __device__ __noinline__ void fill_long_tag(DeviceText text, std::uint64_t positi
   }
 }
 
-__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+__global__ void __launch_bounds__(fill_block_threads, fill_blocks_per_multiprocessor)
     fill_tiles(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace,
                const __grid_constant__ Output output) {
   if (!can_fill(workspace, output)) return;
@@ -172,9 +172,9 @@ __global__ void report_to_host(DeviceText text, Workspace workspace, Output outp
 
 void fill_tree(const DeviceText& text, const Workspace& workspace, const Output& output, int multiprocessors,
                cudaStream_t stream) {
-  const std::size_t blocks = std::min<std::size_t>(divide_up(text.tiles, block_threads / warp_threads),
-                                                   multiprocessors * blocks_per_multiprocessor);
-  launch("fill_tiles", fill_tiles, {blocks, block_threads}, stream, text, workspace, output);
+  const std::size_t blocks = std::min<std::size_t>(divide_up(text.tiles, fill_block_threads / warp_threads),
+                                                   multiprocessors * fill_blocks_per_multiprocessor);
+  launch("fill_tiles", fill_tiles, {blocks, fill_block_threads}, stream, text, workspace, output);
   launch("report_to_host", report_to_host, {1, warp_threads}, stream, text, workspace, output);
 }
 

@@ -7,10 +7,10 @@
 namespace breakeven::xml {
 namespace {
 
-constexpr unsigned block_warps = 4;
+constexpr unsigned section_block_warps = 4;
 
 __global__ void cross_tiles(DeviceText text, Transition* transitions) {
-  __shared__ SectionTile tiles[block_warps];
+  __shared__ SectionTile tiles[section_block_warps];
   const std::size_t index = thread_index() / warp_threads;
   if (index > text.tiles) return;
   Transition transition;
@@ -27,8 +27,8 @@ struct Then {
 void find_transitions(const DeviceText& text, Transition* transitions, DeviceArray<std::byte>& scratch,
                       cudaStream_t stream) {
   const std::uint32_t count = text.tiles + 1;
-  launch("cross_tiles", cross_tiles, {divide_up(count, block_warps), block_warps * warp_threads}, stream, text,
-         transitions);
+  launch("cross_tiles", cross_tiles, {divide_up(count, section_block_warps), section_block_warps * warp_threads},
+         stream, text, transitions);
   with_scratch(scratch, "scanning the tiles' transitions", [&](void* memory, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveScan(memory, bytes, transitions, Then{}, Transition{}, count, stream);
   });

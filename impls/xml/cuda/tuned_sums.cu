@@ -9,8 +9,8 @@ namespace breakeven::xml {
 namespace {
 
 constexpr unsigned thread_tiles = 4;
-constexpr unsigned block_threads = group_tiles / thread_tiles;
-using Scan = cub::BlockScan<Totals, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+constexpr unsigned sum_block_threads = group_tiles / thread_tiles;
+using Scan = cub::BlockScan<Totals, sum_block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 __device__ Totals totals_of(const DeviceText& text, const Workspace& workspace, std::size_t index) {
   if (index >= text.tiles) return {};
@@ -55,7 +55,7 @@ __global__ void sum_groups(DeviceText text, Workspace workspace) {
 __global__ void place_tiles(DeviceText text, Workspace workspace) {
   if (workspace.report->has_long_section) return;
   const Totals own = own_totals(text, workspace);
-  const unsigned share = blockIdx.x / block_threads + 1;
+  const unsigned share = blockIdx.x / sum_block_threads + 1;
   Totals earlier{};
   for (unsigned group = threadIdx.x * share; group < min((threadIdx.x + 1) * share, blockIdx.x); ++group)
     earlier = JoinTotals{}(earlier, workspace.groups[group]);
@@ -89,7 +89,7 @@ __global__ void place_tiles(DeviceText text, Workspace workspace) {
 }  // namespace
 
 void sum_tiles(const DeviceText& text, const Workspace& workspace, cudaStream_t stream) {
-  const Grid grid{divide_up(text.tiles, group_tiles), block_threads};
+  const Grid grid{divide_up(text.tiles, group_tiles), sum_block_threads};
   if (grid.blocks > 1) launch("sum_groups", sum_groups, grid, stream, text, workspace);
   launch("place_tiles", place_tiles, grid, stream, text, workspace);
 }

@@ -2,12 +2,16 @@
 #include <unistd.h>
 
 #include "datasets/flags.hpp"
+#include "datasets/formats/batches.hpp"
 #include "datasets/io/single_text.hpp"
+#include "datasets/io/size_on_disk.hpp"
 #include "harness/mpi/message.hpp"
 #include "harness/mpi/ranks.hpp"
 #include "harness/os/files.hpp"
+#include "harness/runtime/gpu.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/tool/flags.hpp"
+#include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/xml/cluster.hpp"
 #include "impls/xml/core/causes.hpp"
@@ -24,18 +28,24 @@ class XmlTool final : public Command {
   Usage usage() override {
     Usage usage{
         "xml",
-        "Parse an XML document of any size: count its elements, list them, or print some of its text",
+        "Parse an XML document of any size: count its elements, list them, or print records or text from it",
         "breakeven xml dump.xml.bz2\n"
         "  breakeven xml dump.xml --select /mediawiki/page/title\n"
+        "  breakeven xml dump.xml --records \"//page[ns='0']\" --field title=title --field text=revision/text\n"
         "  mpirun -n 4 breakeven xml map.osm --backend mpi",
         {{"FILE", &path_, "Plain, compressed, or alone in an archive (default: standard input, which is also -)"},
          {"--dump", &dumps_, "Print a line of JSON for each element"},
          {"--select", &selected_, "Print the text of each match of a path such as //title or //node/@id", "PATH"},
          {"--json", &as_json_, "Print each match as a JSON string"},
+         {"--records", &records_, "Print a record for each element that a path such as //page[ns='0'] matches", "PATH"},
+         {"--field", &fields_, "A field of each record, by a path from there, as in id=@id; may be repeated",
+          "NAME=PATH"},
+         {"--format", &record_format_, "For --records: jsonl (the default) or csv", "NAME"},
          {"--check", &asks_for_check_, "Reject whatever is not well-formed XML 1.0 (the default)"},
          {"--no-check", &skips_check_, "Parse more quickly: check only the tags, and what is printed"},
          {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"},
          {"--piece", &piece_, "The text to hold at a time (default: what suits the backend)", "SIZE"}}};
+    usage.is_tool = true;
     engine_.add_to(usage.options);
     flags_.insert_before("--backend", usage.options);
     return usage;
@@ -45,6 +55,7 @@ class XmlTool final : public Command {
     read_options();
     if (options_.backend != Backend::mpi) {
       if (environment("OMPI_COMM_WORLD_RANK") == "1") tell({"without --backend mpi, each rank parses its whole FILE"});
+      progress_.emplace([this] { return datasets::size_on_disk(path_); }, printer_ != nullptr);
       engine_.choose_backend();
       input_.emplace(path_, encoding_);
       name_faults([&] { report(parse_here()); });
@@ -68,13 +79,21 @@ class XmlTool final : public Command {
     if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
         options_.backend != Backend::mpi)
       throw InputError("--ranks-on needs --backend mpi");
-    if (dumps_ && !selected_.empty()) throw InputError("--dump and --select print different things: give one of them");
+    if (int{dumps_} + int{!selected_.empty()} + int{!records_.empty()} > 1)
+      throw InputError("--dump, --select and --records print different things: give one of them");
+    if (records_.empty() && (!fields_.empty() || !record_format_.empty()))
+      throw InputError("--field and --format need --records");
     if (asks_for_check_ && skips_check_) throw InputError("give --check or --no-check, not both");
-    if (selected_.size() > 1) throw InputError("--select takes one path");
+    if (selected_.size() + records_.size() > 1)
+      throw InputError(records_.empty() ? "--select takes one path" : "--records takes one path");
+    const bool as_csv = !record_format_.empty() && index_of("format", record_format_, {"jsonl", "csv"}) == 1;
+    if (as_csv && as_json_) throw InputError("give --json or --format csv, not both");
     if (path_.empty() && isatty(STDIN_FILENO) != 0) throw InputError("name a FILE, or pipe a document in");
     if (path_.empty()) path_ = "-";
-    if (dumps_) printer_ = make_dump(options_.thread_count());
-    if (!selected_.empty()) printer_ = make_selection(selected_.front(), as_json_);
+    const int threads = options_.thread_count();
+    if (dumps_) printer_ = make_dump(threads);
+    if (!selected_.empty()) printer_ = make_query_printer(Query::of_text(selected_.front(), as_json_), threads);
+    if (!records_.empty()) printer_ = make_query_printer(Query::of_records(records_.front(), fields_, as_csv), threads);
   }
 
   void name_faults(const std::function<void()>& work) const {
@@ -93,7 +112,27 @@ class XmlTool final : public Command {
   Summary parse_here() {
     Parser parser(options_);
     if (const auto source = plain_source(*input_, options_.thread_count())) return parser.stream(*source, visit());
-    return parser.stream(feed_of(*input_), visit());
+    return parser.stream(read_ahead(feed_of(*input_)), visit());
+  }
+
+  /// Lets the feed run on, to decompress or convert, while another thread parses what it has given so far.
+  Feed read_ahead(Feed feed) const {
+    const int threads = options_.thread_count();
+    if (threads == 1) return feed;
+    const int gpu = options_.backend == Backend::cuda ? gpu::current() : -1;
+    return [feed = std::move(feed), threads, gpu](const Take& take) {
+      Background parser(threads);
+      if (gpu >= 0) parser.start([gpu] { use_gpu(gpu); });
+      datasets::Batches batches(parser, {.most = std::size_t{4} << 20},
+                                [&](datasets::Batch& batch) { take(batch.view()); });
+      try {
+        feed([&](std::string_view bytes) { batches.append_bytes(bytes); });
+      } catch (const InputError&) {
+        batches.drain();
+        throw;
+      }
+      batches.drain();
+    };
   }
 
   /// Bad input lets all ranks end in order, because Open MPI's mpirun now and then hangs after MPI_Abort.
@@ -144,7 +183,9 @@ class XmlTool final : public Command {
     });
   }
 
-  void report(const Summary& summary) const {
+  void report(const Summary& summary) {
+    if (printer_) printer_->finish();
+    progress_.reset();
     if (!printer_) {
       print(fmt::format("{{\"elements\":{},\"attributes\":{},\"max_depth\":{}}}\n", summary.elements,
                         summary.attributes, summary.max_depth));
@@ -155,7 +196,8 @@ class XmlTool final : public Command {
       tell(
           {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
            "first"});
-    if (printer_ && !printer_->has_printed) tell({"nothing matches " + selected_.front()});
+    if (printer_ && !printer_->has_printed)
+      tell({"nothing matches " + (records_.empty() ? selected_ : records_).front()});
     if (printer_ && !printer_->kept_entity.empty())
       tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
                         abbreviated(printer_->kept_entity))});
@@ -169,6 +211,9 @@ class XmlTool final : public Command {
   bool dumps_ = false;
   Names selected_;
   bool as_json_ = false;
+  Names records_;
+  Names fields_;
+  std::string record_format_;
   bool asks_for_check_ = false;
   bool skips_check_ = false;
   // Never cuda unasked: reading is what takes the time.
@@ -177,6 +222,7 @@ class XmlTool final : public Command {
   std::string piece_;
   Options options_;
   std::unique_ptr<Printer> printer_;
+  std::optional<JobProgress> progress_;
 };
 
 }  // namespace

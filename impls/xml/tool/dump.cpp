@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
 #include "harness/runtime/parallel.hpp"
-#include "harness/tool/notes.hpp"
 #include "impls/xml/core/causes.hpp"
+#include "impls/xml/tool/content.hpp"
 #include "impls/xml/tool/output.hpp"
 
 namespace breakeven::xml {
 namespace {
 
 /// The lines of a run of elements, up to the first fault.
-class Lines {
+class alignas(64) Lines {
  public:
   void write(const Part& part, std::size_t first, std::size_t count) {
     json.clear();
@@ -27,7 +27,7 @@ class Lines {
 
   std::string json;
   std::exception_ptr fault;
-  Decoder decoder;
+  TextDecoder decoder;
 
  private:
   void write_number(std::uint64_t number) {
@@ -54,9 +54,8 @@ class Lines {
     for (const Attribute& attribute : part.tree.attributes_of(element)) {
       if (!names_.empty()) json += ',';
       write_name(names_.emplace_back(part.piece.slice(attribute.name, attribute.name_size)), attribute.name);
-      decode(part, attribute.value, attribute.value_size, Span::value, decoder, value_);
       json += ":\"";
-      append_escaped(value_, json);
+      decoder.append_json(part, attribute.value, attribute.value_size, Span::value, json);
       json += '"';
     }
     json += "}}\n";
@@ -74,33 +73,37 @@ class Lines {
   }
 
   std::vector<std::string_view> names_;
-  std::string value_;
 };
 
 class Dump final : public Printer {
  public:
-  explicit Dump(int threads) : threads_(threads), runs_(4 * threads) {}
+  explicit Dump(int threads) : Printer(threads), runs_(4 * threads) {}
 
   void add(const Part& part) override {
     constexpr std::size_t run_elements = 1024;
     const std::size_t elements = part.tree.elements.size();
     for (std::size_t done = 0; done < elements; done += runs_.size() * run_elements) {
       const std::size_t batch = std::min(elements - done, runs_.size() * run_elements);
-      parallel_for(
-          batch, run_elements,
-          [&](std::size_t first, std::size_t count) { runs_[first / run_elements].write(part, done + first, count); },
-          threads_);
-      for (const Lines& run : std::span(runs_).first(divide_up(batch, run_elements))) {
-        print(run.json);
-        has_printed = true;
-        if (kept_entity.empty()) kept_entity = run.decoder.kept;
-        if (run.fault) std::rethrow_exception(run.fault);
+      const std::size_t runs = output_
+                                   .format(divide_up(batch, run_elements),
+                                           [&](std::size_t run, std::string& text) {
+                                             runs_[run].write(part, done + run * run_elements,
+                                                              std::min(run_elements, batch - run * run_elements));
+                                             text.swap(runs_[run].json);
+                                           })
+                                   .size();
+      has_printed = true;
+      for (std::size_t run = 0; run < runs; ++run) {
+        note_entity(runs_[run].decoder.kept_entity());
+        if (!runs_[run].fault) continue;
+        output_.send(run + 1);
+        std::rethrow_exception(runs_[run].fault);
       }
+      output_.send(runs);
     }
   }
 
  private:
-  int threads_;
   std::vector<Lines> runs_;
 };
 

@@ -1,20 +1,10 @@
 #pragma once
 
-#include "harness/measure/command.hpp"
-#include "impls/xml/decode.hpp"
-#include "impls/xml/xml.hpp"
+#include "harness/tool/notes.hpp"
+#include "harness/tool/text_output.hpp"
+#include "impls/xml/tool/query.hpp"
 
 namespace breakeven::xml {
-
-/// As the inside of a JSON string.
-void append_escaped(std::string_view text, std::string& json);
-
-/// Throws a Fault unless `raw`, which lies at `offset`, is UTF-8.
-void require_utf8(std::string_view raw, std::uint64_t offset);
-
-/// Replaces `decoded` with what a span of the part stands for.
-void decode(const Part& part, std::uint64_t offset, std::size_t size, Span span, Decoder& decoder,
-            std::string& decoded);
 
 /// Prints something of each part of a document.
 class Printer {
@@ -22,15 +12,27 @@ class Printer {
   virtual ~Printer() = default;
   virtual void add(const Part& part) = 0;
 
+  /// Waits until all is printed.
+  void finish() { output_.finish(); }
+
   bool has_printed = false;
   /// The first entity that was kept as it is written.
   std::string kept_entity;
+
+ protected:
+  explicit Printer(int threads) : output_(print_now, threads) {}
+
+  void note_entity(const std::string& name) {
+    if (kept_entity.empty()) kept_entity = name;
+  }
+
+  TextOutput output_;
 };
 
 /// A line of JSON for each element.
 std::unique_ptr<Printer> make_dump(int threads);
 
-/// A line for each match. Throws an InputError if it does not understand the path.
-std::unique_ptr<Printer> make_selection(const std::string& path, bool as_json);
+/// A line for each match of the query.
+std::unique_ptr<Printer> make_query_printer(Query query, int threads);
 
 }  // namespace breakeven::xml

@@ -1,10 +1,7 @@
-// The tree says where a match starts. From there to its end, the text between the elements is read.
+#include "impls/xml/tool/select.hpp"
+
 #include <cstring>
 
-#include "harness/tool/notes.hpp"
-#include "impls/xml/core/outline.hpp"
-#include "impls/xml/tool/output.hpp"
-#include "impls/xml/tool/path.hpp"
 #include "impls/xml/tool/spill.hpp"
 
 namespace breakeven::xml {
@@ -13,7 +10,7 @@ namespace {
 /// Prints matches in the order in which they start. The outermost streams, and those within it wait for its end.
 class Matches {
  public:
-  explicit Matches(bool as_json) : as_json_(as_json) {}
+  Matches(bool as_json, TextOutput& printed) : as_json_(as_json), printed_(printed) {}
 
   void open() {
     if (!std::exchange(has_outer_, true)) return start_line();
@@ -49,7 +46,7 @@ class Matches {
 
   /// A line that is not finished yet may never be.
   void flush_lines() {
-    print(std::string_view(output_).substr(0, finished_));
+    printed_.write(std::string_view(output_).substr(0, finished_));
     output_.erase(0, std::exchange(finished_, 0));
   }
 
@@ -79,10 +76,11 @@ class Matches {
     as_json_ ? append_escaped(text, output_) : void(output_ += text);
     constexpr std::size_t most_held = std::size_t{256} << 10;
     if (output_.size() > most_held) flush_lines();
-    if (output_.size() > most_held) print(std::exchange(output_, {}));
+    if (output_.size() > most_held) printed_.write(std::exchange(output_, {}));
   }
 
   bool as_json_;
+  TextOutput& printed_;
   std::string output_;
   /// The bytes of it that are whole lines.
   std::size_t finished_ = 0;
@@ -93,23 +91,26 @@ class Matches {
   std::vector<std::uint64_t> inner_;
 };
 
-class Selection final : public Printer {
+class StreamingSelection final : public LongSubtreeQuery {
  public:
-  Selection(const std::string& path, bool as_json) : path_(path), matches_(as_json) {}
+  StreamingSelection(const Query& query, TextOutput& output)
+      : path_(query.path), matches_(query.format == Query::Format::json_string, output) {}
 
-  void add(const Part& part) override try {
-    at_ = part.piece.offset;
-    std::uint64_t id = part.tree.first_element;
-    for (const Element& element : part.tree.elements) {
+  void add(const Part& part, const Subtree& elements, bool starts, std::uint64_t end) override try {
+    if (starts) ancestors_.assign({{part.tree.elements[elements.first].parent, elements.parent_state}});
+    reader_.at = part.piece.offset;
+    for (std::size_t i = elements.first; i < elements.end; ++i) {
+      const Element& element = part.tree.elements[i];
       read_up_to(part, element.offset);
       while (ancestors_.back().id != element.parent) ancestors_.pop_back();
-      const Path::State state = path_.enter(ancestors_.back().state, part.piece.name_of(element));
-      ancestors_.push_back({id++, state});
+      const Path::State state =
+          path_.enter(ancestors_.back().state, part.piece.name_of(element),
+                      [&](const Predicate& predicate) { return decoder_.has_attribute(part, element, predicate); });
+      ancestors_.push_back({part.tree.first_element + i, state});
       if (path_.may_select_attributes(state)) select_attributes(part, element);
       if (path_.selects_element(state) || !open_.empty()) enter(part, element, path_.selects_element(state));
     }
-    read_up_to(part, part.piece.end());
-    kept_entity = decoder_.kept;
+    read_up_to(part, end);
     has_printed = matches_.has_lines;
     matches_.flush_lines();
   } catch (const Fault&) {
@@ -117,13 +118,17 @@ class Selection final : public Printer {
     throw;
   }
 
+  void finish() override {}
+
+  const std::string& kept_entity() const override { return decoder_.kept_entity(); }
+
  private:
   void select_attributes(const Part& part, const Element& element) {
     for (const Attribute& attribute : part.tree.attributes_of(element)) {
       if (!path_.selects_attribute(part.piece.slice(attribute.name, attribute.name_size))) continue;
-      decode(part, attribute.value, attribute.value_size, Span::value, decoder_, decoded_);
+      const std::string_view value = decoder_.decode(part, attribute.value, attribute.value_size, Span::value);
       matches_.open();
-      matches_.add(decoded_);
+      matches_.add(value);
       matches_.close();
     }
   }
@@ -131,10 +136,7 @@ class Selection final : public Printer {
   void enter(const Part& part, const Element& element, bool is_match) {
     if (is_match) matches_.open();
     open_.push_back(is_match);
-    const auto attributes = part.tree.attributes_of(element);
-    at_ = attributes.empty() ? element.offset : attributes.back().value + attributes.back().value_size;
-    at_ += rest_of(part).find('>') + 1;
-    if (part.piece.slice(at_ - 2, 1) == "/") leave();
+    if (!reader_.enter(part, element)) leave();
   }
 
   void leave() {
@@ -142,30 +144,11 @@ class Selection final : public Printer {
     open_.pop_back();
   }
 
-  std::string_view rest_of(const Part& part) const { return part.piece.slice(at_, std::string_view::npos); }
-
-  /// Within a match: text, sections and end tags, up to the next start tag.
   void read_up_to(const Part& part, std::uint64_t end) {
-    while (!open_.empty() && at_ < end) {
-      const std::string_view rest = rest_of(part);
-      const std::size_t size =
-          std::min(inside_ == Inside::content ? rest.find('<') : rest.find(closer_of(inside_)), rest.size());
-      if (size > 0 && (inside_ == Inside::content || inside_ == Inside::cdata)) {
-        decode(part, at_, size, inside_ == Inside::cdata ? Span::cdata : Span::text, decoder_, decoded_);
-        matches_.add(decoded_);
-      }
-      at_ += size;
-      if (at_ == end) return;
-      if (inside_ != Inside::content) {
-        at_ += closer_of(std::exchange(inside_, Inside::content)).size();
-      } else if (rest[size + 1] == '/') {
-        at_ += rest_of(part).find('>') + 1;
-        leave();
-      } else {
-        inside_ = opened_at(reader_of(part.piece), at_ - part.piece.offset);
-        at_ += opener_size(inside_);
-      }
-    }
+    const auto take = [&](std::uint64_t offset, std::size_t size, Span span) {
+      matches_.add(decoder_.decode(part, offset, size, span));
+    };
+    while (!open_.empty() && reader_.read_past_end_tag(part, end, take)) leave();
   }
 
   struct Ancestor {
@@ -173,21 +156,19 @@ class Selection final : public Printer {
     Path::State state;
   };
 
-  Path path_;
+  const Path& path_;
   Matches matches_;
-  std::vector<Ancestor> ancestors_{{no_parent, Path::start}};
+  std::vector<Ancestor> ancestors_;
   /// The open elements from the outermost match on, and whether each is a match.
   std::vector<bool> open_;
-  std::uint64_t at_ = 0;
-  Inside inside_ = Inside::content;
-  Decoder decoder_;
-  std::string decoded_;
+  ContentReader reader_;
+  TextDecoder decoder_;
 };
 
 }  // namespace
 
-std::unique_ptr<Printer> make_selection(const std::string& path, bool as_json) {
-  return std::make_unique<Selection>(path, as_json);
+std::unique_ptr<LongSubtreeQuery> make_streaming_selection(const Query& query, TextOutput& output) {
+  return std::make_unique<StreamingSelection>(query, output);
 }
 
 }  // namespace breakeven::xml

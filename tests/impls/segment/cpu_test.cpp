@@ -6,7 +6,8 @@
 #include "datasets/generate/chinese.hpp"
 #include "impls/segment/bench/check.hpp"
 #include "impls/segment/chunker.hpp"
-#include "impls/segment/core/entries.hpp"
+#include "impls/segment/compiler.hpp"
+#include "impls/segment/core/spelling.hpp"
 #include "impls/segment/core/stray_key.hpp"
 #include "impls/segment/core/trie.hpp"
 #include "impls/segment/core/warp_masks.hpp"
@@ -61,7 +62,7 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_agrees) {
 
 BOOST_AUTO_TEST_CASE(a_large_dictionary_finds_each_of_its_words_and_fills_its_array) {
   const Dictionary dictionary(
-      datasets::words_in({{"", datasets::chinese_words(30000, CounterRandom(1))}}, word_of_entry).words);
+      datasets::words_in({{"", datasets::chinese_words(30000, CounterRandom(1))}}, Compiler::word_of_entry).words);
   BOOST_TEST(dictionary.size() == 30000);
   for (const Options& options : {engines[0], engines[2]}) {
     const std::vector<WordCount> counts = make_engine(dictionary, options)->count({dictionary.lines()}).sorted();
@@ -180,6 +181,56 @@ BOOST_AUTO_TEST_CASE(the_benchmarks_checks_can_fail) {
   BOOST_TEST(fails_after(engine.count_each(texts), [](TextCounts& counts) { counts[0][0] = counts[0][1]; }));
   // 你好人 is no word.
   BOOST_TEST(is_wrong(reference.judge_plausible(engine.segment(texts))));
+}
+
+BOOST_AUTO_TEST_CASE(counts_of_chunks_add_up) {
+  for (int seed = 0; seed < 12; ++seed) {
+    const Sample sample = random_sample(seed, 5000);
+    const Dictionary dictionary = sample.dictionary();
+    const auto engine = make_engine(
+        dictionary,
+        {.backend = Backend::omp, .threads = 3, .rules = all_rules()[seed % 6], .tuned = {.chunk_bytes = 500}});
+    Tally total(dictionary);
+    for (const std::string& line : split(sample.text, '\n')) engine->add_counts({line}, total);
+    engine->finish_counts(total);
+    BOOST_TEST((total.sorted() == engine->count({sample.text}).sorted()));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(spelling_gives_each_lines_words_on_every_instruction_set) {
+  std::vector<Sample> samples{{.words = {"中国"}}};
+  for (std::uint32_t c = 1; c < plane_size; c = c == 0xd7ff ? 0xe000 : c + 1) append_utf8(samples[0].text, c);
+  for (int seed = 0; seed < 60; ++seed) samples.push_back(random_sample(seed, 2000));
+  samples.push_back({{"中国"}, "中\n" + std::string(200, ' ') + "中国中\n\n\t"});
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const std::string& text = samples[i].text;
+      const auto engine = make_engine(samples[i].dictionary(), {.rules = all_rules()[i % 6]});
+      const Boundaries& boundaries = engine->segment({text});
+      std::string expected;
+      std::size_t done = 0;
+      const auto end_lines_before = [&](std::size_t end) {
+        for (; done < end; ++done) expected.append(text[done] == '\n' ? "\n" : "");
+      };
+      for (const Span word : spans_of(boundaries, text)) {
+        end_lines_before(word.start);
+        expected += (expected.empty() || expected.back() == '\n' ? "" : " ") + text.substr(word.start, word.bytes);
+      }
+      end_lines_before(text.size());
+
+      std::string joined;
+      const std::size_t stretch = 64 << i % 5;
+      for (std::size_t from = 0; from < text.size(); from += stretch) {
+        const std::size_t to = std::min(from + stretch, text.size());
+        std::string lines;
+        spell(text, boundaries, from, to, lines);
+        joined += lines.substr(lines.starts_with(' ') && (joined.empty() || joined.back() == '\n') ? 1 : 0);
+      }
+      BOOST_TEST((joined == expected), "sample " << i << " on " << hwy::TargetName(target));
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -61,6 +61,20 @@ BOOST_FIXTURE_TEST_CASE(tuned_gives_one_model_on_any_number_of_threads, Linked) 
   BOOST_TEST(distance(alone->model(), together->model()) == 0);
 }
 
+BOOST_FIXTURE_TEST_CASE(judging_between_epochs_changes_no_model, Linked) {
+  const HeldOutTriples held_out(documents, links.held_out, 1);
+  for (const double drop : {0.0, 0.3}) {
+    const Options options{.backend = Backend::omp, .dimensions = 20, .drop = drop, .undropped_triples = 1000};
+    const auto judged = make_trainer(documents, links.kept, options);
+    const auto undisturbed = make_trainer(documents, links.kept, options);
+    for (int round = 0; round < 4; ++round) {
+      judged->train(2000);
+      undisturbed->train(2000);
+      BOOST_TEST(judged->leads(held_out) == held_out.learnt_leads(undisturbed->model()));
+    }
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(relaxed_variants_learn, Linked) {
   for (const Options& options : std::span(variants).subspan(2)) check_learning(*this, options);
 }

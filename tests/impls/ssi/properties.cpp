@@ -193,7 +193,12 @@ void check_learning(const Linked& corpus, Options options) {
   options.undropped_triples = 1000;
   const auto trainer = make_trainer(corpus.documents, corpus.links.kept, options);
   BOOST_TEST(error_of(held_out.learnt_leads(trainer->model())) > 0.2);
-  trainer->train(2 * epoch_triples);
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    trainer->train();
+    const std::vector<float> leads = trainer->leads(held_out);
+    const auto is_close = [](float a, float b) { return std::abs(a - b) <= 1e-3 * (1 + std::abs(b)); };
+    BOOST_TEST(std::ranges::equal(leads, held_out.learnt_leads(trainer->model()), is_close));
+  }
   BOOST_TEST(error_of(held_out.learnt_leads(trainer->model())) < 0.05);
 }
 

@@ -3,6 +3,7 @@
 
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "impls/tfidf/bench/check.hpp"
 #include "tests/impls/tfidf/properties.hpp"
 #include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
@@ -79,6 +80,25 @@ BOOST_AUTO_TEST_CASE(settings_change_no_result) {
   }
   BOOST_TEST(refuses([] { make_engine(tuned({.scan_threads = 48})); }, "multiple of 32"));
   BOOST_TEST(refuses([] { make_engine(tuned({.row_slots = 3000})); }, "power of two"));
+}
+
+BOOST_AUTO_TEST_CASE(pruning_and_either_weighting_give_the_hosts_matrix) {
+  Names documents = awkward_documents(CounterRandom(5), 300, 2000);
+  for (std::string& document : documents) document += " everywhere";
+  const CorpusBuffer corpus = corpus_of(documents);
+  for (const Weighting weighting : {Weighting::paper, Weighting::sklearn}) {
+    for (const Pruning pruning : {Pruning{}, {.min_df = 3}, {.max_df = 0.1}, {.max_features = 50}, {.min_df = 1000}}) {
+      Options options = tuned();
+      options.weighting = weighting;
+      options.pruning = pruning;
+      const auto host = make_engine({.method = Method::paper, .weighting = weighting, .pruning = pruning});
+      const Matrix& expected = host->vectorise(corpus.view());
+      BOOST_TEST(compare(OnDevice(options).vectorise(corpus.view()), expected).note == "");
+      BOOST_TEST(compare(make_engine(options)->vectorise(corpus.view()), expected).note == "");
+      options.tuned.device_bytes = 32 << 10;
+      BOOST_TEST(compare(make_engine(options)->vectorise(corpus.view()), expected).note == "");
+    }
+  }
 }
 
 BOOST_AUTO_TEST_CASE(neither_the_corpus_nor_a_document_has_to_fit) {

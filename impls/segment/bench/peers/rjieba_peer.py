@@ -6,11 +6,19 @@ Its dictionary is built and its texts are decoded before the clock starts. It re
 from __future__ import annotations
 
 import itertools
+from pathlib import Path
 
 import numpy
 import rjieba
 
 import breakeven_peer
+
+
+def load_dictionary(path: Path) -> rjieba.Jieba:
+    jieba = rjieba.Jieba.empty()
+    for line in path.read_bytes().splitlines():
+        jieba.add_word(line.decode(), 1, None)
+    return jieba
 
 
 def read_texts(request: breakeven_peer.Request) -> list[str]:
@@ -32,9 +40,7 @@ def write_bitmap(request: breakeven_peer.Request, texts: list[list[str]]) -> Non
 def main() -> None:
     request = breakeven_peer.Request()
     texts = read_texts(request)
-    jieba = rjieba.Jieba.empty()
-    for line in (request.folder / "words.txt").read_bytes().splitlines():
-        jieba.add_word(line.decode(), 1, None)
+    jieba = load_dictionary(request.folder / "words.txt")
     result: list[list[str]] = []
 
     def step() -> None:

@@ -71,17 +71,25 @@ def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str])
     breakeven_peer.write_tensors(request.output, tensors)
 
 
-def main() -> None:
-    request = breakeven_peer.Request()
-    corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
-    documents = fold(read_documents(corpus, request.axes["prefix"]))
-    characters = set().union(*map(set, documents))
+def prepare(documents: list[str], stop_words: list[str]) -> tuple[list[str], TfidfVectorizer]:
+    """Returns the documents as scikit-learn must get them to find our tokens, and a vectoriser that does."""
+    characters = set(map(chr, range(128)))
+    if not all(map(str.isascii, documents)):
+        documents = fold(documents)
+        characters = characters.union(*(text for text in documents if not text.isascii()))
     # Cherokee folds to capitals, which scikit-learn must then leave alone.
     lowercase = all(character.isascii() or character == character.lower() for character in characters)
     if not lowercase:
         documents = [text.lower() if text.isascii() else text for text in documents]
+    pattern = token_pattern(characters)
+    return documents, TfidfVectorizer(token_pattern=pattern, stop_words=stop_words, lowercase=lowercase)
+
+
+def main() -> None:
+    request = breakeven_peer.Request()
+    corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
     stop_words = corpus["stop_words"].tobytes().decode().split()
-    vectoriser = TfidfVectorizer(token_pattern=token_pattern(characters), stop_words=stop_words, lowercase=lowercase)
+    documents, vectoriser = prepare(read_documents(corpus, request.axes["prefix"]), stop_words)
     result: dict[str, Any] = {}
     seconds = request.measure(lambda: result.update(matrix=vectoriser.fit_transform(documents)), result.clear)
     write_matrix(request, result["matrix"], list(vectoriser.get_feature_names_out()))

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "harness/measure/timing/runner.hpp"
+
+/// The command scope: a workload's real tool, or a peer's script, in a fresh process that is timed until it exits.
+namespace breakeven {
+
+std::unique_ptr<Runner> make_tool_runner(const Case& c, Input& input, const Context& context);
+
+/// Runs a command. If a runner has started this process to see inside it, this also records its phases, its peak
+/// memory and perhaps its timeline. Timed runs are never observed.
+int run_observed(const Workloads& workloads, const std::function<int()>& command);
+
+}  // namespace breakeven

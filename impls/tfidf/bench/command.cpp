@@ -1,0 +1,90 @@
+#include "impls/tfidf/bench/command.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "datasets/io/input.hpp"
+#include "harness/runtime/parallel.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The line breaks within a document become spaces.
+void write_lines(Corpus corpus, const fs::path& path) {
+  constexpr std::size_t documents_at_a_time = 16384;
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT);
+  std::string text;
+  for (std::size_t done = 0; done < corpus.documents; done += documents_at_a_time) {
+    const std::uint64_t* offsets = corpus.offsets + done;
+    const std::size_t count = std::min(documents_at_a_time, corpus.documents - done);
+    text.resize(offsets[count] - offsets[0]);
+    const auto is_break = [](char byte) { return byte == '\n' || byte == '\r'; };
+    parallel_for(count, 64, [&](std::size_t first, std::size_t some) {
+      for (std::size_t d = first; d < first + some; ++d)
+        std::ranges::replace_copy_if(corpus[done + d], &text[offsets[d] - offsets[0]], is_break, ' ').out[-1] = '\n';
+    });
+    write_all(file, bytes_of(text), path);
+  }
+}
+
+/// Reads a .npy file of version 1.0. SciPy chooses the widths of its numbers, so they are converted.
+template <class T>
+void read_numbers(std::string_view file, HostArray<T>& numbers) {
+  constexpr std::size_t fixed_bytes = 10;
+  std::uint16_t header_bytes = 0;
+  if (file.size() >= fixed_bytes) std::memcpy(&header_bytes, &file[fixed_bytes - 2], 2);
+  const std::string_view header = file.substr(0, fixed_bytes + header_bytes);
+  const std::string_view data = file.substr(header.size());
+  const auto convert = [&]<class Stored>(const char* type, Stored /*unused*/) {
+    if (header.find(type) == std::string_view::npos) return;
+    numbers.resize(data.size() / sizeof(Stored));
+    parallel_for(numbers.size(), 1 << 20, [&](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) {
+        Stored number;
+        std::memcpy(&number, &data[i * sizeof number], sizeof number);
+        numbers[i] = static_cast<T>(number);
+      }
+    });
+  };
+  convert("'<i4'", std::int32_t());
+  convert("'<i8'", std::int64_t());
+  convert("'<f4'", float());
+  convert("'<f8'", double());
+}
+
+}  // namespace
+
+CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder, const fs::path& output) {
+  const fs::path lines = folder / fmt::format("lines-{}.txt", job.corpus.documents);
+  if (!fs::exists(lines)) write_lines(job.corpus, lines);
+  Names arguments{lines, "--out", output};
+  if (c.variant->kind == Variant::Kind::peer) {
+    write_file(folder / "stop-words.txt", bytes_of(join(english_stop_words(), "\n")));
+    arguments.insert(arguments.end(), {"--stop-words", folder / "stop-words.txt"});
+  } else {
+    arguments.insert(arguments.end(), {"--lines", "--format", "npz"});
+    if (!job.options.stem) arguments.emplace_back("--no-stem");
+  }
+  return {.arguments = arguments, .work = job.work};
+}
+
+Check check_folder(const Job& job, const fs::path& output) {
+  Matrix matrix;
+  datasets::for_each_file(output / "tfidf.npz", [&](const std::string& name, const std::string& file) {
+    if (name == "indptr.npy") read_numbers(file, matrix.row_offsets);
+    if (name == "indices.npy") read_numbers(file, matrix.columns);
+    if (name == "data.npy") read_numbers(file, matrix.values);
+  });
+  if (matrix.row_offsets.size() == 0) return Check::wrong("tfidf.npz has no rows");
+  std::string terms;
+  for (std::size_t column = 0; column < job.expected->terms(); ++column)
+    terms.append(job.expected->term(column)).push_back('\n');
+  if (read_file(output / "terms.txt") != terms) return Check::wrong("terms.txt does not list the reference's terms");
+  return compare_rows(matrix, *job.expected, job.repeats);
+}
+
+}  // namespace breakeven::tfidf
