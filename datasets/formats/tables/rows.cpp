@@ -61,6 +61,15 @@ bool may_hide_rows(const Record& row, const TableLayout& layout) {
          is_whole_number(row.cells[0].raw);
 }
 
+/// A quick test that most rows pass. Such a row fits the table, and its first cell shows that it is none of the odd
+/// ones.
+bool is_ordinary(const Record& row, const TableLayout& layout) {
+  const std::string_view first = row.cells[0].raw;
+  const bool is_plain = !first.empty() && first[0] != ' ' && first[0] != '\t' && first[0] != '(' && first.back() != ' ';
+  return is_plain && row.cells.size() == layout.width && row.quoting == Record::Quoting::sound &&
+         !may_hide_rows(row, layout) && (layout.header.empty() || first != layout.header[0]);
+}
+
 }  // namespace
 
 void parse_rows(const Block& block, const TableLayout& layout, const ColumnFormat& format, ParsedBlock& parsed) {
@@ -77,7 +86,9 @@ void parse_rows(const Block& block, const TableLayout& layout, const ColumnForma
       return cell.has_escapes() ? parsed.keep(cell.text()) : cell.raw;
     };
     if (row.line <= layout.header_line) continue;
-    if (row.is_blank()) {
+    if (is_ordinary(row, layout) && !format.lists_others) {
+      add_row(row.line, text_of(layout.column), layout.id_column ? text_of(*layout.id_column) : "");
+    } else if (row.is_blank()) {
       if (layout.width > 1) continue;
       format.blank_lines == BlankLines::kept ? add_row(row.line, row.cells[0].raw, "")
                                              : parsed.add_oddity(Kind::blank_line, row.line);

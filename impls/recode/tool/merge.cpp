@@ -8,6 +8,7 @@
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/os/lock_file.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/runtime/host/background.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/recode/core/encoder.hpp"
@@ -28,9 +29,8 @@ StoredColumn sorted_column(Encoder& encoder, Order order) {
 }
 
 /// Reads the files' values as one column.
-StoredColumn encode_files(std::span<const std::string> files, const MergeRequest& request, Order order,
-                          datasets::ColumnReader& reader, Names& notes) {
-  Encoder encoder(request.threads);
+void encode_files(std::span<const std::string> files, const MergeRequest& request, Order order,
+                  datasets::ColumnReader& reader, Names& notes, Encoder& encoder) {
   const auto add = [&](std::span<const datasets::ParsedBlock> blocks) {
     std::vector<Encoder::Values> parts;
     for (const datasets::ParsedBlock& block : blocks) parts.emplace_back(block.values);
@@ -46,7 +46,6 @@ StoredColumn encode_files(std::span<const std::string> files, const MergeRequest
     datasets::read_values(reader, std::move(text), notes, add,
                           order == Order::numbers ? refuse_unless_number : datasets::ValueRule());
   }
-  return sorted_column(encoder, order);
 }
 
 /// Only the dictionary of an earlier output is sorted again, and only if it was kept in another order.
@@ -98,9 +97,19 @@ std::string merge_files(const MergeRequest& request) {
   // One reader takes all files, so that the deltas are read by the first table's rules.
   datasets::ColumnReader reader(request.format, request.threads, notes);
   const std::span files(request.files);
-  StoredColumn main = earlier ? read_in_order(main_path, storage.order, request.threads)
-                              : encode_files(files.first(1), request, storage.order, reader, notes);
-  StoredColumn delta = encode_files(files.subspan(1), request, storage.order, reader, notes);
+  StoredColumn main;
+  Encoder main_values(request.threads);
+  Encoder delta_values(request.threads);
+  if (!earlier) encode_files(files.first(1), request, storage.order, reader, notes, main_values);
+  // Parts of this run on one thread, so the deltas are read meanwhile.
+  Background sorter(request.threads);
+  sorter.start([&] {
+    main =
+        earlier ? read_in_order(main_path, storage.order, request.threads) : sorted_column(main_values, storage.order);
+  });
+  encode_files(files.subspan(1), request, storage.order, reader, notes, delta_values);
+  StoredColumn delta = sorted_column(delta_values, storage.order);
+  sorter.wait();
   tell(notes);
 
   progress.begin("Merging");

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "harness/runtime/host/interner.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/segment/core/assembly.hpp"
 #include "impls/segment/core/backends.hpp"
@@ -19,6 +20,7 @@ constexpr std::size_t chunks_a_thread = 2;
 constexpr std::size_t least_bytes_a_counting_thread = std::size_t{512} << 10;
 constexpr std::size_t cuts_a_task = 32;
 constexpr std::size_t counters_a_task = 8192;
+constexpr std::size_t most_waiting_strays = std::size_t{1} << 18;
 
 template <class Visit>
 void for_each_bit(const std::uint64_t* bits, std::size_t count, const Visit& visit) {
@@ -42,28 +44,41 @@ class Cutter {
     return bits_;
   }
 
-  void count(std::string_view piece) {
+  void count(std::string_view piece, Interner& strays, Interner::Writer& writer) {
     totals.resize(counters_);
+    low_bytes.resize(counters_);
     for_each_block(piece, [&](std::size_t at) {
       block_.select(stray_counter, stray_counter + 1, chosen_);
       for (std::size_t i = 0; i < chosen_.size(); ++i) chosen_[i] &= block_.starts[i];
       block_.spread(chosen_, by_byte_.data());
       for_each_bit(by_byte_.data(), block_.bytes, [&](std::size_t byte) {
         const std::size_t end = trie_.stray_end({piece.data(), piece.size(), at + byte}, piece.size());
-        ++strays[piece.substr(at + byte, end - at - byte)];
+        spellings_.push_back(piece.substr(at + byte, end - at - byte));
+        if (spellings_.size() == numbers_.size()) count_spellings(strays, writer);
       });
-      if (!trie_.is_full) return block_.count(block_.starts, totals.data());
+      if (!trie_.is_full) return block_.count(block_.starts, low_bytes.data(), totals.data());
       select_words();
       for (std::size_t i = 0; i < chosen_.size(); ++i) chosen_[i] |= block_.starts[i];
-      block_.count(chosen_, totals.data());
+      block_.count(chosen_, low_bytes.data(), totals.data());
     });
+    count_spellings(strays, writer);
   }
 
   /// This thread's counts. They start as zeros, and the engine zeroes them again when it collects them.
   HostArray<std::uint64_t> totals;
-  std::unordered_map<std::string_view, std::uint64_t> strays;
+  std::vector<std::uint8_t> low_bytes;
+  /// By the numbers that the strays' spellings have in the interner.
+  std::vector<std::uint64_t> stray_counts;
 
  private:
+  void count_spellings(Interner& strays, Interner::Writer& writer) {
+    if (spellings_.empty()) return;
+    strays.intern(spellings_, numbers_.data(), writer);
+    stray_counts.resize(strays.size());
+    for (std::size_t i = 0; i < spellings_.size(); ++i) ++stray_counts[numbers_[i]];
+    spellings_.clear();
+  }
+
   template <class Visit>
   void for_each_block(std::string_view piece, const Visit& visit) {
     Carry carry;
@@ -112,6 +127,8 @@ class Cutter {
   Block::Array<Prefixes> longest_{};
   std::array<char, Block::most_bytes + Block::most_bytes_ahead> padded_{};
   std::vector<std::uint64_t> bits_;
+  std::vector<std::string_view> spellings_;
+  std::array<std::uint32_t, 256> numbers_{};
 };
 
 class CpuTuned final : public Engine {
@@ -120,14 +137,16 @@ class CpuTuned final : public Engine {
       : tables_(Trie::of(dictionary, options.rules)),
         chunk_bytes_(options.tuned.chunk_bytes),
         cutters_(threads_of(options)),
-        tally_(dictionary) {}
+        tally_(dictionary) {
+    for (std::size_t i = 0; i < cutters_.size(); ++i) stray_writers_.push_back(&strays_.add_writer());
+  }
 
   Boundaries& segment(Texts texts) override {
     find_cuts(texts.bytes);
     assembly_.start(cuts_);
     const Phase phase(phases::segmentation);
-    for_each_piece(texts.bytes, cutters_.size(), [&](Cutter& cutter, std::size_t piece, std::string_view text) {
-      assembly_.put_bits(piece, cutter.segment(text, cuts_[piece], assembly_.matches(piece)));
+    for_each_piece(texts.bytes, cutters_.size(), [&](std::size_t worker, std::size_t piece, std::string_view text) {
+      assembly_.put_bits(piece, cutters_[worker]->segment(text, cuts_[piece], assembly_.matches(piece)));
     });
     return assembly_.finish(threads());
   }
@@ -144,27 +163,22 @@ class CpuTuned final : public Engine {
     const std::size_t least = chunk_bytes_ == 0 ? least_bytes_a_counting_thread : chunk_bytes_;
     const std::size_t workers = std::clamp<std::size_t>(texts.bytes.size() / least, 1, cutters_.size());
     counting_threads_ = std::max(counting_threads_, workers);
-    {
-      const Phase phase(phases::combined);
-      for_each_piece(texts.bytes, workers,
-                     [](Cutter& cutter, std::size_t, std::string_view text) { cutter.count(text); });
-    }
-    // The strays view the text, so they cannot wait.
-    const Phase phase(phases::collect);
-    for (const auto& cutter : std::span(cutters_).first(workers)) {
-      if (!cutter) continue;
-      for (const auto& [word, count] : cutter->strays) total.add(word, count);
-      cutter->strays.clear();
-    }
+    const Phase phase(phases::combined);
+    for_each_piece(texts.bytes, workers, [&](std::size_t worker, std::size_t, std::string_view text) {
+      cutters_[worker]->count(text, strays_, *stray_writers_[worker]);
+    });
+    // Every thread has a count for each stray, so they must not pile up.
+    if (strays_.size() > most_waiting_strays) collect_strays(total);
   }
 
   void finish_counts(Tally& total) override {
     const Phase phase(phases::collect);
-    std::vector<std::uint64_t*> tables;
+    collect_strays(total);
+    std::vector<Cutter*> counted;
     for (const auto& cutter : std::span(cutters_).first(std::exchange(counting_threads_, 0))) {
-      if (cutter && cutter->totals.size() > 0) tables.push_back(cutter->totals.data());
+      if (cutter && cutter->totals.size() > 0) counted.push_back(cutter.get());
     }
-    if (!tables.empty()) collect(tables, total);
+    if (!counted.empty()) collect(counted, total);
   }
 
  private:
@@ -195,21 +209,41 @@ class CpuTuned final : public Engine {
     const auto drive = [&](std::size_t worker, std::size_t) {
       for (std::size_t piece = next++; piece < pieces; piece = next++) {
         if (!cutters_[worker]) cutters_[worker] = std::make_unique<Cutter>(trie_);
-        work(*cutters_[worker], piece, text.substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]));
+        work(worker, piece, text.substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]));
       }
     };
     parallel_for(std::min(workers, pieces), 1, drive, threads());
   }
 
+  void collect_strays(Tally& total) {
+    if (strays_.size() <= Interner::empty_number + 1) return;
+    std::vector<std::uint64_t> sums(strays_.size());
+    for (const auto& cutter : cutters_) {
+      if (!cutter) continue;
+      std::ranges::transform(cutter->stray_counts, sums, sums.begin(), std::plus());
+      cutter->stray_counts.clear();
+    }
+    const std::vector<std::string_view> spellings = strays_.strings(1);
+    for (std::size_t number = 0; number < sums.size(); ++number) {
+      if (sums[number] > 0) total.add(spellings[number], sums[number]);
+    }
+    strays_.clear(threads());
+  }
+
   /// Adds the threads' tables to the tally, and zeroes them.
-  void collect(const std::vector<std::uint64_t*>& tables, Tally& total) {
-    std::uint64_t* const sums = tables.front();
+  void collect(const std::vector<Cutter*>& counted, Tally& total) {
+    std::uint64_t* const sums = counted.front()->totals.data();
     const auto add_up = [&](std::size_t first, std::size_t count) {
-      for (std::uint64_t* const table : std::span(tables).subspan(1)) {
-        for (std::size_t i = first; i < first + count; ++i) sums[i] += std::exchange(table[i], 0);
+      for (Cutter* const cutter : counted) {
+        std::uint64_t* const totals = cutter->totals.data();
+        std::uint8_t* const low_bytes = cutter->low_bytes.data();
+        for (std::size_t i = first; i < first + count; ++i) {
+          const std::uint64_t own = std::exchange(totals[i], 0) + std::exchange(low_bytes[i], 0);
+          sums[i] += own;
+        }
       }
     };
-    const int helpers = tables.size() > 1 ? threads() : 1;
+    const int helpers = counted.size() > 1 ? threads() : 1;
     parallel_for(trie_.counters(), counters_a_task, add_up, helpers);
     for (std::uint32_t c = 0; c < plane_size; ++c) total.counts[c] += is_counted(c) ? sums[c] : 0;
     // A word's prefixes come before it, so going backwards hands its count down the whole chain.
@@ -229,6 +263,8 @@ class CpuTuned final : public Engine {
   std::vector<std::size_t> cuts_;
   /// Those whose tables hold counts that have not been collected.
   std::size_t counting_threads_ = 0;
+  Interner strays_{std::size_t{1} << 31, "one call counts up to 2,147,000,000 distinct runs of letters and digits"};
+  std::vector<Interner::Writer*> stray_writers_;
   Assembly assembly_;
   Tally tally_;
 };

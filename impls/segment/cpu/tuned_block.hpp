@@ -39,8 +39,9 @@ struct Block {
   /// Turns a bitmap of characters into one of bytes.
   void spread(const Bitmap& chosen, std::uint64_t* by_byte) const;
 
-  /// Adds one to the counter of each chosen character.
-  void count(const Bitmap& chosen, std::uint64_t* totals);
+  /// Adds one to the counter of each chosen character. Its count is the sum of a byte, which carries into its total.
+  /// The bytes of all counters fit into a core's cache, where the totals would not.
+  void count(const Bitmap& chosen, std::uint8_t* low_bytes, std::uint64_t* totals);
 
   std::size_t bytes = 0;
   std::size_t size = 0;  ///< in characters

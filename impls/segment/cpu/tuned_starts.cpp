@@ -170,7 +170,7 @@ void spread_of(const Block& block, const Block::Bitmap& chosen, std::uint64_t* b
   }
 }
 
-void count_of(Block& block, const Block::Bitmap& chosen, std::uint64_t* totals) {
+void count_of(Block& block, const Block::Bitmap& chosen, std::uint8_t* low_bytes, std::uint64_t* totals) {
   const hn::CappedTag<std::uint32_t, 16> tag;
   std::size_t words = 0;
   for (std::size_t i = 0; i < block.size; i += hn::Lanes(tag)) {
@@ -180,7 +180,10 @@ void count_of(Block& block, const Block::Bitmap& chosen, std::uint64_t* totals) 
   }
   in_groups(
       words, [&](std::size_t i) { return block.word_counters[i]; },
-      [&](std::size_t, std::uint32_t counter) { ++totals[counter]; });
+      [=](std::size_t, std::uint32_t counter) {
+        if (++low_bytes[counter] == 0) [[unlikely]]
+          totals[counter] += 256;
+      });
 }
 
 }  // namespace breakeven::segment::HWY_NAMESPACE
@@ -209,8 +212,8 @@ void Block::spread(const Bitmap& chosen, std::uint64_t* by_byte) const {
   HWY_DYNAMIC_DISPATCH(spread_of)(*this, chosen, by_byte);
 }
 
-void Block::count(const Bitmap& chosen, std::uint64_t* totals) {
-  HWY_DYNAMIC_DISPATCH(count_of)(*this, chosen, totals);
+void Block::count(const Bitmap& chosen, std::uint8_t* low_bytes, std::uint64_t* totals) {
+  HWY_DYNAMIC_DISPATCH(count_of)(*this, chosen, low_bytes, totals);
 }
 
 }  // namespace breakeven::segment

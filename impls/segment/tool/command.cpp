@@ -152,7 +152,7 @@ class SegmentTool final : public Command {
     {
       const Phase phase(tool_phases::format);
       for (const auto& [word, count] : tally.sorted())
-        fmt::format_to(std::back_inserter(lines), "{}\t{}\n", word, count);
+        lines.append(word).append(1, '\t').append(fmt::format_int(count).c_str()).push_back('\n');
     }
     print_now(lines);
   }

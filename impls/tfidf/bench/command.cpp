@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "datasets/io/input.hpp"
 #include "harness/runtime/parallel.hpp"
 
@@ -33,22 +31,22 @@ void write_lines(Corpus corpus, const fs::path& path) {
 
 /// Reads a .npy file of version 1.0. SciPy chooses the widths of its numbers, so they are converted.
 template <class T>
-void read_numbers(std::string_view file, HostArray<T>& numbers) {
+void read_numbers(const datasets::InputFile& member, HostArray<T>& numbers) {
+  const datasets::Stream file = member.open();
+  // The header ends with a line feed, and ten bytes of any value start it.
   constexpr std::size_t fixed_bytes = 10;
-  std::uint16_t header_bytes = 0;
-  if (file.size() >= fixed_bytes) std::memcpy(&header_bytes, &file[fixed_bytes - 2], 2);
-  const std::string_view header = file.substr(0, fixed_bytes + header_bytes);
-  const std::string_view data = file.substr(header.size());
+  const std::string_view start = file->peek(1024);
+  const std::string header(start.substr(0, start.find('\n', fixed_bytes) + 1));
+  file->skip(header.size());
   const auto convert = [&]<class Stored>(const char* type, Stored /*unused*/) {
-    if (header.find(type) == std::string_view::npos) return;
-    numbers.resize(data.size() / sizeof(Stored));
-    parallel_for(numbers.size(), 1 << 20, [&](std::size_t first, std::size_t count) {
-      for (std::size_t i = first; i < first + count; ++i) {
-        Stored number;
-        std::memcpy(&number, &data[i * sizeof number], sizeof number);
-        numbers[i] = static_cast<T>(number);
-      }
-    });
+    if (header.find(type) == std::string::npos) return;
+    std::vector<Stored> part(std::size_t{1} << 16);
+    const std::span bytes(reinterpret_cast<char*>(part.data()), part.size() * sizeof(Stored));
+    for (std::size_t count = 0; (count = file->fill(bytes) / sizeof(Stored)) > 0;) {
+      numbers.resize(numbers.size() + count);
+      std::transform(part.begin(), part.begin() + count, numbers.end() - count,
+                     [](Stored number) { return static_cast<T>(number); });
+    }
   };
   convert("'<i4'", std::int32_t());
   convert("'<i8'", std::int64_t());
@@ -74,10 +72,12 @@ CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folde
 
 Check check_folder(const Job& job, const fs::path& output) {
   Matrix matrix;
-  datasets::for_each_file(output / "tfidf.npz", [&](const std::string& name, const std::string& file) {
-    if (name == "indptr.npy") read_numbers(file, matrix.row_offsets);
-    if (name == "indices.npy") read_numbers(file, matrix.columns);
-    if (name == "data.npy") read_numbers(file, matrix.values);
+  Names notes;
+  const std::vector<datasets::InputFile> members = datasets::list_input(output / "tfidf.npz", {}, notes);
+  parallel_for(members.size(), 1, [&](std::size_t i, std::size_t) {
+    if (members[i].member == "indptr.npy") read_numbers(members[i], matrix.row_offsets);
+    if (members[i].member == "indices.npy") read_numbers(members[i], matrix.columns);
+    if (members[i].member == "data.npy") read_numbers(members[i], matrix.values);
   });
   if (matrix.row_offsets.size() == 0) return Check::wrong("tfidf.npz has no rows");
   std::string terms;

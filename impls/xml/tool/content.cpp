@@ -41,7 +41,8 @@ std::string_view TextDecoder::decode(const Part& part, std::uint64_t offset, std
 }
 
 /// One pass decodes and escapes what is common in running text. The Decoder gets the rest, a token at a time.
-void TextDecoder::append_json(const Part& part, std::uint64_t offset, std::size_t size, Span span, std::string& json) {
+[[gnu::flatten]] void TextDecoder::append_json(const Part& part, std::uint64_t offset, std::size_t size, Span span,
+                                               std::string& json) {
   const std::string_view raw = checked_slice(part, offset, size);
   for (std::size_t at = 0; at < raw.size();) {
     const std::size_t special = find_special<'&', '"', '\\'>(raw, at);
