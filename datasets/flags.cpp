@@ -36,7 +36,7 @@ constexpr auto value_flags = std::to_array<ValueFlag>(
      {Kind::column, "--header-line", "header_line", &Values::header_line, "N",
       "The line of a table's header, or 0 for none, if it cannot be told from a title"},
      {Kind::column, "--blank-lines", "blank_lines", &Values::blank_lines, "NAME",
-      "In a table of one column: keep them as empty values, or skip them"},
+      "Of a one-column table, and rows of separators alone: keep them as empty values, or skip them"},
      {Kind::text, "--encoding", "encoding", &Values::encoding, "NAME",
       "The encoding of text without a byte order mark (default: that of an XML declaration, or else UTF-8)"},
      {Kind::text, "--encoding-errors", "encoding_errors", &Values::encoding_errors, "NAME",

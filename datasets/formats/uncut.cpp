@@ -69,7 +69,7 @@ void UncutDetector::refuse_uncut(const Names& paths) const {
   throw InputError(
       join(paths) +
       ": most of it is in a script without spaces, such as Chinese, Japanese or Thai, so each clause would "
-      "be one term; cut it into words with --dict WORDS, as 'breakeven segment' does, "
+      "be one term; cut it into words with the tool's --dict WORDS, or first with 'breakeven segment', "
       "or give --allow-uncut");
 }
 

@@ -33,8 +33,13 @@ double median_seconds(const StoredCase& stored) {
 
 ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads& workloads, const Workload& workload) {
   const std::string& axis = workload.description().size_axis()->name;
-  for (const StoredRun& run : read_stored_runs(folder)) {
+  struct RunSweeps {
+    Json record;
     std::map<std::string, Sweep> by_id;
+  };
+  std::vector<RunSweeps> runs;
+  for (const StoredRun& run : read_stored_runs(folder)) {
+    std::map<std::string, Sweep>& by_id = runs.emplace_back(RunSweeps{run.record}).by_id;
     for (const StoredCase& stored : run.cases) {
       std::optional<Case> c = tuned_gpu_case(stored, workloads, workload);
       const double size = c ? c->number(axis) : 0;
@@ -44,12 +49,19 @@ ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads&
                                                                           stored.items / stored.bytes};
     }
     std::erase_if(by_id, [](const auto& entry) { return entry.second.points.size() < 2; });
-    // One machine's sweeps are never mixed with another's.
-    if (by_id.size() <= sweeps_.size()) continue;
-    sweeps_.clear();
-    for (auto& entry : by_id) sweeps_.push_back(std::move(entry.second));
-    machine_ = run.record.at("machine");
-    ceilings_ = run.record.at("ceilings");
+  }
+  // The run with the most sweeps counts. Another adds only a scope that this one lacks, and only for the same GPU.
+  std::erase_if(runs, [](const RunSweeps& run) { return run.by_id.empty(); });
+  std::ranges::stable_sort(runs, std::greater(), [](const RunSweeps& run) { return run.by_id.size(); });
+  for (RunSweeps& run : runs) {
+    const Json& machine = run.record.at("machine");
+    if (sweeps_.empty()) {
+      machine_ = machine;
+      ceilings_ = run.record.at("ceilings");
+    }
+    if (machine.at("gpu").at("name") != machine_.at("gpu").at("name")) continue;
+    std::erase_if(run.by_id, [&](const auto& entry) { return covers(entry.second.sizeless.scope); });
+    for (auto& entry : run.by_id) sweeps_.push_back(std::move(entry.second));
   }
   if (sweeps_.empty()) {
     throw InputError(fmt::format("{}: no run there has timed {} on a GPU at two values of '{}'", folder.string(),

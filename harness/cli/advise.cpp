@@ -75,10 +75,12 @@ class AdviseCommand final : public Command {
       return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();
     };
     if (testbed.failures().empty() && std::ranges::none_of(setups, was_measured)) {
-      throw InputError(!testbed.obstacle().empty() ? testbed.obstacle()
-                       : testbed.scopes().empty()
-                           ? "none of the selected scopes has a time for both the CPU and the GPU"
-                           : "no size was measured in time; raise --budget");
+      throw InputError(
+          !testbed.obstacle().empty() ? testbed.obstacle()
+          : testbed.scopes().empty()
+              ? std::string("none of the selected scopes has a time for both the CPU and the GPU") +
+                    (reference ? ": there is no GPU here, and the reference run has not swept their sizes" : "")
+              : "no size was measured in time; raise --budget");
     }
 
     const auto was_reached = [&](Scope scope) { return was_measured({scope}) || was_measured({scope, true}); };

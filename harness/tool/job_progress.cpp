@@ -1,8 +1,11 @@
 #include "harness/tool/job_progress.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include "harness/os/files.hpp"
 #include "harness/os/input_count.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
@@ -16,9 +19,8 @@ std::atomic<bool> is_progress_shown = false;
 std::string reading_text(double total) {
   const auto read = static_cast<double>(input_bytes_read);
   // An archive that is unpacked first is read twice.
-  if (read > total) return "Read " + format_bytes(read);
-  return fmt::format("Read {} of {} ({:.0f}%)", format_bytes(read), format_bytes(total),
-                     100 * read / std::max(total, 1.0));
+  if (read > total || total == 0) return "Read " + format_bytes(read);
+  return fmt::format("Read {} of {} ({:.0f}%)", format_bytes(read), format_bytes(total), 100 * read / total);
 }
 
 }  // namespace
@@ -50,6 +52,9 @@ void JobProgress::show(const std::function<double()>& input_bytes) {
     return ended_.wait_for(lock, time, [this] { return has_ended_; });
   };
   if (ends_within(2s)) return;
+  // The tools of one pipeline share a terminal, and would overwrite each other's line.
+  const Descriptor terminal(open("/proc/self/fd/2", O_WRONLY | O_NOCTTY | O_CLOEXEC));
+  if (terminal.get() >= 0 && flock(terminal.get(), LOCK_EX | LOCK_NB) != 0) return;
   StatusLine line;
   const double total = input_bytes();
   is_progress_shown = line.is_on_terminal();

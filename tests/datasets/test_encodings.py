@@ -74,6 +74,6 @@ def test_a_word_list_follows_its_own_flag_alone(breakeven, tmp_path):
 
 def test_text_that_has_not_been_cut_into_words_is_refused(breakeven):
     text = "我们研究生命的起源。\n他们也研究生命。\n".encode()
-    assert "cut it into words with --dict WORDS" in refusal_of(breakeven, "tfidf", text)
+    assert "cut it into words with the tool's --dict WORDS" in refusal_of(breakeven, "tfidf", text)
     assert "他们也研究生命\n" in result_of(breakeven, "tfidf", text, "--allow-uncut")
     assert "研究\n" in result_of(breakeven, "tfidf", result_of(breakeven, "segment", text).encode())

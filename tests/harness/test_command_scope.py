@@ -35,7 +35,9 @@ def test_each_tool_is_verified_and_has_a_ceiling_and_phases(breakeven, tmp_path,
 
 @pytest.mark.parametrize("backend", ["omp", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_a_timeline_shows_the_steps_around_the_engine(breakeven, tmp_path, backend):
-    breakeven.ok("profile", f"tfidf:{backend}:tuned:command:generated:corpus=1MiB", "--tool", "timeline", "--out", "out")
+    breakeven.ok(
+        "profile", f"tfidf:{backend}:tuned:command:generated:corpus=1MiB", "--tool", "timeline", "--out", "out"
+    )
     [path] = (tmp_path / "out").glob("*.json")
     events = json.loads(path.read_text())["traceEvents"]
     assert {"repetition", "read input", "write output", "sync output"} <= {event.get("name") for event in events}
@@ -74,7 +76,9 @@ def test_only_the_large_scale_goes_beyond_a_gibibyte(breakeven):
     assert ":paper:" not in planned
 
 
-@pytest.mark.parametrize("command", [["tfidf", "-", "--lines", "--out", "out"], ["recode", "-", "--out", "out"], ["xml"]])
+@pytest.mark.parametrize(
+    "command", [["tfidf", "-", "--lines", "--out", "out"], ["recode", "-", "--out", "out"], ["xml"]]
+)
 def test_a_long_job_shows_its_progress_on_a_terminal(breakeven, command):
     screen, terminal = pty.openpty()
     with breakeven.start(*command, stdin=subprocess.PIPE, stderr=terminal, env={"TERM": "xterm"}) as process:

@@ -58,7 +58,8 @@ class TableJudge {
 
   void add_notes(Names& notes) const {
     note_count(notes, layout_.file, "skipped blank lines", blank_lines_);
-    note_count(notes, layout_.file, "skipped rows whose cells are all empty", empty_rows_);
+    note_count(notes, layout_.file, "skipped rows whose cells are all empty, which --blank-lines keep would keep",
+               empty_rows_);
     note_count(notes, layout_.file, "skipped repeats of the header", repeated_headers_);
   }
 

@@ -9,7 +9,8 @@
 /// One value from each record of a text: a line, a cell of a table, or a field of JSON Lines.
 namespace breakeven::datasets {
 
-/// What a blank line inside a table of one column is. It may be an empty value, as databases export one, or no row.
+/// What a blank line inside a table of one column is. It may be an empty value, as databases export one, or no row. A
+/// row of separators alone is skipped, unless these are kept.
 enum class BlankLines { refused, skipped, kept };
 
 struct ColumnFormat {

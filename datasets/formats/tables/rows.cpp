@@ -94,7 +94,7 @@ void parse_rows(const Block& block, const TableLayout& layout, const ColumnForma
                                              : parsed.add_oddity(Kind::blank_line, row.line);
     } else if (row.filled_width() == 0 && row.cells.size() + layout.width > 2) {
       // In a table of one column, a pair of quotes is how an empty value is saved.
-      parsed.add_oddity(Kind::empty_row, row.line);
+      format.blank_lines == BlankLines::kept ? add_row(row.line, "", "") : parsed.add_oddity(Kind::empty_row, row.line);
     } else if (repeats_header(row, layout)) {
       parsed.add_oddity(Kind::repeated_header, row.line);
     } else if (!layout.header.empty() && !row_count_in(row).empty()) {

@@ -99,6 +99,7 @@ std::vector<Member> files_among(std::vector<Member> members, const std::string& 
       notes.push_back(fmt::format("{}: skipped {}: {}", container, what, count));
   };
   follow_links(members);
+  std::erase_if(members, [](const Member& member) { return member.name.starts_with(".breakeven-"); });  // our own
   leave_out("hidden files and folders", [](const Member& member) { return is_hidden(member.name); });
   leave_out("special files, and links to anything but a file",
             [](const Member& member) { return member.kind != Member::Kind::file; });

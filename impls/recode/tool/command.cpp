@@ -84,13 +84,18 @@ class RecodeTool final : public Command {
       if (options_.backend == Backend::cuda) use_gpu(engine_.device());
       return engine_for(references);
     };
-    const std::string summary = merge_files(request);
+    const std::string summary = merge_files(std::move(request));
     fmt::print("{} recoded on {} {}: {}\n", summary, name_of(options_.backend), engine_.variant(), out_);
   }
 
   void recode_raw() {
     engine_.choose_backend();
     refuse_overwriting(out_, {map_, files_[0]});
+    for (const fs::path file : {map_, files_[0]}) {
+      if (file.filename() == "main-map.txt" || file.filename() == "references.txt")
+        throw InputError(file.string() +
+                         ": it is text, and --map takes 32-bit words; a merge writes those with --references binary");
+    }
     const int bits = bits_.empty() ? 32 : static_cast<int>(parse_count("--bits", bits_, 1, 32));
     const int out_bits = out_bits_.empty() ? bits : static_cast<int>(parse_count("--out-bits", out_bits_, 1, 32));
     if (bits < 32 && count_.empty()) throw InputError("--bits needs --count, as the last word may have spare bits");

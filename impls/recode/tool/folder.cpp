@@ -23,9 +23,11 @@ constexpr const char* record_name = "merge.json";
 constexpr const char* record_format = "breakeven-recode";
 constexpr int record_version = 1;
 
-bool has_record(const fs::path& folder) {
-  constexpr std::size_t head_bytes = 128;
-  return start_of_file(folder / record_name, head_bytes).find(record_format) != std::string::npos;
+/// Empty unless the folder has a record of ours. It is read in one go, since another command may be replacing it.
+std::string record_text(const fs::path& folder) {
+  constexpr std::size_t most_bytes = std::size_t{256} << 10;
+  const std::string text = start_of_file(folder / record_name, most_bytes);
+  return text.find(record_format) != std::string::npos ? text : "";
 }
 
 /// Release 0.1.0 wrote these two files alone.
@@ -39,19 +41,20 @@ bool has_bare_pair(const fs::path& folder) {
 struct MergeRecord {
   Storage storage;
   std::size_t rows;
-  std::size_t values;
+  std::size_t dictionary_bytes;
 };
 
-MergeRecord read_record(const fs::path& folder) try {
+MergeRecord parse_record(const std::string& text, const fs::path& folder) try {
   const std::string path = folder / record_name;
-  const auto json = nlohmann::json::parse(shallow_json(read_file(path), path));
+  const auto json = nlohmann::json::parse(shallow_json(text, path));
   if (json.at("version") != record_version) {
     throw InputError(fmt::format("{}: its format is of version {}; this build reads {}", path, json["version"].dump(),
                                  record_version));
   }
-  return {{json.at("order") == "numbers" ? Order::numbers : Order::bytes, json.at("references") == "binary"},
+  return {{json.at("order") == "numbers" ? Order::numbers : Order::bytes, json.at("references") == "binary",
+           json.at("column"), json.at("merges")},
           json.at("rows"),
-          json.at("values")};
+          json.at("dictionary_bytes")};
 } catch (const nlohmann::json::exception&) {
   throw InputError((folder / record_name).string() + ": it is damaged");
 }
@@ -115,34 +118,39 @@ OutputRules merge_rules() {
   const Names others{"references.u32", "main-map.txt", "main-map.u32", record_name};
   const auto is_own = [=](const fs::path& folder) {
     const auto is_there = [&](const std::string& name) { return fs::exists(folder / name); };
-    return has_record(folder) || holds_only(folder, pair) ||
+    return !record_text(folder).empty() || holds_only(folder, pair) ||
            (has_bare_pair(folder) && std::ranges::none_of(others, is_there));
   };
   return {{pair[0], others[0], pair[1], others[1], others[2], others[3]}, is_own};
 }
 
 std::optional<Storage> storage_of(const fs::path& folder) {
-  if (has_record(folder)) return read_record(folder).storage;
+  if (const std::string text = record_text(folder); !text.empty()) return parse_record(text, folder).storage;
   return has_bare_pair(folder) ? std::optional(Storage()) : std::nullopt;
 }
 
 StoredColumn read_merged(const fs::path& folder, int threads) {
-  const bool is_recorded = has_record(folder);
-  const MergeRecord record = is_recorded ? read_record(folder) : MergeRecord();
+  const std::string text = record_text(folder);
+  const bool is_recorded = !text.empty();
+  const MergeRecord record = is_recorded ? parse_record(text, folder) : MergeRecord();
   const bool is_binary = record.storage.is_binary;
   const std::string references = folder / (is_binary ? "references.u32" : "references.txt");
   StoredColumn column;
   read_dictionary(folder / "dictionary.txt", column, threads);
   (is_binary ? read_binary_references : read_text_references)(references, column.references, threads);
-  if (is_recorded && (record.rows != column.references.size() || record.values != column.dictionary.size())) {
-    throw InputError(fmt::format("{}: it is damaged: it has {} rows and {} values, where {} counts {} and {}",
-                                 folder.string(), column.references.size(), column.dictionary.size(), record_name,
-                                 record.rows, record.values));
+  if (is_recorded && record.rows != column.references.size()) {
+    throw InputError(fmt::format("{}: it is damaged: it has {} rows, where {} counts {}", folder.string(),
+                                 column.references.size(), record_name, record.rows));
+  }
+  if (is_recorded && record.dictionary_bytes != column.text.size()) {
+    throw InputError(
+        fmt::format("{}: it is damaged, or was saved with other line ends: it has {} bytes, where {} counts {}",
+                    (folder / "dictionary.txt").string(), column.text.size(), record_name, record.dictionary_bytes));
   }
   return column;
 }
 
-void write_merged(OutputFolder& folder, Storage storage, const MergedDictionary& merged, Words main, Words delta,
+void write_merged(OutputFolder& folder, const Storage& storage, const MergedDictionary& merged, Words main, Words delta,
                   int threads) {
   const std::string extension = storage.is_binary ? ".u32" : ".txt";
   folder.write("references" + extension, [&](AtomicFile& file) {
@@ -155,13 +163,18 @@ void write_merged(OutputFolder& folder, Storage storage, const MergedDictionary&
   });
   folder.write("main-map" + extension,
                [&](AtomicFile& file) { write_words(file, merged.main_map, storage.is_binary, threads); });
-  folder.write(record_name, [&](AtomicFile& file) {
-    file.write(bytes_of(
-        fmt::format(R"({{"format": "{}", "version": {}, "order": "{}", "references": "{}", "rows": {}, "values": {}}})"
-                    "\n",
-                    record_format, record_version, storage.order == Order::numbers ? "numbers" : "bytes",
-                    storage.is_binary ? "binary" : "text", main.size() + delta.size(), merged.dictionary.size())));
-  });
+  std::size_t dictionary_bytes = merged.dictionary.size();
+  for (const std::string_view value : merged.dictionary) dictionary_bytes += value.size();
+  const nlohmann::ordered_json record = {{"format", record_format},
+                                         {"version", record_version},
+                                         {"order", storage.order == Order::numbers ? "numbers" : "bytes"},
+                                         {"references", storage.is_binary ? "binary" : "text"},
+                                         {"column", storage.column},
+                                         {"merges", storage.merges},
+                                         {"rows", main.size() + delta.size()},
+                                         {"dictionary_bytes", dictionary_bytes}};
+  const std::string text = record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  folder.write(record_name, [&](AtomicFile& file) { file.write(bytes_of(text)); });
 }
 
 }  // namespace breakeven::recode

@@ -21,6 +21,10 @@ struct StoredColumn {
 struct Storage {
   Order order = Order::bytes;
   bool is_binary = false;
+  /// The --column that its values came from, if any.
+  std::string column;
+  /// How many commands have added to it.
+  std::size_t merges = 1;
 };
 
 OutputRules merge_rules();
@@ -32,7 +36,7 @@ std::optional<Storage> storage_of(const std::filesystem::path& folder);
 StoredColumn read_merged(const std::filesystem::path& folder, int threads);
 
 /// Writes the drafts of a merge's files. The column's references are those of `main` and then those of `delta`.
-void write_merged(OutputFolder& folder, Storage storage, const MergedDictionary& merged,
+void write_merged(OutputFolder& folder, const Storage& storage, const MergedDictionary& merged,
                   std::span<const std::uint32_t> main, std::span<const std::uint32_t> delta, int threads);
 
 }  // namespace breakeven::recode

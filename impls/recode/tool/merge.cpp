@@ -6,6 +6,7 @@
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "datasets/io/unicode.hpp"
 #include "harness/os/lock_file.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/host/background.hpp"
@@ -20,7 +21,7 @@ namespace {
 const char* refuse_unless_number(std::string_view value) {
   return is_number_or_empty(value)
              ? nullptr
-             : "the column is sorted as numbers, and this value is none; they look like 7, -0.5 or 1e3";
+             : "the column is sorted as numbers, and this value is not one that it knows, such as 7, -0.5 or 1e3";
 }
 
 StoredColumn sorted_column(Encoder& encoder, Order order) {
@@ -73,16 +74,37 @@ std::vector<std::uint32_t> composed_map(const StoredColumn& column, const std::v
   return map;
 }
 
+/// A folder that has grown by several merges may be the only copy of their rows, so two easy slips must not spoil it.
+void refuse_loss(const MergeRequest& request, const std::optional<Storage>& earlier, bool is_in_place) {
+  const std::string& column = request.format.column;
+  if (is_in_place && !column.empty() && !earlier->column.empty() &&
+      datasets::case_folded(column) != datasets::case_folded(earlier->column)) {
+    throw InputError(fmt::format("{}: it holds the column '{}'; to add values of '{}', use another --out",
+                                 request.out.string(), earlier->column, column));
+  }
+  if (const std::size_t merges = earlier ? 0 : storage_of(request.out).value_or(Storage()).merges; merges > 1) {
+    throw InputError(
+        fmt::format("{}: the rows of its {} merges would be lost; name it as the first file to add to it, or delete it "
+                    "to start again",
+                    request.out.string(), merges));
+  }
+}
+
 }  // namespace
 
-std::string merge_files(const MergeRequest& request) {
+std::string merge_files(MergeRequest request) {
   const std::string& main_path = request.files.front();
   const std::optional<Storage> earlier = storage_of(main_path);
-  const Storage storage{request.is_numeric ? Order::numbers : earlier.value_or(Storage()).order,
-                        request.is_binary.value_or(earlier.value_or(Storage()).is_binary)};
   // An earlier output may be replaced by its own successor. Two such merges at once would lose one's rows.
   std::error_code absent;
   const bool is_in_place = earlier && std::filesystem::equivalent(main_path, request.out, absent);
+  refuse_loss(request, earlier, is_in_place);
+  Storage storage = earlier.value_or(Storage{.merges = 0});
+  if (request.is_numeric) storage.order = Order::numbers;
+  if (!request.format.column.empty()) storage.column = request.format.column;
+  storage.is_binary = request.is_binary.value_or(storage.is_binary);
+  ++storage.merges;
+  request.format.column = storage.column;
   std::optional<LockFile> lock;
   if (is_in_place && !lock.emplace(request.out / ".breakeven-merge.lock").is_held())
     throw InputError(main_path + ": another command is merging into it; try again when that has ended");

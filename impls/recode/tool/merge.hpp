@@ -12,7 +12,7 @@ struct MergeRequest {
   std::filesystem::path out;
   datasets::ColumnFormat format;
   datasets::Encoding encoding;
-  /// If they are not asked for, they are as an earlier output that is MAIN has them.
+  /// If these or the format's column are not asked for, they are as an earlier output that is MAIN has them.
   bool is_numeric;
   std::optional<bool> is_binary;
   int threads;
@@ -21,6 +21,6 @@ struct MergeRequest {
 };
 
 /// Merges the deltas into MAIN, writes the output folder, and returns the start of a summary.
-std::string merge_files(const MergeRequest& request);
+std::string merge_files(MergeRequest request);
 
 }  // namespace breakeven::recode

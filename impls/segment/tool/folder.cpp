@@ -63,7 +63,8 @@ WordsFolder::WordsFolder(const fs::path& path, const Names& inputs, const datase
     for (datasets::InputFile& file : datasets::list_input(input, encoding, notes)) {
       const std::string name = output_name(input, file.member, inputs.size() == 1, are_tables);
       if (!taken.insert(name).second)
-        throw InputError(fmt::format("two inputs would both be written to {}", (path / name).string()));
+        throw InputError(
+            fmt::format("two inputs would both be written to {}; name their folders instead", (path / name).string()));
       if (!own.contains(name) && fs::exists(fs::symlink_status(path / name))) {
         throw InputError(
             fmt::format("{}: this command did not write it, and it would be overwritten; move it, or use "

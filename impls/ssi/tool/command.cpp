@@ -6,6 +6,7 @@
 #include "datasets/formats/links.hpp"
 #include "datasets/io/input.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "datasets/io/unicode.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/tool/flags.hpp"
@@ -176,6 +177,8 @@ class Search final : public Command {
 
   int run() override {
     const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
+    if (datasets::first_invalid_utf8(join(words_, " ")) != std::string::npos)
+      throw InputError("the query is not UTF-8");
     StoredModel stored = read_model(model_);
     if (!stored.dictionary.empty())
       stored.index.dictionary = datasets::load_dictionary({{model_, stored.dictionary, true}}, segment::Compiler());

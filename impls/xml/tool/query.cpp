@@ -147,6 +147,7 @@ void SubtreeQuery::append_field(const Query::Field& field, std::size_t record, s
     first = match;
     return false;
   });
+  if (first && !*field.was_found) *field.was_found = true;
   if (query_->format == Query::Format::json_lines) {
     lines += '"';
     append_escaped(field.name, lines);

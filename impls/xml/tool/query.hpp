@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
+
 #include "harness/runtime/names.hpp"
 #include "impls/xml/tool/content.hpp"
 
@@ -13,6 +16,8 @@ struct Query {
   struct Field {
     std::string name;
     Path path;
+    /// Whether any record has had it. Copies of the query share this.
+    std::shared_ptr<std::atomic<bool>> was_found = std::make_shared<std::atomic<bool>>(false);
   };
 
   /// These throw an InputError for a path or a field that they do not understand. A field is NAME=PATH.

@@ -88,6 +88,7 @@ def test_numbers_sort_as_numbers_and_later_merges_keep_that(breakeven, tmp_path)
         ("references.txt", "0\n2\n", "row 2 refers to no value"),
         ("references.txt", "0\n-1\n", "references.txt:2: this is no reference"),
         ("dictionary.txt", "a\n", "it is damaged"),
+        ("dictionary.txt", "a\r\nb\r\n", "other line ends"),
         ("merge.json", '{"format": "breakeven-recode", "version": 2}', "version 2"),
         ("merge.json", '{"format": "breakeven-recode", ', "it is damaged"),
     ],
@@ -97,6 +98,25 @@ def test_a_damaged_main_is_refused(breakeven, tmp_path, name, text, cause):
     breakeven.ok("recode", "values.txt", "--out", "main")
     (tmp_path / "main" / name).write_text(text)
     assert cause in breakeven.refusal("recode", "main", "values.txt", "--out", "out")
+
+
+def test_a_slip_of_the_command_line_spoils_no_merged_rows(breakeven, tmp_path):
+    write_values(tmp_path / "day.csv", ["x"])
+    breakeven.ok("recode", "day.csv", "--column", "v", "--out", "out")
+    breakeven.ok("recode", "out", "day.csv", "--out", "out")
+    assert "holds the column 'v'" in breakeven.refusal("recode", "out", "day.csv", "--column", "id", "--out", "out")
+    assert "2 merges would be lost" in breakeven.refusal("recode", "day.csv", "--column", "v", "--out", "out")
+    assert "it is text" in breakeven.refusal(
+        "recode", "--map", "out/main-map.txt", "out/references.txt", "--out", "raw"
+    )
+    assert rows_in(tmp_path / "out") == ["x", "x"]
+
+
+def test_rows_of_separators_alone_can_be_kept(breakeven, tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\nx,1\n,\ny,2\n")
+    for flags, rows in (([], ["x", "y"]), (["--blank-lines", "keep"], ["x", "", "y"])):
+        breakeven.ok("recode", "t.csv", "--column", "a", "--out", "out", *flags)
+        assert rows_in(tmp_path / "out") == rows
 
 
 def test_an_earlier_output_is_no_delta(breakeven, tmp_path):

@@ -89,6 +89,12 @@ def test_pages_as_json_as_csv_and_from_a_compressed_file(breakeven, tmp_path):
     assert table.endswith('Rome,""\nLima,\n')
 
 
+def test_a_field_that_no_record_has_gets_a_note(breakeven, tmp_path):
+    (tmp_path / "dump.xml").write_text(WIKI)
+    notes = breakeven.ok("xml", "dump.xml", *PAGES, "--field", "body=text").stderr
+    assert notes == "breakeven: note: the field 'body' is null in every record\n"
+
+
 def test_ranks_print_the_same_records(breakeven, tmp_path):
     (tmp_path / "dump.xml").write_text(WIKI)
     printed = breakeven.ok("xml", "dump.xml", *PAGES, "--backend", "mpi", "--ranks-on", "cpu", **on_ranks(breakeven, 3))
