@@ -109,8 +109,9 @@ class SegmentWorkload final : public Workload {
     const double used = c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole;
     const double output = (c.word("match") == "full" ? 4 : 0.25) * used;
     const double held = c.variant->kind == Variant::Kind::partial ? 10 * used : c.variant->command ? 25 * used : 0;
+    const double files = c.scope != Scope::command ? 0 : counts_words(c) ? used : 2.5 * used;
     Estimate estimate{.input_bytes = whole * (c.is_pageable() ? 3 : 2) + output + 1e8,
-                      .host_bytes = output + held + (c.scope == Scope::command ? 2.5 * used : 0) + 1e8,
+                      .host_bytes = output + held + files + 1e8,
                       .load_seconds = 0.5 + whole / 5e7 / std::pow(usable_threads(), 0.8),
                       .repetition_seconds = used / typical_rate(c) + (c.runs_outside() ? 0.4 : 0)};
     if (c.backend() == Backend::cuda) estimate.device_bytes = 6e8 + (c.scope == Scope::resident ? used + output : 0);

@@ -136,7 +136,8 @@ class TfidfWorkload final : public Workload {
     const double whole = forecast_bytes(c, context);
     const double once = whole / static_cast<double>(c.dataset.repeats);
     const double used = c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole;
-    const double copies = c.variant->kind == Variant::Kind::peer ? 12 : c.scope >= Scope::files ? 2.5 : 1.5;
+    const bool has_many_files = c.scope == Scope::files || c.scope == Scope::cold;
+    const double copies = c.variant->kind == Variant::Kind::peer ? 12 : has_many_files ? 2.5 : 1.5;
     const double pairs = c.count("similar") > 0 ? used * used / 3e6 : 0;
     Estimate estimate{
         .input_bytes = whole * (c.is_pageable() ? 2 : 1) + 2 * once,
