@@ -34,7 +34,8 @@ std::size_t walk_to_invalid_utf8(std::string_view bytes) {
 }
 
 std::size_t first_invalid_utf8(std::string_view bytes) {
-  if (is_ascii(bytes)) return std::string::npos;
+  constexpr std::size_t short_text = 256;
+  if (bytes.size() < short_text && is_ascii(bytes)) return std::string::npos;
   if (survey(bytes).has_flaw) return walk_to_invalid_utf8(bytes);
   std::size_t last_start = bytes.size() - 1;
   while (is_continuation(bytes[last_start])) --last_start;

@@ -71,6 +71,19 @@ Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
   return ceilings;
 }
 
+namespace {
+
+/// As pwrite, but the disk starts on each four mebibytes as soon as they are written.
+ssize_t write_early(int file, const void* bytes, std::size_t size, off_t offset) {
+  constexpr off_t stretch = off_t{4} << 20;
+  const ssize_t written = pwrite(file, bytes, size, offset);
+  if (written > 0 && (offset + written) / stretch > offset / stretch)
+    sync_file_range(file, offset / stretch * stretch, stretch, SYNC_FILE_RANGE_WRITE);
+  return written;
+}
+
+}  // namespace
+
 Ceilings measure_file_ceilings(std::size_t file_bytes, const std::filesystem::path& folder) {
   // A piece stays in a core's cache, so only the file's side of each copy goes to memory.
   constexpr std::size_t piece = std::size_t{256} << 10;
@@ -92,7 +105,7 @@ Ceilings measure_file_ceilings(std::size_t file_bytes, const std::filesystem::pa
       std::filesystem::remove(path);
       const Descriptor file = open_file(path, O_WRONLY | O_CREAT);
       return host_seconds([&] {
-        pass(file, threads, pwrite, "write");
+        pass(file, threads, syncs ? write_early : pwrite, "write");
         if (syncs && fdatasync(file.get()) != 0) throw_file_error(path, "write");
       });
     };

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "harness/measure/case.hpp"
 #include "harness/measure/resources.hpp"
 #include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"

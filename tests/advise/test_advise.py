@@ -209,13 +209,11 @@ def test_a_tool_takes_the_gpu_only_where_it_wins_in_a_fresh_process(breakeven, w
     help_text = " ".join(breakeven.ok(workload, "--help").stdout.split())
     default = re.search(r"--backend NAME .*?\(default: (.*?)\)", help_text)[1]
     threshold = int(re.search(r"cuda from (\d+)GiB", default)[1]) * 2**30 if "cuda" in default else math.inf
-    cold = {
-        (row["backend"], int(row["bytes"])): float(row["median_s"])
-        for path in ROOT.glob(f"results/reference/{workload}-*/results.csv")
-        for row in read_csv(path)
-        if row["scope"] == "cold"
-    }
-    sizes = {size for _, size in cold}
-    assert len(sizes) > 1
-    for size in sizes:  # generated text misses its size by a little
-        assert (cold["cuda", size] < cold["omp", size]) == (size >= 0.99 * threshold), size
+    rows = [row for path in ROOT.glob(f"results/commands*/{workload}-command/results.csv") for row in read_csv(path)]
+    seconds = {row["case"]: float(row["median_s"]) for row in rows}
+    on_gpu = [row for row in rows if row["backend"] == "cuda"]
+    assert len(on_gpu) > 1
+    for row in on_gpu:
+        lead = seconds[row["case"].replace(":cuda:", ":omp:")] - seconds[row["case"]]
+        # A run keeps the driver awake, which spares each of its commands this long.
+        assert (lead > 0.14) == (int(row["bytes"]) >= threshold), row["case"]

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "datasets/io/text_reader.hpp"
+#include "harness/runtime/parallel.hpp"
 
 namespace breakeven::segment {
 namespace {

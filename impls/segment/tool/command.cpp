@@ -67,8 +67,9 @@ class SegmentTool final : public Command {
 
   int run() override {
     read_options();
-    // Unless it counts, printing takes the time.
-    const auto gpu_input_bytes = [this] { return counts_ ? datasets::size_on_disk(paths_) : 0; };
+    // With --out each file is a batch of its own, and under `full`, printing takes the time.
+    const bool suits_gpu = counts_ || (out_.empty() && gold_.empty() && options_.rules.match != Algorithm::full);
+    const auto gpu_input_bytes = [&] { return suits_gpu ? datasets::size_on_disk(paths_) : 0; };
     sizes_ = batch_sizes(options_, counts_, engine_flags_.tries_gpu(gpu_input_bytes));
     std::optional<WordsFolder> folder;
     if (!out_.empty()) folder.emplace(out_, texts(), format_.encoding, format_.splits_files());
@@ -203,7 +204,7 @@ class SegmentTool final : public Command {
   std::string gold_;
   std::string out_;
   datasets::InputFlags input_{datasets::InputFlags::Kind::column};
-  EngineFlags engine_flags_{{.gpu_from = 0x1p31, .gpu_condition = " to --count"}};
+  EngineFlags engine_flags_{{.gpu_from = 0x1p31, .gpu_condition = " to count, or to print words that do not overlap"}};
 
   datasets::DocumentFormat format_;
   datasets::BatchSizes sizes_;

@@ -2,6 +2,7 @@
 
 #include "datasets/io/unicode.hpp"
 #include "impls/xml/core/causes.hpp"
+#include "impls/xml/core/json_text.hpp"
 #include "impls/xml/core/syntax/special_bytes.hpp"
 
 namespace breakeven::xml {
@@ -40,24 +41,20 @@ std::string_view TextDecoder::decode(const Part& part, std::uint64_t offset, std
   return decoded_;
 }
 
-/// One pass decodes and escapes what is common in running text. The Decoder gets the rest, a token at a time.
-[[gnu::flatten]] void TextDecoder::append_json(const Part& part, std::uint64_t offset, std::size_t size, Span span,
-                                               std::string& json) {
+/// Running text takes a quicker way. The Decoder gets what that stops at, a token at a time.
+void TextDecoder::append_json(const Part& part, std::uint64_t offset, std::size_t size, Span span, std::string& json) {
   const std::string_view raw = checked_slice(part, offset, size);
   for (std::size_t at = 0; at < raw.size();) {
+    if (span == Span::text) at += append_plain_json(raw.substr(at), json);
     const std::size_t special = find_special<'&', '"', '\\'>(raw, at);
     json.append(&raw[at], special - at);
     const std::string_view rest = raw.substr(at = special);
-    const auto replaces = [&](std::string_view token, std::string_view escaped) {
-      if (!rest.starts_with(token)) return false;
-      for (const char byte : escaped) json.push_back(byte);
-      at += token.size();
-      return true;
-    };
-    if (rest.empty() || (span != Span::value && replaces("\n", "\\n"))) continue;
-    if (span != Span::cdata &&
-        (replaces("&lt;", "<") || replaces("&gt;", ">") || replaces("&quot;", "\\\"") || replaces("&amp;", "&")))
+    if (rest.empty()) return;
+    if (rest[0] == '\n' && span != Span::value) {
+      json += "\\n";
+      ++at;
       continue;
+    }
     std::size_t token_size = rest.starts_with("\r\n") ? 2 : 1;
     if (rest[0] == '&' && span != Span::cdata)
       token_size = std::find_if(rest.begin() + 1, rest.end(), ends_reference) - rest.begin() + 1;

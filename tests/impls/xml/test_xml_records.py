@@ -78,6 +78,32 @@ def test_records_and_selections_equal_lxmls(breakeven, tmp_path, backend):
     assert found > 0
 
 
+def test_long_running_text_equals_lxmls(breakeven, tmp_path):
+    chance = random.Random(1)
+    tokens = [
+        "&lt;",
+        "&gt;",
+        "&amp;",
+        "&apos;",
+        "&quot;",
+        "&#10;",
+        "&#x4e2d;",
+        '"',
+        "\\",
+        "\n",
+        "\t",
+        "\r\n",
+        "é",
+        "w" * 31,
+    ]
+    weights = [[chance.random() ** 6 for _ in tokens] for _ in range(60)]
+    texts = ["".join(chance.choices(tokens, own, k=chance.choice([20, 9000]))) for own in weights]
+    document = ("<r>" + "".join(f"<t>{text}</t>" for text in texts) + "</r>").encode()
+    (tmp_path / "in.xml").write_bytes(document)
+    printed = breakeven.ok("xml", "in.xml", "--records", "//t", "--field", "t=.").stdout
+    assert lines_of(printed) == [{"t": element.text} for element in etree.fromstring(document)]
+
+
 def test_pages_as_json_as_csv_and_from_a_compressed_file(breakeven, tmp_path):
     (tmp_path / "dump.xml").write_text(WIKI)
     (tmp_path / "dump.xml.gz").write_bytes(gzip.compress(WIKI.encode()))
