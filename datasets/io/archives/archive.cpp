@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "datasets/io/archives/archive_reader.hpp"
+#include "datasets/io/unicode.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -82,7 +83,9 @@ std::vector<Member> list_zip(const std::shared_ptr<const RegularFile>& zip, cons
   std::vector<Member> members =
       is_read_in_place ? headers_of({zip, name}) : unpack(std::make_shared<ArchiveReader>(zip, name));
   for (std::size_t i = 0; i < members.size(); ++i) {
-    members[i].naming = members[i].name == converted.at(i).name ? Member::Naming::utf8 : Member::Naming::code_page;
+    const bool is_utf8 =
+        members[i].name == converted.at(i).name && first_invalid_utf8(members[i].name) == std::string::npos;
+    members[i].naming = is_utf8 ? Member::Naming::utf8 : Member::Naming::code_page;
     if (!is_read_in_place) continue;
     members[i].open = [zip, name, i](std::string member_name) -> Stream {
       auto reader = std::make_shared<ArchiveReader>(zip, name);

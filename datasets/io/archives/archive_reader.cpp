@@ -70,7 +70,8 @@ ArchiveReader::ArchiveReader(std::shared_ptr<const RegularFile> zip, std::string
   const Utf8Locale locale;
   // This reader goes by the directory at the zip's end, so a zip that is cut short is refused.
   archive_read_support_format_zip_seekable(handle_.get());
-  if (code_page != nullptr) check(archive_read_set_format_option(handle_.get(), "zip", "hdrcharset", code_page));
+  // A libarchive without iconv, such as conda-forge's, refuses this, and then gives the names as they are stored.
+  if (code_page != nullptr) archive_read_set_format_option(handle_.get(), "zip", "hdrcharset", code_page);
   archive_read_set_seek_callback(handle_.get(), [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
     auto& reader = *static_cast<ArchiveReader*>(self);
     const std::uint64_t origin = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? reader.position_ : reader.zip_->size();
