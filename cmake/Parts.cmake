@@ -12,6 +12,18 @@ if(BREAKEVEN_PROGRAM)
   pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
   pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
   find_package(pugixml QUIET)
+  find_path(DARTS_INCLUDE_DIR darts.h)
+  if(DARTS_INCLUDE_DIR)
+    # A compiler with a system root of its own, such as conda's, cannot use what lies in /usr/include.
+    include(CheckIncludeFileCXX)
+    set(CMAKE_REQUIRED_INCLUDES "${DARTS_INCLUDE_DIR}")
+    check_include_file_cxx(darts.h BREAKEVEN_HAS_DARTS)
+    unset(CMAKE_REQUIRED_INCLUDES)
+  endif()
+  if(BREAKEVEN_HAS_DARTS)
+    file(STRINGS "${DARTS_INCLUDE_DIR}/darts.h" darts_definition REGEX "define DARTS_VERSION")
+    string(REGEX MATCH "[0-9.]+" darts_VERSION "${darts_definition}")
+  endif()
 else()
   breakeven_find_dependencies(QUIET)
 endif()
@@ -22,5 +34,5 @@ set(BREAKEVEN_LIBRARY_VERSIONS
   "highway=${highway_VERSION}" "libarchive=${LibArchive_VERSION}" "nlohmann_json=${nlohmann_json_VERSION}"
   "openmp=${OpenMP_CXX_VERSION}" "tomlplusplus=${tomlplusplus_VERSION}" "utf8proc=${utf8proc_VERSION}"
   "xxhash=${xxhash_VERSION}" "expat=${EXPAT_VERSION_STRING}" "mpi_standard=${MPI_CXX_VERSION}"
-  "pugixml=${pugixml_VERSION}")
+  "pugixml=${pugixml_VERSION}" "darts=${darts_VERSION}")
 list(FILTER BREAKEVEN_LIBRARY_VERSIONS EXCLUDE REGEX "=$")

@@ -6,8 +6,9 @@
 
 namespace breakeven::datasets {
 
-/// Linked documents of about 250 distinct words. Each is on one topic, which has words of its own, and links to others
-/// on it.
+/// Linked documents of about 250 distinct words. Each is on one topic, and links to others on it. A topic has several
+/// dialects, whose words are synonyms of each other's, and a document uses only one. So linked documents rarely share a
+/// word of their topic, and only the links tell which words belong together.
 class Topics {
  public:
   static constexpr std::size_t links_a_document = 10;

@@ -44,8 +44,10 @@ ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads&
       std::optional<Case> c = tuned_gpu_case(stored, workloads, workload);
       const double size = c ? c->number(axis) : 0;
       if (size == 0 || stored.bytes == 0) continue;
+      // Training runs differ in length, so their time is kept for one item.
+      const double seconds = median_seconds(stored) / (workload.estimate(*c, {}).trains ? stored.items : 1);
       c->values.erase(axis);
-      by_id.try_emplace(c->id(), Sweep{*c}).first->second.points[size] = {stored.id, median_seconds(stored),
+      by_id.try_emplace(c->id(), Sweep{*c}).first->second.points[size] = {stored.id, seconds,
                                                                           stored.items / stored.bytes};
     }
     std::erase_if(by_id, [](const auto& entry) { return entry.second.points.size() < 2; });
@@ -124,6 +126,7 @@ void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
     work.traffic = {.to_device = work.traffic.host_read, .from_device = work.traffic.host_write};
     if (input.workload->estimate(input, {}).trains) work.traffic = {};
     double seconds = sweep->seconds_at(trial.size);
+    if (input.workload->estimate(sweep->sizeless, {}).trains) seconds *= static_cast<double>(work.items);
     // The user's output may be larger than that of the sweep's data.
     const std::optional<Floor> bus = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
     if (bus && setup.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);

@@ -145,7 +145,7 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
         {c.id(), c.backend(), Setup::of(c), estimate_median(seconds), result.work, c.threads(), result.disturbed});
   };
   for (const std::vector<Case>& batch : admission_.batches(cases)) {
-    run_group(batch, context_, policy, no_timeout,
+    run_group(batch, context_, [&](const Case&) { return policy; }, no_timeout,
               {.loaded = [](const std::string&) { mute_notes_of_children(); },
                .turn = [&](const Case& c) { status_.update("Measuring " + c.id()); },
                .finished = finish});

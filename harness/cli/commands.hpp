@@ -28,6 +28,7 @@ std::unique_ptr<Command> make_bench_command(const Invocation& invocation);
 std::unique_ptr<Command> make_profile_command(const Invocation& invocation);
 std::unique_ptr<Command> make_advise_command(const Invocation& invocation);
 std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_plot_command(const Invocation& invocation);
 std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_ab_command(const Invocation& invocation);
@@ -39,8 +40,11 @@ std::unique_ptr<Command> make_cold_command(const Invocation& invocation);
 std::unique_ptr<Command> make_rank_command(const Invocation& invocation);
 std::unique_ptr<Command> make_break_even_command();
 
-/// Runs a module of plots/, and returns whether it succeeded. Without a Python for it, throws an InputError that names
-/// `what` it would draw and the command to `retry`.
+/// Runs a module of plots/ in this Python, and returns whether it succeeded.
+bool run_module(const std::string& python, const std::string& module, const Names& arguments);
+
+/// The same for a module that draws. Without a Python for it, throws an InputError that names `what` it would draw and
+/// the command to `retry`.
 bool run_plots(const std::string& module, const Names& arguments, const std::string& what, const std::string& retry);
 
 /// Draws a run's figures and report into `out`, and prints where the report is.

@@ -26,6 +26,7 @@ Commands make_commands(const Invocation& invocation, Commands own) {
   commands.push_back(make_profile_command(invocation));
   commands.push_back(make_advise_command(invocation));
   commands.push_back(make_report_command());
+  commands.push_back(make_plot_command(invocation));
   commands.push_back(make_merge_command());
   commands.push_back(make_compare_command());
   commands.push_back(make_ab_command(invocation));

@@ -192,11 +192,7 @@ class ProfileCommand final : public Command {
   }
 
   Names own_command(const Case& c) const {
-    Names command{fs::read_symlink(own_program), "profile", c.id(), "--tool=none"};
-    const Context context = cases_.context();
-    command.insert(command.end(), {fmt::format("--scale={}", name_of(cases_.scale())),
-                                   fmt::format("--seed={}", context.seed), fmt::format("--device={}", context.device)});
-    if (!context.user_input.empty()) command.push_back("--input=" + context.user_input.string());
+    Names command = marked_run(c, cases_.context(), cases_.scale());
     if (no_verify_) command.emplace_back("--no-verify");
     return command;
   }

@@ -66,6 +66,24 @@ class ReportCommand final : public Command {
 
 }  // namespace
 
+bool run_module(const std::string& python, const std::string& module, const Names& arguments) {
+  const fs::path package = resource("plots/breakeven_plots");
+  if (!fs::exists(package)) throw InputError(missing_resource(package));
+  // `-m` would put the current folder first on the path, where a user's csv.py hides Python's.
+  const char* start =
+      "import os, runpy, sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; "
+      "os.environ['BREAKEVEN_EXECUTABLE'] = sys.argv.pop(1); runpy.run_module(sys.argv.pop(1), run_name='__main__')";
+  Names command{python, "-c", start, package.parent_path(), fmt::format("/proc/{}/exe", getpid()), module, "--"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  // On a signal, Python has to end before its drafts are removed, or it would go on writing them.
+  catch_interrupts();
+  Child child(command);
+  child.channel.receive();  // Python sends nothing, so this returns when it ends
+  const bool has_succeeded = child.process.wait().clean();
+  throw_if_interrupted();
+  return has_succeeded;
+}
+
 bool run_plots(const std::string& module, const Names& arguments, const std::string& what, const std::string& retry) {
   const auto python = find_python({"matplotlib", "jinja2"});
   if (!python) {
@@ -75,21 +93,7 @@ bool run_plots(const std::string& module, const Names& arguments, const std::str
   }
   std::fflush(stdout);
   fmt::print(stderr, "Drawing {}\n", what);
-  const fs::path package = resource("plots/breakeven_plots");
-  if (!fs::exists(package)) throw InputError(missing_resource(package));
-  // `-m` would put the current folder first on the path, where a user's csv.py hides Python's.
-  const char* start =
-      "import os, runpy, sys; sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]; "
-      "os.environ['BREAKEVEN_EXECUTABLE'] = sys.argv.pop(1); runpy.run_module(sys.argv.pop(1), run_name='__main__')";
-  Names command{*python, "-c", start, package.parent_path(), fmt::format("/proc/{}/exe", getpid()), module, "--"};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  // On a signal, Python has to end before its drafts are removed, or it would go on writing them.
-  catch_interrupts();
-  Child child(command);
-  child.channel.receive();  // Python sends nothing, so this returns when it ends
-  const bool has_drawn = child.process.wait().clean();
-  throw_if_interrupted();
-  return has_drawn;
+  return run_module(*python, module, arguments);
 }
 
 void draw_report(const fs::path& run, const fs::path& out) {

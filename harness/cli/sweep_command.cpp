@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "harness/measure/machine.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
+#include "harness/sweep/schedule.hpp"
 #include "harness/sweep/supervisor.hpp"
 #include "harness/sweep/timelines.hpp"
 #include "harness/tool/flags.hpp"
@@ -20,22 +22,22 @@ namespace fs = std::filesystem;
 
 void print_dry_run(const std::vector<Plan>& plans, const Json& machine, const Context& context) {
   const Admission admission(machine, context);
-  std::size_t cases = 0;
-  std::size_t skipped = 0;
-  double seconds = 0;
   for (const Plan& plan : plans) {
     fmt::print("{}\n", plan.name);
     for (const auto& group : plan.groups) {
-      const auto can_run = [&](const Case& c) { return admission.obstacle(c).empty(); };
-      const auto runnable = static_cast<std::size_t>(std::count_if(group.begin(), group.end(), can_run));
-      cases += group.size();
-      skipped += group.size() - runnable;
       for (const Case& c : group) {
         const std::string obstacle = admission.obstacle(c);
-        if (obstacle.empty()) seconds += forecast_seconds(c, runnable, plan.policy, context);
         fmt::print("  {}{}\n", c.id(), obstacle.empty() ? "" : "  skipped: " + obstacle);
       }
     }
+  }
+  std::size_t cases = 0;
+  std::size_t skipped = 0;
+  double seconds = 0;
+  for (ScheduledGroup& group : schedule(plans)) {
+    cases += group.size();
+    skipped += std::erase_if(group, [&](const ScheduledCase& each) { return !admission.obstacle(each.c).empty(); });
+    for (const ScheduledCase& each : group) seconds += forecast_seconds(each.c, group.size(), each.policy, context);
   }
   fmt::print("{} cases, {} of them skipped here; estimated time: {}\n", cases, skipped,
              format_seconds(std::max(1.0, std::ceil(seconds))));
@@ -44,6 +46,7 @@ void print_dry_run(const std::vector<Plan>& plans, const Json& machine, const Co
 /// Returns whether every case is ok or skipped.
 bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vector<Outcome>>& outcomes) {
   std::map<Status, std::size_t> counts;
+  std::set<std::string> counted;
   std::size_t disturbed = 0;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     std::size_t width = 0;
@@ -51,6 +54,7 @@ bool print_outcomes(const std::vector<Plan>& plans, const std::vector<std::vecto
     for (const Outcome& outcome : outcomes[i]) {
       if (outcome.status != Status::skipped) width = std::max(width, outcome.id.size());
       by_id[outcome.id] = &outcome;
+      if (!counted.insert(outcome.id).second) continue;
       ++counts[outcome.status];
       disturbed += outcome.disturbed ? 1 : 0;
     }
@@ -125,7 +129,8 @@ std::vector<Option> SweepCommand::options_after(std::vector<Option> own) {
   own.insert(own.end(),
              {{"--out", &out_, "The folder for results; given again, it resumes (default: a new one in runs/)", "DIR"},
               {"--repetitions", &repetitions_, "Time each case exactly this often (default: until steady)", "N"},
-              {"--processes", &processes_, "Measure each case in this many fresh processes (default: 1)", "N"},
+              {"--processes", &processes_,
+               "Measure each case in this many fresh processes (default: 1, and more under a claim)", "N"},
               timeout_option(timeout_),
               shard_option(shard_),
               machine_option(machine_),
@@ -142,17 +147,16 @@ std::vector<Plan> SweepCommand::make_plans() const {
     if (!repetitions_.empty())
       policy.min_repetitions = policy.max_repetitions = parse_count("--repetitions", repetitions_, 1, 1e6);
     if (!processes_.empty()) policy.processes = parse_count("--processes", processes_, 1, 1e3);
+    if (!processes_.empty()) experiment.repeats_claims = false;
   }
   std::vector<Plan> plans = cases_.plans(chosen);
   if (const std::optional<Shard> shard = parse_shard(shard_)) {
+    std::set<std::string> inputs;
     std::size_t groups = 0;
-    for (Plan& plan : plans) {
-      Names inputs;
-      for (const auto& group : plan.groups) {
-        if (shard->holds(groups++)) inputs.push_back(group.front().input_id());
-      }
-      plan.keep_only([&](const Case& c) { return contains(inputs, c.input_id()); });
+    for (const ScheduledGroup& group : schedule(plans)) {
+      if (shard->holds(groups++)) inputs.insert(group.front().c.input_id());
     }
+    for (Plan& plan : plans) plan.keep_only([&](const Case& c) { return inputs.contains(c.input_id()); });
   }
   return plans;
 }

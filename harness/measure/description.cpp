@@ -59,6 +59,7 @@ Variant python_peer(Variant variant, const std::string& script, const Names& mod
     return Names{find_python(modules).value_or("python3"), resource(has_own ? command_script : script).string()};
   };
   variant.obstacle = [=] { return find_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
+  variant.versions = [=] { return python_module_versions(modules); };
   return variant;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -114,6 +115,8 @@ struct Variant {
   std::function<Names(const Case&)> command;
   /// Why it cannot run on this machine, or nothing. The harness itself sees to a missing GPU.
   std::function<std::string()> obstacle;
+  /// For a peer in another program: the version of each library that it uses.
+  std::function<std::map<std::string, std::string>()> versions;
 
   std::string_view kind_name() const;
 };

@@ -41,12 +41,12 @@ void from_json(const Json& json, Policy& policy) {
 
 void to_json(Json& json, const Context& context) {
   json = Json::array({context.seed, context.device, percent_encode(context.user_input.string()),
-                      percent_encode(context.scratch.string())});
+                      percent_encode(context.scratch.string()), context.process});
 }
 
 void from_json(const Json& json, Context& context) {
   context = {json.at(0), json.at(1), percent_decode(json.at(2).get<std::string>()),
-             percent_decode(json.at(3).get<std::string>())};
+             percent_decode(json.at(3).get<std::string>()), json.at(4)};
 }
 
 Json value_json(const Value& value) {

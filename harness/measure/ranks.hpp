@@ -8,6 +8,9 @@
 /// It does not link MPI itself: what runs within a rank is in harness/mpi/ranks.hpp.
 namespace breakeven {
 
+/// A counter that an mpi case on GPUs reports: the ranks that work on a GPU, over the number of those GPUs.
+inline constexpr const char* ranks_a_gpu_counter = "ranks_a_gpu";
+
 /// The axes `ranks`, for their number, and `ranks_on`, for whether they work on GPUs.
 std::vector<Axis> rank_axes();
 

@@ -128,6 +128,8 @@ struct Context {
   std::filesystem::path user_input;
   /// An existing folder for files that last as long as the Input.
   std::filesystem::path scratch;
+  /// Which of a case's fresh processes this is, counted from 0. A case may draw other random numbers in each.
+  std::size_t process = 0;
 };
 
 /// A forecast made without loading anything, for --dry-run and for fitting cases into memory.
@@ -141,6 +143,8 @@ struct Estimate {
   double repetition_seconds = 0;
   /// If so, the budget of a training run caps a repetition, and the untimed runs are single steps.
   bool trains = false;
+  /// If so, its result varies with its threads' timing, and a claim needs more processes of it.
+  bool races = false;
 };
 
 class Command;

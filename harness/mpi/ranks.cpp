@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/command.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/mpi/message.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
@@ -46,7 +47,16 @@ OutsideRequest::Answer time_on_ranks(const World& world, const OutsideRequest& r
                                      const RankWork& work) {
   OutsideRequest::Answer answer{.counters = {{"hosts", placement.hosts}, {"gpus", placement.gpus}},
                                 .note = describe_sharing(world, placement)};
+  if (placement.gpus > 0) answer.counters[ranks_a_gpu_counter] = 1.0 * placement.gpu_ranks / placement.gpus;
   RequestedCapture capture(request, placement.has_gpu, world.rank(), [&] { world.barrier(); });
+  if (request.c.scope == Scope::cold) {
+    capture.start();
+    time_step(world, work);
+    answer.finished_at = now_seconds();
+    capture.stop();
+    return answer;
+  }
+
   work.reset();
   time_step(world, work);
   work.reset();

@@ -23,7 +23,8 @@ struct RankWork {
 };
 
 /// Warms up, records the phases of one step, and times as many more as the request asks for. A step lasts until the
-/// slowest rank is done. All ranks call it, and rank 0 responds with the answer once it has written the output.
+/// slowest rank is done. In the cold scope it does one step, and notes when that ended. All ranks call it, and rank 0
+/// responds with the answer once it has written the output.
 OutsideRequest::Answer time_on_ranks(const World& world, const OutsideRequest& request, const RankPlacement& placement,
                                      const RankWork& work);
 

@@ -192,6 +192,26 @@ std::optional<std::string> find_python(const Names& modules) {
   return std::nullopt;
 }
 
+std::map<std::string, std::string> python_module_versions(const Names& modules) {
+  const char* script =
+      "import sys; sys.path = list(filter(None, sys.path)); import importlib, importlib.metadata as metadata; "
+      "print(getattr(importlib.import_module(sys.argv[1]), '__version__', None) or metadata.version(sys.argv[1]), "
+      "end='')";
+  static std::map<std::string, std::string> known;
+  std::map<std::string, std::string> versions;
+  for (const std::string& module : modules) {
+    if (!known.contains(module)) {
+      const ScratchFolder scratch;
+      const Process::Launch launch{.command = {find_python(modules).value_or("python3"), "-c", script, module},
+                                   .log = "/dev/null",
+                                   .output = scratch.path() / "version"};
+      known[module] = Process(launch).wait().clean() ? read_file(launch.output) : "unknown";
+    }
+    versions[module] = known[module];
+  }
+  return versions;
+}
+
 std::string python_path_with(const std::filesystem::path& folder) {
   const auto inherited = environment("PYTHONPATH");
   return "PYTHONPATH=" + folder.string() + (inherited ? ":" + *inherited : "");

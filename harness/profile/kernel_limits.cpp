@@ -19,14 +19,13 @@ using Metrics = std::map<std::string, double>;
 // Below this percentage of every unit's peak, Nsight Compute's own rules blame latency.
 constexpr double binding_percent = 60;
 
-constexpr const char* duration = "gpu__time_duration.sum";
 constexpr const char* memory = "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* compute = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
 constexpr const char* occupancy = "sm__warps_active.avg.pct_of_peak_sustained_active";
 constexpr const char* waves = "launch__waves_per_multiprocessor";
 
 constexpr std::array<std::pair<const char*, const char*>, 3> memory_units{{
-    {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", "device memory"},
+    {dram_metric, "device memory"},
     {"lts__throughput.avg.pct_of_peak_sustained_elapsed", "L2"},
     {"l1tex__throughput.avg.pct_of_peak_sustained_active", "L1 and shared memory"},
 }};
@@ -72,14 +71,13 @@ std::string limiter_of(const Metrics& metrics) {
   return std::ranges::max(memory_units, {}, [&](const auto& unit) { return value_of(metrics, unit.first); }).second;
 }
 
-}  // namespace
-
-std::string kernel_limits_text(const std::string& csv) {
+/// Each launch's kernel and metrics.
+std::vector<std::pair<std::string, Metrics>> read_launches(const std::string& csv) {
   Names lines = split(csv, '\n');
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with('"'); });
   const Names header = lines.empty() ? Names() : datasets::parse_record(lines.front(), {}).texts();
   const auto name_column = static_cast<std::size_t>(std::ranges::find(header, "Kernel Name") - header.begin());
-  std::map<std::string, Metrics> longest;
+  std::vector<std::pair<std::string, Metrics>> launches;
   for (std::size_t line = 1; line < lines.size(); ++line) {
     Names cells = datasets::parse_record(lines[line], {}).texts();
     if (cells.size() != header.size() || name_column == header.size())
@@ -89,16 +87,39 @@ std::string kernel_limits_text(const std::string& csv) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (const auto number = parse_number(join(split(cells[i], ','), ""))) metrics[header[i]] = *number;
     }
-    Metrics& known = longest[short_kernel_name(cells[name_column])];
-    if (value_of(metrics, duration) >= value_of(known, duration)) known = std::move(metrics);
+    launches.emplace_back(short_kernel_name(cells[name_column]), std::move(metrics));
+  }
+  return launches;
+}
+
+}  // namespace
+
+double dram_share_of(const std::string& csv) {
+  double time = 0;
+  double weighted_percent = 0;
+  for (const auto& [kernel, metrics] : read_launches(csv)) {
+    if (!metrics.contains(dram_metric)) throw InputError("ncu gave no bandwidth for " + kernel);
+    time += value_of(metrics, duration_metric);
+    weighted_percent += value_of(metrics, duration_metric) * metrics.at(dram_metric);
+  }
+  if (time <= 0) throw InputError("ncu timed no kernel");
+  return weighted_percent / time / 100;
+}
+
+std::string kernel_limits_text(const std::string& csv) {
+  std::map<std::string, Metrics> longest;
+  for (auto& [kernel, metrics] : read_launches(csv)) {
+    Metrics& known = longest[kernel];
+    if (value_of(metrics, duration_metric) >= value_of(known, duration_metric)) known = std::move(metrics);
   }
 
   std::vector<std::pair<std::string, Metrics>> kernels(longest.begin(), longest.end());
-  std::ranges::stable_sort(kernels, std::greater(), [](const auto& each) { return value_of(each.second, duration); });
+  std::ranges::stable_sort(kernels, std::greater(),
+                           [](const auto& each) { return value_of(each.second, duration_metric); });
   std::vector<Names> rows{{"kernel", "a launch", "memory", "compute", "occupancy", "limited by", ""}};
   for (const auto& [name, metrics] : kernels) {
     Names& row = rows.emplace_back(Names{name});
-    row.push_back(metrics.contains(duration) ? format_seconds(1e-9 * metrics.at(duration)) : "");
+    row.push_back(metrics.contains(duration_metric) ? format_seconds(1e-9 * metrics.at(duration_metric)) : "");
     for (const char* share : {memory, compute, occupancy})
       row.push_back(metrics.contains(share) ? fmt::format("{:.0f}%", metrics.at(share)) : "");
     row.insert(row.end(), {limiter_of(metrics), ""});

@@ -45,13 +45,15 @@ class Ncu final : public Nsight {
     return command;
   }
 
-  std::string diagnosis(const fs::path& report) const override {
+  std::string diagnosis(const fs::path& report) const override { return "\n" + kernel_limits_text(raw_page(report)); }
+
+  std::string raw_page(const fs::path& report) const {
     const ScratchFolder scratch;
     const fs::path table = scratch.path() / "raw.csv";
     run_reader({.command = {program_, "--import=" + report.string(), "--csv", "--page=raw", "--print-units=base",
                             "--print-kernel-base=function"},
                 .output = table});
-    return "\n" + kernel_limits_text(read_file(table));
+    return read_file(table);
   }
 
  private:
@@ -61,5 +63,18 @@ class Ncu final : public Nsight {
 }  // namespace
 
 std::unique_ptr<Nsight> make_ncu() { return std::make_unique<Ncu>(); }
+
+double measure_dram_share(const Case& c, const Context& context, Scale scale) {
+  const Ncu ncu;
+  const ScratchFolder scratch(context.scratch);
+  const fs::path report = scratch.path() / "kernels.ncu-rep";
+  const fs::path log = scratch.path() / "log";
+  const Names arguments{"--filter-mode=global", "--launch-count=90", "--cache-control=all", "--import-source=no",
+                        fmt::format("--metrics={},{}", duration_metric, dram_metric)};
+  const Names command = ncu.command({marked_run(c, context, scale), c.workload->description().name, report, arguments});
+  const Ending ending = Process({.command = command, .log = log}).wait();
+  if (!ending.clean() || !fs::exists(report)) throw InputError("ncu failed: " + explain_failure(read_file(log)));
+  return dram_share_of(ncu.raw_page(report));
+}
 
 }  // namespace breakeven

@@ -65,6 +65,14 @@ std::optional<fs::path> find_nsight(const std::string& name, const Names& patter
   return path;
 }
 
+Names marked_run(const Case& c, const Context& context, Scale scale) {
+  Names command{fs::read_symlink(own_program), "profile", c.id(), "--tool=none"};
+  command.insert(command.end(), {fmt::format("--scale={}", name_of(scale)), fmt::format("--seed={}", context.seed),
+                                 fmt::format("--device={}", context.device)});
+  if (!context.user_input.empty()) command.push_back("--input=" + context.user_input.string());
+  return command;
+}
+
 Names toolkit_folders() {
   Names folders;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {

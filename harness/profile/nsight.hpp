@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "harness/measure/workload.hpp"
 #include "harness/os/process.hpp"
 #include "harness/runtime/names.hpp"
 
@@ -34,6 +35,13 @@ class Nsight {
 /// These throw an InputError that says how to get the tool, if it is not found.
 std::unique_ptr<Nsight> make_nsys();
 std::unique_ptr<Nsight> make_ncu();
+
+/// The command that runs a case in its own process, and marks its capture for a tool.
+Names marked_run(const Case& c, const Context& context, Scale scale);
+
+/// Runs a cuda case under Nsight Compute, and returns the share of the GPU memory's peak bandwidth that its first
+/// kernels use while they run, each from cold caches. Throws an InputError with the cause if that cannot be had.
+double measure_dram_share(const Case& c, const Context& context, Scale scale);
 
 /// Looks at $BREAKEVEN_NSYS or $BREAKEVEN_NCU, on the PATH, and then in the folders that match the patterns.
 std::optional<std::filesystem::path> find_nsight(const std::string& name, const Names& patterns);

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <ranges>
 
+#include "harness/measure/ranks.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/store/privacy.hpp"
@@ -14,15 +15,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double suspicious_share = 1.05;
-constexpr const char* quality_file = "quality.csv";
 
 Names result_header(const Description& description) {
   Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
                "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
   for (const Axis& axis : description.axes) header.push_back(axis.name);
-  header.insert(header.end(),
-                {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes", "gpu_throttled_turns",
-                 "gpu_other_processes", "output_bytes", "peak_memory_bytes", "disturbed"});
+  header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
+                               "gpu_throttled_turns", "gpu_other_processes", "output_bytes", "peak_memory_bytes",
+                               "disturbed", "processes", dram_share_counter});
   header.insert(header.end(), description.counters.begin(), description.counters.end());
   return header;
 }
@@ -50,40 +50,85 @@ Outcome outcome_of(const Names& header, const Names& record) {
           .bytes = parse_number(cell("bytes")).value_or(0),
           .ceiling_share = parse_number(cell("ceiling_share")),
           .note = cell("note"),
-          .disturbed = cell("disturbed") == "1"};
+          .disturbed = cell("disturbed") == "1",
+          .processes = static_cast<std::size_t>(parse_number(cell("processes")).value_or(0)),
+          .shares_gpu = contains(header, ranks_a_gpu_counter) && parse_number(cell(ranks_a_gpu_counter)) > 1,
+          .has_dram_share = !cell(dram_share_counter).empty()};
 }
 
-void keep_finished(CsvLog& log, const std::set<std::string>& finished) {
-  std::vector<Names> records = log.records();
-  const auto unfinished = [&](const Names& record) { return !finished.contains(record.front()); };
-  if (std::erase_if(records, unfinished) > 0) log.replace_records(records);
+/// Pooled samples hide how much the processes differ, so the interval also spans their medians.
+MedianEstimate estimate_of(const Result& result) {
+  MedianEstimate estimate = estimate_median(result.seconds());
+  for (const auto& numbers : result.processes) {
+    estimate.low = std::min(estimate.low, numbers.at("median_s"));
+    estimate.high = std::max(estimate.high, numbers.at("median_s"));
+  }
+  return estimate;
 }
 
 }  // namespace
 
 ExperimentFiles::ExperimentFiles(const fs::path& folder, const Description& description, Ceilings ceilings)
-    : folder_(created(folder)),
-      ceilings_(std::move(ceilings)),
-      header_(result_header(description)),
-      results_(folder / "results.csv", header_),
-      samples_(folder / "samples.csv", {"case", "process", "round", "seconds", "lost_s"}),
-      phases_(folder / "phases.csv", {"case", "phase", "clock", "seconds", "calls"}) {
-  std::set<std::string> finished;
-  for (const Names& record : results_.records()) {
+    : folder_(created(folder)), ceilings_(std::move(ceilings)), header_(result_header(description)) {
+  for (const char* name : {"results.csv", "samples.csv", "phases.csv"})
+    logs_.try_emplace(name, folder / name, header_of(name));
+  for (const Names& record : logs_.at("results.csv").records()) {
     const Outcome outcome = outcome_of(header_, record);
-    if (outcome.status != Status::failed && !outcome.disturbed) finished.insert(outcomes_.emplace_back(outcome).id);
+    if (outcome.status != Status::failed && !outcome.disturbed) remember(outcome);
   }
-  keep_finished(results_, finished);
-  keep_finished(samples_, finished);
-  keep_finished(phases_, finished);
-  if (fs::exists(folder_ / quality_file)) {
-    CsvLog quality = quality_log();
-    keep_finished(quality, finished);
+  drop_unfinished();
+}
+
+const Outcome& ExperimentFiles::remember(const Outcome& outcome) {
+  places_[outcome.id] = outcomes_.size();
+  return outcomes_.emplace_back(outcome);
+}
+
+const Outcome* ExperimentFiles::find(const std::string& id) const {
+  const auto place = places_.find(id);
+  return place == places_.end() ? nullptr : &outcomes_[place->second];
+}
+
+void ExperimentFiles::drop_unfinished() {
+  for (const char* name : experiment_tables) {
+    if (!fs::exists(folder_ / name)) continue;
+    CsvLog log(folder_ / name, header_of(name));
+    std::vector<Names> records = log.records();
+    const auto unfinished = [&](const Names& record) { return find(record.front()) == nullptr; };
+    if (std::erase_if(records, unfinished) > 0) log.replace_records(records);
   }
 }
 
-CsvLog ExperimentFiles::quality_log() const {
-  return {folder_ / quality_file, {"case", "round", "seconds", "quality"}};
+void ExperimentFiles::forget(const std::string& id) {
+  if (find(id) == nullptr) return;
+  places_.clear();
+  for (const Outcome& outcome : std::exchange(outcomes_, {})) {
+    if (outcome.id != id) remember(outcome);
+  }
+  drop_unfinished();
+}
+
+void ExperimentFiles::copy_case(const std::string& id, const ExperimentFiles& source) {
+  for (const char* name : experiment_tables | std::views::reverse) {
+    if (!fs::exists(source.folder_ / name)) continue;
+    std::vector<Names> records = CsvTable(source.folder_ / name).records();
+    std::erase_if(records, [&](const Names& record) { return record.front() != id; });
+    append(name, records);
+  }
+  remember(*source.find(id));
+}
+
+const Names& ExperimentFiles::header_of(const std::string& table) const {
+  static const std::map<std::string, Names> headers{{"samples.csv", {"case", "process", "round", "seconds", "lost_s"}},
+                                                    {"phases.csv", {"case", "phase", "clock", "seconds", "calls"}},
+                                                    {"quality.csv", {"case", "round", "seconds", "quality"}},
+                                                    {"processes.csv", {"case", "process", "name", "value"}}};
+  return table == "results.csv" ? header_ : headers.at(table);
+}
+
+void ExperimentFiles::append(const std::string& table, const std::vector<Names>& records) {
+  if (records.empty()) return;
+  logs_.try_emplace(table, folder_ / table, header_of(table)).first->second.append(records);
 }
 
 const Outcome& ExperimentFiles::add(const Case& c, const Result& result) {
@@ -104,13 +149,19 @@ const Outcome& ExperimentFiles::add(const Case& c, const Result& result) {
   for (const QualityPoint& point : result.quality) {
     quality.push_back({id, std::to_string(point.round), measured(point.seconds), measured(point.quality)});
   }
-  samples_.append(samples);
-  phases_.append(phases);
-  if (!quality.empty()) quality_log().append(quality);
+  std::vector<Names> processes;
+  for (std::size_t process = 0; process < result.processes.size(); ++process) {
+    for (const auto& [name, value] : result.processes[process])
+      processes.push_back({id, std::to_string(process), name, format_number(value)});
+  }
+  append("samples.csv", samples);
+  append("phases.csv", phases);
+  append("quality.csv", quality);
+  append("processes.csv", processes);
 
   const Names record = result_record(c, result);
-  results_.append({record});
-  return outcomes_.emplace_back(outcome_of(header_, record));
+  append("results.csv", {record});
+  return remember(outcome_of(header_, record));
 }
 
 Names ExperimentFiles::result_record(const Case& c, Result result) const {
@@ -136,7 +187,8 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
     if (work.input_share < 1) result.add_note("measured on the first " + format_bytes(static_cast<double>(work.bytes)));
   }
   if (!result.samples.empty()) {
-    const MedianEstimate estimate = estimate_median(result.seconds());
+    const MedianEstimate estimate = estimate_of(result);
+    cells["processes"] = std::to_string(std::max<std::size_t>(1, result.processes.size()));
     cells["median_s"] = measured(estimate.median);
     cells["ci_low_s"] = measured(estimate.low);
     cells["ci_high_s"] = measured(estimate.high);

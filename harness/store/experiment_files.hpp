@@ -15,31 +15,50 @@ struct Outcome {
   std::optional<double> ceiling_share;
   std::string note;
   bool disturbed;
+  /// The workers that measured it.
+  std::size_t processes;
+  bool shares_gpu;
+  bool has_dram_share;
 };
+
+/// The files of an experiment's folder. The last two exist only where a case has something to put in them.
+inline constexpr std::array experiment_tables{"results.csv", "samples.csv", "phases.csv", "quality.csv",
+                                              "processes.csv"};
 
 /// One experiment's folder of CSV files.
 class ExperimentFiles {
  public:
   /// Opening drops the rows of failed and disturbed cases, whose cause may have passed, so that they are measured
-  /// again. It then drops the samples and phases of every case that has no row in results.csv.
+  /// again. It then drops all else of every case that has no row in results.csv.
   ExperimentFiles(const std::filesystem::path& folder, const Description& description, Ceilings ceilings);
 
   /// The row in results.csv goes last: it marks the case as finished.
   const Outcome& add(const Case& c, const Result& result);
 
+  /// Adds a case as another experiment of the run has it.
+  void copy_case(const std::string& id, const ExperimentFiles& source);
+
+  /// Drops a case, if it is there.
+  void forget(const std::string& id);
+
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
+  /// Null if the case has no row.
+  const Outcome* find(const std::string& id) const;
 
  private:
   Names result_record(const Case& c, Result result) const;
-  CsvLog quality_log() const;
+  /// Drops from every file the cases that have no outcome.
+  void drop_unfinished();
+  const Outcome& remember(const Outcome& outcome);
+  const Names& header_of(const std::string& table) const;
+  void append(const std::string& table, const std::vector<Names>& records);
 
   std::filesystem::path folder_;
   Ceilings ceilings_;
   Names header_;
-  CsvLog results_;
-  CsvLog samples_;
-  CsvLog phases_;
+  std::map<std::string, CsvLog> logs_;
   std::vector<Outcome> outcomes_;
+  std::map<std::string, std::size_t> places_;
 };
 
 }  // namespace breakeven

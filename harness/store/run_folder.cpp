@@ -133,8 +133,8 @@ void RunFolder::begin(const Json& machine, std::uint64_t seed, const Names& comm
   }
   if (record_["seed"] != seed) refuse("it was measured with the seed " + record_["seed"].dump());
 
-  const Json line = without_folders(command);
-  if (!contains(record_["commands"], line)) record_["commands"].push_back(line);
+  command_ = without_folders(command);
+  if (!contains(record_["commands"], command_)) record_["commands"].push_back(command_);
 }
 
 void RunFolder::fix(const std::string& key, const Json& value) {
@@ -158,18 +158,28 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
   if (contains(reserved_names(), name) || name == "run.json" || name.starts_with('.')) {
     throw InputError(fmt::format("an experiment cannot be called '{}'; give it another with --name", name));
   }
-  for (const Json& known : record_["experiments"]) {
+  Json entry = with_homes_hidden(experiment);
+  entry["command"] = command_;
+  for (Json& known : record_["experiments"]) {
     if (known.at("name") != name) continue;
-    if (known.at("fingerprint") == experiment.at("fingerprint")) {
-      if (known.value("part", Json()) == experiment.value("part", Json())) return;
+    if (known.at("fingerprint") != experiment.at("fingerprint"))
+      refuse(
+          fmt::format("its experiment '{}' has changed: the cases, the scale, the input or a setting differs", name));
+    if (known.value("part", Json()) != experiment.value("part", Json()))
       refuse(fmt::format("it holds another part of '{}': a shard resumes only with the same targets", name));
-    }
-    refuse(fmt::format("its experiment '{}' has changed: the file, the scale, the input or a setting differs", name));
+    known = entry;
+    return;
   }
   if (fs::exists(path_ / name / "results.csv")) refuse(fmt::format("its {}/results.csv is not of this run", name));
   require_no_home_in_cases(experiment);
-  record_["experiments"].push_back(with_homes_hidden(experiment));
+  record_["experiments"].push_back(entry);
   record_["workloads"][workload.at("name").get<std::string>()] = workload;
+}
+
+void RunFolder::add_peer(const std::string& library, const std::string& version) {
+  Json& known = record_["peers"][library];
+  if (!known.is_null() && known != version) refuse(fmt::format("it was measured with {} {}", library, known.dump()));
+  known = version;
 }
 
 void RunFolder::add_checksum(const std::string& input_id, const std::string& checksum) {

@@ -45,8 +45,12 @@ class RunFolder {
   /// For a caller that knows better than the build, which may have seen only the harness's checkout.
   void set_commit(const std::string& commit);
 
-  /// Throws if the folder has an experiment of that name that differs.
+  /// Throws if the folder has an experiment of that name that measures something else. One that measures the same takes
+  /// the new texts, figure and rules.
   void add_experiment(const Json& experiment, const Json& workload);
+
+  /// Throws if that library was recorded in another version.
+  void add_peer(const std::string& library, const std::string& version);
 
   /// Throws if that input was recorded with other contents. Saves.
   void add_checksum(const std::string& input_id, const std::string& checksum);
@@ -66,6 +70,8 @@ class RunFolder {
   std::filesystem::path path_;
   Descriptor lock_;
   Json record_;
+  /// The command that is adding to the folder.
+  Json command_;
 };
 
 }  // namespace breakeven

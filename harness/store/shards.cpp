@@ -7,6 +7,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/store/csv.hpp"
+#include "harness/store/experiment_files.hpp"
 #include "harness/store/run_folder.hpp"
 
 namespace breakeven {
@@ -87,6 +88,7 @@ Json merged_record(const std::vector<StoredRun>& shards) {
       throw InputError(
           fmt::format("{}: its input {} differs from that of another shard", shard.folder.string(), input));
     }
+    if (own.contains("peers")) merged["peers"].update(own["peers"]);
     for (const Json& command : own.at("commands")) {
       if (!contains(merged["commands"], command)) merged["commands"].push_back(command);
     }
@@ -104,7 +106,7 @@ Json merged_record(const std::vector<StoredRun>& shards) {
 
 void merge_tables(const std::vector<StoredRun>& shards, const std::string& experiment, const fs::path& out) {
   make_folder(out / experiment);
-  for (const char* file : {"results.csv", "samples.csv", "phases.csv", "quality.csv"}) {
+  for (const char* file : experiment_tables) {
     Names header;
     for (const StoredRun& shard : shards) {
       const fs::path path = shard.folder / experiment / file;

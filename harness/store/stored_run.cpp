@@ -88,12 +88,12 @@ std::map<std::string, StoredCase> read_rows(const fs::path& folder) {
   return cases;
 }
 
-/// `is_copy` says that both rows are one measurement.
-void pool(StoredCase& known, const StoredCase& more, bool is_copy) {
+/// Experiments that were run together have copies of one measurement, which must count once.
+void pool(StoredCase& known, const StoredCase& more) {
   if (known.is_bad()) return;
   if (more.is_bad() || !known.is_timed()) {
     known = more;
-  } else if (!is_copy) {
+  } else if (more.is_timed() && !contains(known.processes, more.processes.front())) {
     known.processes.insert(known.processes.end(), more.processes.begin(), more.processes.end());
     known.undisturbed.insert(known.undisturbed.end(), more.undisturbed.begin(), more.undisturbed.end());
   }
@@ -117,7 +117,7 @@ void read_cases(StoredRun& run) {
       StoredCase c = rows.contains(id) ? std::move(rows[id]) : StoredCase{id};
       c.data = run.record.at("data").value(input_of(id, workload), "");
       const auto [place, is_new] = place_of.emplace(id, run.cases.size());
-      is_new ? run.cases.push_back(std::move(c)) : pool(run.cases[place->second], c, run.record.contains("pairing"));
+      is_new ? run.cases.push_back(std::move(c)) : pool(run.cases[place->second], c);
     }
   }
 }

@@ -7,7 +7,7 @@
 
 namespace breakeven {
 
-/// A case as a run's files have it. If several experiments hold it, their processes are pooled.
+/// A case as a run's files have it. If it was measured for several experiments apart, their processes are pooled.
 struct StoredCase {
   std::string id;
   /// Empty if it was planned, and has no row.

@@ -7,7 +7,8 @@
 #include "harness/measure/resources.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
-#include "harness/sweep/report_spec.hpp"
+#include "harness/sweep/spec/figure.hpp"
+#include "harness/sweep/spec/statements.hpp"
 
 namespace breakeven {
 namespace {
@@ -54,6 +55,11 @@ std::vector<Value> read_range(const Field& range, const Axis* axis) {
   return values;
 }
 
+/// An empty list at one scale leaves the key out there, as where that scale has real data.
+bool is_left_out(const Field& entry, Scale scale) {
+  return entry.is_table() && at_scale(entry, scale).elements().empty();
+}
+
 Choice read_choice(const Field& entry, const Description& description, Scale scale) {
   const Field field = at_scale(entry, scale);
   Choice choice{.where = entry.where()};
@@ -74,6 +80,7 @@ void read_selection(const Field& file, Experiment& experiment) {
   for (const std::string table : {"fixed", "axes"}) {
     if (!file.find(table)) continue;
     for (const Field& entry : file.at(table).entries(selection_keys(description))) {
+      if (is_left_out(entry, experiment.scale)) continue;
       const Choice choice = read_choice(entry, description, experiment.scale);
       if (table == "fixed" && choice.values.size() > 1)
         entry.fail("a fixed setting takes one value; move it to [axes]");
@@ -90,7 +97,8 @@ void read_series(const Field& table, Experiment& experiment) {
   keys.emplace_back("label");
   Series series;
   for (const Field& entry : table.entries(keys)) {
-    if (entry.key() != "label") series.selection[entry.key()] = read_choice(entry, description, experiment.scale);
+    if (entry.key() != "label" && !is_left_out(entry, experiment.scale))
+      series.selection[entry.key()] = read_choice(entry, description, experiment.scale);
   }
   series.label = table.text_or("label", "");
   for (const Series& earlier : experiment.series) {
@@ -142,7 +150,8 @@ Experiment read_at_scale(const Field& file, const std::string& name, const std::
   }
   if (experiment.series.empty()) require_cases(file, experiment.selection);
   if (file.find("measure")) read_policy(file.at("measure"), experiment);
-  read_report_spec(file, experiment);
+  if (file.find("figure")) experiment.figure = read_figure(file.at("figure"), experiment);
+  read_statements(file, experiment);
   return experiment;
 }
 

@@ -24,6 +24,8 @@ struct Experiment {
   Selection selection;
   std::vector<Series> series;
   Policy policy = default_policy(scale);
+  /// Whether the cases that a claim rests on get more processes than the policy says. The smoke scale only tries out.
+  bool repeats_claims = scale != Scale::smoke;
   Json figure;
   Json claims = Json::array();
   Json targets = Json::array();

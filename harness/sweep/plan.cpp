@@ -13,6 +13,7 @@
 #include "harness/runtime/system.hpp"
 #include "harness/store/privacy.hpp"
 #include "harness/sweep/input_stamp.hpp"
+#include "harness/sweep/spec/statements.hpp"
 
 namespace breakeven {
 namespace {
@@ -21,6 +22,10 @@ namespace fs = std::filesystem;
 
 // The program itself, the page tables and the CUDA context need room too.
 constexpr double usable_memory_share = 0.92;
+
+// The report gives no verdict on fewer than three.
+constexpr std::size_t claim_processes = 3;
+constexpr std::size_t racing_claim_processes = 5;
 
 /// False if the settings rule the series out.
 bool apply_settings(const Selection& settings, Series& series) {
@@ -75,6 +80,22 @@ Names varying_keys(const std::vector<Case>& cases) {
   return keys;
 }
 
+void raise_demand(Demand& demand, const Experiment& experiment, const std::string& label, const Case& c,
+                  const Context& context) {
+  bool reads_dram_share = experiment.figure.is_object() && (experiment.figure.at("y") == dram_share_counter ||
+                                                            experiment.figure.value("color", "") == dram_share_counter);
+  for (const Json& claim : experiment.claims) {
+    if (!experiment.repeats_claims || !may_rest_on(claim, label, c)) continue;
+    demand.processes = c.workload->estimate(c, context).races ? racing_claim_processes : claim_processes;
+    if (!claim.contains("own_gpus")) demand.processes_on_shared_gpu = demand.processes;
+  }
+  for (const Json* statements : {&experiment.claims, &experiment.targets}) {
+    for (const Json& each : *statements)
+      reads_dram_share |= each.at("measure") == dram_share_counter && may_rest_on(each, label, c);
+  }
+  demand.dram_share |= reads_dram_share && c.backend() == Backend::cuda && !c.variant->command;
+}
+
 Names unused_axes(const Experiment& experiment, const Plan& plan) {
   Names warnings;
   for (const auto& [key, choice] : experiment.selection) {
@@ -125,7 +146,8 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
     name_user_input(cases, context);
     Names ids;
     for (const Case& c : cases) {
-      if (!known.insert(ids.emplace_back(c.id())).second) continue;
+      raise_demand(plan.demands[ids.emplace_back(c.id())], experiment, series.label, c, context);
+      if (!known.insert(ids.back()).second) continue;
       const auto [group, is_new] = group_of.emplace(c.input_id(), plan.groups.size());
       if (is_new) plan.groups.emplace_back();
       plan.groups[group->second].push_back(c);
@@ -148,7 +170,9 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
                  {"claims", experiment.claims},
                  {"targets", experiment.targets},
                  {"series", series_records}};
-  plan.record["fingerprint"] = checksum(json_text(plan.record) + input_stamp(plan.groups, context));
+  // Only what is measured counts, so that a folder still takes the experiment after a change of its texts or rules.
+  const Json measured = Json::array({name_of(experiment.scale), experiment.policy, known});
+  plan.record["fingerprint"] = checksum(json_text(measured) + input_stamp(plan.groups, context));
   return plan;
 }
 

@@ -4,6 +4,15 @@
 
 namespace breakeven {
 
+/// What an experiment's figure, claims and targets ask of a case, beyond its policy.
+struct Demand {
+  std::size_t processes = 1;
+  /// The same if its ranks turn out to share a GPU, which leaves some claims unmeasured.
+  std::size_t processes_on_shared_gpu = 1;
+  /// Whether each process is followed by one under Nsight Compute.
+  bool dram_share = false;
+};
+
 /// An experiment's cases, in groups that share an input.
 struct Plan {
   std::string name;
@@ -14,6 +23,8 @@ struct Plan {
   Json record;
   /// Settings that apply to none of its cases, as messages.
   Names warnings;
+  /// By case id, for every case.
+  std::map<std::string, Demand> demands;
 
   /// Cuts it down to a shard's part, which the record then lists.
   void keep_only(const std::function<bool(const Case&)>& belongs);

@@ -61,9 +61,11 @@ Json probe(const Json& job) {
 }
 
 /// Runs one worker until it is done or fails. Returns the cases that still have no result.
-std::vector<Case> attempt(const std::vector<Case>& cases, const Context& context, const Policy& policy, double timeout,
-                          const GroupObserver& observer) {
-  GroupWorker worker(cases, std::vector(cases.size(), policy), context, timeout);
+std::vector<Case> attempt(const std::vector<Case>& cases, const Context& context, const PolicyOf& policy_of,
+                          double timeout, const GroupObserver& observer) {
+  std::vector<Policy> policies;
+  std::ranges::transform(cases, std::back_inserter(policies), policy_of);
+  GroupWorker worker(cases, policies, context, timeout);
   if (!worker.checksum().empty()) observer.loaded(worker.checksum());
 
   const CounterRandom random(context.seed);
@@ -164,9 +166,9 @@ void GroupWorker::end_after(const Json& failure) {
     throw InputError(scratch_.path().parent_path().string() + ": the disk is full: " + message);
 }
 
-void run_group(std::vector<Case> cases, const Context& context, const Policy& policy, double timeout,
+void run_group(std::vector<Case> cases, const Context& context, const PolicyOf& policy_of, double timeout,
                const GroupObserver& observer) {
-  while (!cases.empty()) cases = attempt(cases, context, policy, timeout, observer);
+  while (!cases.empty()) cases = attempt(cases, context, policy_of, timeout, observer);
 }
 
 }  // namespace breakeven

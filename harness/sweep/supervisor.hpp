@@ -56,9 +56,11 @@ struct GroupObserver {
   std::function<void(const Case&, const Result&)> finished;
 };
 
+using PolicyOf = std::function<Policy(const Case&)>;
+
 /// Gives the cases turns in a seeded order until each has a result. A worker that crashes, fails or times out is
 /// replaced by one that starts the unfinished others again.
-void run_group(std::vector<Case> cases, const Context& context, const Policy& policy, double timeout,
+void run_group(std::vector<Case> cases, const Context& context, const PolicyOf& policy_of, double timeout,
                const GroupObserver& observer);
 
 }  // namespace breakeven

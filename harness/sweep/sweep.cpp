@@ -5,40 +5,51 @@
 #include <set>
 
 #include "harness/measure/machine.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/measure/timing/pooled_result.hpp"
+#include "harness/profile/nsight.hpp"
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/progress.hpp"
+#include "harness/sweep/schedule.hpp"
 #include "harness/sweep/supervisor.hpp"
 
 namespace breakeven {
 namespace {
 
-/// The cases of one group that have no row yet.
-struct OpenGroup {
-  const Plan* plan;
-  ExperimentFiles* files;
-  std::vector<std::pair<Case, std::string>> skipped;
-  std::vector<Case> runnable;
-  std::map<std::string, PooledResult> results;
+bool shares_gpu(const Result& result) {
+  const auto ranks = result.work.counters.find(ranks_a_gpu_counter);
+  return ranks != result.work.counters.end() && ranks->second > 1;
+}
 
-  bool is_finished(const Case& c) {
-    return results[c.id()].spoilt() || results[c.id()].count() == plan->policy.processes;
-  }
+/// A case that has no row yet.
+struct OpenCase {
+  const ScheduledCase* scheduled;
+  /// Why it is skipped, if it is.
+  std::string obstacle;
+  PooledResult results;
+  bool is_finished = false;
 };
+using OpenGroup = std::vector<OpenCase>;
 
-void add_open_groups(const Plan& plan, ExperimentFiles& files, const Admission& admission,
-                     std::vector<OpenGroup>& open) {
-  std::set<std::string> finished;
-  for (const Outcome& outcome : files.outcomes()) finished.insert(outcome.id);
-  for (const auto& cases : plan.groups) {
-    OpenGroup& group = open.emplace_back(OpenGroup{&plan, &files});
-    for (const Case& c : cases) {
-      if (finished.contains(c.id())) continue;
-      const std::string obstacle = admission.obstacle(c);
-      obstacle.empty() ? group.runnable.push_back(c) : group.skipped.push_back({c, obstacle});
-    }
+/// Returns true if one of the case's experiments has a row that will do. The others then get a copy of it. A row will
+/// not do if a claim has come to rest on it, and needs more than it has.
+bool reuse_row(const ScheduledCase& scheduled, std::vector<ExperimentFiles>& files) {
+  const std::string id = scheduled.c.id();
+  const auto will_do = [&](std::size_t plan) {
+    const Outcome* row = files[plan].find(id);
+    if (row == nullptr || !row->median) return row != nullptr;
+    return row->processes >= scheduled.processes(row->shares_gpu) &&
+           (row->has_dram_share || !scheduled.needs_dram_share);
+  };
+  const auto source = std::ranges::find_if(scheduled.plans, will_do);
+  for (const std::size_t plan : scheduled.plans) {
+    if (will_do(plan)) continue;
+    files[plan].forget(id);
+    if (source != scheduled.plans.end()) files[plan].copy_case(id, files[*source]);
   }
+  return source != scheduled.plans.end();
 }
 
 bool has_commands(const Plan& plan) {
@@ -46,47 +57,110 @@ bool has_commands(const Plan& plan) {
   return std::ranges::any_of(plan.groups, [&](const auto& cases) { return std::ranges::any_of(cases, is_command); });
 }
 
-void measure(std::vector<OpenGroup>& open, const Admission& admission, RunFolder& folder, SweepOptions options) {
-  const RunScratch scratch(folder.path());
-  options.context.scratch = scratch.path();
-  const auto forecast = [&](const OpenGroup& group, const Case& c) {
-    return forecast_seconds(c, group.runnable.size(), group.plan->policy, options.context);
-  };
-  std::size_t passes = 1;
-  std::size_t cases = 0;
-  double seconds = 0;
-  for (const OpenGroup& group : open) {
-    passes = std::max(passes, group.plan->policy.processes);
-    cases += group.runnable.size();
-    for (const Case& c : group.runnable) seconds += forecast(group, c);
+class Sweep {
+ public:
+  Sweep(std::vector<ExperimentFiles>& files, const Admission& admission, RunFolder& folder, SweepOptions options)
+      : files_(files), admission_(admission), folder_(folder), scratch_(folder.path()), options_(std::move(options)) {
+    options_.context.scratch = scratch_.path();
   }
 
-  Progress progress(cases, seconds);
-  const auto visit = [&](OpenGroup& group) {
-    const auto finish = [&](const Case& c, const Result& result) {
-      group.results[c.id()].add(result);
-      progress.advance(forecast(group, c) / static_cast<double>(group.plan->policy.processes));
-      if (group.is_finished(c)) {
-        const Outcome& outcome = group.files->add(c, group.results[c.id()].joined());
-        progress.finished(outcome.id + "  " + describe(outcome),
-                          outcome.status == Status::wrong || outcome.status == Status::failed);
+  void measure(std::vector<OpenGroup>& groups) {
+    std::size_t passes = 1;
+    std::size_t cases = 0;
+    double seconds = 0;
+    for (const OpenGroup& group : groups) {
+      for (const OpenCase& open : group) {
+        if (!open.obstacle.empty()) continue;
+        passes = std::max(passes, open.scheduled->policy.processes);
+        seconds += forecast(open, group);
+        ++cases;
       }
+    }
+    Progress progress(cases, seconds);
+    // A case's processes are spread over the whole run, or they would all meet the machine in one mood.
+    for (options_.context.process = 0; options_.context.process < passes; ++options_.context.process) {
+      for (OpenGroup& group : groups) visit(group, progress);
+    }
+  }
+
+ private:
+  double forecast(const OpenCase& open, const OpenGroup& group) const {
+    return forecast_seconds(open.scheduled->c, group.size(), open.scheduled->policy, options_.context);
+  }
+
+  /// Gives each unfinished case of the group one more process.
+  void visit(OpenGroup& group, Progress& progress) {
+    std::vector<Case> unfinished;
+    std::map<std::string, OpenCase*> by_id;
+    for (OpenCase& open : group) {
+      if (!open.is_finished && !open.obstacle.empty()) write(open, {Status::skipped, open.obstacle});
+      if (!open.is_finished) by_id[unfinished.emplace_back(open.scheduled->c).id()] = &open;
+    }
+    const auto take_result = [&](const Case& c, const Result& result) {
+      OpenCase& open = *by_id.at(c.id());
+      progress.advance(forecast(open, group) / static_cast<double>(open.scheduled->policy.processes));
+      add_process(open, result, progress);
       throw_if_interrupted();
     };
-    for (const auto& [c, obstacle] : std::exchange(group.skipped, {})) group.files->add(c, {Status::skipped, obstacle});
-    std::vector<Case> unfinished = group.runnable;
-    std::erase_if(unfinished, [&](const Case& c) { return group.is_finished(c); });
-    for (const std::vector<Case>& batch : admission.batches(unfinished)) {
+    for (const std::vector<Case>& batch : admission_.batches(unfinished)) {
       const std::string input = batch.front().input_id();
       progress.working_on("loading " + input);
-      run_group(batch, options.context, group.plan->policy, options.timeout,
-                {.loaded = [&](const std::string& checksum) { folder.add_checksum(input, checksum); },
+      run_group(batch, options_.context, [&](const Case& c) { return by_id.at(c.id())->scheduled->policy; },
+                options_.timeout,
+                {.loaded = [&](const std::string& checksum) { folder_.add_checksum(input, checksum); },
                  .turn = [&](const Case& c) { progress.working_on(c.id()); },
-                 .finished = finish});
+                 .finished = take_result});
     }
-  };
-  // A case's processes are spread over the whole run, or they would all meet the machine in one mood.
-  for (std::size_t pass = 0; pass < passes; ++pass) std::for_each(open.begin(), open.end(), visit);
+  }
+
+  void add_process(OpenCase& open, Result result, Progress& progress) {
+    const ScheduledCase& scheduled = *open.scheduled;
+    if (scheduled.needs_dram_share && !result.samples.empty()) {
+      progress.working_on("Nsight Compute on " + scheduled.c.id());
+      try {
+        result.work.counters[dram_share_counter] = measure_dram_share(scheduled.c, options_.context, options_.scale);
+      } catch (const InputError& error) {
+        throw_if_interrupted();
+        result.add_note(fmt::format("no {}: {}", dram_share_counter, error.what()));
+      }
+    }
+    const std::size_t wanted = scheduled.processes(shares_gpu(result));
+    open.results.add(std::move(result));
+    if (!open.results.spoilt() && open.results.count() < wanted) return;
+    const Outcome& outcome = write(open, open.results.joined());
+    progress.finished(outcome.id + "  " + describe(outcome),
+                      outcome.status == Status::wrong || outcome.status == Status::failed);
+  }
+
+  const Outcome& write(OpenCase& open, const Result& result) {
+    for (const std::size_t plan : open.scheduled->plans) files_[plan].add(open.scheduled->c, result);
+    open.is_finished = true;
+    return files_[open.scheduled->plans.front()].outcomes().back();
+  }
+
+  std::vector<ExperimentFiles>& files_;
+  const Admission& admission_;
+  RunFolder& folder_;
+  RunScratch scratch_;
+  SweepOptions options_;
+};
+
+/// A peer that is linked into the program has its version among the build's libraries.
+void record_peers(const std::vector<Plan>& plans, const Admission& admission, RunFolder& folder) {
+  std::set<const Variant*> peers;
+  for (const Plan& plan : plans) {
+    for (const std::vector<Case>& cases : plan.groups) {
+      for (const Case& c : cases) {
+        if (c.variant->kind == Variant::Kind::peer && admission.obstacle(c).empty()) peers.insert(c.variant);
+      }
+    }
+  }
+  const Json linked = describe_build().at("libraries");
+  for (const Variant* peer : peers) {
+    if (linked.contains(peer->name)) folder.add_peer(peer->name, linked.at(peer->name));
+    if (!peer->versions) continue;
+    for (const auto& [library, version] : peer->versions()) folder.add_peer(library, version);
+  }
 }
 
 }  // namespace
@@ -97,6 +171,7 @@ std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Js
   folder.fix("shard", options.shard);
   folder.fix("pairing", options.pairing);
   for (const Plan& plan : plans) folder.add_experiment(plan.record, describe_workload(plan.workload->description()));
+  record_peers(plans, Admission(machine, options.context), folder);
   const bool needs_files = std::ranges::any_of(plans, has_commands);
   if (folder.ceilings().is_null() || (needs_files && !folder.ceilings().contains("file_write"))) {
     if (options.pairing.is_null()) fmt::print(stderr, "Measuring this machine's ceilings\n");
@@ -120,14 +195,18 @@ std::vector<std::vector<Outcome>> run_sweep(const std::vector<Plan>& plans, cons
                                             const SweepOptions& options) {
   std::vector<ExperimentFiles> files = open_plans(plans, machine, folder, options);
   const Admission admission(machine, options.context);
+  const std::vector<ScheduledGroup> groups = schedule(plans);
   std::vector<OpenGroup> open;
   std::size_t finished = 0;
-  for (std::size_t i = 0; i < plans.size(); ++i) {
-    finished += files[i].outcomes().size();
-    add_open_groups(plans[i], files[i], admission, open);
+  for (const ScheduledGroup& group : groups) {
+    open.emplace_back();
+    for (const ScheduledCase& scheduled : group) {
+      if (!reuse_row(scheduled, files)) open.back().push_back({&scheduled, admission.obstacle(scheduled.c)});
+    }
+    finished += group.size() - open.back().size();
   }
   if (finished > 0) fmt::print(stderr, "Resuming: {} cases are finished already\n", finished);
-  measure(open, admission, folder, options);
+  Sweep(files, admission, folder, options).measure(open);
 
   std::vector<std::vector<Outcome>> outcomes;
   outcomes.reserve(files.size());

@@ -39,6 +39,7 @@ struct CudaOptions {
   bool pack = false;              ///< paper: one transfer for all documents of a batch
   bool half = false;              ///< tuned: products read 16-bit copies; sums and the model keep 32 bits
   Update update = Update::automatic;
+  bool atomics = false;  ///< paper: the triples of a batch add to the model with atomics, and so do not race
 };
 
 /// Chooses a trainer, the size of its model, and how it learns.
@@ -79,6 +80,10 @@ class Trainer {
 
   /// Goes back to the starting model, the first triple and the options' rate.
   void reset();
+
+  /// Takes over the model and the progress of another trainer of the same documents, and so goes on where that one is.
+  /// Throws an InputError for `tuned`, which keeps more than its model between batches.
+  void continue_from(Trainer& other);
 
   /// On cuda, copies to the GPU what the trainer keeps there. If it is not called, the next train() does so.
   void upload();

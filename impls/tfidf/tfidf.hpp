@@ -57,6 +57,7 @@ struct PaperSettings {
   std::size_t expected_terms = 0;  ///< on cuda: sizes the table of all terms, which cannot grow
   int key_bits = 64;               ///< the width of the hash that stands for a term, from 1 to 64
   bool overlap = true;             ///< on cuda: whether transfers run beside the kernels
+  unsigned occurrence_blocks = 0;  ///< on cuda: the blocks that share the 256 threads which fill the table of all terms
 };
 
 /// Settings of the tuned method. A zero leaves the choice to the engine. All but the first are for cuda alone.

@@ -39,6 +39,9 @@ def csv_cell(cell: Cell) -> str:
     return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    return "".join(",".join(map(csv_cell, row)) + "\r\n" for row in (header, *rows))
+
+
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    text = "".join(",".join(map(csv_cell, row)) + "\r\n" for row in (header, *rows))
-    write_bytes(path, text.encode())
+    write_bytes(path, csv_text(header, rows).encode())

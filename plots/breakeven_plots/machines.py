@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from .command import exit_code_of
+from .figures import drawing
+from .figures.chart import Source, make_chart
+from .figures.spec import stored_spec
 from .files import write_bytes
 from .pages import render
-from .report import Report, write_report
-from .results import read_run
+from .report import Image, Report, Section, write_report
+from .results import line_up, read_run
 
-Item = TypeVar("Item")
-
-
-def line_up(columns: list[Iterable[Item]], key: Callable[[Item], object]) -> list[list[Item | None]]:
-    """A row for each key, with an entry for each column: None where it lacks that key."""
-    by_key = [{key(item): item for item in column} for column in columns]
-    return [[column.get(name) for column in by_key] for name in dict.fromkeys(name for c in by_key for name in c)]
+FIGURE_INCHES = 6.5
 
 
 def differences(reports: list[Report]) -> list[str]:
@@ -35,17 +30,32 @@ def differences(reports: list[Report]) -> list[str]:
     return list(dict.fromkeys(text for values, text in found if len(values) > 1))
 
 
+def shared_figure(reports: list[Report], sections: list[Section | None]) -> tuple[str, Image] | None:
+    """An experiment's title, and its figure with all runs on one set of axes."""
+    sources = [
+        Source(section.experiment, report.run.record["ceilings"], f"run {number}")
+        for number, (report, section) in enumerate(zip(reports, sections, strict=True), 1)
+        if section and section.chart
+    ]
+    if not sources:
+        return None
+    first = sources[0].experiment
+    chart = make_chart(sources, stored_spec(first) | {"size": (FIGURE_INCHES, None)})
+    return (first.record["title"], Image(first.name, drawing.render(chart, ["svg"])["svg"])) if chart else None
+
+
 def write_side_by_side(reports: list[Report], out: Path) -> None:
     workloads = []
     for studies in line_up([report.studies for report in reports], lambda study: study.workload["name"]):
         parts = [(each.payoffs, each.claims, each.sections) if each else ([], [], []) for each in studies]
         payoffs, claims, sections = zip(*parts, strict=True)
+        by_experiment = line_up(sections, lambda each: each.experiment.name)
         workloads.append(
             {
                 "title": next(filter(None, studies)).workload["title"],
-                "payoffs": line_up(list(payoffs), lambda each: (each.experiment.name, each.setting, each.fixed)),
-                "claims": line_up(list(claims), lambda each: (each.experiment.name, each.statement["id"])),
-                "sections": line_up(list(sections), lambda each: each.experiment.name),
+                "payoffs": line_up(payoffs, lambda each: (each.experiment.name, each.setting, each.fixed)),
+                "claims": line_up(claims, lambda each: (each.experiment.name, each.statement["id"])),
+                "figures": [figure for row in by_experiment if (figure := shared_figure(reports, row))],
             }
         )
     page = render("machines.html", reports=reports, differences=differences(reports), workloads=workloads)

@@ -10,7 +10,6 @@ from urllib.parse import quote
 import jinja2
 
 from . import summary, units
-from .chart import CEILING_LABELS
 
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 MARKUP = re.compile(
@@ -49,7 +48,7 @@ def render(name: str, **values: Any) -> bytes:
     environment.globals |= {
         "units": units,
         "quote": quote,
-        "ceiling_labels": CEILING_LABELS,
+        "ceiling_labels": units.CEILING_LABELS,
         "columns": summary.COLUMNS,
     }
     return environment.get_template(f"{name}.j2").render(values).encode(errors="replace")

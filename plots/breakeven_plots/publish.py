@@ -10,9 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .cautions import find_cautions
 from .command import exit_code_of
 from .files import write_bytes
-from .report import cautions, write_report
+from .report import write_report
 from .results import ResultError, read_run
 
 REFERENCE = Path("results/reference")
@@ -40,7 +41,7 @@ def publish(run_folder: Path, checkout: Path, despite_cautions: bool = False) ->
     text = readme.read_text(encoding="utf-8")
     if not SUMMARY_PLACE.search(text):
         raise ResultError(f"{readme}: it lacks the lines <!-- summary --> and <!-- /summary -->")
-    if (doubts := cautions(read_run(run_folder))) and not despite_cautions:
+    if (doubts := [caution.text for caution in find_cautions(read_run(run_folder))]) and not despite_cautions:
         raise ResultError(f"{run_folder}: {' '.join(doubts)} To publish it anyway, add --despite-cautions")
     reference = checkout / REFERENCE
     reference.parent.mkdir(exist_ok=True)

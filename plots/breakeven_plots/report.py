@@ -7,17 +7,23 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from . import drawing, gantt, overview
-from .chart import POINT_COLUMNS, make_chart, plotted_points
+from .cautions import Caution, find_cautions
+from .figures import claims as claims_figure
+from .figures import drawing, gantt, overview
+from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
 from .files import write_bytes, write_csv
 from .pages import render
 from .payoff import Payoff, find_payoffs, headline
+from .repeating import repeat_command
 from .results import Cell, Experiment, Json, Run
 from .statements import Judgement, judge_claim, judge_target
 from .summary import Summary, summarise
 
-COMMON_COLUMNS = ("unit", "ours", "ours_low", "ours_high", "scale", "rule", "verdict")
-CLAIM_COLUMNS = ("workload", "experiment", "id", "claim", "where", "paper_hardware", "paper_value", *COMMON_COLUMNS)
+COMMON_COLUMNS = ("unit", "ours", "ours_low", "ours_high", "scale", "rule", "verdict", "reason", "processes")
+CLAIM_COLUMNS = (
+    *("workload", "experiment", "id", "claim", "where", "paper_hardware", "paper_value"),
+    *(*COMMON_COLUMNS, "depends_on_host"),
+)
 TARGET_COLUMNS = ("workload", "experiment", "id", "target", *COMMON_COLUMNS)
 
 
@@ -36,6 +42,7 @@ class Section:
     experiment: Experiment
     chart: Image | None
     timeline: Image | None
+    command: str  # that measures it again
 
     @property
     def reasons(self) -> list[str]:
@@ -68,20 +75,15 @@ class Study:
 class Report:
     run: Run
     studies: list[Study]
-    cautions: list[str]
+    cautions: list[Caution]
     overview: Image | None
+    claims_figure: Image | None
 
     @property
     def summaries(self) -> list[Summary]:
         """Of the workloads that have anything to put in the table."""
         summaries = (study.summary for study in self.studies)
         return [each for each in summaries if each.claim or each.sweeps or each.lead]
-
-    @property
-    def machine(self) -> str:
-        machine = self.run.record["machine"]
-        gpu = machine["gpu"]["name"] if machine["gpu"] else "No GPU"
-        return f"{gpu}; {machine['threads']} threads of {machine['cpu']}"
 
 
 def write_image(name: str, images: dict[str, bytes], folder: Path) -> Image:
@@ -90,9 +92,9 @@ def write_image(name: str, images: dict[str, bytes], folder: Path) -> Image:
     return Image(name, images["svg"])
 
 
-def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Section:
-    place_of_timeline = (experiment.record["figure"] or {}).get("timeline")
-    chart = None if place_of_timeline == "alone" else make_chart(experiment, ceilings)
+def write_figure(experiment: Experiment, run: Run, folder: Path) -> Section:
+    place_of_timeline = experiment.figure.get("timeline")
+    chart = None if place_of_timeline == "alone" else make_chart([Source(experiment, run.record["ceilings"])])
     timeline = gantt.render(experiment) if place_of_timeline else None
     if chart:
         write_csv(folder / f"{experiment.name}.csv", POINT_COLUMNS, plotted_points(chart))
@@ -100,6 +102,7 @@ def write_figure(experiment: Experiment, ceilings: Json, folder: Path) -> Sectio
         experiment,
         write_image(experiment.name, drawing.render(chart), folder) if chart else None,
         write_image(f"{experiment.name}-timeline", timeline, folder) if timeline else None,
+        repeat_command(run, experiment),
     )
 
 
@@ -129,56 +132,48 @@ def judge_studies(run: Run) -> list[Study]:
 
 def with_figures(study: Study, run: Run, folder: Path) -> Study:
     own = [each for each in run.experiments if each.workload is study.workload]
-    return replace(study, sections=[write_figure(each, run.record["ceilings"], folder) for each in own])
+    return replace(study, sections=[write_figure(each, run, folder) for each in own])
 
 
 def judgement_row(judged: Judgement, own_keys: tuple[str, ...]) -> list[Cell]:
     record, ours = judged.experiment.record, judged.ours
-    values = (ours.value, ours.low, ours.high) if ours else (None, None, None)
+    ends = (ours.low, ours.high) if ours and judged.has_interval else (None, None)
     own = [judged.statement[key] for key in ("id", "text", *own_keys)]
     return [
         record["workload"],
         record["name"],
         *own,
         judged.unit,
-        *values,
+        ours.value if ours else None,
+        *ends,
         record["scale"],
-        judged.rule,
+        judged.statement.get("unmeasured", judged.rule),
         judged.verdict,
+        judged.reason,
+        judged.processes if ours else None,
     ]
 
 
-def cautions(run: Run) -> list[str]:
-    statuses = Counter(row["status"] for experiment in run.experiments for row in experiment.rows)
-    scales = sorted({experiment.record["scale"] for experiment in run.experiments} - {"paper", "large"})
-    missing = sum(experiment.missing for experiment in run.experiments)
-    warned = sum("warning:" in row.text("note") for experiment in run.experiments for row in experiment.rows)
-    disturbed = sum(row.disturbed for experiment in run.experiments for row in experiment.rows)
-    obstacle = run.record["machine"]["gpu_obstacle"]
-    no_gpu = sum(row["note"] == obstacle for experiment in run.experiments for row in experiment.rows)
-    found = [
-        (
-            no_gpu,
-            f"Cases skipped because {obstacle}: {no_gpu}. The command 'advise' estimates whether a GPU would pay.",
-        ),
-        (statuses["wrong"], f"Cases with a wrong output, and so no time: {statuses['wrong']}."),
-        (statuses["failed"], f"Cases that failed: {statuses['failed']}."),
-        (disturbed, f"Cases that other work disturbed: {disturbed}. They are drawn, but no verdict rests on them."),
-        (warned, f"Cases with a warning in their note, such as a share above the ceiling: {warned}."),
-        (missing, f"The run is unfinished. Cases still to measure: {missing}."),
-        (scales, f"Measured at {' and '.join(scales)} scale, on smaller inputs than at paper scale."),
-        (run.record["dirty"], "The build had uncommitted changes."),
-    ]
-    return [text for applies, text in found if applies]
+def claim_row(judged: Judgement) -> list[Cell]:
+    depends_on_host = str(bool(judged.statement.get("depends_on_host"))).lower()
+    return [*judgement_row(judged, ("where", "hardware", "paper")), depends_on_host]
+
+
+def write_claims_figure(run: Run, studies: list[Study], folder: Path) -> Image | None:
+    name = "all-claims"
+    while any(experiment.name == name for experiment in run.experiments):
+        name += "-judged"
+    images = claims_figure.render([(study.workload["title"], study.claims) for study in studies])
+    return write_image(name, images, folder) if images else None
 
 
 def write_report(run: Run, out: Path) -> Report:
     studies = [with_figures(study, run, out / "figures") for study in judge_studies(run)]
-    claims = [judgement_row(each, ("where", "hardware", "paper")) for study in studies for each in study.claims]
-    write_csv(out / "claims.csv", CLAIM_COLUMNS, claims)
+    write_csv(out / "claims.csv", CLAIM_COLUMNS, [claim_row(each) for study in studies for each in study.claims])
     write_csv(out / "targets.csv", TARGET_COLUMNS, [judgement_row(each, ()) for s in studies for each in s.targets])
     images = overview.render([study.summary for study in studies])
-    report = Report(run, studies, cautions(run), write_image("overview", images, out) if images else None)
+    picture = write_image("overview", images, out) if images else None
+    report = Report(run, studies, find_cautions(run), picture, write_claims_figure(run, studies, out / "figures"))
     for name in ("summary.md", "report.md", "report.html"):
         write_bytes(out / name, render(name, report=report, run=run.record, studies=studies))
     return report

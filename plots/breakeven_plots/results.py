@@ -6,21 +6,26 @@ import csv
 import io
 import json
 import math
+import statistics
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 FORMAT_VERSION = 1
 NUMERIC_KINDS = ("bytes", "count", "real")
 TEXT_COLUMNS = ("case", "workload", "backend", "variant", "scope", "dataset", "status", "note", "binding_ceiling")
 TIME_COLUMNS = ("median_s", "ci_low_s", "ci_high_s")
 TIMES = ("seconds", "phase_seconds")  # the measures for which less is better
+SPEEDS = ("throughput", "items_per_s", "ceiling_share")
+INPUT_SIZE = "input_bytes"  # a key that every case has: the size of its whole input
+WHOLE_RUN = "whole run"  # stands among a figure's phases for the case's own time
 STATUSES = ("ok", "wrong", "failed", "skipped")
 
 Json = dict[str, Any]
 Cell = float | str | None
+Item = TypeVar("Item")
 
 
 class ResultError(Exception):
@@ -64,12 +69,15 @@ class Row:
         """Other work on the machine spoilt its times. They are drawn, but no verdict rests on them."""
         return bool(self.number("disturbed"))
 
+    def with_cells(self, cells: Mapping[str, Cell]) -> Row:
+        return Row({**self.cells, **cells}, self.kind)
+
     def measure(self, name: str) -> Estimate | None:
         """Throughput, items_per_s, seconds, ceiling_share or a counter. Seconds are scaled to the whole input."""
         median, low, high = (self.number(column) for column in TIME_COLUMNS)
         if self["status"] != "ok":
             return None
-        if name not in ("throughput", "items_per_s", "seconds", "ceiling_share") or not (median and low and high):
+        if name not in (*SPEEDS, "seconds") or not (median and low and high):
             value = self.number(name)
             return None if value is None else Estimate(value, value, value)
         if name == "seconds":
@@ -90,6 +98,8 @@ class Experiment:
     phases: dict[str, dict[str, float]] = field(default_factory=dict)  # seconds, by case and phase
     curves: dict[str, list[tuple[float, float]]] = field(default_factory=dict)  # seconds and quality, by case
     timelines: dict[str, Path] = field(default_factory=dict)  # by case
+    processes: dict[str, list[dict[str, float]]] = field(default_factory=dict)  # as in processes.csv, by case
+    machine: Json = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -101,25 +111,54 @@ class Experiment:
         planned = {case for series in self.record["series"] for case in series["cases"]}
         return len(planned) - len({row["case"] for row in self.rows})
 
-    @property
-    def as_plotted(self) -> Experiment:
-        """For a figure of phases, each case has a row for each. Shares are of the figure's phases together."""
-        if self.x != "phase":
-            return self
+    def by_phase(self, phases: Sequence[str], sums: Sequence[Sequence[str]] = ()) -> Experiment:
+        """Each case has a row for each phase, and for each of the `sums` of some. Shares are of `phases` together."""
         rows = []
         for row in self.rows:
-            seconds = {
-                name: self.phases.get(row.text("case"), {}).get(name) for name in self.record["figure"]["phases"]
-            }
-            total = sum(filter(None, seconds.values()))
-            for name, time in seconds.items():
-                cells = {"phase": name, "phase_seconds": time, "phase_share": time / total if time else None}
-                rows.append(Row({**row.cells, **cells}, row.kind))
+            own = {WHOLE_RUN: row.number("median_s") or 0, **self.phases.get(row.text("case"), {})}
+            total = sum(own.get(name, 0) for name in phases)
+            for names in (*([name] for name in phases), *sums):
+                time = sum(own.get(name, 0) for name in names) or None
+                share = time / total if time and total else None
+                rows.append(row.with_cells({"phase": " + ".join(names), "phase_seconds": time, "phase_share": share}))
         return replace(self, rows=rows)
+
+    def without(self, phases: Sequence[str]) -> Experiment:
+        """Each case's time is shorter by that of these phases. A case that has nothing left has no time."""
+        rows = []
+        for row in self.rows:
+            less = sum(self.phases.get(row.text("case"), {}).get(name, 0) for name in phases)
+            times = [(row.number(column) or 0) - less for column in TIME_COLUMNS]
+            cells = {column: time if min(times) > 0 else None for column, time in zip(TIME_COLUMNS, times, strict=True)}
+            rows.append(row.with_cells(cells) if less else row)
+        return replace(self, rows=rows)
+
+    def processes_of(self, row: Row) -> int:
+        return len(self.processes.get(row.text("case"), [None]))
+
+    def in_process(self, index: int, count: int) -> Experiment:
+        """The cases that had `count` processes are as the one with this number measured them."""
+        rows, phases = [], dict(self.phases)
+        for row in self.rows:
+            if self.processes_of(row) != count:
+                rows.append(row)
+                continue
+            numbers = self.processes[row.text("case")][index]
+            time, pooled, share = numbers.get("median_s"), row.number("median_s"), row.number("ceiling_share")
+            cells: dict[str, Cell] = dict.fromkeys([*self.workload.get("counters", []), "dram_share"])
+            cells |= {"ceiling_share": share * pooled / time if share and pooled and time else None}
+            rows.append(row.with_cells({**cells, **numbers, **dict.fromkeys(TIME_COLUMNS, time)}))
+            own = {name: value for name, value in numbers.items() if name.startswith("phase:")}
+            phases[row.text("case")] = {name.removeprefix("phase:"): value for name, value in own.items()}
+        return replace(self, rows=rows, phases=phases)
+
+    @property
+    def figure(self) -> Json:
+        return dict(self.record["figure"] or {})
 
     @property
     def x(self) -> str | None:
-        key: str | None = (self.record["figure"] or {}).get("x")
+        key: str | None = self.figure.get("x")
         return key
 
     @property
@@ -128,6 +167,8 @@ class Experiment:
         return list({row["case"]: row for series in self.record["series"] for row in self.rows_of(series)}.values())
 
     def axis_kind(self, key: str) -> str:
+        if key == INPUT_SIZE:
+            return "bytes"
         return next((str(axis["kind"]) for axis in self.workload["axes"] if axis["name"] == key), "word")
 
     def rows_of(self, series: Json) -> list[Row]:
@@ -142,8 +183,27 @@ class Run:
     record: Json
     experiments: list[Experiment]
 
+    @property
+    def machine(self) -> str:
+        machine = self.record["machine"]
+        gpu = machine["gpu"]["name"] if machine["gpu"] else "No GPU"
+        return f"{gpu}; {machine['threads']} threads of {machine['cpu']}"
 
-def read_run(folder: Path) -> Run:
+
+def line_up(columns: Sequence[Iterable[Item]], key: Callable[[Item], object]) -> list[list[Item | None]]:
+    """A row for each key, with an entry for each column: None where it lacks that key."""
+    by_key = [{key(item): item for item in column} for column in columns]
+    return [[column.get(name) for column in by_key] for name in dict.fromkeys(name for c in by_key for name in c)]
+
+
+def run_labels(folders: Sequence[Path]) -> list[str]:
+    """Their folders' names, and their numbers too if those do not tell them apart."""
+    names = [folder.resolve().name for folder in folders]
+    return names if len(set(names)) == len(names) else [f"{number}: {name}" for number, name in enumerate(names, 1)]
+
+
+def read_run(folder: Path, only: str | None = None) -> Run:
+    """With `only`, it reads no other experiment's files."""
     path = folder / "run.json"
     try:
         record = json.loads(path.read_text(encoding="utf-8-sig"))
@@ -161,12 +221,16 @@ def read_run(folder: Path) -> Run:
         for entry in record["experiments"]:
             if Path(entry["name"]).name != entry["name"] or entry["name"].startswith("."):
                 raise ResultError(f"{path}: {entry['name']!r} is no name of an experiment")
+            if only not in (None, entry["name"]):
+                continue
             workload = record["workloads"][entry["workload"]]
             own = folder / entry["name"]
             rows = read_rows(own / "results.csv", workload)
             details = read_phases(own / "phases.csv"), read_curves(own / "quality.csv")
-            experiments.append(Experiment(entry, workload, rows, *details, timelines))
-    except (ValueError, TypeError, RecursionError) as error:
+            experiments.append(
+                Experiment(entry, workload, rows, *details, timelines, read_processes(own), dict(record["machine"]))
+            )
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise ResultError(f"{path}: it is damaged: {error}") from error
     except KeyError as error:
         raise ResultError(f"{path}: it is damaged: the key {error} is missing") from error
@@ -193,7 +257,9 @@ def read_rows(path: Path, workload: Json) -> list[Row]:
         if None in record or None in record.values() or variant not in kinds or record["status"] not in STATUSES:
             raise ResultError(f"{path}:{line}: the row does not fit the header")
         cells = {key: parse_cell(cell, key in words, f"{path}:{line}: {key}") for key, cell in record.items()}
-        rows.append(Row(cells, kinds[variant]))
+        row = Row(cells, kinds[variant])
+        size = row.number("bytes")
+        rows.append(row.with_cells({INPUT_SIZE: size and float(f"{size / (row.number('input_share') or 1):.6g}")}))
     return rows
 
 
@@ -214,6 +280,20 @@ def read_phases(path: Path) -> dict[str, dict[str, float]]:
     for (case, phase), [seconds] in read_log(path, ("case", "phase"), ("seconds",)):
         phases[case][phase] += seconds
     return phases
+
+
+def read_processes(folder: Path) -> dict[str, list[dict[str, float]]]:
+    """A run of release 0.1.0 has no processes.csv, but its samples give each process's time."""
+    numbers: dict[str, dict[float, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    for (case, name), (process, value) in read_log(folder / "processes.csv", ("case", "name"), ("process", "value")):
+        numbers[case][process][name] = value
+    if not numbers:
+        samples = defaultdict(list)
+        for [case], (process, seconds) in read_log(folder / "samples.csv", ("case",), ("process", "seconds")):
+            samples[case, process].append(seconds)
+        for (case, process), times in samples.items():
+            numbers[case][process]["median_s"] = statistics.median(times)
+    return {case: list(own.values()) for case, own in numbers.items()}
 
 
 def read_curves(path: Path) -> dict[str, list[tuple[float, float]]]:

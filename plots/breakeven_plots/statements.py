@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from . import units
-from .results import TIMES, Cell, Estimate, Experiment, Json, Row
+from .intervals import estimate_mean
+from .results import SPEEDS, Estimate, Experiment, Json, Row
+from .selection import Bounds, cases_of, evaluate, within
 
+HOLDS = "holds"
+IN_DIRECTION = "holds in direction"
+DOES_NOT_HOLD = "does not hold"
+INCONCLUSIVE = "inconclusive"
+NOT_JUDGED = "not judged"
 NOT_MEASURED = "not measured"
 DISTURBED = "disturbed"
-Bounds = Sequence[float | None]
+FEWEST_PROCESSES = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,9 @@ class Judgement:
     statement: Json
     ours: Estimate | None
     verdict: str
+    reason: str = ""  # for any verdict that does not follow from the rule alone
+    has_interval: bool = False
+    processes: int = 1
 
     @property
     def unit(self) -> str:
@@ -29,24 +39,50 @@ class Judgement:
         return "ratio" if is_ratio else units.unit_of(self.statement["measure"])
 
     @property
-    def why_unmeasured(self) -> str:
-        """The statement's own reason, or what kept the first of its cases from running."""
-        if self.ours or "unmeasured" in self.statement:
-            return str(self.statement.get("unmeasured", ""))
-        if self.verdict == DISTURBED:
-            return "other work on the machine spoilt its times"
-        rows = cases_of(self.experiment, self.statement)
-        if not rows:
-            return "this run has none of its cases"
-        return next((row.text("note") for row in rows if row["median_s"] is None), "")
+    def paper(self) -> str:
+        return "" if self.statement["paper"] is None else units.quantity(self.statement["paper"], self.unit)
+
+    @property
+    def value(self) -> str:
+        return units.quantity(self.ours.value, self.unit) if self.ours else ""
+
+    @property
+    def interval(self) -> str:
+        if not (self.ours and self.has_interval):
+            return ""
+        return units.interval(self.ours, self.unit) or f"the same in {self.processes} processes"
 
     @property
     def rule(self) -> str:
-        if "unmeasured" in self.statement:
-            return str(self.statement["unmeasured"])
-        direction = self.statement.get("direction")
-        holds = describe_bounds(self.statement["holds"], self.unit)
-        return f"{holds}; in direction: {describe_bounds(direction, self.unit)}" if direction else holds
+        if self.statement["holds"] is None:
+            return ""
+        parts = [describe_bounds(self.statement["holds"], self.unit)]
+        if direction := self.statement.get("direction"):
+            parts.append(f"in direction: {describe_bounds(direction, self.unit)}")
+        if given := self.statement.get("given"):
+            parts.append(f"given the claim '{given}'")
+        return "; ".join(parts)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader needs beside the verdict."""
+        remarks = [self.reason]
+        if self.ours and self.statement.get("depends_on_host"):
+            remarks.append("it depends on the host")
+        if self.ours:
+            remarks.append(describe_beside(self.experiment, cases_of(self.experiment, self.statement)))
+        return list(filter(None, remarks))
+
+
+def describe_beside(experiment: Experiment, rows: list[Row]) -> str:
+    """The counter that the figure sets beside its times, on each data set of these rows."""
+    counter = experiment.figure.get("beside", "")
+    values: dict[str, list[float]] = {}
+    for row in rows:
+        if (value := row.number(counter)) is not None:
+            values.setdefault(row.text("dataset"), []).append(value)
+    parts = [f"{units.extent(own, units.unit_of(counter))} on {dataset}" for dataset, own in values.items()]
+    return f"{counter.replace('_', ' ')}: {', '.join(parts)}" if parts else ""
 
 
 def describe_bounds(bounds: Bounds, unit: str) -> str:
@@ -56,123 +92,103 @@ def describe_bounds(bounds: Bounds, unit: str) -> str:
     return f"at least {low}" if low else f"at most {high}" if high else "any"
 
 
-def within(value: float, bounds: Bounds | None) -> bool:
-    if bounds is None:
-        return False
-    low, high = bounds
-    return (low is None or value >= low) and (high is None or value <= high)
+def why_no_value(experiment: Experiment, statement: Json) -> str:
+    rows = cases_of(experiment, statement)
+    if experiment.missing > 0:
+        return "the run is unfinished"
+    sides = [{**statement, "of": statement[side], "over": None} for side in ("of", "over") if statement[side]]
+    if not all(cases_of(experiment, side) for side in sides):
+        return "this run lacks its cases"
+    lacking = [row for row in rows if row["median_s"] is None] or rows
+    return next((row.text("note") for row in lacking if row["note"]), "its cases lack that measure")
 
 
-def satisfies(cell: Cell, condition: list[Cell] | Json) -> bool:
-    if isinstance(condition, list):
-        return cell in condition or (cell is None and any(word in condition for word in ("auto", "all", "same")))
-    return isinstance(cell, float) and within(cell, (condition.get("from"), condition.get("to")))
+def across_processes(experiment: Experiment, statement: Json, counts: set[int], pooled: float) -> Estimate | None:
+    """Works the whole statement out once for each process, so that a ratio is of cases that ran side by side.
 
-
-def select(experiment: Experiment, selector: Json) -> list[Row]:
-    rows = experiment.rows
-    if "series" in selector:
-        chosen = [series for series in experiment.record["series"] if series["label"] in selector["series"]]
-        rows = [row for series in chosen for row in experiment.rows_of(series)]
-    conditions = {key: condition for key, condition in selector.items() if key != "series"}
-    return [row for row in rows if all(satisfies(row[key], condition) for key, condition in conditions.items())]
-
-
-def cases_of(experiment: Experiment, statement: Json) -> list[Row]:
-    selectors = [statement[side] for side in ("of", "over") if statement[side] is not None]
-    return [
-        row
-        for selector in selectors
-        for row in select(experiment, {key: value for key, value in selector.items() if key != "phase"})
-    ]
-
-
-def pair_up(experiment: Experiment, tops: list[Row], bottoms: list[Row]) -> list[tuple[Row, list[Row]]]:
-    """Pairs rows that share the figure's x. If no two do, or one side is a single row apart, pairs all with all."""
-    x = experiment.x or ""
-    paired = [(top, [bottom for bottom in bottoms if bottom[x] == top[x]]) for top in tops]
-    if any(partners for _, partners in paired) and len(bottoms) > 1:
-        return paired
-    return [(top, [bottom]) for top in tops for bottom in bottoms]
-
-
-def values_of(experiment: Experiment, statement: Json) -> list[Estimate | None]:
-    measure = statement["measure"]
-    tops = select(experiment, statement["of"])
-    if statement["over"] is None:
-        return [row.measure(measure) for row in tops]
-    ratios: list[Estimate | None] = []
-    best = min if measure in TIMES else max
-    for row, partners in pair_up(experiment, tops, select(experiment, statement["over"])):
-        top = row.measure(measure)
-        bottoms = [value for partner in partners if (value := partner.measure(measure)) and value.low > 0]
-        ratios.append(top.over(best(bottoms, key=lambda each: each.value)) if top and bottoms else None)
-    return ratios
-
-
-def combine(values: list[Estimate], how: Callable[[list[float]], float]) -> Estimate:
-    return Estimate(how([v.value for v in values]), how([v.low for v in values]), how([v.high for v in values]))
-
-
-def best_of(experiment: Experiment, selector: Json, measure: str) -> Estimate | None:
-    """A training run that gave up has lost the contest, but a case that did not run might have won it."""
-    rows = select(experiment, selector)
-    values = [value for row in rows if (value := row.measure(measure))]
-    if not values or any(row["status"] != "ok" for row in rows):
+    `counts` are its cases' numbers of processes. Cases with another number cannot be paired, and are varied apart.
+    """
+    found = [[evaluate(experiment.in_process(index, count), statement) for index in range(count)] for count in counts]
+    if not all(each for group in found for each in group):
         return None
-    return (min if measure in TIMES else max)(values, key=lambda each: each.value)
+    groups = [[each.value for each in group if each] for group in found]
+    estimate = estimate_mean(groups, pooled)
+    # The interval must not cross a rule's edge with values that the number cannot take.
+    is_share = statement["measure"] == "phase_share" and statement["over"] is None
+    least = 1.0 if statement["reduce"] == "spread" else 0.0 if min(map(min, groups)) >= 0 else -math.inf
+    return Estimate(estimate.value, max(estimate.low, least), min(estimate.high, 1.0 if is_share else math.inf))
 
 
-def best_against_best(experiment: Experiment, statement: Json) -> Estimate | None:
-    top = best_of(experiment, statement["of"], statement["measure"])
-    if statement["over"] is None:
-        return top
-    bottom = best_of(experiment, statement["over"], statement["measure"])
-    return top.over(bottom) if top and bottom and bottom.low > 0 else None
+def measure_statement(experiment: Experiment, statement: Json) -> Judgement:
+    """The verdict is empty if the statement has a value to judge."""
+    if "unmeasured" in statement:
+        return Judgement(experiment, statement, None, NOT_MEASURED, statement["unmeasured"])
+    rows = cases_of(experiment, statement)
+    if statement.get("own_gpus") and any((row.number("ranks_a_gpu") or 0) > 1 for row in rows):
+        return Judgement(experiment, statement, None, NOT_MEASURED, "its ranks shared a GPU, where each needs its own")
+    threads = max((row.number("threads") or 0 for row in rows), default=0)
+    if "where" in statement and threads > (cores := experiment.machine.get("cores", threads)):
+        return Judgement(experiment, statement, None, NOT_MEASURED, f"its {threads:.0f} threads shared {cores} cores")
+    pooled = evaluate(experiment, statement)
+    if pooled is None:
+        return Judgement(experiment, statement, None, NOT_MEASURED, why_no_value(experiment, statement))
+    if any(row.disturbed for row in rows):
+        return Judgement(experiment, statement, None, DISTURBED, "other work on the machine spoilt its times")
+
+    timed = [row for row in rows if row["median_s"] is not None]
+    counts = set(map(experiment.processes_of, timed))
+    processes = min(counts, default=1)
+    if processes >= FEWEST_PROCESSES and (ours := across_processes(experiment, statement, counts, pooled.value)):
+        return Judgement(experiment, statement, ours, "", has_interval=True, processes=processes)
+    is_sampled = statement["measure"] in (*SPEEDS, "seconds") and all((r.number("repetitions") or 0) > 1 for r in timed)
+    return Judgement(experiment, statement, pooled, "", has_interval=is_sampled and pooled.low < pooled.high)
 
 
-def evaluate(experiment: Experiment, statement: Json) -> Estimate | None:
-    """None unless every selected case has a value: the worst of some of them would flatter."""
-    if statement["measure"].startswith("phase_"):
-        experiment = experiment.as_plotted
-    if statement["reduce"] == "best":
-        return best_against_best(experiment, statement) if experiment.missing == 0 else None
-    found = values_of(experiment, statement)
-    values = [value for value in found if value is not None]
-    if not values or len(values) < len(found) or experiment.missing > 0:
-        return None
-    if statement["reduce"] == "spread":
-        least = combine(values, min)
-        if len(values) < 2 or least.low <= 0:
-            return None
-        spread = combine(values, max).over(least)
-        return Estimate(spread.value, max(1.0, spread.low), spread.high)
-    reducers: dict[str, Callable[[list[float]], float]] = {
-        "min": min,
-        "max": max,
-        "sum": sum,
-        "median": statistics.median,
-    }
-    return combine(values, reducers[statement["reduce"]])
+def decide(measured: Judgement, verdict_on: Callable[[float], str]) -> Judgement:
+    """Gives the verdict that every value of the interval would get, if there is one."""
+    assert measured.ours
+    low, high = (measured.ours.low, measured.ours.high) if measured.has_interval else (measured.ours.value,) * 2
+    edges = [edge for key in ("holds", "direction") for edge in measured.statement.get(key) or [] if edge is not None]
+    verdicts = dict.fromkeys(verdict_on(value) for value in sorted([low, high, *(e for e in edges if low < e < high)]))
+    if len(verdicts) == 1:
+        return replace(measured, verdict=next(iter(verdicts)))
+    return replace(
+        measured, verdict=INCONCLUSIVE, reason="the interval allows " + " and ".join(f"'{v}'" for v in verdicts)
+    )
 
 
-def judge(experiment: Experiment, statement: Json, verdict_on: Callable[[float], str]) -> Judgement:
-    ours = None if "unmeasured" in statement else evaluate(experiment, statement)
-    if ours is None:
-        return Judgement(experiment, statement, None, NOT_MEASURED)
-    if any(row.disturbed for row in cases_of(experiment, statement)):
-        return Judgement(experiment, statement, None, DISTURBED)
-    return Judgement(experiment, statement, ours, verdict_on(ours.value))
+def subject_to(judged: Judgement, premise: Judgement) -> Judgement:
+    """That a curve levels off says nothing unless it rose first, so a claim can do no better than its premise."""
+    if premise.verdict in (HOLDS, IN_DIRECTION) or judged.verdict == DOES_NOT_HOLD:
+        return judged
+    verdict = DOES_NOT_HOLD if premise.verdict == DOES_NOT_HOLD else INCONCLUSIVE
+    return replace(judged, verdict=verdict, reason=f"it rests on '{premise.statement['id']}': {premise.verdict}")
 
 
 def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
     def verdict_on(value: float) -> str:
         if within(value, claim["holds"]):
-            return "holds"
-        return "holds in direction" if within(value, claim["direction"]) else "does not hold"
+            return HOLDS
+        return IN_DIRECTION if within(value, claim["direction"]) else DOES_NOT_HOLD
 
-    return judge(experiment, claim, verdict_on)
+    measured = measure_statement(experiment, claim)
+    if measured.ours is None:
+        return measured
+    # The repetitions of one process agree better than processes do, so their interval would not stand a rerun.
+    measured = replace(measured, has_interval=measured.processes >= FEWEST_PROCESSES)
+    if "unjudged" in claim:
+        return replace(measured, verdict=NOT_JUDGED, reason=claim["unjudged"])
+    if not measured.has_interval:
+        alone = verdict_on(measured.ours.value) if measured.ours else ""
+        reason = f"fewer than {FEWEST_PROCESSES} processes give no interval; its value alone says '{alone}'"
+        return replace(measured, verdict=INCONCLUSIVE, reason=reason)
+    judged = decide(measured, verdict_on)
+    premise = next((each for each in experiment.record["claims"] if each["id"] == claim.get("given")), None)
+    return subject_to(judged, judge_claim(experiment, premise)) if premise else judged
 
 
 def judge_target(experiment: Experiment, target: Json) -> Judgement:
-    return judge(experiment, target, lambda value: "met" if within(value, target["holds"]) else "missed")
+    measured = measure_statement(experiment, target)
+    if measured.ours is None:
+        return measured
+    return decide(measured, lambda value: "met" if within(value, target["holds"]) else "missed")

@@ -55,9 +55,7 @@ class Summary:
         """Under COLUMNS, one for each input. What is true of the whole workload stands in the first."""
         paper = today = NOTHING
         if claim := self.claim:
-            paper = (
-                NOTHING if claim.statement["paper"] is None else units.quantity(claim.statement["paper"], claim.unit)
-            )
+            paper = claim.paper or NOTHING
             today = rounded(claim.ours.value, claim.unit) if claim.ours else NOTHING
         peer = self.lead.text if self.lead else NOTHING
         inputs = [(", ".join(self.title_of(sweep)), *sweep.cells) for sweep in self.sweeps]

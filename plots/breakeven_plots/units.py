@@ -7,6 +7,22 @@ import math
 from .results import Cell, Estimate
 
 HEADLINE_DIGITS = 2  # another run does not repeat the third
+CEILING_LABELS = {
+    "host_read_one": "host read, one thread",
+    "host_read_all": "host read, all threads",
+    "host_copy_one": "host copy, one thread",
+    "host_copy_all": "host copy, all threads",
+    "host_to_device": "host to device",
+    "device_to_host": "device to host",
+    "both_ways": "both ways at once",
+    "device_read": "device read",
+    "device_copy": "device copy",
+    "device_cache_read": "device read from L2",
+    "file_read_one": "file read, one thread",
+    "file_read_all": "file read, all threads",
+    "file_write": "file write",
+    "file_sync": "file write to the disk",
+}
 
 
 def digits(value: float, significant: int = 3) -> str:
@@ -42,7 +58,7 @@ def unit_of(measure: str) -> str:
     """The base unit that CSV files give a measure in."""
     known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
     known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio", "quality": "share"}
-    by_ending = {"bytes": "B", "factor": "ratio", "share": "share", "error": "share"}
+    by_ending = {"bytes": "B", "seconds": "s", "factor": "ratio", "share": "share", "error": "share"}
     return known.get(measure, by_ending.get(measure.rpartition("_")[2], ""))
 
 

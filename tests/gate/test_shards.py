@@ -38,7 +38,7 @@ def test_shards_split_by_groups_and_merge_whole(faulty, shard, tmp_path):
     for index, part in enumerate(parts):
         shard(f"{index}/3", part)
     sizes = [[row["size"] for row in rows(part)] for part in parts]
-    assert sizes == [["10", "10", "40", "40"], ["20", "20", "10"], ["30", "30", "50"]]
+    assert sizes == [["10", "10", "40", "40", "10"], ["20", "20", "50"], ["30", "30"]]
 
     faulty.ok("merge", *reversed(parts), "--out", "whole")
     for name in ("results", "samples", "phases", "quality"):
@@ -96,7 +96,7 @@ def test_missing_unfinished_and_altered_shards_are_refused(faulty, shard, tmp_pa
     assert "input faulty:generated:size=10 differs" in faulty.refusal(*merge)
     path.write_text(original)
 
-    (tmp_path / "two/s-training/results.csv").unlink()
+    (tmp_path / "two/s-faulty/results.csv").unlink()
     assert "unfinished" in faulty.refusal(*merge)
     shard("1/2", "two")
     faulty.ok(*merge)

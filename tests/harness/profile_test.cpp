@@ -5,6 +5,7 @@
 #include "harness/profile/diagnosis.hpp"
 #include "harness/profile/kernel_limits.hpp"
 #include "harness/profile/trace_events.hpp"
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/trace/capture.hpp"
 
@@ -168,6 +169,16 @@ BOOST_AUTO_TEST_CASE(each_kernel_gets_the_limiter_of_its_longest_launch) {
       "hash    2 ms      30%     75%      50%        instructions\n"
       "tail    1 ms      10%     10%      12%        latency, with too few blocks to fill the GPU: warps wait for "
       "barriers\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_share_of_the_bandwidth_weighs_each_launch_by_its_time) {
+  const std::string header =
+      R"csv("Kernel Name","gpu__time_duration.sum","gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"
+"","ns","%"
+)csv";
+  BOOST_TEST(dram_share_of(header + "\"a\",\"1,000\",\"80\"\n\"a\",\"3,000\",\"40\"\n") == 0.5);
+  BOOST_CHECK_THROW(dram_share_of(header), InputError);
+  BOOST_CHECK_THROW(dram_share_of(header + "\"a\",\"1,000\",\"n/a\"\n"), InputError);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -30,8 +30,8 @@ def test_resuming_measures_a_disturbed_case_again(faulty, tmp_path):
     faulty.ok(*PLAIN, "--repetitions", 3)
     results = tmp_path / "out/faulty/results.csv"
     header, first, second = results.read_bytes().splitlines(keepends=True)
-    assert header.endswith(b",disturbed\r\n")
-    results.write_bytes(header + first[:-3] + b"1\r\n" + second[:-3] + b"0\r\n")
+    assert header.endswith(b",disturbed,processes,dram_share\r\n")
+    results.write_bytes(header + first[:-6] + b"1,1,\r\n" + second[:-6] + b"0,1,\r\n")
     marked, unmarked = rows_of(tmp_path)
     faulty.ok(*PLAIN, "--repetitions", 3)
     kept, again = rows_of(tmp_path)

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from breakeven_plots import timeline as timeline_module
-from breakeven_plots.gantt import visible_bars
+from breakeven_plots.figures.gantt import visible_bars
 from breakeven_plots.results import ResultError
 from breakeven_plots.timeline import Bar, read_timeline
 

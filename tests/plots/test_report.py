@@ -94,6 +94,18 @@ def make_run(folder, change=lambda rows: None):
     return read_run(folder)
 
 
+def with_processes(folder, factors=lambda case: (1 / 1.01, 1, 1.01), **more):
+    """Gives each case a process for each of its factors on the time. `more` has other numbers, by process."""
+    lines = ["case,process,name,value"]
+    for row in read_csv(folder / "e/results.csv"):
+        for process, factor in enumerate(factors(row["case"]) if row["median_s"] else []):
+            numbers = {name: values[process] for name, values in more.items()}
+            numbers["median_s"] = float(row["median_s"]) * factor
+            lines += [f"{row['case']},{process},{name},{value}" for name, value in numbers.items()]
+    (folder / "e/processes.csv").write_text("\n".join(lines) + "\n")
+    return read_run(folder)
+
+
 @pytest.fixture
 def experiment(tmp_path):
     return make_run(tmp_path).experiments[0]
@@ -119,23 +131,24 @@ def test_a_rule_gives_its_number(experiment, rule, value):
     assert judge_claim(experiment, rule).ours.value == pytest.approx(value)
 
 
-def test_a_ratios_interval_pairs_the_extremes(experiment):
-    ours = judge_claim(experiment, statement(GPU, OMP, "max")).ours
+def test_a_targets_interval_in_one_process_pairs_the_extremes(experiment):
+    ours = judge_target(experiment, statement(GPU, OMP, "max")).ours
     assert (ours.low, ours.high) == pytest.approx((4 * 0.9 / 1.1, 4 * 1.1 / 0.9))
 
 
 @pytest.mark.parametrize(
     ("rule", "verdict"),
     [
-        (statement(OMP, holds=(1e9, 2e9)), "holds"),
+        (statement(OMP, holds=(1e9, 3e9)), "holds"),
         (statement(OMP, holds=(0, 1e9), direction=(None, 3e9)), "holds in direction"),
         (statement(OMP, holds=(3e9, None), direction=(2.5e9, None)), "does not hold"),
         (statement({"size": [8192]}), "not measured"),
         (statement({**OMP, "size": [1024]}, reduce="spread"), "not measured"),
     ],
 )
-def test_verdicts(experiment, rule, verdict):
-    assert judge_claim(experiment, rule).verdict == verdict
+def test_verdicts(tmp_path, rule, verdict):
+    make_run(tmp_path)
+    assert judge_claim(with_processes(tmp_path).experiments[0], rule).verdict == verdict
 
 
 def test_a_target_is_not_met_on_the_cases_that_survived(tmp_path):
@@ -172,7 +185,8 @@ def test_a_prefix_is_scaled_and_labelled(tmp_path):
 
 
 def test_the_files_of_a_report(tmp_path):
-    write_report(make_run(tmp_path / "run"), tmp_path)
+    make_run(tmp_path / "run")
+    write_report(with_processes(tmp_path / "run"), tmp_path)
     points = read_csv(tmp_path / "figures/e.csv")
     assert [points[3][key] for key in ("line", "x", "y", "unit")] == ["omp tuned", "1024", "4000000000", "B/s"]
     assert (points[-1]["line"], points[-1]["y"]) == ("ceiling: both ways at once", "5000000000")
@@ -182,10 +196,14 @@ def test_the_files_of_a_report(tmp_path):
     assert b"/Type3" not in pdf
 
     [claim] = read_csv(tmp_path / "claims.csv")
-    assert (claim["claim"], claim["ours"], claim["verdict"]) == ("'=" + HOSTILE, "4000000000", "holds")
+    assert (claim["claim"], float(claim["ours"]), claim["verdict"]) == ("'=" + HOSTILE, 4e9, "holds")
     page = (tmp_path / "report.html").read_text()
     assert "<script" not in page + (tmp_path / "report.md").read_text()
-    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)"', page))
+    assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)"', page))
+    links = re.findall(r'href="([^"]*)"', page)
+    assert {"figures/e.pdf", "figures/e.csv", "figures/all-claims.pdf", "#e"} <= set(links)
+    assert all(f'id="{link[1:]}"' in page if link[0] == "#" else (tmp_path / link).is_file() for link in links)
+    assert "| 3 GB/s to 5 GB/s | holds |" in (tmp_path / "report.md").read_text()
 
 
 @pytest.mark.parametrize(

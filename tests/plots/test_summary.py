@@ -78,7 +78,7 @@ def test_a_claim_that_cannot_be_measured_keeps_its_row_and_says_why(tmp_path):
     write_report(with_claims(tmp_path, claim), tmp_path)
     row = read_csv(tmp_path / "claims.csv")[1]
     assert (row["ours"], row["rule"], row["verdict"]) == ("", "no counter has it", "not measured")
-    assert "Not measured: no counter has it" in (tmp_path / "report.html").read_text()
+    assert '"why">no counter has it' in (tmp_path / "report.html").read_text()
     assert "not measured: no counter has it" in (tmp_path / "report.md").read_text()
 
 
@@ -90,7 +90,7 @@ def test_a_run_without_a_gpu_says_so_at_the_top_and_beside_each_claim(tmp_path):
     run = make_run(tmp_path, skip_the_gpu)
     run.record["machine"]["gpu_obstacle"] = "it is away"
     run.experiments[0].record["claims"].append({**statement({"series": ["cuda tuned"]}), "id": "gpu"})
-    assert write_report(run, tmp_path).cautions[0].startswith("Cases skipped because it is away: 3.")
+    assert write_report(run, tmp_path).cautions[0].text.startswith("Cases skipped because it is away: 3.")
     assert "not measured: it is away" in (tmp_path / "report.md").read_text()
     assert '"why">it is away' in (tmp_path / "report.html").read_text()
 
@@ -125,10 +125,10 @@ def test_runs_stand_side_by_side(tmp_path):
     write_side_by_side([write_report(first, tmp_path / "a"), write_report(second, tmp_path / "b")], tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert re.search(r"<td>yes, from a size of 4 KiB.*</td><td>no, for", page)
-    assert re.search(r"Only the first.*\n.*0\.5 GB/s.*>holds<.*>not measured<", page)
+    assert re.search(r"Only the first.*\n.*0\.5 GB/s.*\n.*>inconclusive<.*>not measured<", page)
     assert "different seeds" in page
     assert "different commits" not in page
-    assert page.count("<figure>") == 2
+    assert page.count('<img class="shared"') == 1
     assert "<script" not in page
 
 
@@ -166,7 +166,7 @@ def test_a_refused_run_changes_nothing(tmp_path, monkeypatch, change, most_bytes
 
 def test_the_readmes_table_is_what_the_reference_run_gives():
     run = read_run(ROOT / publish.REFERENCE)
-    table = render("summary.md", report=Report(run, judge_studies(run), [], None))
+    table = render("summary.md", report=Report(run, judge_studies(run), [], None, None))
     assert publish.SUMMARY_PLACE.search((ROOT / "README.md").read_text())[0] == table.decode()
 
 

@@ -4,7 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from breakeven_plots.command import exit_code_of
-from breakeven_plots.drawing import add_legend
+from breakeven_plots.figures.style import add_legend
 from breakeven_plots.files import csv_cell, write_bytes
 from breakeven_plots.pages import markdown_text
 

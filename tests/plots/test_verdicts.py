@@ -40,7 +40,7 @@ def test_a_statement_on_a_disturbed_case_is_not_judged(tmp_path, judge):
     for rule in (statement(OMP), statement(GPU, OMP), statement(GPU, {"backend": ["seq", "omp"]}, "best")):
         judged = judge(experiment, rule)
         assert (judged.verdict, judged.ours) == ("disturbed", None)
-    assert judge(experiment, statement({**OMP, "size": [1024]})).verdict in ("holds", "met")
+    assert judge(experiment, statement({**OMP, "size": [1024]})).verdict in ("inconclusive", "met")
 
 
 @pytest.mark.parametrize("case", ["omp:tuned:4096", "cuda:tuned:4096"])
@@ -56,6 +56,10 @@ def test_a_report_on_nothing_but_disturbed_cases_says_so(tmp_path):
     assert "Whether the GPU pays was not measured: other work" in text
     assert "Cases that other work disturbed: 3." in text
     assert "disturbed: other work on the machine" in text
+    assert "> [omp:tuned:2048](#e)," in text
+    page = (tmp_path / "report.html").read_text()
+    assert '<a href="#e/omp%3Atuned%3A2048">' in page
+    assert '<tr id="e/omp:tuned:2048">' in page
 
 
 def test_a_figure_marks_its_disturbed_points(tmp_path):

@@ -87,7 +87,7 @@ class OutsideRunner final : public Runner {
     // Ranks that the user's own launcher starts need be no children of ours, and would pass for other work.
     const bool may_be_elsewhere = case_.backend() == Backend::mpi && environment("BREAKEVEN_MPIRUN");
     if (may_be_elsewhere) return seconds * shares.stolen;
-    if (case_.scope == Scope::cold && response.contains("waited"))
+    if (case_.scope == Scope::cold && case_.backend() != Backend::mpi && response.contains("waited"))
       return std::min(seconds, response["waited"].get<double>() + seconds * shares.stolen);
     return seconds * shares.taken;
   }
@@ -106,6 +106,8 @@ class OutsideRunner final : public Runner {
     std::vector<double> seconds = case_.scope == Scope::cold
                                       ? std::vector{response.at("finished_at").get<double>() - start}
                                       : response.at("seconds").get<std::vector<double>>();
+    if (case_.scope == Scope::cold && seconds.front() > now_seconds() - start)
+      throw std::runtime_error("its process reported a time from another clock; a cold case needs rank 0 on this host");
     if (seconds.empty() || *std::min_element(seconds.begin(), seconds.end()) <= 0) {
       throw std::runtime_error("its process reported no time, or one that is not positive");
     }

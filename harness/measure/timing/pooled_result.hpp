@@ -15,7 +15,7 @@ class PooledResult {
   /// Returns true if a worker's result had no time. That result then stands for all.
   bool spoilt() const { return !results_.empty() && results_.back().samples.empty(); }
 
-  /// Returns all samples, and each phase's median. At least one result must have been added.
+  /// Returns all samples, and the median of each phase and each counter. At least one result must have been added.
   Result joined() const;
 
  private:

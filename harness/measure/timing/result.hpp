@@ -14,6 +14,9 @@ enum class Status { ok, wrong, failed, skipped };
 inline constexpr std::array<std::string_view, 4> status_names{"ok", "wrong", "failed", "skipped"};
 constexpr std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
+/// A counter that Nsight Compute gives: the share of the GPU memory's peak bandwidth that a case's kernels use.
+inline constexpr const char* dram_share_counter = "dram_share";
+
 struct Sample {
   int process;
   int round;
@@ -39,6 +42,8 @@ struct Result {
   Work work;
   /// True if other work spoilt its times. No verdict may rest on such a result.
   bool disturbed = false;
+  /// If it joins several workers' results: each one's own numbers, by their names in processes.csv.
+  std::vector<std::map<std::string, double>> processes{};
 
   std::vector<double> seconds() const {
     std::vector<double> times;

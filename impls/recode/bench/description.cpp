@@ -49,6 +49,7 @@ std::vector<Axis> axes() {
        64,
        {"auto"}},
       word_axis("staging", "whether the CPU copies even pinned input into the pipeline's buffers", {"on", "off"}),
+      {"cpu_share", "the share of the column that the CPU takes", real, {"0.5"}, setting, 0, 1},
       // The words of these are in the order of their enumerations.
       word_axis("prefetch", "whether the CPU prefetches map entries", {"auto", "on", "off"}),
       word_axis("gather", "whether the CPU uses gather instructions, or single loads", {"auto", "on", "off"}),
@@ -87,6 +88,12 @@ std::vector<Variant> variants() {
        "vector kernels; zero-copy or streaming, whichever is faster",
        up_to_command,
        {"prefix", "buffer", "streams", "transfer", "lookup"}},
+      {cuda,
+       "split",
+       partial,
+       "the tuned code on all threads and on the GPU at once, each with a part of the column",
+       end_to_end,
+       {"prefix", "cpu_share"}},
       python_peer({cuda, "cupy", peer, "CuPy's take", in_memory}, "impls/recode/bench/peers/cupy_peer.py", {"cupy"}),
   };
 }

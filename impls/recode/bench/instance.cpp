@@ -1,5 +1,7 @@
 #include "impls/recode/bench/instance.hpp"
 
+#include <future>
+
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/plugin/instance.hpp"
 #include "harness/os/files.hpp"
@@ -10,6 +12,13 @@ namespace {
 namespace fs = std::filesystem;
 
 bool keeps_map(const Case& c) { return c.variant->name == "paper-without-map"; }
+
+bool is_split(const Case& c) { return c.variant->name == "split"; }
+
+/// How many references a split gives to the CPU. They are whole groups, so that the rest starts on a word.
+std::size_t cpu_part(const Case& c, std::size_t size) {
+  return static_cast<std::size_t>(c.number("cpu_share") * static_cast<double>(size)) / group_size * group_size;
+}
 
 /// Reads a word axis whose words are in the enumeration's order. An axis that does not apply gives the first value.
 template <class Enum>
@@ -42,6 +51,36 @@ class HostInstance final : public JobInstance<Job> {
   std::unique_ptr<Engine> engine_;
 };
 
+/// The CPU recodes the start of the column while the GPU recodes the rest.
+class SplitInstance final : public JobInstance<Job> {
+ public:
+  SplitInstance(const Case& c, const Job& job)
+      : JobInstance(job),
+        on_cpu_(cpu_part(c, job.source.size)),
+        // One core is left to the thread that waits for the GPU.
+        cpu_(make_engine({.backend = Backend::omp, .threads = std::max(1, c.threads() - 1)})),
+        gpu_(make_engine({.backend = Backend::cuda})) {}
+
+  void poison() override { recode::poison(job_.output, job_.expected); }
+
+  void step() override {
+    std::future<void> rest = std::async(std::launch::async, [this] {
+      gpu_->set_map(job_.map);
+      gpu_->recode(job_.source.from(on_cpu_), job_.output.from(on_cpu_), on_cpu_);
+    });
+    cpu_->set_map(job_.map);
+    cpu_->recode(job_.source.slice(0, on_cpu_), job_.output.slice(0, on_cpu_));
+    rest.get();
+  }
+
+  Check check() override { return judge(job_.expected.at(job_.output.words), job_.expected); }
+
+ private:
+  std::size_t on_cpu_;
+  std::unique_ptr<Engine> cpu_;
+  std::unique_ptr<Engine> gpu_;
+};
+
 }  // namespace
 
 Options options_of(const Case& c) {
@@ -64,12 +103,17 @@ Work work_of(const Case& c, const Job& job, std::size_t whole_size) {
   const auto output = static_cast<double>(job.output.bytes().size());
   const auto map = static_cast<double>(job.map.size_bytes());
   // Reads of the map are left out, since a cache may serve them all; sending it to the GPU is not.
-  Traffic traffic = one_pass_traffic(c, input, output);
+  const double gpu_share = 1 - c.number("cpu_share");
+  Traffic traffic = one_pass_traffic(c, gpu_share * input, gpu_share * output);
+  if (is_split(c))
+    std::tie(traffic.host_read, traffic.host_write) =
+        std::pair(input - traffic.to_device, output - traffic.from_device);
   if (c.backend() == Backend::cuda && c.scope != Scope::resident && !keeps_map(c)) traffic.to_device += map;
   return {.bytes = job.source.bytes().size(),
           .items = job.source.size,
           .traffic = traffic,
           .input_share = static_cast<double>(job.source.size) / static_cast<double>(whole_size),
+          .host_fallback_bytes = job.source.slice(0, cpu_part(c, job.source.size)).bytes().size(),
           .counters = {{"map_entries", static_cast<double>(job.map.size())}},
           .input_size = static_cast<double>(whole_size * sizeof(std::uint32_t))};
 }
@@ -80,6 +124,7 @@ Work with_working_bytes(Work work, const Engine& engine) {
 }
 
 std::unique_ptr<Instance> make_host_instance(const Case& c, const Job& job) {
+  if (is_split(c)) return std::make_unique<SplitInstance>(c, job);
   return std::make_unique<HostInstance>(c, job);
 }
 

@@ -13,6 +13,7 @@
 #include "datasets/io/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
+#include "harness/runtime/utf8.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/segment/compiler.hpp"
 
@@ -88,13 +89,29 @@ std::vector<datasets::WordList> load_lists(const Case& c, CounterRandom random) 
   return {sample};
 }
 
-Names generate(const Case& c, const Dictionary& dictionary, CounterRandom random) {
+std::vector<std::size_t> text_sizes(const Case& c, CounterRandom random) {
   std::vector<std::size_t> sizes;
   for (std::size_t left = c.count("corpus"); left > 0; left -= sizes.back()) {
     const std::size_t scaled = c.count("text") << std::min(std::countr_zero(random(sizes.size())), doublings);
     const std::size_t size = c.word("lengths") == "even" ? c.count("text") : scaled * 2 / (doublings + 2);
     sizes.push_back(std::clamp<std::size_t>(size, 1, left));
   }
+  return sizes;
+}
+
+/// A text ends between two characters, and leaves a byte for the line end that every text gets.
+Names cut_to_sizes(const std::string& whole, const std::vector<std::size_t>& sizes) {
+  Names texts;
+  std::size_t at = 0;
+  for (const std::size_t size : sizes) {
+    std::string& text = texts.emplace_back();
+    for (; text.size() + 1 < size || is_continuation(whole[at]); at = (at + 1) % whole.size()) text += whole[at];
+  }
+  return texts;
+}
+
+Names generate(const Case& c, const Dictionary& dictionary, CounterRandom random) {
+  const std::vector<std::size_t> sizes = text_sizes(c, random);
   std::vector<std::string_view> words;
   words.reserve(dictionary.size());
   for (std::size_t i = 0; i < dictionary.size(); ++i) words.push_back(dictionary[i]);
@@ -107,7 +124,10 @@ Names generate(const Case& c, const Dictionary& dictionary, CounterRandom random
 }
 
 Names read_texts(const Case& c, const Context& context, const Dictionary& dictionary) {
-  if (c.dataset.base == "generated") return generate(c, dictionary, CounterRandom(context.seed).fork(1));
+  const CounterRandom random = CounterRandom(context.seed).fork(1);
+  if (c.dataset.base == "generated") return generate(c, dictionary, random);
+  if (c.dataset.base == "chinese-laws/cut")
+    return cut_to_sizes(join(real_files("chinese-laws", ""), ""), text_sizes(c, random));
   if (c.dataset.base == "chinese-laws") return real_files(c.dataset.base, "");
   if (c.dataset.base == "icwb2-pku") return split(real_files(c.dataset.base, "testing/pku_test.utf8").at(0), '\n');
   Names texts;

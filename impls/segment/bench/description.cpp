@@ -73,8 +73,10 @@ std::vector<Variant> variants() {
   };
   const Names paper_gpu = with({"batch", "cache", "pipeline", "block_threads"});
   const char* prepared = "paper, from codes to terms: without the host's filter, and without collecting the terms";
+  const char* terms = "paper, from UTF-8 to terms: its whole method, without our collecting of the terms";
   return {
       {seq, "paper", paper, "two-byte codes, sentence fragments and a double array", every_scope, with({"batch"})},
+      {seq, "paper-terms", partial, terms, {Scope::end_to_end}, with({"batch"})},
       {seq, "paper-prepared", partial, prepared, {Scope::end_to_end}, with({"batch"})},
       {seq, "tuned", tuned, "straight from UTF-8, a step of many walks at a time", up_to_command, with({"chunk"})},
       {seq, "darts", peer, "longest match over darts' double array", in_memory, with({}), {}, darts_obstacle},
@@ -83,9 +85,11 @@ std::vector<Variant> variants() {
           "impls/segment/bench/peers/rjieba_peer.py", {"numpy", "rjieba"},
           "impls/segment/bench/peers/rjieba_script.py"),
       {omp, "paper", paper, "a batch for each thread", every_scope, with({"batch"})},
+      {omp, "paper-terms", partial, terms, {Scope::end_to_end}, with({"batch"})},
       {omp, "paper-prepared", partial, prepared, {Scope::end_to_end}, with({"batch"})},
       {omp, "tuned", tuned, "the tuned code on all threads", up_to_command, with({"chunk"})},
       {cuda, "paper", paper, "texts go to blocks, and fragments to threads", from_host, paper_gpu},
+      {cuda, "paper-terms", partial, terms, {Scope::end_to_end}, paper_gpu},
       {cuda, "paper-prepared", partial, prepared, {Scope::end_to_end}, paper_gpu},
       {cuda, "tuned", tuned, "a walk from every character, and exact seams", up_to_command,
        with({"chunk", "stretch", "block_threads", "blocks", "counters"})},
@@ -107,6 +111,10 @@ Description describe_study() {
       .datasets = {{.name = "generated", .help = "prose that never repeats", .generated = true},
                    {.name = "endless", .help = "one text whose words overlap without end", .generated = true},
                    {"chinese-laws", "1,042 laws and regulations, 19 MB", datasets::real_set("chinese-laws").obstacle()},
+                   {.name = "chinese-laws/cut",
+                    .help = "the laws end to end, cut and repeated to the sizes of generated texts",
+                    .obstacle = datasets::real_set("chinese-laws").obstacle(),
+                    .generated = true},
                    {"icwb2-pku", "a bakeoff's test text, 0.5 MB", datasets::real_set("icwb2-pku").obstacle()}},
       .counters = {"dictionary_words", "dictionary_bytes", "dictionary_fill", "load_seconds", "io_seconds"},
       .phases =

@@ -12,7 +12,10 @@ namespace {
 class HostInstance final : public JobInstance<Job> {
  public:
   HostInstance(const Case& c, const Job& job)
-      : JobInstance(job), file_(job.folder / text_file), is_prepared_(c.variant->kind == Variant::Kind::partial) {
+      : JobInstance(job),
+        file_(job.folder / text_file),
+        is_prepared_(c.variant->name == "paper-prepared"),
+        collects_late_(c.variant->kind == Variant::Kind::partial) {
     const double start = now_seconds();
     const Dictionary dictionary(datasets::words_in(*job_.lists, Compiler::word_of_entry).words);
     engine_ = c.variant->name == "darts" ? make_darts_engine(dictionary) : make_engine(dictionary, job_.options);
@@ -28,12 +31,13 @@ class HostInstance final : public JobInstance<Job> {
     if (boundaries_ != nullptr) segment::poison(*boundaries_);
     if (tally_ != nullptr) segment::poison(*tally_);
     if (text_counts_ != nullptr) segment::poison(*text_counts_);
-    if (!is_prepared_) return;
+    if (!collects_late_) return;
     for (Batch& batch : paper_->stages().batches()) std::fill(batch.terms.begin(), batch.terms.end(), Term{});
   }
 
   void step() override {
     if (is_prepared_) return cut_prepared();
+    if (collects_late_) return paper_->stages().filter_and_cut_all(job_.texts, job_.counts);
     Texts texts = job_.texts;
     if (!job_.folder.empty()) texts.bytes = {mapped_.emplace(file_).as<char>().data(), texts.bytes.size()};
     if (!job_.counts) {
@@ -46,8 +50,8 @@ class HostInstance final : public JobInstance<Job> {
   }
 
   Check check() override {
-    if (is_prepared_ && job_.counts) text_counts_ = &paper_->stages().collect_counts();
-    if (is_prepared_ && !job_.counts) boundaries_ = &paper_->stages().collect_boundaries();
+    if (collects_late_ && job_.counts) text_counts_ = &paper_->stages().collect_counts();
+    if (collects_late_ && !job_.counts) boundaries_ = &paper_->stages().collect_boundaries();
     const Reference& reference = *job_.reference;
     return !job_.counts        ? reference.judge(*boundaries_)
            : tally_ != nullptr ? reference.judge(*tally_)
@@ -72,7 +76,9 @@ class HostInstance final : public JobInstance<Job> {
   std::filesystem::path file_;
   /// The paper's counts point into the mapped file, so it must outlast the step.
   std::optional<MappedFile> mapped_;
+  /// Whether the texts are filtered before the clock starts, and whether the terms are collected after it stops.
   bool is_prepared_;
+  bool collects_late_;
   std::unique_ptr<Engine> engine_;
   PaperEngine* paper_ = nullptr;
   Boundaries* boundaries_ = nullptr;

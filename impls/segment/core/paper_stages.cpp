@@ -1,6 +1,7 @@
 #include "impls/segment/core/paper_stages.hpp"
 
 #include <deque>
+#include <numeric>
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -11,6 +12,18 @@ namespace breakeven::segment {
 namespace {
 
 constexpr std::size_t most_batch_bytes = std::size_t{1} << 31;
+
+/// A GPU's threads interleave the terms of their fragments. The terms with one start come from one thread, shortest
+/// first, so a stable counting sort by start is enough.
+std::span<const Term> in_text_order(const Batch& batch, std::vector<std::uint32_t>& places,
+                                    std::vector<Term>& ordered) {
+  places.assign(batch.codes.size() + 1, 0);
+  for (const Term term : batch.terms) ++places[term.start + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  ordered.resize(batch.terms.size());
+  for (const Term term : batch.terms) ordered[places[term.start]++] = term;
+  return ordered;
+}
 
 }  // namespace
 
@@ -54,6 +67,11 @@ Tally& PaperStages::count(Texts texts) {
 void PaperStages::filter_all(Texts texts) {
   plan(texts);
   run({.filter = true});
+}
+
+void PaperStages::filter_and_cut_all(Texts texts, bool counts) {
+  plan(texts);
+  run({.filter = true, .cut = true, .counts = counts});
 }
 
 void PaperStages::cut_all(bool counts) { run({.cut = true, .counts = counts}); }
@@ -169,11 +187,9 @@ void PaperStages::collect_boundaries(std::size_t index, const Batch& batch) {
     for (const Term term : batch.terms) mark(term.start);
     return assembly_.put_bits(index, bits);
   }
-  std::vector<Term> terms(batch.terms.begin(), batch.terms.end());
-  const auto comes_first = [](Term a, Term b) { return a.start != b.start ? a.start < b.start : a.length < b.length; };
-  if (!std::is_sorted(terms.begin(), terms.end(), comes_first)) std::sort(terms.begin(), terms.end(), comes_first);
+  const bool on_gpu = options_.backend == Backend::cuda;
   std::uint32_t covered = 0;
-  for (const Term term : terms) {
+  for (const Term term : on_gpu ? in_text_order(batch, places_, ordered_) : std::span<const Term>(batch.terms)) {
     if (term.start >= covered) mark(term.start);
     covered = std::max<std::uint32_t>(covered, term.start + term.length);
     const std::uint32_t first = batch.offsets[term.start];

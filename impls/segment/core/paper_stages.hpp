@@ -19,8 +19,9 @@ class PaperStages {
   TextCounts& count_each(Texts texts);
   std::uint64_t host_fallback_bytes() const { return fallback_bytes_; }
 
-  /// These run one stage each, so that the benchmark can time the middle one. Every batch is then held in memory.
+  /// These run only some stages, so that the benchmark can time those alone. Every batch is then held in memory.
   void filter_all(Texts texts);
+  void filter_and_cut_all(Texts texts, bool counts);
   void cut_all(bool counts);
   Boundaries& collect_boundaries();
   TextCounts& collect_counts();
@@ -57,6 +58,10 @@ class PaperStages {
   /// Each batch's first text and first byte, with one more at the end.
   std::vector<std::size_t> first_texts_;
   std::vector<std::size_t> cuts_;
+
+  /// Room for ordering a GPU's terms, which one thread does.
+  std::vector<std::uint32_t> places_;
+  std::vector<Term> ordered_;
 
   Assembly assembly_;
   TextCounts counts_;

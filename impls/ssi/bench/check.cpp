@@ -5,16 +5,22 @@
 #include <array>
 #include <cmath>
 
+#include "impls/ssi/core/backends.hpp"
+#include "impls/ssi/core/simd.hpp"
+
 namespace breakeven::ssi {
 namespace {
 
 // How far a run may end from the reference's model, as a share of that model's change.
 constexpr double exact_tolerance = 1e-3;
 constexpr double loose_tolerance = 0.5;
-// Failing that, a loose run must lower the held-out loss by this share of the reference's gain, if the gain is more
+// Failing that, a loose run must lower the loss by this share of the reference's gain, if the gain is more
 // than noise.
 constexpr double least_share_of_gain = 0.5;
 constexpr double least_gain = 0.02;
+// Where the gain is noise, as early on a hard corpus, its model must still have moved this share of the reference's
+// way.
+constexpr double least_share_of_way = 0.25;
 // How far a loose run's number of updates may be from the reference's, as a share of the triples.
 constexpr double most_share_of_updates = 0.1;
 // At a very low rate, rounding matters more. This is a share of the model's norm.
@@ -36,6 +42,7 @@ Reference::Reference(const Problem& problem, const Options& options, std::size_t
   moved_ = distance(start, model);
   first_loss_ = held_out_loss(start);
   last_loss_ = held_out_loss(model);
+  first_training_loss_ = training_loss(start);
 }
 
 Reference::Outcome Reference::train(const Options& options) const {
@@ -53,6 +60,25 @@ double Reference::share_off(const Model& a, const Model& b) const {
 
 double Reference::held_out_loss(const Model& model) const {
   return loss_of(problem_.held_out.learnt_leads(model), options_.margin);
+}
+
+double Reference::training_loss(const Model& model) const {
+  constexpr std::size_t most_triples = 500;
+  const Documents& documents = problem_.corpus.documents;
+  const TripleSampler sampler = training_sampler(documents, problem_.corpus.links.kept, options_.seed);
+  std::vector<float> query(model.stride());
+  std::vector<float> answer(model.stride());
+  const auto score = [&](std::uint32_t document) {
+    model.embed(vector_of(documents, document), answer.data());
+    return dot(query.data(), answer.data(), model.stride());
+  };
+  std::vector<float> leads(std::min(most_triples, triples_));
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    const Triple triple = sampler(i * triples_ / leads.size());
+    model.embed(vector_of(documents, triple.query), query.data());
+    leads[i] = score(triple.relevant) - score(triple.other);
+  }
+  return loss_of(leads, options_.margin);
 }
 
 bool Reference::has_diverged() const { return !std::isfinite(moved_ + last_loss_); }
@@ -85,25 +111,32 @@ Check Reference::judge_updates(const Model& trained, std::uint64_t updates) cons
   const double most_off = most_share_of_updates * triples + std::sqrt(triples);
   if (has_diverged() || std::abs(static_cast<double>(updates) - static_cast<double>(expected)) <= most_off)
     return Check::done();
-  if (std::max(held_out_loss(trained), last_loss_) > first_loss_) return Check::done();
+  if (is_diverging(trained) || is_diverging(outcomes_.front().model)) return Check::done();
   return Check::wrong(
       fmt::format("it made {} updates in {} triples, and the reference {}", updates, triples_, expected));
 }
 
 Check Reference::judge_loosely(const Model& trained, std::optional<std::uint64_t> updates) const {
   if (has_diverged()) return Check::gave_up("the reference diverged");
-  const double gain = first_loss_ - last_loss_;
-  if (!(share_off(trained, outcomes_.front().model) <= loose_tolerance)) {
-    const double loss = held_out_loss(trained);
-    const bool has_learnt = gain > 0 && first_loss_ - loss >= least_share_of_gain * gain;
-    if (!has_learnt && gain < least_gain)
-      return Check::gave_up("at this rate and length the reference learns too little to check against");
-    if (!has_learnt) {
-      return Check::wrong(fmt::format("the held-out loss went from {:.5f} to {:.5f}, and the reference's to {:.5f}",
-                                      first_loss_, loss, last_loss_));
-    }
+  if (Check counted = updates ? judge_updates(trained, *updates) : Check::done(); counted.state == Check::State::wrong)
+    return counted;
+  const Model& expected = outcomes_.front().model;
+  if (share_off(trained, expected) <= loose_tolerance) return Check::done();
+
+  // A peer draws its own triples, so only the held-out ones can judge it.
+  const bool has_our_triples = updates.has_value();
+  const double first = has_our_triples ? first_training_loss_ : first_loss_;
+  const double last = has_our_triples ? training_loss(expected) : last_loss_;
+  const double loss = has_our_triples ? training_loss(trained) : held_out_loss(trained);
+  if (last < first && first - loss >= least_share_of_gain * (first - last)) return Check::done();
+  if (first - last >= least_gain) {
+    return Check::wrong(fmt::format("the {} loss went from {:.5f} to {:.5f}, and the reference's to {:.5f}",
+                                    has_our_triples ? "training" : "held-out", first, loss, last));
   }
-  return updates ? judge_updates(trained, *updates) : Check::done();
+  const double way = distance(starting_model(trained.words(), options_), trained) / moved_;
+  if (way < least_share_of_way && !is_diverging(expected))
+    return Check::wrong(fmt::format("its model moved only {:.3g} times as far as the reference's", way));
+  return Check::gave_up("at this rate and length the reference learns too little to check against");
 }
 
 }  // namespace breakeven::ssi

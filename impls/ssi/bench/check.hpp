@@ -35,6 +35,10 @@ class Reference {
   /// The distance of two models, as a share of the reference's change, beyond what rounding explains.
   double share_off(const Model& a, const Model& b) const;
   double held_out_loss(const Model& model) const;
+  /// The loss on a sample of the run's own triples.
+  double training_loss(const Model& model) const;
+  /// On a hard corpus the held-out loss rises at first, so only the training loss tells that a model is diverging.
+  bool is_diverging(const Model& model) const { return !(training_loss(model) <= first_training_loss_); }
   bool has_diverged() const;
 
   const Problem& problem_;
@@ -46,6 +50,7 @@ class Reference {
   double moved_ = 0;
   double first_loss_ = 0;
   double last_loss_ = 0;
+  double first_training_loss_ = 0;
 };
 
 }  // namespace breakeven::ssi

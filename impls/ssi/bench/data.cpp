@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "datasets/formats/links.hpp"
@@ -119,25 +117,12 @@ Problem::Problem(LinkedCorpus loaded, std::uint64_t seed)
       held_out(corpus.documents, corpus.links.held_out, seed),
       cosine_error(error_of(held_out.cosine_leads())) {
   constexpr std::size_t sample = 200;
-  constexpr std::size_t together = 4;
   const TripleSampler sampler = make_sampler(corpus.links.kept, corpus.documents.documents(), CounterRandom(seed));
-  double visits = 0;
-  double first_visits = 0;
-  std::set<std::uint32_t> of_group;
   for (std::size_t i = 0; i < sample; ++i) {
     const Triple triple = sampler(i);
-    std::set<std::uint32_t> words;
-    for (const std::uint32_t document : {triple.query, triple.relevant, triple.other}) {
-      const SparseVector vector = vector_of(corpus.documents, document);
-      words.insert(vector.words, vector.words + vector.size);
-      entries_a_triple += static_cast<double>(vector.size) / sample;
-    }
-    visits += static_cast<double>(words.size());
-    of_group.merge(words);
-    if ((i + 1) % together == 0) first_visits += static_cast<double>(std::exchange(of_group, {}).size());
+    for (const std::uint32_t document : {triple.query, triple.relevant, triple.other})
+      entries_a_triple += static_cast<double>(vector_of(corpus.documents, document).size) / sample;
   }
-  visited_share = visits / static_cast<double>(corpus.documents.terms() * sample);
-  overlap_share = visits > 0 ? 1 - first_visits / visits : 0;
 }
 
 }  // namespace breakeven::ssi

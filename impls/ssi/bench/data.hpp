@@ -24,10 +24,6 @@ struct Problem {
   HeldOutTriples held_out;
   double cosine_error;
   double entries_a_triple = 0;
-  /// The share of U's rows that one triple visits.
-  double visited_share = 0;
-  /// Of the rows that four triples visit, the share that an earlier one of them has visited too.
-  double overlap_share = 0;
 };
 
 }  // namespace breakeven::ssi

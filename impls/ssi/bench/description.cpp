@@ -19,7 +19,7 @@ std::vector<Axis> axes() {
   std::vector<Axis> all{
       {"documents", "the number of documents", count, {"500", "4000", "20000"}, generated_input, 100, 1e8},
       {"words", "how many of the commonest terms the model has", count, {"30000"}, input, 100, 1e7},
-      word_axis("stop", "whether a run has a fixed length, or goes on until it has held its target for ten epochs",
+      word_axis("stop", "whether a run has a fixed length, or goes on until it has held its target",
                 {"epochs", "target"}),
       with_stop("epochs", {"epochs",
                            "with stop=epochs: the run's length, in epochs of 10,000 triples",
@@ -30,13 +30,27 @@ std::vector<Axis> axes() {
                            1e5}),
       with_stop("target",
                 {"target",
-                 "with stop=target: the held-out error; auto is 1%, on Wikispeedia 5%, and with --input the cosine's",
+                 "with stop=target: the held-out error; auto is 1%, on Wikispeedia 4.4%, and with --input the cosine's",
                  real,
                  {"auto"},
                  setting,
                  1e-6,
                  1,
                  {"auto"}}),
+      with_stop("target", {"hold",
+                           "with stop=target: the epochs in a row that must meet it; 1 times the way there alone",
+                           count,
+                           {"10"},
+                           setting,
+                           1,
+                           1e9}),
+      with_stop("target", {"timed_share",
+                           "with stop=target: the share of each epoch that is timed; omp paper does the rest",
+                           real,
+                           {"1"},
+                           setting,
+                           0.01,
+                           1}),
       with_stop("target", {"most_epochs",
                            "with stop=target: the epochs after which a run is given up",
                            count,
@@ -45,7 +59,14 @@ std::vector<Axis> axes() {
                            1,
                            1e9}),
       {"rate", "the learning rate", real, {"0.02"}, setting, 1e-9, 1e3},
-      {"draw", "which start and which training triples, for the spread over seeds", count, {"0"}, setting, 0, 1e6},
+      {"draw",
+       "which start and which training triples; with process, each of a case's processes has its own",
+       count,
+       {"0"},
+       setting,
+       0,
+       1e6,
+       {"process"}},
       word_axis("bias", "whether b is learnt", {"on", "off"}),
       {"drop", "the share of the lowest weights that is skipped after two epochs", real, {"0"}, setting, 0, 0.99},
       {"relaxation",
@@ -57,6 +78,7 @@ std::vector<Axis> axes() {
        epoch_triples,
        {"auto"}},
       word_axis("pack", "whether a batch's documents go to the GPU in one transfer", {"off", "on"}),
+      word_axis("atomics", "whether a batch's triples add to the model with atomics, or race", {"off", "on"}),
       word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
       word_axis("update", "whether each document adds to its words, or each word sums over its documents",
                 Names(update_names.begin(), update_names.end())),
@@ -81,7 +103,7 @@ std::vector<Variant> variants() {
   using enum Variant::Kind;
   using namespace scope_lists;
   const auto with = [](Names own) {
-    own.insert(own.end(), {"stop", "epochs", "target", "most_epochs", "rate", "draw", "bias"});
+    own.insert(own.end(), {"stop", "epochs", "target", "hold", "most_epochs", "rate", "draw", "bias"});
     return own;
   };
   const std::vector<Scope> with_command{Scope::resident, Scope::end_to_end, Scope::command};
@@ -90,7 +112,7 @@ std::vector<Variant> variants() {
                        {"torch"});
   };
   return {
-      {seq, "paper", paper, "the paper's Figure 1 in plain loops", in_memory, with({"drop"})},
+      {seq, "paper", paper, "the paper's Figure 1 in plain loops", in_memory, with({"drop", "timed_share"})},
       {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", with_command, with({"drop", "relaxation"})},
       {omp, "paper", paper, "each iteration shared among the threads", in_memory, with({"drop"})},
       {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", in_memory, with({"drop"})},
@@ -101,7 +123,7 @@ std::vector<Variant> variants() {
        paper,
        "24 blocks an iteration, documents in constant memory, the comparison on the host",
        {Scope::end_to_end},
-       with({"drop", "relaxation", "pack"})},
+       with({"drop", "relaxation", "pack", "atomics", "timed_share"})},
       {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", with_command,
        with({"drop", "relaxation", "precision", "update"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
@@ -120,16 +142,18 @@ Description describe_study() {
       .items = "triples",
       .axes = axes(),
       .variants = variants(),
-      .datasets =
-          {{.name = "generated", .help = "documents of about 250 terms, linked within their topics", .generated = true},
-           {"wikispeedia", "4,604 Wikipedia articles and their links", datasets::real_set("wikispeedia").obstacle()}},
+      .datasets = {{.name = "generated",
+                    .help = "documents of about 250 terms, linked within topics that are told in synonyms",
+                    .generated = true},
+                   {"wikispeedia", "4,604 Wikipedia articles and their links",
+                    datasets::real_set("wikispeedia").obstacle()}},
       .counters = {"triples", "error", "cosine_error", "update_share", "visited_share", "overlap_share",
                    "drop_threshold", "constant_share", "batch", "rows"},
       .phases = {phases::forward.name(), phases::compare.name(), phases::backward.name(), phases::to_device.name(),
                  phases::to_host.name()},
       .takes_user_input = true,
-      // Ten epochs at least, with a target that any part of a corpus can reach.
-      .advice_settings = {"stop=target", "target=0.3", "most_epochs=20"}};
+      // Ten epochs, with a target that even chance meets, so that every part of a corpus gets the same training.
+      .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"}};
 }
 
 }  // namespace breakeven::ssi

@@ -4,10 +4,14 @@
 
 #include <cmath>
 
+#include "impls/ssi/bench/footprint.hpp"
+
 namespace breakeven::ssi {
 namespace {
 
 constexpr double entry_bytes = sizeof(std::uint32_t) + sizeof(float);
+// The first epochs update far more often than the rest, so a shorter run reports no share of updates.
+constexpr std::size_t telling_epochs = 10;
 
 class Run : public Instance {
  public:
@@ -26,8 +30,11 @@ class Run : public Instance {
     const Progress progress = trainer_->progress();
     const auto triples = static_cast<double>(progress.triples);
     Work work = work_of(job_.problem, progress.triples);
-    work.traffic = traffic(progress, static_cast<double>(work.bytes));
+    work.traffic = traffic(progress.triples);
+    const Locality locality = locality_of(job_.problem.corpus, job_.options.seed);
     work.counters.insert({{"triples", triples},
+                          {"visited_share", locality.visited_share},
+                          {"overlap_share", locality.overlap_share},
                           {"error", error_},
                           {"update_share", static_cast<double>(progress.updates) / triples},
                           {"drop_threshold", trainer_->drop_threshold()}});
@@ -40,10 +47,10 @@ class Run : public Instance {
   }
 
  protected:
-  /// A run that may end with this step brings its model to the host, unless it is resident.
-  void train(std::size_t triples, bool may_be_last) {
+  /// With `fetches`, it then brings the model to the host, unless it is resident.
+  void train(std::size_t triples, bool fetches) {
     trainer_->train(triples);
-    if (may_be_last && job_.scope != Scope::resident) trainer_->model();
+    if (fetches && job_.scope != Scope::resident) trainer_->model();
   }
 
   /// Returns the held-out loss, and notes the error.
@@ -58,17 +65,17 @@ class Run : public Instance {
   double error_ = 1;
 
  private:
-  Traffic traffic(Progress progress, double vector_bytes) const {
-    const Options& options = job_.options;
-    const bool is_tuned = options.method == Method::tuned;
-    const auto rows = static_cast<double>(progress.rows);
-    if (options.backend != Backend::cuda) return {.host_read = is_tuned ? rows * entry_bytes : vector_bytes};
-    if (!is_tuned) return {.to_device = vector_bytes * (1 - options.drop)};
-    const auto row_bytes = static_cast<double>(options.dimensions * sizeof(float));
-    Traffic traffic{.device_cache_read = rows * row_bytes / (options.cuda.half ? 2 : 1)};
+  /// Each document that the run meets must be read once, and each row of U that it meets read and written once. A
+  /// cache could spare it the rest. The starting model comes from the seed, so it need not cross the bus.
+  Traffic traffic(std::uint64_t triples) const {
+    const Footprint met = footprint_of(job_.problem.corpus, job_.options.seed, 0, triples);
+    const double documents = static_cast<double>(met.entries) * entry_bytes;
+    const auto model = static_cast<double>(met.words * job_.options.dimensions * sizeof(float));
+    if (job_.options.backend != Backend::cuda) return {.host_read = documents + model, .host_write = model};
+    Traffic traffic{.device_read = documents + model, .device_write = model};
     if (job_.scope == Scope::resident) return traffic;
-    traffic.to_device = static_cast<double>(job_.documents.entries()) * entry_bytes +
-                        static_cast<double>(job_.documents.terms()) * row_bytes;
+    traffic.to_device = documents;
+    traffic.from_device = model;
     return traffic;
   }
 };
@@ -101,25 +108,43 @@ class FixedRun final : public Run {
 class RunToTarget final : public Run {
  public:
   RunToTarget(const Job& job, double target, Reference& first_epoch)
-      : Run(job), target_(target), first_epoch_(first_epoch) {}
+      : Run(job), target_(target), first_epoch_(first_epoch) {
+    if (job.timed_triples == epoch_triples) return;
+    Options options = job.options;
+    options.backend = Backend::omp;
+    options.threads = 0;
+    stand_in_ = make_trainer(job.documents, job.problem.corpus.links.kept, options);
+  }
 
   bool trains() const override { return true; }
-  void step() override { train(epoch_triples, epochs_held_ + 1 == epochs_to_hold); }
+
+  /// A run needs its model on the host once. Its last epoch is known only afterwards, so the first that may be it pays.
+  void step() override {
+    const bool may_be_last = epochs_held_ + 1 == job_.hold;
+    train(job_.timed_triples, may_be_last && !std::exchange(has_fetched_, true));
+  }
 
   void reset() override {
     Run::reset();
     epochs_held_ = 0;
+    has_fetched_ = false;
     last_loss_ = -1;
   }
 
   Work work() const override {
     Work work = Run::work();
-    // The first epochs update far more often than the rest.
-    if (work.items < epochs_to_hold * epoch_triples) work.counters.erase("update_share");
+    if (work.items < telling_epochs * epoch_triples) work.counters.erase("update_share");
+    if (!stand_in_) return work;
+    work.input_share = static_cast<double>(job_.timed_triples) / epoch_triples;
+    work.items = work.items / epoch_triples * job_.timed_triples;
+    work.bytes = work_of(job_.problem, work.items).bytes;
+    work.traffic = {};
+    work.counters.erase("constant_share");
     return work;
   }
 
   Check check() override {
+    if (stand_in_) finish_epoch();
     const double loss = evaluate();
     if (!std::isfinite(loss)) return Check::gave_up("diverged");
     const std::uint64_t epochs = trainer_->progress().triples / epoch_triples;
@@ -130,12 +155,21 @@ class RunToTarget final : public Run {
     if (loss == std::exchange(last_loss_, loss) && has_triples_to_learn())
       return Check::wrong(fmt::format("its model stood still in epoch {}, with triples left to learn", epochs));
     epochs_held_ = error_ <= target_ ? epochs_held_ + 1 : 0;
-    if (epochs_held_ == epochs_to_hold) return Check::done(error_);
+    if (epochs_held_ == job_.hold) return reached(job_.problem, target_, error_);
     if (epochs < job_.most_epochs) return Check::more(error_);
     return {Check::State::gave_up, fmt::format("did not reach its target by epoch {}", epochs), error_};
   }
 
  private:
+  /// The baselines all compute one model, so the fastest of them can do most of a slow one's training, off the clock.
+  /// A part of every epoch is timed, and not the first epochs, because those update far more often than the rest.
+  void finish_epoch() {
+    stand_in_->continue_from(*trainer_);
+    stand_in_->train(epoch_triples - job_.timed_triples);
+    trainer_->continue_from(*stand_in_);
+    trainer_->upload();
+  }
+
   /// A variant that races may be far from the reference and still reach the target, which is then its proof.
   Check judge_first_epoch() {
     const std::uint64_t updates = trainer_->progress().updates;
@@ -155,23 +189,29 @@ class RunToTarget final : public Run {
 
   double target_;
   Reference& first_epoch_;
+  std::unique_ptr<Trainer> stand_in_;
   double last_loss_ = -1;
   std::size_t epochs_held_ = 0;
+  bool has_fetched_ = false;
 };
 
 }  // namespace
 
 bool is_exact(const Options& options) {
-  return options.method == Method::tuned ? !options.cuda.half
-                                         : options.method == Method::paper && options.relaxation == 1;
+  if (options.method == Method::tuned) return !options.cuda.half;
+  return options.method == Method::paper && (options.relaxation == 1 || options.cuda.atomics);
+}
+
+Check reached(const Problem& problem, double target, double error) {
+  return {Check::State::done,
+          fmt::format("to an error of {:.3g}%, where the cosine has {:.3g}%", 100 * target, 100 * problem.cosine_error),
+          error};
 }
 
 Work work_of(const Problem& problem, std::uint64_t triples) {
   return {.bytes = static_cast<std::uint64_t>(static_cast<double>(triples) * problem.entries_a_triple * entry_bytes),
           .items = triples,
-          .counters = {{"cosine_error", problem.cosine_error},
-                       {"visited_share", problem.visited_share},
-                       {"overlap_share", problem.overlap_share}},
+          .counters = {{"cosine_error", problem.cosine_error}},
           .input_size = static_cast<double>(problem.corpus.documents.documents())};
 }
 

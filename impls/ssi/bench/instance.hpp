@@ -4,8 +4,6 @@
 
 namespace breakeven::ssi {
 
-inline constexpr std::size_t epochs_to_hold = 10;
-
 /// `documents` are the problem's, or a pinned copy of them. `options` has its relaxation resolved.
 struct Job {
   const Problem& problem;
@@ -13,12 +11,19 @@ struct Job {
   Options options;
   Scope scope;
   std::size_t most_epochs;
+  /// The epochs in a row that must meet the target.
+  std::size_t hold;
+  /// The triples at the start of each epoch that the variant trains on. Less than all only for the paper's baselines.
+  std::size_t timed_triples = epoch_triples;
   /// Tests put a trainer with a fault in its place.
   std::function<decltype(ssi::make_trainer)> make_trainer = ssi::make_trainer;
 };
 
 /// Returns the part of a run's work that does not depend on how it was done.
 Work work_of(const Problem& problem, std::uint64_t triples);
+
+/// Returns a finished run's check. Its note sets the target beside the error that needs no training.
+Check reached(const Problem& problem, double target, double error);
 
 /// Returns true if the variant neither races nor uses halves, and so must give the reference's model.
 bool is_exact(const Options& options);

@@ -33,7 +33,7 @@ void check_options(const Options& options) {
 
 Trainer::Trainer(const Documents& documents, std::span<const Link> links, const Options& options)
     : options_(options),
-      sampler_(make_sampler(links, documents.documents(), CounterRandom(options.seed).fork(0))),
+      sampler_(training_sampler(documents, links, options.seed)),
       model_(documents.terms(), options.dimensions),
       documents_(documents) {
   if (options.drop > 0) thinned_ = drop_lowest(documents, options.drop);
@@ -44,6 +44,14 @@ void Trainer::reset() {
   restart(model_, options_);
   rate_ = options_.rate;
   progress_ = {};
+  uploaded_ = false;
+  downloaded_ = true;
+}
+
+void Trainer::continue_from(Trainer& other) {
+  if (options_.method == Method::tuned) throw InputError("only the paper's methods can continue from another trainer");
+  model_.copy_from(other.model(), options_.threads);
+  progress_ = other.progress();
   uploaded_ = false;
   downloaded_ = true;
 }

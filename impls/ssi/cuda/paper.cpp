@@ -49,7 +49,9 @@ class PaperTrainer final : public CudaTrainer {
       step(phases::compare, [&] { gradients.iterations = compare(); });
       if (gradients.iterations == 0) continue;
       step(phases::to_device, [&] { send_gradients(gradients); });
-      step(phases::backward, [&] { paper::backward(package_, gradients, device_model(), options_.bias, stream_); });
+      step(phases::backward, [&] {
+        paper::backward(package_, gradients, device_model(), options_.bias, options_.cuda.atomics, stream_);
+      });
     }
     synchronize(stream_);
   }

@@ -1,4 +1,4 @@
-// An iteration, which trains on one triple, has 24 blocks of 64 threads. Like the paper's GPU, they use no atomics.
+// An iteration, which trains on one triple, has 24 blocks of 64 threads. The paper's GPU had no atomics.
 #include <bit>
 
 #include "harness/runtime/kernel.cuh"
@@ -86,9 +86,9 @@ __device__ unsigned first_from(const Package& package, Extent extent, std::uint6
   return low;
 }
 
-/// The three documents share words, so a block takes a range of words and not a part of one document. Iterations that
-/// run at once race on purpose.
-template <bool in_constant>
+/// The three documents share words, so a block takes a range of words and not a part of one document. Without atomics,
+/// iterations that run at once race on purpose.
+template <bool in_constant, bool atomics>
 __global__ void paper_backward(const __grid_constant__ Package package, Gradients gradients, DeviceModel model,
                                bool bias) {
   const unsigned rank = blockIdx.x / blocks_an_iteration;
@@ -109,11 +109,16 @@ __global__ void paper_backward(const __grid_constant__ Package package, Gradient
         gradient[k] = gradients.global != nullptr ? gradients.global[at] : constants[at];
       });
       const auto add_to = [&](float* row, float weight) {
-        float before[columns_a_thread] = {};
+        if constexpr (atomics) {
+          for_own_columns(first, model,
+                          [&](unsigned k, unsigned column) { atomicAdd(&row[column], weight * gradient[k]); });
+        } else {
+          float before[columns_a_thread] = {};
 #pragma unroll
-        for (unsigned k = 0; k < columns_a_thread; ++k) before[k] = row[column_or_last(first, k, model)];
-        for_own_columns(first, model,
-                        [&](unsigned k, unsigned column) { row[column] = before[k] + weight * gradient[k]; });
+          for (unsigned k = 0; k < columns_a_thread; ++k) before[k] = row[column_or_last(first, k, model)];
+          for_own_columns(first, model,
+                          [&](unsigned k, unsigned column) { row[column] = before[k] + weight * gradient[k]; });
+        }
       };
       if (bias && range == 0) add_to(model.bias(), 1);
       for (unsigned i = begin; i < end; ++i) {
@@ -139,8 +144,11 @@ void forward(const Package& package, DeviceModel model, float* partial, float* s
          documents, semantic);
 }
 
-void backward(const Package& package, Gradients gradients, DeviceModel model, bool bias, cudaStream_t stream) {
-  launch("paper_backward", package.global == nullptr ? paper_backward<true> : paper_backward<false>,
+void backward(const Package& package, Gradients gradients, DeviceModel model, bool bias, bool atomics,
+              cudaStream_t stream) {
+  const auto from_constant = atomics ? paper_backward<true, true> : paper_backward<true, false>;
+  const auto from_global = atomics ? paper_backward<false, true> : paper_backward<false, false>;
+  launch("paper_backward", package.global == nullptr ? from_constant : from_global,
          {std::popcount(gradients.iterations) * blocks_an_iteration, block_threads}, stream, package, gradients, model,
          bias);
 }

@@ -38,7 +38,8 @@ void copy_to_constant(std::size_t offset, const void* source, std::size_t bytes,
 /// Writes three semantic vectors an iteration. `partial` needs room for parts_a_document times as many.
 void forward(const Package& package, DeviceModel model, float* partial, float* semantic, cudaStream_t stream);
 
-/// Adds the gradients to U, and with `bias` to b.
-void backward(const Package& package, Gradients gradients, DeviceModel model, bool bias, cudaStream_t stream);
+/// Adds the gradients to U, and with `bias` to b. Without `atomics`, iterations that share a word may lose an update.
+void backward(const Package& package, Gradients gradients, DeviceModel model, bool bias, bool atomics,
+              cudaStream_t stream);
 
 }  // namespace breakeven::ssi::paper

@@ -44,6 +44,7 @@ std::vector<Axis> axes() {
       automatic_axis("doc_threads", "threads that fill a document's table; the paper has 512 with atomics, 16 without",
                      count, 1, 1024),
       automatic_axis("bucket_size", "tokens that a bucket of an intermediate table holds", count, 1, 1e7),
+      automatic_axis("occ_blocks", "blocks that share the 256 threads which fill the occurrence table", count, 1, 256),
       {"key_bits", "bits in the key that, with the identity, stands for a term", count, {"64"}, setting, 1, 64},
       word_axis("overlap", "whether transfers and reading overlap the kernels", {"on", "off"}),
       automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 1, 0x1p31),
@@ -64,7 +65,7 @@ std::vector<Variant> variants() {
     own.insert(own.end(), {"prefix", "stem", "similar"});
     return own;
   };
-  const Names paper_axes = with({"batch", "doc_threads", "bucket_size", "key_bits", "overlap"});
+  const Names paper_axes = with({"batch", "doc_threads", "bucket_size", "occ_blocks", "key_bits", "overlap"});
   return {
       {seq, "paper", paper, "the five stages, with hash tables", every_scope, with({"batch"})},
       {seq, "tuned", tuned, "SIMD tokens, and each spelling stemmed once", up_to_command, with({"chunk"})},

@@ -71,7 +71,8 @@ Options options_of(const Case& c, std::size_t terms) {
                    .bucket_size = c.count("bucket_size"),
                    .expected_terms = terms,
                    .key_bits = number("key_bits") > 0 ? number("key_bits") : 64,
-                   .overlap = c.word("overlap") != "off"};
+                   .overlap = c.word("overlap") != "off",
+                   .occurrence_blocks = static_cast<unsigned>(c.count("occ_blocks"))};
   options.tuned = {c.count("chunk"), c.count("device_memory"), number("scan_threads"), number("row_threads"),
                    number("row_slots")};
   return options;

@@ -18,6 +18,8 @@ using namespace paper;
 
 constexpr unsigned papers_threads = 512;
 constexpr unsigned papers_sub_tables = 16;
+// The paper gives no number. A block for each thread is the fastest in the experiment tfidf/occurrence-table.
+constexpr unsigned usual_occurrence_blocks = document_buckets;
 constexpr std::size_t usual_terms = 1 << 19;
 constexpr std::size_t largest_document = std::size_t{16} << 20;
 
@@ -163,8 +165,10 @@ class PaperEngine final : public Engine {
     phase(phases::document_hash, work_, [&](cudaStream_t stream) {
       atomic_ ? launch_hash_atomic(batch, threads_, stream) : launch_hash_nonatomic(batch, sub_tables_, stream);
     });
-    phase(phases::occurrence_table, work_,
-          [&](cudaStream_t stream) { launch_insert_occurrences(batch, table_, stream); });
+    const unsigned blocks = options_.paper.occurrence_blocks;
+    phase(phases::occurrence_table, work_, [&](cudaStream_t stream) {
+      launch_insert_occurrences(batch, table_, blocks > 0 ? blocks : usual_occurrence_blocks, stream);
+    });
     copy_async(tables_.data(), status_.data(), sizeof(Status), work_.get());
     counted_.record(work_.get());
     counted_.hold_up(flush_.get());

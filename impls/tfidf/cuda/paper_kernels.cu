@@ -215,12 +215,15 @@ __device__ std::uint32_t insert(const Batch& batch, std::uint32_t document, cons
   return report(batch, Fault::full_occurrence_bucket, document), 0;
 }
 
-/// One block goes through the documents in turn, with a thread for each bucket, so no two threads write to one bucket.
+/// Each bucket has a thread, which goes through the documents in turn, so no two threads write to one bucket. The
+/// threads of a block keep in step, and so wait in each document for the one with the most terms.
 __global__ void __launch_bounds__(document_buckets) insert_occurrences(Batch batch, OccurrenceTable table) {
+  const std::size_t bucket = thread_index();
   for (std::uint32_t document = 0; document < batch.documents; ++document) {
     const Layout layout = batch.layouts[document];
     Entry* entries = batch.entries + layout.entries;
-    for (std::uint32_t i = batch.headers[document].first_entries[threadIdx.x]; i != no_entry; i = entries[i].next) {
+    const std::uint32_t first = bucket < document_buckets ? batch.headers[document].first_entries[bucket] : no_entry;
+    for (std::uint32_t i = first; i != no_entry; i = entries[i].next) {
       entries[i].term = insert(batch, document, entries[i], batch.words + layout.words + entries[i].term, table);
     }
     __syncthreads();
@@ -245,8 +248,9 @@ void launch_hash_nonatomic(const Batch& batch, unsigned sub_tables, cudaStream_t
   launch("hash_nonatomic", hash_nonatomic, {batch.documents, document_buckets}, stream, batch, sub_tables);
 }
 
-void launch_insert_occurrences(const Batch& batch, OccurrenceTable table, cudaStream_t stream) {
-  launch("insert_occurrences", insert_occurrences, {1, document_buckets}, stream, batch, table);
+void launch_insert_occurrences(const Batch& batch, OccurrenceTable table, unsigned blocks, cudaStream_t stream) {
+  const auto threads = static_cast<unsigned>(divide_up(document_buckets, blocks));
+  launch("insert_occurrences", insert_occurrences, {blocks, threads}, stream, batch, table);
 }
 
 }  // namespace breakeven::tfidf::paper

@@ -90,6 +90,6 @@ void launch_tokenize(const Batch& batch, const TermRulesView& rules, unsigned th
 void launch_strip_affixes(const Batch& batch, const TermRulesView& rules, unsigned threads, cudaStream_t stream);
 void launch_hash_atomic(const Batch& batch, unsigned threads, cudaStream_t stream);
 void launch_hash_nonatomic(const Batch& batch, unsigned sub_tables, cudaStream_t stream);
-void launch_insert_occurrences(const Batch& batch, OccurrenceTable table, cudaStream_t stream);
+void launch_insert_occurrences(const Batch& batch, OccurrenceTable table, unsigned blocks, cudaStream_t stream);
 
 }  // namespace breakeven::tfidf::paper

@@ -1,5 +1,6 @@
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
+#include "harness/runtime/gpu.hpp"
 #include "impls/xml/bench/data.hpp"
 #include "impls/xml/bench/instance.hpp"
 #include "impls/xml/bench/workload.hpp"
@@ -15,7 +16,14 @@ std::vector<Axis> axes() {
       {"size", "the document's size", bytes, {"256KiB", "16MB", "287MB"}, generated_input, 1},
       {"page", "the mean size of a wiki page's or a feed entry's text", bytes, {"4KiB"}, generated_input, 0, 0x1p24},
       {"readers", "the threads that extract the structure", count, {"10"}, setting, 1, 4096},
-      {"workers", "the ranks that parse tags, beside the master", count, {"2"}, setting, 1, 4095},
+      {"workers",
+       "the ranks that parse tags, beside the master; gpus is one for each GPU of this host",
+       count,
+       {"2"},
+       setting,
+       1,
+       4095,
+       {"gpus"}},
       {"gpu_threads", "a worker's GPU threads in all", count, {"1024"}, setting, 1, 0x1p24},
       {"task", "tags in a task", count, {"1024"}, setting, 1, 0x1p24},
       automatic_axis("chunk", "the text that a thread or the GPU takes at a time", bytes, 64, 0x1p36),
@@ -31,6 +39,10 @@ std::vector<Axis> axes() {
   };
   for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
   return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::text, all);
+}
+
+std::size_t workers_of(const Case& c) {
+  return c.word("workers") == "gpus" ? static_cast<std::size_t>(std::max(1, gpu::count())) : c.count("workers");
 }
 
 std::vector<Variant> variants() {
@@ -85,9 +97,9 @@ std::vector<Variant> variants() {
            "paper",
            paper,
            "a master extracts the structure while workers parse its tasks",
-           {Scope::files},
+           {Scope::files, Scope::cold},
            {"readers", "workers", "gpu_threads", "task", "ranks_on", "check"}},
-          [](const Case& c) { return c.count("workers") + 1; }, World::absence()),
+          [](const Case& c) { return workers_of(c) + 1; }, World::absence()),
       on_ranks(
           {mpi,
            "tuned",
@@ -111,7 +123,7 @@ Description describe_study() {
           .axes = axes(),
           .variants = variants(),
           .datasets = data_sets(),
-          .counters = {"attributes", "hosts", "gpus"},
+          .counters = {"attributes", "hosts", "gpus", ranks_a_gpu_counter},
           .phases = names_of({&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
                               &stage, &upload, &parse, &sections, &fill, &check, &phases::download}),
           .takes_user_input = true};

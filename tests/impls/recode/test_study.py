@@ -97,7 +97,9 @@ def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     breakeven.ok(*smoke_run("recode", backend="cuda", **settings), "--require", "cuda", "--repetitions", 1)
     for row in rows_of(tmp_path):
         if row["variant"] == "tuned" or (row["bits"] == "32" and "no Python" not in row["note"]):
-            assert (row["status"], row["host_fallback_bytes"]) == ("ok", "0"), row
+            # A split gives the CPU half of the 750,001 references, in whole groups of 32.
+            on_host = "1499904" if row["variant"] == "split" else "0"
+            assert (row["status"], row["host_fallback_bytes"]) == ("ok", on_host), row
             assert row["binding_ceiling"].startswith("device_") == (row["scope"] == "resident")
 
     case = "recode:cuda:paper:end-to-end:generated:column=3000004:map=3MB"

@@ -58,6 +58,15 @@ def test_the_real_sets(breakeven, tmp_path):
     assert (pku["status"], pku["dictionary_words"], pku["items"]) == ("ok", "55303", "112281")
 
 
+@pytest.mark.real_data("chinese-laws", "chinese-wordlists")
+def test_the_laws_are_cut_to_the_sizes_asked_for(breakeven, tmp_path):
+    one = {"backend": "seq", "variant": "paper-terms", "dataset": "chinese-laws/cut", "corpus": "64KiB", "text": "1KiB"}
+    breakeven.ok(*smoke_run("segment", **one, prefix="1,all"))
+    first, whole = sorted(rows_of(tmp_path), key=lambda row: int(row["bytes"]))
+    assert (first["status"], whole["status"]) == ("ok", "ok")
+    assert (int(first["bytes"]), int(whole["bytes"])) == pytest.approx((1024, 65536), rel=0.004)
+
+
 @pytest.mark.gpu
 def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     settings = {"scope": EVERY_SCOPE, "host_memory": "pinned,pageable", "count": "none,fused", "match": "full", **SMALL}

@@ -55,6 +55,8 @@ struct Checked : Linked {
             options,
             Scope::resident,
             50,
+            10,
+            epoch_triples,
             [fault](const Documents& corpus, std::span<const Link> known, const Options& given) {
               return std::make_unique<FaultyTrainer>(corpus, known, given, fault);
             }};

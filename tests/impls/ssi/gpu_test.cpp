@@ -28,6 +28,11 @@ BOOST_AUTO_TEST_CASE(unraced_variants_match_the_definition_on_odd_corpora) {
   for (const Options& options : variants) check_odd_corpora(options, options.method == Method::paper ? 1 : 400, 20);
 }
 
+BOOST_AUTO_TEST_CASE(relaxed_iterations_with_atomics_lose_no_update) {
+  for (const bool pack : {false, true})
+    check_odd_corpora(paper({.pack = pack, .atomics = true}), most_paper_relaxation, 20);
+}
+
 BOOST_AUTO_TEST_CASE(halves_come_near_the_definition) {
   for (const Update update : {Update::by_document, Update::by_word})
     check_odd_corpora(tuned({.half = true, .update = update}), 400, 10, 2e-3);

@@ -54,11 +54,49 @@ def test_a_run_of_fixed_length_that_cannot_be_checked_has_no_time(breakeven, tmp
 
 
 def test_the_automatic_batch_learns_at_a_high_rate(breakeven, tmp_path):
-    breakeven.ok(
-        *smoke_run("ssi", **ONE, scope="resident", documents=4000, words=3000, rate=0.2, stop="target", most_epochs=1)
-    )
+    breakeven.ok(*smoke_run("ssi", **ONE, scope="resident", documents=2000, rate=0.2, stop="target", most_epochs=2))
     [row] = rows_of(tmp_path)
     assert (row["batch"], float(row["error"]) < 0.4) == ("100", True)
+
+
+def test_the_generated_corpus_defeats_the_cosine_and_a_few_epochs(breakeven, tmp_path):
+    breakeven.ok(*smoke_run("ssi", **ONE, scope="resident", documents=20000, rate=0.07, stop="target", most_epochs=3))
+    [row] = rows_of(tmp_path)
+    assert float(row["cosine_error"]) > 0.4
+    assert float(row["error"]) > 0.4
+
+
+def test_a_time_to_the_target_has_the_cosine_beside_it_and_only_the_epochs_asked_for(breakeven, tmp_path):
+    settings = {"scope": "resident", "documents": 300, "words": 300, "stop": "target", "target": 0.9, "hold": "1,3"}
+    printed = breakeven.ok(*smoke_run("ssi", **ONE, **settings)).stdout
+    assert {row["hold"]: row["triples"] for row in rows_of(tmp_path)} == {"1": "10000", "3": "30000"}
+    assert f"where the cosine has {100 * float(rows_of(tmp_path)[0]['cosine_error']):.3g}%" in printed
+
+
+def test_each_process_can_draw_its_own_seed(breakeven, tmp_path):
+    command = smoke_run("ssi", **ONE, scope="resident", documents=300, words=300, draw="0,1,process")
+    breakeven.ok(*command, "--processes", 2)
+    errors = {}
+    for row in read_csv(tmp_path / "out/ssi/processes.csv"):
+        if row["name"] == "error":
+            errors.setdefault(row["case"].partition("draw=")[2], []).append(row["value"])
+    assert errors[""][0] == errors[""][1] != errors["1"][0]
+    assert errors["process"] == [errors[""][0], errors["1"][0]]
+
+
+def test_a_baseline_that_is_timed_on_part_of_each_epoch_learns_the_same(breakeven, tmp_path):
+    settings = {"scope": "resident", "documents": 300, "words": 300, "stop": "target", "target": 0.9, "hold": 2}
+    breakeven.ok(*smoke_run("ssi", backend="seq", variant="paper", **settings, timed_share="0.1,1"))
+    part, whole = sorted(rows_of(tmp_path), key=lambda row: row["timed_share"])
+    assert [part[key] for key in ("input_share", "items", "triples")] == ["0.1", "2000", "20000"]
+    assert float(part["error"]) == pytest.approx(float(whole["error"]), abs=0.01)
+
+
+def test_the_ceiling_counts_no_document_twice(breakeven, tmp_path):
+    """Both runs meet every document and every word, so the longer must move no more."""
+    breakeven.ok(*smoke_run("ssi", **ONE, scope="resident", documents=100, words=100, epochs="0.2,1"))
+    floors = [float(row["ceiling_share"]) * float(row["median_s"]) for row in rows_of(tmp_path)]
+    assert floors[0] == pytest.approx(floors[1], rel=0.01)
 
 
 def write_ring(folder):

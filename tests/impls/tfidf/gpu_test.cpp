@@ -72,7 +72,8 @@ BOOST_AUTO_TEST_CASE(settings_change_no_result) {
   for (Options options : {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
                           tuned({.scan_threads = 992, .row_threads = 512, .row_slots = 4096}),
                           paper(Method::paper_atomic, {.document_threads = 7, .overlap = false}),
-                          paper(Method::paper_nonatomic, {.document_threads = 1})}) {
+                          paper(Method::paper_atomic, {.occurrence_blocks = 1}),
+                          paper(Method::paper_nonatomic, {.document_threads = 1, .occurrence_blocks = 7})}) {
     options.stem = false;
     options.stop_words = {"É, a's", "中文"};
     options.pruning.min_df = 2;

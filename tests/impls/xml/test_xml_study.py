@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from support import NO_GPU, RANK_ENVIRONMENT, ROOT, on_ranks, rows_of, smoke_run
+from support import NO_GPU, RANK_ENVIRONMENT, ROOT, on_ranks, read_csv, rows_of, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
 
@@ -42,6 +42,16 @@ def test_two_and_three_ranks_pass(breakeven, tmp_path):
     ] * 8
     # On a busy machine, a warning about the ceiling may follow.
     assert {row["note"].split(";")[0] for row in rows} == {"ranks shared one host"}
+
+
+def test_a_cold_cluster_has_its_start_on_the_clock(breakeven, tmp_path):
+    environment = {**NO_GPU, **on_ranks(breakeven, 2)["env"]}
+    command = smoke_run("xml", backend="mpi", variant="paper", scope="files,cold", workers="gpus")
+    breakeven.ok(*command, "--repetitions", 2, env=environment)
+    seconds = {row["scope"]: float(row["median_s"]) for row in rows_of(tmp_path)}
+    assert seconds["cold"] > seconds["files"]
+    samples = [row for row in read_csv(tmp_path / "out/xml/samples.csv") if ":cold:" in row["case"]]
+    assert [row["process"] for row in samples] == ["0", "1"]
 
 
 def test_a_launcher_that_is_missing_or_fails(breakeven, tmp_path):

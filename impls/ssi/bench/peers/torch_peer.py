@@ -21,7 +21,7 @@ class Trainer:
         self.job = json.loads((request.folder / "jobs.json").read_text(encoding="utf-8"))[request.case]
         self.device = torch.device("cuda", request.device)
         corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
-        start = breakeven_peer.map_tensors(request.folder / f"start-{int(self.axes['draw'])}.safetensors")
+        start = breakeven_peer.map_tensors(request.folder / f"start-{self.job['seed']}.safetensors")
         kinds = {"offsets": "<i8", "words": "<i4", "weights": "<f4", "links": "<i4"}  # PyTorch's indices are signed
         self.inputs = [self.load(corpus[name], kind) for name, kind in kinds.items()]
         self.padded = self.load(start["model"], "<f4")
@@ -80,7 +80,7 @@ class Trainer:
                     share = min(1, self.job["most_bias_steps"] / batch.shape[1])
                     self.b.sub_(b_gradient, alpha=self.axes["rate"] * share)
 
-    def timed_step(self, triples: int, is_first: bool, may_be_last: bool) -> float:
+    def timed_step(self, triples: int, is_first: bool, fetches: bool) -> float:
         """Transfers are on the clock end to end. A resident step starts with L2 flushed, as the harness's own do."""
         resident = self.request.scope == "resident"
 
@@ -88,12 +88,12 @@ class Trainer:
             if is_first and not resident:
                 self.upload()
             self.train(triples)
-            if may_be_last and not resident:
+            if fetches and not resident:
                 self.download()
             torch.cuda.synchronize()
 
         if is_first:
-            torch.manual_seed(self.request.seed + (int(self.axes["draw"]) << 32))
+            torch.manual_seed(self.job["seed"])
         if is_first and resident:
             self.upload()
         if resident:
@@ -108,11 +108,14 @@ class Trainer:
         return float((1 - leads.sign()).mean()) / 2 if leads.isfinite().all() else math.nan
 
     def run_to_target(self) -> breakeven_peer.Training:
-        run, held, hold = breakeven_peer.Training(), 0, self.job["epochs_to_hold"]
+        run, held, hold = breakeven_peer.Training(), 0, self.axes["hold"]
+        has_fetched = False
         while held < hold:
             if run.steps >= self.axes["most_epochs"] or run.seconds >= self.request.training_budget:
                 return run.give_up(f"did not reach its target by epoch {run.steps}")
-            run.seconds += self.timed_step(self.job["epoch_triples"], run.steps == 0, held + 1 == hold)
+            fetches = held + 1 == hold and not has_fetched  # once in a run, as in our own variants
+            has_fetched |= fetches
+            run.seconds += self.timed_step(self.job["epoch_triples"], run.steps == 0, fetches)
             run.steps += 1
             if math.isnan(error := self.error()):
                 return run.give_up("diverged")
@@ -134,7 +137,7 @@ def main() -> None:
     run = None
     if request.axes["stop"] == "target":
         for _ in range(2):  # the allocator's pool grows in the first
-            trainer.timed_step(epoch, is_first=True, may_be_last=True)
+            trainer.timed_step(epoch, is_first=True, fetches=True)
         seconds, run = request.measure_training(trainer.run_to_target)
         triples = run.steps * epoch
     else:

@@ -9,15 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from . import drawing, units
-from .results import Experiment
-from .timeline import Bar, Timeline, read_timeline
+from .. import units
+from ..results import Experiment
+from ..timeline import Bar, Timeline, read_timeline
+from .style import COLOURS, COLUMN_INCHES, images_of
 
-WIDTH_INCHES = 2 * drawing.COLUMN_INCHES
+WIDTH_INCHES = 2 * COLUMN_INCHES
 STAGE_INCHES = 0.2
 MOST_PANELS = 12
 MOST_STAGES = 60
-BATCH_COLOURS = ("#15337f", "#e69f00", "#1a9c62", "#b8478f")
+BATCH_COLOURS = tuple(COLOURS[backend] for backend in ("omp", "seq", "cuda", "mpi"))
 LEAST_SHARE = 1 / 2000  # of the width, or the bar would vanish
 MOST_VECTOR_BARS = 500  # a row with more is drawn as pixels, which keeps the file small
 SHARED_SCALE_FACTOR = 8  # lengths that differ by more get a scale each
@@ -83,4 +84,4 @@ def render(experiment: Experiment) -> dict[str, bytes] | None:
         figure.supxlabel("One repetition. Colours cycle with the batch's number.", fontsize=7, style="italic")
         return figure
 
-    return drawing.images_of(draw)
+    return images_of(draw)

@@ -10,9 +10,9 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from . import units
-from .drawing import COLOURS, images_of
-from .summary import SizeSweep, Summary
+from .. import units
+from ..summary import SizeSweep, Summary
+from .style import COLOURS, images_of
 
 MOST_ACROSS = 4
 PANEL_INCHES = (2.1, 1.75)

@@ -1,0 +1,106 @@
+"""Lays a chart out: its panels, and one legend below them. Unless a size is given, it is as wide as a column."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from ..results import ResultError
+from .chart import Chart, Panel
+from .heatmap import draw_heatmap, heatmap_height
+from .series import PanelDrawing, flat_height, lies_flat
+from .style import COLUMN_INCHES, FORMATS, add_legend, images_of, looks_of
+
+PLOT_INCHES = 2.0
+MARGIN_INCHES = 0.75  # for a panel's title and labels
+LEAST_PANEL_WIDTH = 2.8
+LEGEND_ROW_INCHES = 0.145
+MOST_INCHES = 60
+MOST_PANELS = 48
+CHARACTERS_AN_INCH = 17.5  # in the legend's font
+SCOPE_TITLES = {
+    "end-to-end": "End to end: host memory to host memory",
+    "resident": "Resident: no transfers",
+    "files": "From files, engine warm",
+    "cold": "Cold: a fresh process",
+    "command": "Command: the whole tool",
+}
+
+
+def title_of(panel: Panel, is_short: bool) -> str:
+    scope = SCOPE_TITLES.get(panel.scope, "")
+    if panel.facet or is_short:
+        return ": ".join(filter(None, (scope.partition(":")[0].partition(",")[0], panel.facet)))
+    return scope
+
+
+def panel_height(chart: Chart, panel: Panel, inches: float) -> float:
+    if chart.kind == "heatmap":
+        return heatmap_height(panel)
+    return flat_height(chart, panel) if lies_flat(chart, inches) else PLOT_INCHES
+
+
+def legend_columns(labels: list[str], inches: float) -> int:
+    """As many as fit, where each is as wide as its longest label and the handle."""
+    handle = 6
+    for columns in range(min(4, len(labels)), 1, -1):
+        rows = math.ceil(len(labels) / columns)
+        widths = (max(map(len, labels[first : first + rows])) + handle for first in range(0, len(labels), rows))
+        if sum(widths) <= CHARACTERS_AN_INCH * inches and len(labels) > (columns - 1) * rows:
+            return columns
+    return 1
+
+
+def draw_chart(chart: Chart) -> Figure:
+    if len(chart.panels) > MOST_PANELS:
+        raise ResultError(f"the figure would have {len(chart.panels)} panels, and may have {MOST_PANELS}")
+    width, height = chart.spec.get("size", (COLUMN_INCHES, None))
+    across = max(1, min(len(chart.panels), int(width / LEAST_PANEL_WIDTH)))
+    inches = width / across
+    rows = [chart.panels[first : first + across] for first in range(0, len(chart.panels), across)]
+    heights = [max(panel_height(chart, panel, inches) for panel in row) for row in rows]
+    figure = Figure(layout="constrained")
+    grid = figure.add_gridspec(len(rows) + 1, across)
+
+    looks = looks_of(chart.lines)
+    series: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for place, panel in enumerate(chart.panels):
+        axes = figure.add_subplot(grid[divmod(place, across)])
+        is_narrow = chart.kind == "heatmap" or lies_flat(chart, inches) or inches < COLUMN_INCHES
+        axes.set_title(textwrap.fill(title_of(panel, is_narrow), int(inches * (8 if is_narrow else 13))))
+        if chart.kind == "heatmap":
+            draw_heatmap(axes, chart, panel, inches)
+        else:
+            PanelDrawing(axes, chart, panel, looks, inches, series, others).draw()
+
+    handles = series | others
+    for label, handle in handles.items():
+        handle.set_label(label)
+    columns = legend_columns(list(handles), width)
+    captions = [line for caption in chart.captions for line in textwrap.wrap(caption, int(CHARACTERS_AN_INCH * width))]
+    foot = 0.02 + LEGEND_ROW_INCHES * (math.ceil(len(handles) / columns) + len(captions))
+    figure.add_subplot(grid[-1, :]).set_axis_off()
+    if handles:
+        look = {"handlelength": 2.6, "columnspacing": 1.0, "labelspacing": 0.35, "borderaxespad": 0.3, "borderpad": 0}
+        add_legend(figure, list(handles.values()), loc="lower center", ncols=columns, **look)
+
+    margins = MARGIN_INCHES * len(rows) + (0.2 if "title" in chart.spec else 0)
+    height = height or min(MOST_INCHES, sum(heights) + foot + margins)
+    room = max(0.3, height - foot - margins)
+    grid.set_height_ratios([*(each * room / sum(heights) for each in heights), foot])
+    figure.set_size_inches(width, height)
+    if captions:
+        above_legend = (foot - LEGEND_ROW_INCHES * len(captions) + 0.03) / height
+        figure.text(0.5, above_legend, "\n".join(captions), fontsize=7, style="italic", ha="center", va="bottom")
+    if "title" in chart.spec:
+        figure.suptitle(textwrap.fill(chart.spec["title"], int(13 * width)), fontsize=9)
+    return figure
+
+
+def render(chart: Chart, formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
+    return images_of(lambda: draw_chart(chart), formats)

@@ -1,0 +1,68 @@
+"""What `breakeven plot` runs: one figure, from the stored results of one run or several."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from .command import exit_code_of
+from .figures import drawing
+from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
+from .figures.spec import one_of, with_flags
+from .figures.style import FORMATS
+from .files import write_bytes, write_csv
+from .results import Json, ResultError, read_run, run_labels
+
+TABLES = ("results.csv", "samples.csv", "phases.csv", "quality.csv", "processes.csv")
+
+
+def read_source(folder: Path, changes: Json, label: str) -> Source:
+    run = read_run(folder, only=changes["name"])
+    one_of(f"the experiments of {folder}", changes["name"], [each["name"] for each in run.record["experiments"]])
+    [experiment] = run.experiments
+    return Source(replace(experiment, record=experiment.record | changes), run.record["ceilings"], label)
+
+
+def plot(folders: list[Path], changes: Json, flags: dict[str, str], labels: list[str], out: Path) -> None:
+    """`changes` has the experiment's name, and any keys that replace the stored ones."""
+    extension = out.suffix.lower().removeprefix(".")
+    if extension not in (*FORMATS, "csv"):
+        raise ResultError(f"{out}: --out must end in .svg, .png, .pdf or .csv")
+    target = out.resolve()
+    if target.name in TABLES and (target.parent.parent / "run.json").exists():
+        raise ResultError(f"{out}: it is a table of a run; give --out another name")
+    labels = labels or (run_labels(folders) if len(folders) > 1 else [""])
+    if len(set(labels)) < len(labels):
+        raise ResultError("two runs have the same label")
+    sources = [read_source(folder, changes, label) for folder, label in zip(folders, labels, strict=True)]
+    if len({source.experiment.record["workload"] for source in sources}) > 1:
+        raise ResultError(f"the runs' experiments called '{changes['name']}' are of different workloads")
+    spec = with_flags(sources[0].experiment, flags)
+    chart = make_chart(sources, spec)
+    if chart is None:
+        notes = (row.text("note") for source in sources for row in source.experiment.rows if row["median_s"] is None)
+        raise ResultError(f"{changes['name']}: no case has a value to draw: {next(notes, 'none has that measure')}")
+    for axis, values in (("x", [point.x for point in chart.points]), ("y", [point.y.value for point in chart.points])):
+        if flags.get(f"{axis}_scale") == "log" and not all(isinstance(each, float) and each > 0 for each in values):
+            raise ResultError(f"--{axis}-scale log needs numbers above zero, and this {axis} has others")
+    if extension == "csv":
+        write_csv(target, POINT_COLUMNS, plotted_points(chart))
+    else:
+        write_bytes(target, drawing.render(chart, [extension])[extension])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="breakeven_plots.plot", description=__doc__)
+    parser.add_argument("order", type=json.loads, help="the experiment, the flags and the runs' labels, as JSON")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("runs", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    order = arguments.order
+    plot(arguments.runs, order["experiment"], order["flags"], order["labels"], arguments.out)
+
+
+if __name__ == "__main__":
+    sys.exit(exit_code_of(main))
