@@ -211,7 +211,7 @@ int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, c
 }
 
 std::string SweepCommand::resume_hint(const fs::path& out) const {
-  return fmt::format("Finished cases are saved; to resume, run the same command{}",
+  return fmt::format("Finished cases and processes are saved; to resume, run the same command{}",
                      out_.empty() ? " with --out " + out.string() : " again");
 }
 

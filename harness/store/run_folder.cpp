@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 /// What a run and its report write, and so what no experiment may be called and no stranger's folder may hold.
 Names reserved_names() {
   Names names = report_file_names();
-  names.insert(names.end(), {"figures", "timelines", ".scratch"});
+  names.insert(names.end(), {"figures", "timelines", ".scratch", ".pending"});
   return names;
 }
 

@@ -10,6 +10,7 @@
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
+#include "harness/store/pending_processes.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/sweep/progress.hpp"
 #include "harness/sweep/schedule.hpp"
@@ -60,7 +61,12 @@ bool has_commands(const Plan& plan) {
 class Sweep {
  public:
   Sweep(std::vector<ExperimentFiles>& files, const Admission& admission, RunFolder& folder, SweepOptions options)
-      : files_(files), admission_(admission), folder_(folder), scratch_(folder.path()), options_(std::move(options)) {
+      : files_(files),
+        admission_(admission),
+        folder_(folder),
+        scratch_(folder.path()),
+        pending_(folder.path()),
+        options_(std::move(options)) {
     options_.context.scratch = scratch_.path();
   }
 
@@ -68,11 +74,12 @@ class Sweep {
     std::size_t passes = 1;
     std::size_t cases = 0;
     double seconds = 0;
-    for (const OpenGroup& group : groups) {
-      for (const OpenCase& open : group) {
+    for (OpenGroup& group : groups) {
+      for (OpenCase& open : group) {
         if (!open.obstacle.empty()) continue;
+        resume(open);
         passes = std::max(passes, open.scheduled->policy.processes);
-        seconds += forecast(open, group);
+        seconds += forecast(open, group) * static_cast<double>(open.scheduled->policy.processes - open.results.count());
         ++cases;
       }
     }
@@ -84,21 +91,34 @@ class Sweep {
   }
 
  private:
+  /// For one of its processes.
   double forecast(const OpenCase& open, const OpenGroup& group) const {
-    return forecast_seconds(open.scheduled->c, group.size(), open.scheduled->policy, options_.context);
+    const Policy& policy = open.scheduled->policy;
+    return forecast_seconds(open.scheduled->c, group.size(), policy, options_.context) /
+           static_cast<double>(policy.processes);
   }
 
-  /// Gives each unfinished case of the group one more process.
+  /// Takes up the processes that an interrupted run has left, as far as they were undisturbed.
+  void resume(OpenCase& open) const {
+    for (Result& result : pending_.read(open.scheduled->c.id(), open.scheduled->policy)) {
+      if (result.disturbed || result.samples.empty() || open.results.count() + 1 >= open.scheduled->policy.processes)
+        return;
+      open.results.add(std::move(result));
+    }
+  }
+
+  /// Gives this pass's process to each case of the group that lacks it.
   void visit(OpenGroup& group, Progress& progress) {
     std::vector<Case> unfinished;
     std::map<std::string, OpenCase*> by_id;
     for (OpenCase& open : group) {
       if (!open.is_finished && !open.obstacle.empty()) write(open, {Status::skipped, open.obstacle});
-      if (!open.is_finished) by_id[unfinished.emplace_back(open.scheduled->c).id()] = &open;
+      if (open.is_finished || open.results.count() > options_.context.process) continue;
+      by_id[unfinished.emplace_back(open.scheduled->c).id()] = &open;
     }
     const auto take_result = [&](const Case& c, const Result& result) {
       OpenCase& open = *by_id.at(c.id());
-      progress.advance(forecast(open, group) / static_cast<double>(open.scheduled->policy.processes));
+      progress.advance(forecast(open, group));
       add_process(open, result, progress);
       throw_if_interrupted();
     };
@@ -126,7 +146,8 @@ class Sweep {
     }
     const std::size_t wanted = scheduled.processes(shares_gpu(result));
     open.results.add(std::move(result));
-    if (!open.results.spoilt() && open.results.count() < wanted) return;
+    if (!open.results.spoilt() && open.results.count() < wanted)
+      return pending_.write(scheduled.c.id(), scheduled.policy, open.results.each());
     const Outcome& outcome = write(open, open.results.joined());
     progress.finished(outcome.id + "  " + describe(outcome),
                       outcome.status == Status::wrong || outcome.status == Status::failed);
@@ -134,6 +155,7 @@ class Sweep {
 
   const Outcome& write(OpenCase& open, const Result& result) {
     for (const std::size_t plan : open.scheduled->plans) files_[plan].add(open.scheduled->c, result);
+    pending_.drop(open.scheduled->c.id());
     open.is_finished = true;
     return files_[open.scheduled->plans.front()].outcomes().back();
   }
@@ -142,6 +164,7 @@ class Sweep {
   const Admission& admission_;
   RunFolder& folder_;
   RunScratch scratch_;
+  PendingProcesses pending_;
   SweepOptions options_;
 };
 

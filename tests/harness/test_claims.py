@@ -1,11 +1,12 @@
 """How claims and other experiments change what a run measures, and what may change without measuring again."""
 
 import json
+import signal
 import tomllib
 
 import pytest
 
-from support import ROOT, read_csv
+from support import ROOT, read_csv, wait_until
 
 EXPERIMENT = """
 workload = "faulty"
@@ -128,3 +129,19 @@ def test_only_a_contest_can_hold_in_direction_and_no_bare_speed_is_judged():
     timed = ("throughput", "seconds", "phase_seconds", "items_per_s")
     bare = [claim for claim in claims if "over" not in claim and claim.get("reduce") != "spread"]
     assert [claim["id"] for claim in bare if claim.get("measure", "throughput") in timed] == []
+
+
+def test_an_interrupted_run_keeps_the_processes_of_unfinished_cases(faulty, tmp_path):
+    (tmp_path / "a.toml").write_text(EXPERIMENT.replace("[10, 20, 30] }", "[10], delay = [0.1] }"))
+    command, log = ("run", "a.toml", "--out", "out", "--no-report"), tmp_path / "processes"
+    with faulty.start(*command) as process:
+        wait_until(lambda: any(tmp_path.glob("out/.pending/*.json")))
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    [pending] = tmp_path.glob("out/.pending/*.json")
+    kept = json.loads(pending.read_text())["results"]
+
+    faulty.ok(*command, env={"FAULTY_PROCESS_LOG": str(log)})
+    assert len(set(log.read_text().splitlines())) == 3 - len(kept)
+    assert processes_in(tmp_path / "out/a") == {"10": "3"}
+    assert not (tmp_path / "out/.pending").exists()

@@ -11,6 +11,7 @@ class PooledResult {
   void add(Result result);
 
   std::size_t count() const { return results_.size(); }
+  const std::vector<Result>& each() const { return results_; }
 
   /// Returns true if a worker's result had no time. That result then stands for all.
   bool spoilt() const { return !results_.empty() && results_.back().samples.empty(); }

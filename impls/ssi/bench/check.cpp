@@ -21,7 +21,8 @@ constexpr double least_gain = 0.02;
 // Where the gain is noise, as early on a hard corpus, its model must still have moved this share of the reference's
 // way.
 constexpr double least_share_of_way = 0.25;
-// How far a loose run's number of updates may be from the reference's, as a share of the triples.
+// How far a loose run's number of updates may fall short of the reference's, as a share of the triples. It may be far
+// higher, since a run that loses updates to races has more left to learn.
 constexpr double most_share_of_updates = 0.1;
 // At a very low rate, rounding matters more. This is a share of the model's norm.
 constexpr double rounding = 1e-6;
@@ -109,8 +110,7 @@ Check Reference::judge_updates(const Model& trained, std::uint64_t updates) cons
   // In a short run, chance alone moves the count by about the square root of the triples.
   const auto triples = static_cast<double>(triples_);
   const double most_off = most_share_of_updates * triples + std::sqrt(triples);
-  if (has_diverged() || std::abs(static_cast<double>(updates) - static_cast<double>(expected)) <= most_off)
-    return Check::done();
+  if (has_diverged() || static_cast<double>(updates) + most_off >= static_cast<double>(expected)) return Check::done();
   if (is_diverging(trained) || is_diverging(outcomes_.front().model)) return Check::done();
   return Check::wrong(
       fmt::format("it made {} updates in {} triples, and the reference {}", updates, triples_, expected));

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "impls/ssi/bench/data.hpp"
+#include "impls/ssi/data.hpp"
 
-/// How much of the corpus and of U a run's triples touch. It follows from the seed alone, whatever the variant.
+/// How much of the corpus and of U a run's triples touch. It follows from the sampler alone, whatever the variant.
 namespace breakeven::ssi {
 
 /// What a range of triples touches, with each document and each word counted once.
@@ -11,7 +11,8 @@ struct Footprint {
   std::uint64_t words = 0;
 };
 
-Footprint footprint_of(const LinkedCorpus& corpus, std::uint64_t seed, std::uint64_t first, std::uint64_t triples);
+Footprint footprint_of(const Documents& documents, const TripleSampler& sampler, std::uint64_t first,
+                       std::uint64_t triples);
 
 /// The paper's two reasons why racing does little harm, from a run's first triples.
 struct Locality {
@@ -21,6 +22,6 @@ struct Locality {
   double overlap_share;
 };
 
-Locality locality_of(const LinkedCorpus& corpus, std::uint64_t seed);
+Locality locality_of(const Documents& documents, const TripleSampler& sampler);
 
 }  // namespace breakeven::ssi

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "impls/ssi/bench/footprint.hpp"
+#include "impls/ssi/core/backends.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -30,8 +31,9 @@ class Run : public Instance {
     const Progress progress = trainer_->progress();
     const auto triples = static_cast<double>(progress.triples);
     Work work = work_of(job_.problem, progress.triples);
-    work.traffic = traffic(progress.triples);
-    const Locality locality = locality_of(job_.problem.corpus, job_.options.seed);
+    const TripleSampler sampler = training_sampler(job_.documents, job_.problem.corpus.links.kept, job_.options.seed);
+    work.traffic = traffic(footprint_of(job_.documents, sampler, 0, progress.triples));
+    const Locality locality = locality_of(job_.documents, sampler);
     work.counters.insert({{"triples", triples},
                           {"visited_share", locality.visited_share},
                           {"overlap_share", locality.overlap_share},
@@ -67,8 +69,7 @@ class Run : public Instance {
  private:
   /// Each document that the run meets must be read once, and each row of U that it meets read and written once. A
   /// cache could spare it the rest. The starting model comes from the seed, so it need not cross the bus.
-  Traffic traffic(std::uint64_t triples) const {
-    const Footprint met = footprint_of(job_.problem.corpus, job_.options.seed, 0, triples);
+  Traffic traffic(Footprint met) const {
     const double documents = static_cast<double>(met.entries) * entry_bytes;
     const auto model = static_cast<double>(met.words * job_.options.dimensions * sizeof(float));
     if (job_.options.backend != Backend::cuda) return {.host_read = documents + model, .host_write = model};
