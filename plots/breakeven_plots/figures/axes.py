@@ -61,6 +61,9 @@ def key_text(chart: Chart, value: Cell) -> str:
 
 def categories_of(chart: Chart, points: list[Point]) -> list[Cell]:
     values = list(dict.fromkeys(point.x for point in points))
+    if chart.x == "phase":  # sums of phases come last
+        phases = chart.spec["phases"]
+        return sorted(values, key=lambda value: phases.index(value) if value in phases else len(phases))
     return sorted(values, key=lambda value: float(value or 0)) if chart.has_numeric_x else values
 
 

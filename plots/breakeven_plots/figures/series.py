@@ -17,6 +17,7 @@ from .style import DASHES, GUIDE_COLOUR, Look
 
 PREFIX_LOOK: dict[str, Any] = {"markerfacecolor": "white", "markersize": 3.8, "linestyle": "none"}
 DISTURBED_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "markersize": 6, "linestyle": "none"}
+GAVE_UP_LOOK: dict[str, Any] = DISTURBED_LOOK | {"marker": "o", "markersize": 8, "markerfacecolor": "none"}
 PAPER_LOOK: dict[str, Any] = {
     "marker": "*",
     "markersize": 8,
@@ -40,6 +41,13 @@ def lies_flat(chart: Chart, inches: float) -> bool:
     longest_word = max(len(word) for group in groups for word in scales.key_text(chart, group).split())
     bars = len(groups) * (1 + max(len(panel.lines) for panel in chart.panels))
     return len(groups) * (longest_word + 1) > scales.CHARACTERS_AN_INCH * inches or bars * 0.08 > inches
+
+
+def paper_label(chart: Chart) -> str:
+    are_ratios = {mark.text.endswith("x") for point in chart.points for mark in point.marks}
+    if len(are_ratios) > 1:
+        return "the paper's value, or where its ratio puts the point"
+    return "where the paper's ratio puts it" if are_ratios == {True} else "the paper's value"
 
 
 def flat_height(chart: Chart, panel: Panel) -> float:
@@ -98,6 +106,8 @@ class PanelDrawing:
         if point.row.extrapolated and self.chart.x != "phase":
             self.axes.plot(*spot, marker=look.marker, color=look.colour, markeredgewidth=0.7, **PREFIX_LOOK)
             self.other_legend["open: from a prefix"] = Line2D([], [], marker="o", color=GUIDE_COLOUR, **PREFIX_LOOK)
+        if point.row["median_s"] is None and self.chart.y != "quality":
+            [self.other_legend["it gave up"]] = self.axes.plot(*spot, **GAVE_UP_LOOK)
         if point.row.disturbed:
             [self.other_legend["disturbed by other work"]] = self.axes.plot(*spot, **DISTURBED_LOOK)
 
@@ -109,17 +119,16 @@ class PanelDrawing:
                 ours = point.y.value * self.factor
                 thread = self.at([place, place], [ours, ours * mark.factor])
                 self.axes.plot(*thread, color=look.colour, linewidth=0.5, linestyle=(0, (1, 2)), zorder=1)
-                last_spots[mark.claim] = mark.text, self.at(place, ours * mark.factor)
+                last_spots[mark.claim] = mark.text, self.at(place, ours * mark.factor), places[0] < place == places[-1]
                 self.axes.plot(*last_spots[mark.claim][1], color=look.colour, **PAPER_LOOK)
-                label = "the paper's ratio, from our baseline" if mark.text.endswith("x") else "the paper's value"
-                known = next((each for each in self.other_legend if each.startswith("the paper's")), label)
-                self.other_legend.pop(known, None)
-                label = label if known == label else "the paper's value, or its ratio from our baseline"
-                self.other_legend[label] = Line2D([], [], color="white", **PAPER_LOOK)
-        for text, spot in last_spots.values():
-            offset, anchor = ((5, 0), {"va": "center"}) if self.is_flat else ((0, 5), {"ha": "center"})
-            look_of_text: dict[str, Any] = {"fontsize": SMALL_FONT, "path_effects": HALO, "zorder": 6, **anchor}
-            self.axes.annotate(text, spot, offset, textcoords="offset points", **look_of_text)
+                self.other_legend[paper_label(self.chart)] = Line2D([], [], color="white", **PAPER_LOOK)
+        for text, spot, is_last in last_spots.values():
+            if self.chart.kind == "line":  # lines leave room beside a star, and upright bars above it
+                offset, anchor = ((-5, 0), ("right", "center")) if is_last else ((5, 0), ("left", "center"))
+            else:
+                offset, anchor = ((5, 0), ("left", "center")) if self.is_flat else ((0, 4), ("center", "bottom"))
+            label = self.axes.annotate(text, spot, offset, textcoords="offset points", ha=anchor[0], va=anchor[1])
+            label.set(fontsize=SMALL_FONT, path_effects=HALO, zorder=6)
 
     def draw_lines(self) -> None:
         chart = self.chart
@@ -211,7 +220,7 @@ class PanelDrawing:
                 level(mark["y"] * self.factor, **look)
                 across = self.axes.get_yaxis_transform()
                 self.axes.text(
-                    0.99, mark["y"] * self.factor, mark["label"], transform=across, ha="right", va="bottom", **text
+                    0.01, mark["y"] * self.factor, mark["label"], transform=across, ha="left", va="bottom", **text
                 )
             elif "x" in mark and self.chart.kind == "line" and self.chart.has_numeric_x:
                 self.axes.axvline(mark["x"], **look)
