@@ -73,12 +73,10 @@ Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
 
 namespace {
 
-/// As pwrite, but the disk starts on each four mebibytes as soon as they are written.
+/// As pwrite, but the disk starts early, as it does for the tools' outputs.
 ssize_t write_early(int file, const void* bytes, std::size_t size, off_t offset) {
-  constexpr off_t stretch = off_t{4} << 20;
   const ssize_t written = pwrite(file, bytes, size, offset);
-  if (written > 0 && (offset + written) / stretch > offset / stretch)
-    sync_file_range(file, offset / stretch * stretch, stretch, SYNC_FILE_RANGE_WRITE);
+  if (written > 0) start_write_back(file, offset, offset + written);
   return written;
 }
 

@@ -156,18 +156,22 @@ AtomicFile::~AtomicFile() {
   unlist_draft(draft_);
 }
 
+void start_write_back(int descriptor, std::size_t first, std::size_t end) {
+  const std::size_t stretch = first / write_back_bytes;
+  if (end / write_back_bytes > stretch)
+    sync_file_range(descriptor, static_cast<off_t>(stretch * write_back_bytes), write_back_bytes,
+                    SYNC_FILE_RANGE_WRITE);
+}
+
 void AtomicFile::write(std::span<const std::byte> bytes) {
   const Phase phase(tool_phases::write);
   if (target_.empty()) return write_all(file_, bytes, path_);
-  // The disk starts on each piece while the next is written, so that flush() finds little left to wait for.
-  constexpr std::size_t piece_bytes = std::size_t{4} << 20;
   while (!bytes.empty()) {
-    const std::span piece = bytes.first(std::min(bytes.size(), piece_bytes - size_ % piece_bytes));
+    const std::span piece = bytes.first(std::min(bytes.size(), write_back_bytes - size_ % write_back_bytes));
     write_all(file_, piece, path_);
+    start_write_back(file_.get(), size_, size_ + piece.size());
     bytes = bytes.subspan(piece.size());
     size_ += piece.size();
-    if (size_ % piece_bytes == 0)
-      sync_file_range(file_.get(), static_cast<off_t>(size_ - piece_bytes), piece_bytes, SYNC_FILE_RANGE_WRITE);
   }
 }
 

@@ -33,6 +33,13 @@ class Descriptor {
 
 /// Opens with open(2)'s flags. Like everything here, it throws an InputError that names the file.
 Descriptor open_file(const std::filesystem::path& path, int flags);
+
+/// Has the disk start on each stretch of this size as soon as it is written, so that a later sync has little to wait
+/// for.
+inline constexpr std::size_t write_back_bytes = std::size_t{4} << 20;
+/// Call it after writing the bytes from `first` to `end`, which may be no more than one stretch.
+void start_write_back(int descriptor, std::size_t first, std::size_t end);
+
 void write_all(const Descriptor& file, std::span<const std::byte> bytes, const std::filesystem::path& name);
 
 /// Reads to the end, so that pipes work too.

@@ -37,10 +37,10 @@ void TextOutput::write(std::string_view text) {
   if (!text.empty()) write_(text);
 }
 
-void write_items(AtomicFile& file, std::size_t count, int threads, const FormatItems& format) {
+void write_items(const TextOutput::Write& write, std::size_t count, int threads, const FormatItems& format) {
   constexpr std::size_t items_a_part = std::size_t{1} << 15;
   const std::size_t items_a_round = 4 * items_a_part * std::min(threads, 64);
-  TextOutput output([&](std::string_view text) { file.write(bytes_of(text)); }, count > items_a_part ? threads : 1);
+  TextOutput output(write, count > items_a_part ? threads : 1);
   for (std::size_t done = 0; done < count; done += items_a_round) {
     const std::size_t parts = divide_up(std::min(count - done, items_a_round), items_a_part);
     output.format(parts, [&](std::size_t part, std::string& text) {
@@ -51,6 +51,10 @@ void write_items(AtomicFile& file, std::size_t count, int threads, const FormatI
     output.send(parts);
   }
   output.finish();
+}
+
+void write_items(AtomicFile& file, std::size_t count, int threads, const FormatItems& format) {
+  write_items([&](std::string_view text) { file.write(bytes_of(text)); }, count, threads, format);
 }
 
 }  // namespace breakeven

@@ -45,6 +45,7 @@ class TextOutput {
 using FormatItems = std::function<void(std::size_t first, std::size_t end, std::string& text)>;
 
 /// Writes the text of `count` items, each about a line long.
+void write_items(const TextOutput::Write& write, std::size_t count, int threads, const FormatItems& format);
 void write_items(AtomicFile& file, std::size_t count, int threads, const FormatItems& format);
 
 }  // namespace breakeven

@@ -16,6 +16,9 @@ class Model {
   /// Makes a model of zeros.
   Model(std::size_t words, std::size_t dimensions);
 
+  /// Makes a model of U, whose rows follow each other without padding, and b, which gives their length.
+  Model(std::span<const float> rows, std::span<const float> bias);
+
   /// Fills U with nearly normal numbers around zero, and b with zeros. The result does not depend on `threads`.
   void randomise(float deviation, CounterRandom random, int threads);
 

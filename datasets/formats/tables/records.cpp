@@ -1,9 +1,8 @@
 #include "datasets/formats/tables/records.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <cstring>
+
+#include "harness/runtime/host/byte_search.hpp"
 
 namespace breakeven::datasets {
 namespace {
@@ -22,22 +21,6 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 bool starts_cell(std::string_view text, std::size_t at, char separator) {
   while (at > 0 && text[at - 1] == ' ' && separator != ' ') --at;
   return at == 0 || text[at - 1] == separator || text[at - 1] == '\n';
-}
-
-/// Returns the place of the first separator or line feed, or else the text's size.
-std::size_t first_border(std::string_view text, char separator) {
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  // Only a byte of zero gains its top bit by losing one: 00 - 01 = ff. The lowest such bit is never a false one.
-  const auto zeros_of = [](std::uint64_t word) { return (word - ones) & ~word & ones << 7; };
-  std::size_t at = 0;
-  for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-    std::memcpy(&word, &text[at], sizeof word);
-    const std::uint64_t found =
-        zeros_of(word ^ ones * static_cast<std::uint8_t>(separator)) | zeros_of(word ^ ones * '\n');
-    if (found != 0) return at + std::countr_zero(found) / 8;
-  }
-  while (at < text.size() && text[at] != separator && text[at] != '\n') ++at;
-  return at;
 }
 
 }  // namespace
@@ -79,7 +62,7 @@ bool RecordReader::next(Record& record) {
     Cell& cell = record.cells.emplace_back();
     const bool may_be_quoted = !rest_.empty() && (rest_.front() == ' ' || rest_.front() == dialect_.quote);
     if (!may_be_quoted || !take_quoted_cell(cell, record)) {
-      std::size_t end = first_border(rest_, dialect_.separator);
+      std::size_t end = find_byte(rest_, 0, 0, dialect_.separator, '\n');
       if (end > 0 && end < rest_.size() && rest_[end - 1] == '\r' && rest_[end] == '\n') --end;
       cell.raw = {rest_.data(), end};
       rest_.remove_prefix(end);

@@ -21,6 +21,14 @@ HWY_INLINE hn::Vec<D> load(D d, const char* bytes) {
   return hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(bytes));
 }
 
+/// Bit i of the result is lane i of the mask, which has at most 64.
+template <class D>
+HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
 /// Sixteen bytes, repeated for each part of the widest vector. GCC would otherwise spread them again at each use.
 struct alignas(64) Table {
   constexpr Table() = default;

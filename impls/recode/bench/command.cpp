@@ -4,8 +4,9 @@
 #include <fmt/format.h>
 
 #include "harness/os/files.hpp"
-#include "harness/runtime/parallel.hpp"
 #include "harness/runtime/random.hpp"
+#include "harness/runtime/system.hpp"
+#include "harness/tool/text_output.hpp"
 
 namespace breakeven::recode {
 namespace {
@@ -20,31 +21,16 @@ std::string value_of(std::uint32_t reference) {
   return value + " " + std::to_string(reference);
 }
 
-/// Calls `take` with the lines of the rows from `first` to `end`, in order, a few thousand rows at a time.
-void spell_rows(std::size_t first, std::size_t end, const std::function<void(std::size_t, std::string&)>& append,
-                const std::function<void(std::string_view)>& take) {
-  constexpr std::size_t rows_a_part = 8192;
-  constexpr std::size_t parts_a_round = 256;
-  for (; first < end; first += rows_a_part * parts_a_round) {
-    Names parts(parts_a_round);
-    parallel_for(std::min(end - first, rows_a_part * parts_a_round), rows_a_part,
-                 [&](std::size_t from, std::size_t count) {
-                   for (std::size_t row = from; row < from + count; ++row)
-                     append(first + row, parts[from / rows_a_part]);
-                 });
-    std::ranges::for_each(parts, take);
-  }
-}
-
 void write_table(Source column, std::size_t first, std::size_t end, const fs::path& path) {
   const Descriptor file = open_file(path, O_WRONLY | O_CREAT);
   const auto write = [&](std::string_view text) { write_all(file, bytes_of(text), path); };
-  const auto append = [&](std::size_t row, std::string& text) {
-    fmt::format_to(std::back_inserter(text), "{},{},{}\n", row, value_of(column.words[row]),
-                   CounterRandom(1).below(10000, row));
-  };
   write("id,city,amount\n");
-  spell_rows(first, end, append, write);
+  write_items(write, end - first, usable_threads(), [&](std::size_t from, std::size_t to, std::string& text) {
+    for (std::size_t row = first + from; row < first + to; ++row) {
+      fmt::format_to(std::back_inserter(text), "{},{},{}\n", row, value_of(column.words[row]),
+                     CounterRandom(1).below(10000, row));
+    }
+  });
 }
 
 }  // namespace
@@ -83,13 +69,13 @@ Check check_merged(const Job& job, const fs::path& output) {
   const MappedFile file(output / "references.txt");
   std::string_view rest(file.as<char>().data(), file.bytes().size());
   bool agrees = true;
-  spell_rows(
-      0, rows.size(),
-      [&](std::size_t row, std::string& text) { text.append(std::to_string(places[rows[row]])).push_back('\n'); },
-      [&](std::string_view lines) {
-        agrees = agrees && rest.starts_with(lines);
-        if (agrees) rest.remove_prefix(lines.size());
-      });
+  const auto compare = [&](std::string_view lines) {
+    agrees = agrees && rest.starts_with(lines);
+    if (agrees) rest.remove_prefix(lines.size());
+  };
+  write_items(compare, rows.size(), usable_threads(), [&](std::size_t first, std::size_t end, std::string& text) {
+    for (std::size_t row = first; row < end; ++row) text.append(std::to_string(places[rows[row]])).push_back('\n');
+  });
   return agrees && rest.empty() ? Check::done() : Check::wrong("references.txt does not give each row's value");
 }
 

@@ -50,11 +50,8 @@ HWY_INLINE Kinds kinds_of(const char* block) {
           hn::SaturatedSub(hn::Sub(load(d, block + at + ahead), hn::Set(d, low)), hn::Set(d, high - low));
       return hn::Eq(above, hn::Zero(d));
     };
-    const auto bits = [&](hn::Mask<decltype(d)> mask) HWY_ATTR {
-      std::uint64_t word = 0;
-      hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&word));
-      return word << at;
-    };
+    const auto bits = [&](hn::Mask<decltype(d)> mask)
+                          HWY_ATTR { return simd_bytes::HWY_NAMESPACE::bits_of(d, mask) << at; };
     // U+3000 is E3 80 80, and 、 and 。 follow it. The full-width forms start with EF BC.
     const auto punctuation = hn::Or(hn::And(is(0, 0xe3), within(2, 0x81, 0xbf)), hn::And(is(0, 0xef), is(1, 0xbc)));
     kinds.line_feeds |= bits(is(0, '\n'));

@@ -31,8 +31,8 @@ Texts as_texts(std::string_view chunk, std::vector<std::uint64_t>& ends) {
   return {chunk, ends};
 }
 
-/// Counting adds up each thread's table once a batch, so it wants large ones. Words that are printed take more room
-/// than their text, and many times more under `full`.
+/// Counts take little room, so their batches may be the largest. Words that are printed take more room than their text,
+/// and many times more under `full` or with the paper's buffers.
 datasets::BatchSizes batch_sizes(const Options& options, bool counts, bool expects_gpu) {
   datasets::BatchSizes sizes = expects_gpu ? datasets::gpu_batches : datasets::cpu_batches(threads_of(options));
   const bool is_roomy = options.method == Method::paper || (!counts && options.rules.match == Algorithm::full);

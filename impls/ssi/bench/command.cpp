@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "datasets/formats/safetensors.hpp"
-#include "datasets/io/size_on_disk.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -29,9 +28,11 @@ CommandLine command_line_of(const Case& c, const Context& context, const fs::pat
       lines += fmt::format("{}\t{}\n", file_name_of(link.source), file_name_of(link.target));
     write_file(links, bytes_of(lines));
   }
+  std::uint64_t bytes = fs::file_size(links);
+  for (const auto& file : fs::directory_iterator(folder)) bytes += file.file_size();
   return {.arguments = {"train", folder, "--links", links, "--model", output, "--seed", std::to_string(context.seed),
                         "--words", std::to_string(c.count("words"))},
-          .work = {.bytes = static_cast<std::uint64_t>(datasets::size_on_disk(Names{folder, links}))}};
+          .work = {.bytes = bytes}};
 }
 
 Check check_model(const Problem& problem, double most_error, const fs::path& output) {
@@ -52,10 +53,7 @@ Check check_model(const Problem& problem, double most_error, const fs::path& out
   const std::span weight = file.view<float>("learnt_weight");
   if (bias.empty() || rows.size() != documents.terms() * bias.size() || weight.size() != 1)
     return Check::wrong("the model's tensors do not fit each other");
-  Model model(documents.terms(), bias.size());
-  for (std::size_t word = 0; word < model.words(); ++word)
-    std::copy_n(&rows[word * bias.size()], bias.size(), model.row(word));
-  std::ranges::copy(bias, model.bias());
+  const Model model(rows, bias);
   const double error =
       error_of(blend(problem.held_out.cosine_leads(), problem.held_out.learnt_leads(model), weight[0]));
   if (error <= most_error) return Check::done();

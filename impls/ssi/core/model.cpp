@@ -12,6 +12,11 @@ namespace breakeven::ssi {
 Model::Model(std::size_t words, std::size_t dimensions)
     : words_(words), dimensions_(dimensions), memory_((words + 1) * stride() * sizeof(float)) {}
 
+Model::Model(std::span<const float> rows, std::span<const float> bias) : Model(rows.size() / bias.size(), bias.size()) {
+  for (std::size_t word = 0; word < words_; ++word) std::copy_n(&rows[word * dimensions_], dimensions_, row(word));
+  std::ranges::copy(bias, this->bias());
+}
+
 void Model::randomise(float deviation, CounterRandom random, int threads) {
   // The sum of four uniform 16-bit numbers is near enough to normal, and the same on every machine.
   constexpr float deviation_of_sum = 37837.2F;

@@ -128,9 +128,7 @@ StoredModel read_model(const std::filesystem::path& path) {
 
   stored.seed = seed[0];
   stored.index.learnt_weight = weight[0];
-  Model& model = stored.index.model = Model(words, bias.size());
-  for (std::size_t word = 0; word < words; ++word) std::copy_n(&rows[word * bias.size()], bias.size(), model.row(word));
-  std::ranges::copy(bias, model.bias());
+  stored.index.model = Model(rows, bias);
   return stored;
 }
 

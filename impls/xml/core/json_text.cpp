@@ -65,10 +65,8 @@ HWY_INLINE std::uint64_t tokens_in(const char* block) {
     const auto bytes = load(tag, block + at);
     const auto is = [&](std::uint8_t byte) HWY_ATTR { return hn::Eq(bytes, hn::Set(tag, byte)); };
     const auto is_control = hn::Eq(hn::And(bytes, hn::Set(tag, 0xe0)), hn::Zero(tag));
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(tag, hn::Or(hn::Or(is_control, is('&')), hn::Or(is('"'), is('\\'))),
-                      reinterpret_cast<std::uint8_t*>(&bits));
-    tokens |= bits << at;
+    const auto is_token = hn::Or(hn::Or(is_control, is('&')), hn::Or(is('"'), is('\\')));
+    tokens |= simd_bytes::HWY_NAMESPACE::bits_of(tag, is_token) << at;
   }
   return tokens;
 }
