@@ -45,5 +45,6 @@ def test_the_tutorial_leads_to_a_figure_and_a_verdict(tmp_path: Path) -> None:
     points = read_csv(tmp_path / "runs/maps/figures/map-size.csv")
     assert {"One core", "All cores"} <= {point["line"] for point in points}
 
-    [target] = read_csv(tmp_path / "runs/judged/targets.csv")
-    assert target["verdict"] in {"met", "missed", "disturbed"}
+    [target] = read_csv(tmp_path / "runs/maps/targets.csv")
+    assert target["verdict"] in {"met", "missed", "inconclusive", "disturbed"}
+    assert (tmp_path / "map-size.pdf").read_bytes().startswith(b"%PDF")

@@ -24,7 +24,7 @@ VERDICT_LOOKS: dict[str, dict[str, Any]] = {
     INCONCLUSIVE: {"color": "#555", "marker": "D", "markerfacecolor": "white"},
     DOES_NOT_HOLD: {"color": "#b3261e", "marker": "X"},
 }
-BANDS = {"direction": ("#f6ecd2", "would hold in direction"), "holds": ("#bfe3d0", "would hold")}
+BANDS = {"direction": ("#f8f0da", "would hold in direction"), "holds": ("#9fd3b8", "would hold")}
 
 
 def unit_size(judged: Judgement) -> float:

@@ -18,6 +18,7 @@ from .style import COLUMN_INCHES, FORMATS, add_legend, images_of, looks_of
 PLOT_INCHES = 2.0
 MARGIN_INCHES = 0.75  # for a panel's title and labels
 LEAST_PANEL_WIDTH = 2.8
+LEAST_HEATMAP_WIDTH = 4.2
 LEGEND_ROW_INCHES = 0.145
 MOST_INCHES = 60
 MOST_PANELS = 48
@@ -59,7 +60,8 @@ def draw_chart(chart: Chart) -> Figure:
     if len(chart.panels) > MOST_PANELS:
         raise ResultError(f"the figure would have {len(chart.panels)} panels, and may have {MOST_PANELS}")
     width, height = chart.spec.get("size", (COLUMN_INCHES, None))
-    across = max(1, min(len(chart.panels), int(width / LEAST_PANEL_WIDTH)))
+    least_width = LEAST_HEATMAP_WIDTH if chart.kind == "heatmap" else LEAST_PANEL_WIDTH
+    across = max(1, min(len(chart.panels), int(width / least_width)))
     inches = width / across
     rows = [chart.panels[first : first + across] for first in range(0, len(chart.panels), across)]
     heights = [max(panel_height(chart, panel, inches) for panel in row) for row in rows]

@@ -15,6 +15,8 @@ from . import axes as scales
 from .chart import Chart, Panel
 
 ROW_INCHES = 0.26
+MARGIN_INCHES = 1.5  # for the labels of the rows, and the colour bar
+ROOM_FOR_DIGITS = 17  # in an inch
 COLOUR_MAP = "cividis"  # its lightness rises steadily, so it reads in grey
 
 
@@ -28,7 +30,7 @@ def draw_heatmap(axes: Axes, chart: Chart, panel: Panel, inches: float) -> None:
     is_logarithmic = min(values) > 0 and scales.is_logarithmic(chart.spec.get("y_scale"), values)
     norm = (colors.LogNorm if is_logarithmic else colors.Normalize)(min(values), max(values))
     colour_of = matplotlib.colormaps[COLOUR_MAP]
-    bar = axes.figure.colorbar(ScalarMappable(norm, colour_of), ax=axes, label=label)
+    bar = axes.figure.colorbar(ScalarMappable(norm, colour_of), ax=axes, label=label, pad=0.02)
     bar.ax.yaxis.set_major_formatter(ticker.FuncFormatter(lambda value, _: units.digits(value)))
     bar.ax.yaxis.set_minor_formatter(ticker.NullFormatter())
 
@@ -39,6 +41,8 @@ def draw_heatmap(axes: Axes, chart: Chart, panel: Panel, inches: float) -> None:
             shade = float(norm(value))
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour_of(shade), edgecolor="white"))
             text = units.digits(value, 2) + "?" * point.row.disturbed
+            if len(text) * len(columns) > ROOM_FOR_DIGITS * (inches - MARGIN_INCHES):
+                continue
             axes.text(
                 column, row, text, ha="center", va="center", fontsize=6, color="white" if shade < 0.5 else "black"
             )
