@@ -43,7 +43,7 @@ struct Result {
   /// True if other work spoilt its times. No verdict may rest on such a result.
   bool disturbed = false;
   /// If it joins several workers' results: each one's own numbers, by their names in processes.csv.
-  std::vector<std::map<std::string, double>> processes{};
+  std::vector<std::map<std::string, double>> processes;
 
   std::vector<double> seconds() const {
     std::vector<double> times;
