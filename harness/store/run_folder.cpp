@@ -164,7 +164,9 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
     if (known.at("name") != name) continue;
     if (known.at("fingerprint") != experiment.at("fingerprint"))
       refuse(
-          fmt::format("its experiment '{}' has changed: the cases, the scale, the input or a setting differs", name));
+          fmt::format("its experiment '{}' has changed: the cases, the scale or the input differ, or a setting such as "
+                      "--processes or --repetitions",
+                      name));
     if (known.value("part", Json()) != experiment.value("part", Json()))
       refuse(fmt::format("it holds another part of '{}': a shard resumes only with the same targets", name));
     known = entry;

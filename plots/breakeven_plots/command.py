@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 import traceback
 from collections.abc import Callable
 
-from .results import ResultError
+from .results import ResultError, Run
+
+
+@functools.cache
+def tell(note: str) -> None:
+    """Prints a note, but not the same one twice."""
+    print(f"breakeven: {note}", file=sys.stderr)
+
+
+def tell_if_unfinished(label: str, run: Run) -> None:
+    if missing := sum(experiment.missing for experiment in run.experiments):
+        tell(f"{label} is unfinished or a shard; cases without a row: {missing}")
 
 
 def exit_code_of(command: Callable[[], None]) -> int:

@@ -33,7 +33,7 @@ def differences(reports: list[Report]) -> list[str]:
 def shared_figure(reports: list[Report], sections: list[Section | None]) -> tuple[str, Image] | None:
     """An experiment's title, and its figure with all runs on one set of axes."""
     sources = [
-        Source(section.experiment, report.run.record["ceilings"], f"run {number}")
+        Source.in_run(report.run, section.experiment, f"run {number}")
         for number, (report, section) in enumerate(zip(reports, sections, strict=True), 1)
         if section and section.chart
     ]

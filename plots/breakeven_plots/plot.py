@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from .command import exit_code_of
+from .command import exit_code_of, tell, tell_if_unfinished
 from .figures import drawing
 from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
 from .figures.spec import one_of, with_flags
@@ -23,7 +23,8 @@ def read_source(folder: Path, changes: Json, label: str) -> Source:
     run = read_run(folder, only=changes["name"])
     one_of(f"the experiments of {folder}", changes["name"], [each["name"] for each in run.record["experiments"]])
     [experiment] = run.experiments
-    return Source(replace(experiment, record=experiment.record | changes), run.record["ceilings"], label)
+    tell_if_unfinished(str(folder), run)
+    return Source.in_run(run, replace(experiment, record=experiment.record | changes), label)
 
 
 def plot(folders: list[Path], changes: Json, flags: dict[str, str], labels: list[str], out: Path) -> None:
@@ -44,7 +45,11 @@ def plot(folders: list[Path], changes: Json, flags: dict[str, str], labels: list
     chart = make_chart(sources, spec)
     if chart is None:
         notes = (row.text("note") for source in sources for row in source.experiment.rows if row["median_s"] is None)
-        raise ResultError(f"{changes['name']}: no case has a value to draw: {next(notes, 'none has that measure')}")
+        cause = "none has that measure" if any(source.experiment.rows for source in sources) else "none was measured"
+        raise ResultError(f"{changes['name']}: no case has a value to draw: {next(notes, cause)}")
+    for folder, source in zip(folders, sources, strict=True):
+        if make_chart([source], spec) is None:
+            tell(f"{folder} has no value to draw, and is left out")
     for axis, values in (("x", [point.x for point in chart.points]), ("y", [point.y.value for point in chart.points])):
         if flags.get(f"{axis}_scale") == "log" and not all(isinstance(each, float) and each > 0 for each in values):
             raise ResultError(f"--{axis}-scale log needs numbers above zero, and this {axis} has others")

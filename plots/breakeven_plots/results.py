@@ -130,6 +130,8 @@ class Experiment:
             less = sum(self.phases.get(row.text("case"), {}).get(name, 0) for name in phases)
             times = [(row.number(column) or 0) - less for column in TIME_COLUMNS]
             cells = {column: time if min(times) > 0 else None for column, time in zip(TIME_COLUMNS, times, strict=True)}
+            if share := row.number("ceiling_share"):
+                cells["ceiling_share"] = share * (times[0] + less) / times[0] if min(times) > 0 else None
             rows.append(row.with_cells(cells) if less else row)
         return replace(self, rows=rows)
 
@@ -257,10 +259,22 @@ def read_rows(path: Path, workload: Json) -> list[Row]:
         if None in record or None in record.values() or variant not in kinds or record["status"] not in STATUSES:
             raise ResultError(f"{path}:{line}: the row does not fit the header")
         cells = {key: parse_cell(cell, key in words, f"{path}:{line}: {key}") for key, cell in record.items()}
-        row = Row(cells, kinds[variant])
-        size = row.number("bytes")
-        rows.append(row.with_cells({INPUT_SIZE: size and float(f"{size / (row.number('input_share') or 1):.6g}")}))
-    return rows
+        rows.append(Row(cells, kinds[variant]))
+    return with_input_sizes(rows)
+
+
+def with_input_sizes(rows: list[Row]) -> list[Row]:
+    """A prefix gives its input's size to six digits only, so it takes that of a case that agrees so far."""
+
+    def size_of(row: Row) -> float:
+        return (row.number("bytes") or 0) / (row.number("input_share") or 1)
+
+    known = {f"{size_of(row):.6g}": size_of(row) for row in sorted(rows, key=lambda row: not row.extrapolated)}
+    sizes = (known[f"{size_of(row):.6g}"] if row.extrapolated else size_of(row) for row in rows)
+    return [
+        row.with_cells({INPUT_SIZE: None if row["bytes"] is None else round(size, 0)})
+        for row, size in zip(rows, sizes, strict=True)
+    ]
 
 
 def read_log(path: Path, texts: tuple[str, ...], numbers: tuple[str, ...]) -> Iterator[tuple[list[str], list[float]]]:

@@ -30,6 +30,7 @@ class Judgement:
     reason: str = ""  # for any verdict that does not follow from the rule alone
     has_interval: bool = False
     processes: int = 1
+    is_across_processes: bool = False  # as against an interval of one process's repetitions
 
     @property
     def unit(self) -> str:
@@ -69,6 +70,8 @@ class Judgement:
         remarks = [self.reason]
         if self.ours and self.statement.get("depends_on_host"):
             remarks.append("it depends on the host")
+        if self.ours and self.statement["measure"] == "phase_share":
+            remarks.append(f"the whole is {' + '.join(self.experiment.figure['phases'])}")
         if self.ours:
             remarks.append(describe_beside(self.experiment, cases_of(self.experiment, self.statement)))
         return list(filter(None, remarks))
@@ -139,9 +142,12 @@ def measure_statement(experiment: Experiment, statement: Json) -> Judgement:
     counts = set(map(experiment.processes_of, timed))
     processes = min(counts, default=1)
     if processes >= FEWEST_PROCESSES and (ours := across_processes(experiment, statement, counts, pooled.value)):
-        return Judgement(experiment, statement, ours, "", has_interval=True, processes=processes)
+        return Judgement(
+            experiment, statement, ours, "", has_interval=True, processes=processes, is_across_processes=True
+        )
     is_sampled = statement["measure"] in (*SPEEDS, "seconds") and all((r.number("repetitions") or 0) > 1 for r in timed)
-    return Judgement(experiment, statement, pooled, "", has_interval=is_sampled and pooled.low < pooled.high)
+    has_interval = is_sampled and pooled.low < pooled.high
+    return Judgement(experiment, statement, pooled, "", has_interval=has_interval, processes=processes)
 
 
 def decide(measured: Judgement, verdict_on: Callable[[float], str]) -> Judgement:
@@ -175,13 +181,14 @@ def judge_claim(experiment: Experiment, claim: Json) -> Judgement:
     if measured.ours is None:
         return measured
     # The repetitions of one process agree better than processes do, so their interval would not stand a rerun.
-    measured = replace(measured, has_interval=measured.processes >= FEWEST_PROCESSES)
+    measured = replace(measured, has_interval=measured.is_across_processes)
     if "unjudged" in claim:
         return replace(measured, verdict=NOT_JUDGED, reason=claim["unjudged"])
     if not measured.has_interval:
         alone = verdict_on(measured.ours.value) if measured.ours else ""
-        reason = f"fewer than {FEWEST_PROCESSES} processes give no interval; its value alone says '{alone}'"
-        return replace(measured, verdict=INCONCLUSIVE, reason=reason)
+        too_few = measured.processes < FEWEST_PROCESSES
+        cause = f"fewer than {FEWEST_PROCESSES} processes give no interval" if too_few else "a process lacks its value"
+        return replace(measured, verdict=INCONCLUSIVE, reason=f"{cause}; its value alone says '{alone}'")
     judged = decide(measured, verdict_on)
     premise = next((each for each in experiment.record["claims"] if each["id"] == claim.get("given")), None)
     return subject_to(judged, judge_claim(experiment, premise)) if premise else judged

@@ -58,7 +58,8 @@ def unit_of(measure: str) -> str:
     """The base unit that CSV files give a measure in."""
     known = {"throughput": "B/s", "items_per_s": "1/s", "seconds": "s", "ceiling_share": "share"}
     known |= {"phase_seconds": "s", "phase_share": "share", "speed_up": "ratio", "quality": "share"}
-    by_ending = {"bytes": "B", "seconds": "s", "factor": "ratio", "share": "share", "error": "share"}
+    by_ending = {"bytes": "B", "seconds": "s", "share": "share", "error": "share"}
+    by_ending |= {"factor": "ratio", "ratio": "ratio"}
     return known.get(measure, by_ending.get(measure.rpartition("_")[2], ""))
 
 

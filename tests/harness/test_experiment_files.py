@@ -110,6 +110,9 @@ def test_a_users_file_runs_and_gets_its_figure_and_claim(breakeven, tmp_path):
         ('to = "8KiB" }', 'from = "2KiB", to = "4KiB" }', 28, "selects none"),
         ('series = "Plain"', 'series = "Plain", variant = "tuned"', 29, "selects none"),
         ("[1, inf]", "[2, 1]", 30, "must be [low, high]"),
+        ('map = { to = "8KiB" }', "threads = { to_caches = 1 }", 28, "only a size can be counted in caches"),
+        ("[1, inf]", '[1, inf]\nmeasure = "phase_share"', 31, "needs 'phases' in [figure]"),
+        ("[1, inf]", '[1, inf]\nmeasure = "dram_share"\nwithout = ["kernel"]', 32, "does not rest"),
         ('where = "Table 1"\n', "", 24, "needs the key 'where'"),
         ("holds = [1, inf]", 'holds = [1, inf]\nheadline = "yes"', 31, "true or false"),
         ('of = { series = "Fast", map = { to = "8KiB" } }', 'unmeasured = "no counter"', 29, "unknown key 'over'"),
@@ -122,6 +125,21 @@ def test_a_mistake_is_refused_with_its_line(breakeven, tmp_path, old, new, line,
     assert f"mine.toml:{line}: " in refusal
     assert message in refusal
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_figure_of_phases_leaves_a_claims_measure_alone(breakeven, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        """workload = "tfidf"
+        fixed = { backend = "seq", variant = "paper", scope = "end-to-end", corpus = "16KiB" }
+        figure = { phases = ["tokenize"] }
+        targets = [
+          { id = "a", text = "a", of = {}, holds = [0, inf], without = ["tokenize", "tokenize"] },
+          { id = "b", text = "b", of = { phase = "tokenize" }, holds = [0, inf] },
+        ]"""
+    )
+    breakeven.ok("run", "mine.toml", "--scale", "smoke", "--out", "out", "--no-report")
+    whole, phase = json.loads((tmp_path / "out/run.json").read_text())["experiments"][0]["targets"]
+    assert (whole["measure"], whole["without"], phase["measure"]) == ("throughput", ["tokenize"], "phase_seconds")
 
 
 def test_a_vast_sweep_is_refused(breakeven, tmp_path):

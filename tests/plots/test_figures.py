@@ -2,17 +2,20 @@
 
 import csv
 import io
+import itertools
 import json
 import struct
 
+import matplotlib
 import pytest
 from test_report import GPU, HOSTILE, OMP, make_run, run_with_phases, statement, with_processes
 
 from breakeven_plots.figures.chart import Line, Point, Source, make_chart
-from breakeven_plots.figures.style import looks_of
+from breakeven_plots.figures.drawing import draw_chart
+from breakeven_plots.figures.style import STYLE, looks_of
 from breakeven_plots.repeating import repeat_command
 from breakeven_plots.results import Estimate, Row, read_run
-from support import read_csv
+from support import read_csv, smoke_run
 
 
 def marks_in(run, **figure):
@@ -79,6 +82,8 @@ def test_several_runs_share_one_figure(breakeven, tmp_path):
         (["--kind", "bar", "--facet", "backend", "--size", "9x3"], ["End to end: cuda", "4 KiB"]),
         (["--kind", "heatmap", "--y", "variant", "--color", "seconds", "--facet", "backend"], ["Time (s)", "0.48"]),
         (["--x", "backend", "--over", "omp tuned"], ["Speed-up over omp tuned"]),
+        (["--y", "ceiling_share", "--over", "omp tuned"], ["Ceiling share ratio to omp tuned"]),
+        (["--kind", "heatmap", "--over", "cuda partial", "--size", "2.8x3"], ["0.0013", "0.01"]),
     ],
 )
 def test_flags_change_the_picture(breakeven, tmp_path, flags, texts):
@@ -94,11 +99,62 @@ def test_the_size_is_in_inches(breakeven, tmp_path):
 
 @pytest.mark.usefixtures("runs")
 @pytest.mark.parametrize(
+    ("flags", "note"), [(["--size", "4x1"], "cannot be read at 4x1"), (["--title", "中文"], "font lacks")]
+)
+def test_a_figure_that_cannot_be_as_asked_gets_a_note(breakeven, flags, note):
+    assert note in breakeven.ok("plot", "old", "e", "--out", "e.svg", *flags).stderr
+
+
+@pytest.mark.usefixtures("runs")
+def test_a_run_without_values_is_named(breakeven, tmp_path):
+    (tmp_path / "new/e/results.csv").unlink()
+    assert "new has no value to draw" in breakeven.ok("plot", "old", "new", "e", "--out", "e.csv").stderr
+    assert "none was measured" in breakeven.refusal("plot", "new", "e", "--out", "e.csv")
+
+
+@pytest.mark.parametrize(("seed", "differ"), [(1, False), (2, True)])
+def test_a_figure_says_if_its_runs_had_different_inputs(breakeven, tmp_path, seed, differ):
+    for name, own in (("a", 1), ("b", seed)):
+        breakeven.ok(*smoke_run("recode", backend="seq", variant="tuned"), "--seed", own)
+        (tmp_path / "out").rename(tmp_path / name)
+    breakeven.ok("plot", "a", "b", "recode", "--out", "e.svg")
+    assert ("The runs measured different inputs." in (tmp_path / "e.svg").read_text()) == differ
+
+
+def test_the_labels_of_stars_in_one_place_do_not_cover_each_other(tmp_path):
+    [experiment] = make_run(tmp_path).experiments
+    claims = [statement(GPU | {"size": [2048]}) | {"id": str(i), "paper": 3e9 + 1e7 * i} for i in range(4)]
+    experiment.record["claims"] = claims
+    with matplotlib.rc_context(STYLE):
+        [axes, _] = draw_chart(make_chart([Source(experiment, {})])).axes
+        boxes = [label.get_window_extent() for label in axes.texts]
+    assert len(boxes) == 4
+    assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+
+
+def test_an_inputs_size_is_exact_and_a_prefix_shares_it(tmp_path):
+    def resize(rows):
+        rows[0].update(bytes=2**32)
+        rows[1].update(bytes=2**32 // 3, input_share=0.333333333)
+
+    rows = make_run(tmp_path, resize).experiments[0].rows
+    assert [row["input_bytes"] for row in rows[:3]] == [2**32, 2**32, 10**9]
+
+
+def test_leaving_out_a_phase_raises_the_share_of_the_ceiling(tmp_path):
+    [experiment] = make_run(tmp_path).experiments
+    experiment.phases["seq:paper:1024"] = {"a": 0.2}
+    assert experiment.without(["a"]).rows[0].measure("ceiling_share").value == pytest.approx(0.5 / 0.8)
+
+
+@pytest.mark.usefixtures("runs")
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["old"], "and then one of its experiments"),
         (["old", "f"], "there is no 'f'; it takes e"),
         (["old", "e", "--x", "sise"], "did you mean 'size'?"),
+        (["old", "e", "--over", "OMP TUNED"], "did you mean 'omp tuned'?"),
         (["old", "e", "--y", "size"], "--y: there is no 'size'"),
         (["old", "e", "--y", "dram_share"], "no case has a value"),
         (["old", "e", "--size", "600x400"], "1 to 40 inches"),
@@ -128,7 +184,10 @@ def test_the_claims_are_a_latex_table_in_which_text_stays_text(breakeven):
     table = breakeven.ok("export", "old", "new", "--format", "latex").stdout
     assert HOSTILE not in table
     assert r"=\textless{}script\textgreater{}\$x\textasciicircum{}\$ \textbar{}" in table
-    assert r"& 4 GB/s & inconclusive & 8 GB/s \newline {\scriptsize 7.8 GB/s to 8.2 GB/s} & does not hold \\" in table
+    table = table.replace(r"\raggedright ", "")
+    assert "& old & 4 GB/s & inconclusive$^{1}$" in table
+    assert "$^{1}$ fewer than 3 processes" in table
+    assert r"& new & 8 GB/s \par {\scriptsize 7.8 GB/s to 8.2 GB/s} & does not hold \tabularnewline" in table
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The rule for where the GPU wins, and that no verdict of a report rests on a disturbed case."""
 
 import pytest
-from test_report import GPU, OMP, make_run, statement
+from test_report import GPU, OMP, make_run, statement, with_processes
 
 from breakeven_plots.break_even import find_break_even
 from breakeven_plots.payoff import find_payoffs
@@ -47,6 +47,13 @@ def test_a_statement_on_a_disturbed_case_is_not_judged(tmp_path, judge):
 def test_a_size_with_a_disturbed_case_is_left_out_of_the_break_even(tmp_path, case):
     [payoff] = find_payoffs(run_with_disturbed(tmp_path, case).experiments[0])
     assert payoff.answer == "no, for a size of 1 KiB to 2 KiB; 1 disturbed and left out"
+
+
+def test_two_processes_are_counted_and_give_a_claim_no_interval(tmp_path):
+    make_run(tmp_path)
+    [experiment] = with_processes(tmp_path, lambda case: (1, 1.01)).experiments
+    judged = judge_claim(experiment, statement(OMP))
+    assert (judged.processes, judged.verdict, judged.interval) == (2, "inconclusive", "")
 
 
 def test_a_report_on_nothing_but_disturbed_cases_says_so(tmp_path):

@@ -109,8 +109,8 @@ Json read_key_value(const Field& field, const Description& description, const st
 }
 
 Json read_phases(const Field& field, const Description& description) {
-  Json phases = Json::array();
-  for (const Field& name : field.elements()) phases.push_back(name.one_of(description.phases));
+  Names phases;
+  for (const Field& name : field.elements()) add_once(phases, name.one_of(description.phases));
   return phases;
 }
 

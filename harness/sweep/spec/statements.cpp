@@ -10,6 +10,11 @@ namespace {
 
 bool is_by_phase(const Experiment& experiment) { return experiment.figure.contains("phases"); }
 
+bool is_size(const Description& description, const std::string& key) {
+  const Axis* axis = description.find_axis(key);
+  return key == input_size_key || (axis != nullptr && axis->kind == Axis::Kind::bytes);
+}
+
 /// Each key holds a list of values, or a table with inclusive bounds.
 Json read_selector(const Field& table, const Experiment& experiment) {
   const Description& description = experiment.workload->description();
@@ -30,7 +35,9 @@ Json read_selector(const Field& table, const Experiment& experiment) {
       continue;
     }
     for (const Field& bound : entry.entries({"from", "to", "from_caches", "to_caches"})) {
-      condition[bound.key()] = bound.key().ends_with("caches") ? Json(bound.number(0, 1e6)) : value_of(bound);
+      const bool is_in_caches = bound.key().ends_with("caches");
+      if (is_in_caches && !is_size(description, entry.key())) bound.fail("only a size can be counted in caches");
+      condition[bound.key()] = is_in_caches ? Json(bound.number(0, 1e6)) : value_of(bound);
       if (!condition[bound.key()].is_number()) bound.fail("a bound must be a number or a size");
     }
   }
@@ -47,6 +54,19 @@ Json read_interval(const Field& field) {
   return Json::array({end_of(ends[0]), end_of(ends[1])});
 }
 
+/// The default follows from the statement alone, so that a new figure cannot change what it says.
+std::string read_measure(const Field& table, const Experiment& experiment) {
+  if (!table.find("measure")) {
+    const auto names_phases = [&](const char* side) { return table.find(side) && table.at(side).find("phase"); };
+    return names_phases("of") || names_phases("over") ? "phase_seconds" : "throughput";
+  }
+  const Field measure = table.at("measure");
+  std::string name = measure.one_of(measures_of(experiment.workload->description(), true));
+  if (!is_by_phase(experiment) && !contains(measures_of(experiment.workload->description(), false), name))
+    measure.fail("this measure needs 'phases' in [figure]");
+  return name;
+}
+
 /// What claims and targets share: a name, and how to get one number from the results.
 Json read_statement(const Field& table, const Experiment& experiment, Names own_keys, const Json& earlier) {
   const bool has_rule = !table.find("unmeasured");
@@ -56,17 +76,19 @@ Json read_statement(const Field& table, const Experiment& experiment, Names own_
   for (const Json& other : earlier) {
     if (other.at("id") == table.at("id").text()) table.at("id").fail("this id is used twice");
   }
-  const Names measures = measures_of(experiment.workload->description(), is_by_phase(experiment));
   Json statement = {
       {"id", table.at("id").text()},
       {"text", table.at("text").text()},
-      {"measure", table.find("measure") ? table.at("measure").one_of(measures) : measures.front()},
+      {"measure", read_measure(table, experiment)},
       {"of", has_rule ? read_selector(table.at("of"), experiment) : Json()},
       {"over", table.find("over") ? read_selector(table.at("over"), experiment) : Json()},
       {"reduce",
        table.find("reduce") ? table.at("reduce").one_of({"median", "min", "max", "sum", "spread", "best"}) : "median"}};
-  if (table.find("without"))
-    statement["without"] = read_phases(table.at("without"), experiment.workload->description());
+  if (!table.find("without")) return statement;
+  if (!contains(Names{"throughput", "items_per_s", "seconds", "ceiling_share"},
+                statement["measure"].get<std::string>()))
+    table.at("without").fail("'without' shortens a case's time, on which this measure does not rest");
+  statement["without"] = read_phases(table.at("without"), experiment.workload->description());
   return statement;
 }
 

@@ -35,6 +35,8 @@ def measure_axis(chart: Chart) -> tuple[str, float]:
         "ceiling_share": ("Share of the ceiling (%)", 100.0),
         "dram_share": ("Share of the memory's bandwidth (%)", 100.0),
     }
+    if "over" in chart.spec and chart.y != "speed_up":
+        return f"{in_words(chart.y)} to {chart.spec['over']}", 1.0
     by_unit = {
         "s": (f"{in_words(chart.y.removesuffix('_seconds'))} time (ms)", 1e3),
         "B": (f"{in_words(chart.y.removesuffix('_bytes'))} size (MB)", 1e-6),
@@ -76,6 +78,12 @@ def is_logarithmic(scale: str | None, values: list[float]) -> bool:
     return max(values) > 0 and (scale == "log" if scale else spans_widely(values))
 
 
+def logarithmic_ticks(least: float, most: float, is_crowded: bool) -> ticker.Locator:
+    has_two_decades = math.floor(math.log10(most)) > math.ceil(math.log10(least))
+    marks = (1, 2, 5) if not is_crowded else (1,) if has_two_decades else (1, 3)
+    return ticker.LogLocator(subs=marks if most > 5 * least else range(1, 10), numticks=10)
+
+
 def scale_values(axes: Axes, which: str, values: list[float], logarithmic: bool, top: float = 0) -> None:
     """A linear scale starts at zero, and reaches at least to `top`."""
     axis = axes.xaxis if which == "x" else axes.yaxis
@@ -83,9 +91,7 @@ def scale_values(axes: Axes, which: str, values: list[float], logarithmic: bool,
         axes.set(**{f"{which}scale": "log"})
         least, most = min(value for value in values if value > 0), max(values)
         is_crowded = most > (30 if which == "x" else 150) * least  # labels in a row need more room
-        has_two_decades = math.floor(math.log10(most)) > math.ceil(math.log10(least))
-        marks = (1, 2, 5) if not is_crowded else (1,) if has_two_decades else (1, 3)
-        axis.set_major_locator(ticker.LogLocator(subs=marks if most > 5 * least else range(1, 10)))
+        axis.set_major_locator(logarithmic_ticks(least, most, is_crowded))
         axis.set_minor_formatter(ticker.NullFormatter())
     else:
         axes.set(**{f"{which}lim": (min(0.0, *values), max(*values, top) * 1.1 or 1)})

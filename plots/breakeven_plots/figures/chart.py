@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .. import units
-from ..results import INPUT_SIZE, NUMERIC_KINDS, TIMES, Cell, Estimate, Experiment, Json, Row
+from ..results import INPUT_SIZE, NUMERIC_KINDS, TIMES, Cell, Estimate, Experiment, Json, Row, Run
 from ..statements import describe_beside
 from .marks import Mark, find_marks, phase_sums
 from .spec import keys_of, stored_spec
 
 SCOPE_ORDER = ("end-to-end", "resident", "files", "cold", "command")
+PACES = ("throughput", "items_per_s", *TIMES)  # the measures whose ratio is a speed-up
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,15 @@ class Source:
     experiment: Experiment
     ceilings: Json
     run: str = ""
+    inputs: frozenset[str] = frozenset()  # their checksums
+
+    @staticmethod
+    def in_run(run: Run, experiment: Experiment, label: str) -> Source:
+        shaping = tuple(f"{key}=" for key in input_keys(experiment))
+        ids = (row.text("case").split(":") for row in experiment.rows)
+        names = {":".join([*each[:1], *each[4:5], *(p for p in each[5:] if p.startswith(shaping))]) for each in ids}
+        inputs = frozenset(checksum for name, checksum in run.record.get("data", {}).items() if name in names)
+        return Source(experiment, run.record["ceilings"], label, inputs)
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,7 @@ class Chart:
     items: str
     panels: list[Panel]
     beside: str  # a counter that is printed with the times
+    inputs_differ: bool
 
     @property
     def lines(self) -> list[Line]:
@@ -82,6 +93,9 @@ class Chart:
         sharing = sorted(part for part in found if not any(other.startswith(f"{part} and ") for other in found))
         without = " and ".join(f"'{phase}'" for phase in self.spec.get("without", []))
         parts = [*(f"MPI {part}" for part in sharing), without and f"times leave out {without}", self.beside]
+        parts.append("the runs measured different inputs" * self.inputs_differ)
+        if self.kind == "heatmap" and self.x != "phase" and any(point.row.extrapolated for point in self.points):
+            parts.append("a * marks a value from a prefix")
         return [f"{part[0].upper()}{part[1:]}." for part in parts if part]
 
     @property
@@ -227,10 +241,14 @@ def make_chart(sources: list[Source], spec: Json | None = None) -> Chart | None:
     if not panels:
         return None
     beside, items = describe_beside(first, first.rows), first.workload["items"]
+    most_inputs = max((source.inputs for source in sources), key=len)
+    inputs_differ = not all(source.inputs <= most_inputs for source in sources)
     if spec["y"] == "quality":
-        return Chart(spec, "seconds", "real", "quality", items, panels, beside)
-    measure = "speed_up" if "over" in spec else measure_of(first, spec)
-    return Chart(spec, spec["x"], first.axis_kind(spec["x"] or ""), measure, items, panels, beside)
+        return Chart(spec, "seconds", "real", "quality", items, panels, beside, inputs_differ)
+    measure = measure_of(first, spec)
+    if "over" in spec:
+        measure = "speed_up" if measure in PACES else f"{measure}_ratio"
+    return Chart(spec, spec["x"], first.axis_kind(spec["x"] or ""), measure, items, panels, beside, inputs_differ)
 
 
 POINT_COLUMNS = (

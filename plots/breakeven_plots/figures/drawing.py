@@ -9,14 +9,17 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from ..command import tell
 from ..results import ResultError
 from .chart import Chart, Panel
 from .heatmap import draw_heatmap, heatmap_height
+from .labels import spread_labels
 from .series import PanelDrawing, flat_height, lies_flat
 from .style import COLUMN_INCHES, FORMATS, add_legend, images_of, looks_of
 
 PLOT_INCHES = 2.0
 MARGIN_INCHES = 0.75  # for a panel's title and labels
+LEAST_PLOT_SHARE = 0.3  # of the height that the panels would get unasked
 LEAST_PANEL_WIDTH = 2.8
 LEAST_HEATMAP_WIDTH = 4.2
 LEGEND_ROW_INCHES = 0.145
@@ -59,7 +62,8 @@ def legend_columns(labels: list[str], inches: float) -> int:
 def draw_chart(chart: Chart) -> Figure:
     if len(chart.panels) > MOST_PANELS:
         raise ResultError(f"the figure would have {len(chart.panels)} panels, and may have {MOST_PANELS}")
-    width, height = chart.spec.get("size", (COLUMN_INCHES, None))
+    asked_width, asked_height = chart.spec.get("size", (COLUMN_INCHES, None))
+    width = max(asked_width, LEAST_PANEL_WIDTH)
     least_width = LEAST_HEATMAP_WIDTH if chart.kind == "heatmap" else LEAST_PANEL_WIDTH
     across = max(1, min(len(chart.panels), int(width / least_width)))
     inches = width / across
@@ -92,7 +96,10 @@ def draw_chart(chart: Chart) -> Figure:
         add_legend(figure, list(handles.values()), loc="lower center", ncols=columns, **look)
 
     margins = MARGIN_INCHES * len(rows) + (0.2 if "title" in chart.spec else 0)
-    height = height or min(MOST_INCHES, sum(heights) + foot + margins)
+    least_height = math.ceil(10 * (LEAST_PLOT_SHARE * sum(heights) + foot + margins)) / 10
+    height = min(MOST_INCHES, max(asked_height or sum(heights) + foot + margins, least_height))
+    if asked_height and (width, height) != (asked_width, asked_height):
+        tell(f"a figure cannot be read at {asked_width:g}x{asked_height:g} inches, and is {width:g}x{height:g}")
     room = max(0.3, height - foot - margins)
     grid.set_height_ratios([*(each * room / sum(heights) for each in heights), foot])
     figure.set_size_inches(width, height)
@@ -101,6 +108,7 @@ def draw_chart(chart: Chart) -> Figure:
         figure.text(0.5, above_legend, "\n".join(captions), fontsize=7, style="italic", ha="center", va="bottom")
     if "title" in chart.spec:
         figure.suptitle(textwrap.fill(chart.spec["title"], int(13 * width)), fontsize=9)
+    spread_labels(figure)
     return figure
 
 

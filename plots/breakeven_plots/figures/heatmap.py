@@ -12,16 +12,22 @@ from matplotlib.patches import Rectangle
 
 from .. import units
 from . import axes as scales
-from .chart import Chart, Panel
+from .chart import Chart, Panel, Point
 
 ROW_INCHES = 0.26
 MARGIN_INCHES = 1.5  # for the labels of the rows, and the colour bar
-ROOM_FOR_DIGITS = 17  # in an inch
+DIGIT_POINTS_AN_INCH = 102  # the digits that fit into an inch, times their font's size
+LARGEST_FONT, SMALLEST_FONT = 6, 3.5
 COLOUR_MAP = "cividis"  # its lightness rises steadily, so it reads in grey
 
 
 def heatmap_height(panel: Panel) -> float:
-    return max(0.8, ROW_INCHES * len(panel.lines))
+    return max(1.0, ROW_INCHES * len(panel.lines))
+
+
+def cell_text(chart: Chart, point: Point, factor: float) -> str:
+    is_from_prefix = point.row.extrapolated and chart.x != "phase"
+    return units.digits(point.y.value * factor, 2).replace(",", "") + "*" * is_from_prefix + "?" * point.row.disturbed
 
 
 def draw_heatmap(axes: Axes, chart: Chart, panel: Panel, inches: float) -> None:
@@ -30,22 +36,24 @@ def draw_heatmap(axes: Axes, chart: Chart, panel: Panel, inches: float) -> None:
     is_logarithmic = min(values) > 0 and scales.is_logarithmic(chart.spec.get("y_scale"), values)
     norm = (colors.LogNorm if is_logarithmic else colors.Normalize)(min(values), max(values))
     colour_of = matplotlib.colormaps[COLOUR_MAP]
-    bar = axes.figure.colorbar(ScalarMappable(norm, colour_of), ax=axes, label=label, pad=0.02)
+    bar = axes.figure.colorbar(ScalarMappable(norm, colour_of), ax=axes, pad=0.02)
+    bar.set_label(textwrap.fill(label, int(14 * heatmap_height(panel))))
+    if is_logarithmic:
+        bar.locator = scales.logarithmic_ticks(min(values), max(values), max(values) > 30 * min(values))
     bar.ax.yaxis.set_major_formatter(ticker.FuncFormatter(lambda value, _: units.digits(value)))
     bar.ax.yaxis.set_minor_formatter(ticker.NullFormatter())
 
     columns = scales.categories_of(chart, chart.points)
+    longest = max(len(cell_text(chart, point, factor)) for point in panel.points)
+    font = min(LARGEST_FONT, DIGIT_POINTS_AN_INCH * (inches - MARGIN_INCHES) / (longest * len(columns)))
     for row, line in enumerate(panel.lines):
         for point in line.points:
             column, value = columns.index(point.x), point.y.value * factor
             shade = float(norm(value))
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, facecolor=colour_of(shade), edgecolor="white"))
-            text = units.digits(value, 2) + "?" * point.row.disturbed
-            if len(text) * len(columns) > ROOM_FOR_DIGITS * (inches - MARGIN_INCHES):
-                continue
-            axes.text(
-                column, row, text, ha="center", va="center", fontsize=6, color="white" if shade < 0.5 else "black"
-            )
+            if font >= SMALLEST_FONT:
+                text, ink = cell_text(chart, point, factor), "white" if shade < 0.5 else "black"
+                axes.text(column, row, text, ha="center", va="center", fontsize=font, color=ink)
     texts = [scales.key_text(chart, x) if chart.x else "" for x in columns]
     fits = len(texts) * max(len(word) for text in texts for word in text.split(" ")) < 7 * inches
     axes.set_xticks(range(len(texts)), [text.replace(" ", "\n") if fits else text for text in texts])

@@ -34,8 +34,9 @@ def stored_spec(experiment: Experiment) -> Json:
 def one_of(what: str, value: str, valid: Sequence[str]) -> str:
     if value in valid:
         return value
-    nearest = difflib.get_close_matches(value, valid, 1)
-    hint = f"did you mean '{nearest[0]}'?" if nearest else f"it takes {', '.join(valid) or 'nothing here'}"
+    spelt = {each.casefold(): each for each in valid}
+    nearest = difflib.get_close_matches(value.casefold(), spelt, 1, cutoff=0.7)
+    hint = f"did you mean '{spelt[nearest[0]]}'?" if nearest else f"it takes {', '.join(valid) or 'nothing here'}"
     raise ResultError(f"{what}: there is no '{value}'; {hint}")
 
 

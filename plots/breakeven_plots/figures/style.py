@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
+from ..command import tell
 from .chart import Line
 
 COLUMN_INCHES = 3.5  # of a journal
@@ -83,8 +84,8 @@ def add_legend(owner: Axes | Figure, handles: list[Any], **look: Any) -> Legend:
 
 def images_of(draw: Callable[[], Figure], formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
     """The figure in the common style, in each of these formats."""
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script is no reason to fail
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph .* missing")
         figure = draw()
         images = {}
         for name in formats:
@@ -92,4 +93,6 @@ def images_of(draw: Callable[[], Figure], formats: Sequence[str] = FORMATS) -> d
             figure.savefig(image, format=name, dpi=220, metadata=UNDATED[name])
             figure.set_layout_engine("none")  # the first layout serves all formats
             images[name] = image.getvalue()
+    for text in dict.fromkeys(str(each.message).partition("\n")[0] for each in caught):
+        tell("the font lacks some characters of a figure, which show as boxes" if text.startswith("Glyph") else text)
     return images
