@@ -41,6 +41,10 @@ add_executable(breakeven_faulty harness/faulty/main.cpp
                $<IF:$<BOOL:${BREAKEVEN_HAS_CUDA}>,harness/faulty/device_fault.cu,harness/faulty/cuda_absent.cpp>)
 target_link_libraries(breakeven_faulty PRIVATE breakeven::harness)
 
+# Somebody else's benchmarks, for the gate.
+add_executable(sample_benchmarks gate/sample_benchmarks.cpp)
+target_link_libraries(sample_benchmarks PRIVATE benchmark::benchmark)
+
 # A program that starts MPI itself, and links no harness.
 if(MPI_FOUND)
   add_executable(mpi_caller harness/mpi/caller.cpp)

@@ -9,6 +9,15 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).resolve()
+SAMPLE_BENCHMARKS = BUILD / "tests/sample_benchmarks"
+SAMPLE_SECONDS = {
+    "changing/manual_time": 0.001,
+    r'odd<a[2], (b*)>+{"NaN\|$^?}./manual_time': 0.002,
+    "twice/manual_time": 0.003,
+    "twice/manual_time #2": 0.004,
+    "family/5/manual_time": 0.005,
+    "family/50/manual_time": 0.05,
+}
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 # Open MPI leaks on purpose.
 RANK_ENVIRONMENT = {"ASAN_OPTIONS": "detect_leaks=0"}

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include "harness/adapters/adapted_run.hpp"
+#include "harness/adapters/words.hpp"
 #include "harness/cli/gate_options.hpp"
 #include "harness/cli/sweep_command.hpp"
 #include "harness/gate/paired_run.hpp"
 #include "harness/gate/worktrees.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/sweep/supervisor.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/notes.hpp"
 
@@ -19,7 +22,7 @@ class AbCommand final : public Command {
 
   Usage usage() override {
     std::vector<Option> options{
-        {"base", &names_[0], "A git revision, or a binary", "BASE", true},
+        {"base", &names_[0], "A git revision, or a binary; with an adapter also a command, in quotes", "BASE", true},
         {"new", &names_[1], "The one to judge", "NEW", true},
         {"target", &targets_, "Experiment files or names, workloads or case ids (default: the policy's suite)",
          "TARGET"},
@@ -27,45 +30,31 @@ class AbCommand final : public Command {
         {"--out", &out_, "Keep the results, in base/ and new/ of this new folder", "DIR"},
         {"--repetitions", &repetitions_, "Time each case this often in each process (default: to suit its start-up)",
          "N"},
+        {"--adapter", &adapter_, "Drive other programs: gbench, command or json. What follows -- goes to both sides",
+         "NAME"},
+        {"--prepare", &prepare_, "With the adapter 'command': run this before each run, untimed", "COMMAND"},
+        {"--ignore-output", &ignores_output_, "With the adapter 'command': let the sides' outputs differ"},
         shard_option(shard_)};
     for (const Option& option : options_of_sides()) options.push_back(option);
-    return {"ab", "Measure two revisions or binaries in turns, and say which cases have become slower",
-            "breakeven ab main HEAD experiments/ci.toml --budget 120", gate_.after(options)};
+    return {.name = "ab",
+            .summary = "Measure two revisions, binaries or commands in turns, and say which cases have become slower",
+            .example = "breakeven ab main HEAD experiments/ci.toml --budget 120",
+            .options = gate_.after(options),
+            .passed_on = &arguments_};
   }
 
   int run() override {
     // Mistakes should show before minutes of building.
     const ProjectPolicy policy = gate_.policy();
     gate_.format();
-    cases_.context();
-    cases_.scale();
-    parse_timeout(timeout_);
-    for (const std::string& target : targets_) {
-      if (names_a_file(target) && !fs::exists(target)) throw InputError(target + ": no such file");
-    }
-    PairedRunOptions options{
-        .budget = parse_real("--budget", budget_, 0, 1e7),
-        .repetitions = repetitions_.empty() ? 0 : parse_count("--repetitions", repetitions_, 1, 1e6),
-        .takes_turns = !apart_,
-        .shard = parse_shard(shard_),
-        .command = invocation_.recorded_command()};
-    BothSides<Contender> contenders{find_contender(names_[0]), find_contender(names_[1])};
+    if (adapter_.empty()) adapter_ = policy.adapter;
+    const bool is_adapted = index_of("adapter", adapter_, adapter_names) > 0;
+    refuse_idle_options(is_adapted);
     std::optional<ScratchFolder> scratch;
     if (!out_.empty()) require_unused(out_);
-    tell(cautions_about(contenders[0], contenders[1]));
-
-    for (Contender& contender : contenders) build(contender, policy);
-    options.commits = {contenders[0].commit, contenders[1].commit};
     const fs::path out = out_.empty() ? scratch.emplace().path() : fs::path(out_);
-    catch_interrupts();
     try {
-      SideLink base(fmt::format("the base ({})", names_[0]), side_command(contenders[0], policy, out / "base"));
-      base.greeting();  // so that a mistake is told once
-      SideLink candidate(fmt::format("the new side ({})", names_[1]), side_command(contenders[1], policy, out / "new"));
-      if (!cases_.requirement_met(candidate.greeting().at("machine"))) return exit_code::case_failed;
-      const std::string base_commit =
-          options.commits[0].empty() ? base.greeting().value("commit", "") : options.commits[0];
-      run_in_pairs({&base, &candidate}, policy.after(base_commit), options);
+      if (!(is_adapted ? measure_adapted(policy, out) : measure(policy, out))) return exit_code::case_failed;
     } catch (const Interrupted& interrupt) {
       fmt::print(stderr, "\nbreakeven: interrupted{}\n",
                  out_.empty() ? "" : ". Any finished rounds are in " + out_ + ", for 'compare'");
@@ -78,6 +67,80 @@ class AbCommand final : public Command {
   }
 
  private:
+  /// An option that does nothing would let the user believe that it had.
+  void refuse_idle_options(bool is_adapted) const {
+    Names idle;
+    if (is_adapted) idle = {"--set", "--input", "--scale", "--seed", "--device", "--shard", "--apart"};
+    if (adapter_ != "command") idle.insert(idle.end(), {"--prepare", "--ignore-output"});
+    if (adapter_ == "json") idle.emplace_back("--repetitions");
+    for (const std::string& word : invocation_.arguments) {
+      if (word == "--") break;
+      if (const std::string name = split(word, '=').front(); contains(idle, name))
+        throw InputError(fmt::format("the adapter '{}' takes no {}", adapter_, name));
+    }
+    if (is_adapted && !targets_.empty()) {
+      throw InputError(fmt::format("unexpected argument '{}'; put each command in quotes, or its arguments after --",
+                                   targets_.front()));
+    }
+  }
+
+  double budget() const { return parse_real("--budget", budget_, 0, 1e7); }
+  std::size_t repetitions() const {
+    return repetitions_.empty() ? 0 : parse_count("--repetitions", repetitions_, 1, 1e6);
+  }
+
+  static void build_both(Contender& base, Contender& candidate, const ProjectPolicy& policy) {
+    tell(cautions_about(base, candidate));
+    build(base, policy);
+    build(candidate, policy);
+    catch_interrupts();
+  }
+
+  /// These two return false if the machine is not as --require asks.
+  bool measure(const ProjectPolicy& policy, const fs::path& out) {
+    cases_.context();
+    cases_.scale();
+    parse_timeout(timeout_);
+    std::ranges::copy(arguments_, std::back_inserter(targets_));
+    for (const std::string& target : targets_) {
+      if (names_a_file(target) && !fs::exists(target)) throw InputError(target + ": no such file");
+    }
+    PairedRunOptions options{.budget = budget(),
+                             .repetitions = repetitions(),
+                             .takes_turns = !apart_,
+                             .shard = parse_shard(shard_),
+                             .command = invocation_.recorded_command()};
+    BothSides<Contender> contenders{find_contender(names_[0]), find_contender(names_[1])};
+    build_both(contenders[0], contenders[1], policy);
+    options.commits = {contenders[0].commit, contenders[1].commit};
+    SideLink base(fmt::format("the base ({})", names_[0]), side_command(contenders[0], policy, out / "base"));
+    base.greeting();  // so that a mistake is told once
+    SideLink candidate(fmt::format("the new side ({})", names_[1]), side_command(contenders[1], policy, out / "new"));
+    if (!cases_.requirement_met(candidate.greeting().at("machine"))) return false;
+    const std::string base_commit =
+        options.commits[0].empty() ? base.greeting().value("commit", "") : options.commits[0];
+    run_in_pairs({&base, &candidate}, policy.after(base_commit), options);
+    return true;
+  }
+
+  bool measure_adapted(const ProjectPolicy& policy, const fs::path& out) const {
+    AdaptedRunOptions options{.adapter = adapter_,
+                              .driving = {.timeout = parse_timeout(timeout_),
+                                          .repetitions = repetitions(),
+                                          .prepare = prepare_.empty() ? Names() : split_words(prepare_),
+                                          .ignores_output = ignores_output_},
+                              .arguments = arguments_,
+                              .budget = budget(),
+                              .machine = probe_machine(cases_.context().device),
+                              .command = invocation_.recorded_command()};
+    if (!cases_.requirement_met(options.machine)) return false;
+    if (!machine_.empty()) options.machine["label"] = machine_;
+    BothSides<AdaptedSide> sides{find_adapted_side(names_[0], policy), find_adapted_side(names_[1], policy)};
+    build_both(sides[0].contender, sides[1].contender, policy);
+    run_adapted(sides, policy, options, out);
+    return true;
+  }
+
   std::vector<Option> options_of_sides() {
     std::vector<Option> options = cases_.selecting();
     for (const Option& option : cases_.common()) options.push_back(option);
@@ -106,6 +169,10 @@ class AbCommand final : public Command {
   GateOptions gate_;
   BothSides<std::string> names_;
   Names targets_;
+  Names arguments_;
+  std::string adapter_;
+  std::string prepare_;
+  bool ignores_output_ = false;
   std::string budget_ = "300";
   std::string timeout_ = default_timeout;
   std::string out_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/adapters/result_files.hpp"
 #include "harness/cli/gate_options.hpp"
 #include "harness/gate/git.hpp"
 #include "harness/gate/trend_summary.hpp"
@@ -38,6 +39,10 @@ HistoryEntry entry_for(const StoredRun& run) {
                      .driver = driver.is_string() ? driver.get<std::string>() : "none",
                      .compiler = record.at("build").value("compiler", "")};
   describe_commit(entry);
+  // The file's own time would change with each copy, and enter the run again.
+  if (entry.date.empty()) entry.date = entry.commit_date;
+  if (entry.date.empty())
+    throw InputError(run.folder.string() + ": it has no date; give --commit the revision that it measured");
   for (const StoredCase& c : run.cases) {
     HistoryCase& kept = entry.cases[c.id] = {c.status_name(), c.data};
     if (!c.is_timed()) continue;
@@ -66,7 +71,7 @@ class AddCommand final : public Command {
     return {"add",
             "Enter runs in a history",
             "breakeven history add runs/nightly --store history",
-            {{"run", &runs_, "Folders of results, or of ab", "DIR", true},
+            {{"run", &runs_, "Folders of results or of ab; other tools' JSON files, or folders of them", "PATH", true},
              store_option(store_),
              {"--machine", &machine_, "File them under this name (default: the run's machine)", "LABEL"},
              {"--commit", &commit_, "The revision that was measured (default: the run's)", "REVISION"}}};
@@ -78,7 +83,7 @@ class AddCommand final : public Command {
     std::vector<HistoryEntry> entries;
     for (const fs::path folder : runs_) {
       const bool is_ab = holds_both_sides(folder);
-      for (StoredRun& run : read_stored_runs(is_ab ? folder / "new" : folder)) {
+      for (StoredRun& run : read_any_runs(is_ab ? folder / "new" : folder)) {
         if (commit) run.record.update({{"commit", *commit}, {"dirty", false}});
         if (!machine_.empty()) run.record["machine"]["label"] = machine_;
         run.require_finished();

@@ -47,7 +47,9 @@ struct Side {
 
 std::string name_of_side(const std::vector<StoredRun>& runs) {
   Names names;
-  for (const StoredRun& run : runs) add_once(names, build_name(run.record));
+  for (const StoredRun& run : runs)
+    add_once(names,
+             run.given_name().empty() || !run.text("commit").empty() ? build_name(run.record) : run.given_name());
   return runs.size() == 1 ? names.front() : fmt::format("{} runs of {}", runs.size(), join(names));
 }
 
@@ -66,6 +68,8 @@ void require_alike(const std::vector<const StoredRun*>& runs, const ProjectPolic
     }
     if (run->record.value("shard", Json()) != first.record.value("shard", Json()))
       refuse(first, "they are not the same shard; 'merge' the shards first");
+    if (run->given_name().empty() != first.given_name().empty())
+      refuse(first, "only one of them is a run of breakeven's workloads");
     if (run->record.at("seed") != first.record.at("seed"))
       refuse(first, "they have different seeds, and so different data");
     for (const StoredCase& c : run->cases) {
@@ -159,6 +163,9 @@ void judge(Finding& finding, const Comparison& comparison, const SideCase& base,
   constexpr std::array verdicts{Verdict::faster, Verdict::same, Verdict::slower, Verdict::undecided};
   finding.comparison = comparison;
   finding.verdict = verdicts.at(static_cast<std::size_t>(comparison.speed));
+  if (!candidate.row->peak_memory.empty())
+    finding.notes.push_back(
+        fmt::format("peak memory {}, and in the base {}", candidate.row->peak_memory, base.row->peak_memory));
   if (!finding.disturbed && comparison.processes_needed == 0)
     finding.accepted = accepted_reason(finding.id, comparison, policy);
   if (finding.verdict != Verdict::slower) return;
@@ -205,7 +212,8 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
                     machine.empty() ? machine_name(base.front().record.at("machine")) : machine,
                     {},
                     policy.undecided,
-                    whole_policy.cautions_since(base.back().text("commit"))};
+                    whole_policy.cautions_since(base.back().text("commit")),
+                    !base.front().given_name().empty()};
 
   std::ranges::copy(cautions_of_patterns(policy, after.ids), std::back_inserter(findings.cautions));
 
@@ -271,6 +279,22 @@ std::string counterpart(const std::string& id, const std::set<std::string>& base
                         const std::set<std::string>& new_ids, const ProjectPolicy& policy) {
   const std::string renamed = policy.renamed(id).to;
   return !new_ids.contains(id) && new_ids.contains(renamed) && !base_ids.contains(renamed) ? renamed : id;
+}
+
+std::vector<IdMatch> match_ids(const std::array<Names, 2>& ids, const ProjectPolicy& policy) {
+  const std::set<std::string> base_ids(ids[0].begin(), ids[0].end());
+  const std::set<std::string> new_ids(ids[1].begin(), ids[1].end());
+  std::vector<IdMatch> matches;
+  std::map<std::string, std::size_t> place_of;
+  for (const std::string& id : ids[0]) {
+    place_of[counterpart(id, base_ids, new_ids, policy)] = matches.size();
+    matches.push_back({matches.size(), std::nullopt});
+  }
+  for (std::size_t i = 0; i < ids[1].size(); ++i) {
+    const auto place = place_of.find(ids[1][i]);
+    (place == place_of.end() ? matches.emplace_back() : matches[place->second])[1] = i;
+  }
+  return matches;
 }
 
 std::string accepted_reason(const std::string& id, const Comparison& comparison, const ProjectPolicy& policy) {

@@ -48,6 +48,8 @@ struct Findings {
   std::string undecided;
   /// What a reviewer should know of the policy.
   Names cautions;
+  /// True if another program measured the cases, which calls for other advice.
+  bool is_foreign = false;
 
   bool compared_any() const;
   /// The exit code that one case asks for, and that of all together.
@@ -62,6 +64,11 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
 /// The id that a case of the base has among the new ones. A rename counts only if its old id has gone.
 std::string counterpart(const std::string& id, const std::set<std::string>& base_ids,
                         const std::set<std::string>& new_ids, const ProjectPolicy& policy);
+
+/// A case's place among the base's ids and among the new ones, if it is there.
+using IdMatch = std::array<std::optional<std::size_t>, 2>;
+/// In the base's order, and then those that only the new side has.
+std::vector<IdMatch> match_ids(const std::array<Names, 2>& ids, const ProjectPolicy& policy);
 
 /// The policy's reason for accepting what was found, or nothing.
 std::string accepted_reason(const std::string& id, const Comparison& comparison, const ProjectPolicy& policy);

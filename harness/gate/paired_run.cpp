@@ -21,19 +21,16 @@ constexpr std::size_t most_pairs = 1000;
 using Match = BothSides<Json>;
 
 std::vector<Match> match_cases(const BothSides<SideLink*>& sides, const ProjectPolicy& policy) {
-  BothSides<std::set<std::string>> ids;
+  BothSides<Names> ids;
   for (const std::size_t side : {0, 1}) {
-    for (const Json& c : sides[side]->greeting().at("cases")) ids[side].insert(c.at("id").get<std::string>());
+    for (const Json& c : sides[side]->greeting().at("cases")) ids[side].push_back(c.at("id"));
   }
   std::vector<Match> matches;
-  std::map<std::string, std::size_t> place_of;
-  for (const Json& c : sides[0]->greeting().at("cases")) {
-    place_of[counterpart(c.at("id"), ids[0], ids[1], policy)] = matches.size();
-    matches.emplace_back()[0] = c;
-  }
-  for (const Json& c : sides[1]->greeting().at("cases")) {
-    const auto place = place_of.find(c.at("id"));
-    (place == place_of.end() ? matches.emplace_back() : matches[place->second])[1] = c;
+  for (const IdMatch& places : match_ids(ids, policy)) {
+    Match& match = matches.emplace_back();
+    for (const std::size_t side : {0, 1}) {
+      if (const auto place = places[side]) match[side] = sides[side]->greeting().at("cases").at(*place);
+    }
   }
   return matches;
 }
@@ -52,7 +49,7 @@ void keep_shard(std::vector<Match>& matches, const Shard& shard) {
 
 void begin(const BothSides<SideLink*>& sides, const std::vector<Match>& matches, std::size_t compared,
            const PairedRunOptions& options) {
-  const std::string pairing = checksum(fmt::format("{} {} {}", date_text(), getpid(), now_seconds()));
+  const std::string pairing = new_pairing_id();
   for (const std::size_t side : {0, 1}) {
     Names ids;
     for (const Match& match : matches) {
@@ -86,16 +83,22 @@ std::vector<CaseGroup> make_case_groups(const BothSides<SideLink*>& sides, const
   return case_groups;
 }
 
-bool is_decided(const PairedCase& paired, const ProjectPolicy& policy, std::size_t cases) {
-  if (!paired.has_both_sides() || paired.processes[0].empty()) return false;
-  const std::string& id = paired.ids[1];
-  const Comparison found = compare_pairs(paired.processes[0], paired.processes[1], policy.threshold_for(id), cases);
+}  // namespace
+
+bool is_decided(const std::string& id, const Processes& base, const Processes& candidate, const ProjectPolicy& policy,
+                std::size_t cases) {
+  const Comparison found = compare_pairs(base, candidate, policy.threshold_for(id), cases);
   // A gross change is trusted without the test only if the budget ends first.
   return (found.speed != Speed::undecided && !found.gross) || !accepted_reason(id, found, policy).empty() ||
          found.base_units >= most_pairs;
 }
 
-}  // namespace
+std::string new_pairing_id() { return checksum(fmt::format("{} {} {}", date_text(), getpid(), now_seconds())); }
+
+std::string progress_text(std::size_t decided, std::size_t all, double deadline, std::size_t round) {
+  return fmt::format("[{}/{} decided, at most {} left] round {}", decided, all,
+                     format_seconds(std::max(1.0, std::ceil(deadline - now_seconds()))), round);
+}
 
 void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const PairedRunOptions& options) {
   std::vector<Match> matches = match_cases(sides, policy);
@@ -110,9 +113,9 @@ void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const
   const auto count_open = [&] {
     std::ptrdiff_t open = 0;
     for (const CaseGroup& group : case_groups) open += std::ranges::count_if(group.cases, &PairedCase::is_open);
-    return open;
+    return static_cast<std::size_t>(open);
   };
-  const std::ptrdiff_t all = count_open();
+  const std::size_t all = count_open();
 
   const double deadline = now_seconds() + options.budget;
   StatusLine status;
@@ -124,11 +127,12 @@ void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const
         if (has_had_one && now_seconds() + group.last_round_seconds() > deadline) group.close(paired);
       }
       if (std::ranges::none_of(group.cases, &PairedCase::is_open)) continue;
-      status.update(fmt::format("[{}/{} decided, at most {} left] round {}", all - count_open(), all,
-                                format_seconds(std::max(1.0, std::ceil(deadline - now_seconds()))), round));
+      status.update(progress_text(all - count_open(), all, deadline, round));
       group.run_round();
       for (PairedCase& paired : group.cases) {
-        if (is_decided(paired, policy, compared)) group.close(paired);
+        const auto& [base, candidate] = paired.processes;
+        if (paired.has_both_sides() && !base.empty() && is_decided(paired.ids[1], base, candidate, policy, compared))
+          group.close(paired);
       }
     }
   }

@@ -42,11 +42,13 @@ ProjectPolicy::Build read_build(const Field& table) {
 ProjectPolicy policy_in(const toml::table& table, const fs::path& file) {
   const Field root(table, "");
   root.require_version("policies", policy_format_version);
-  root.entries({"version", "threshold", "undecided", "suite", "build", "thresholds", "accepted", "renames", "removed"});
+  root.entries({"version", "threshold", "undecided", "suite", "adapter", "build", "thresholds", "accepted", "renames",
+                "removed"});
   ProjectPolicy policy{fs::absolute(file)};
   if (root.find("threshold")) policy.threshold = share_of(root.at("threshold"));
   if (root.find("undecided")) policy.undecided = root.at("undecided").one_of({"pass", "fail"});
   if (root.find("suite")) policy.suite = texts_of(root.at("suite"));
+  if (root.find("adapter")) policy.adapter = root.at("adapter").one_of(adapter_names);
   if (root.find("build")) policy.build = read_build(root.at("build"));
   for (const Field& entry : root.elements_of("thresholds")) {
     entry.entries({"cases", "threshold", "reason"});

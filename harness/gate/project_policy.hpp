@@ -9,6 +9,8 @@ namespace breakeven {
 
 inline constexpr int policy_format_version = 1;
 inline constexpr const char* policy_file_name = "breakeven.toml";
+/// How `ab` drives a side. The first is for programs that have `ab` themselves.
+inline const Names adapter_names{"breakeven", "gbench", "command", "json"};
 
 /// A project's breakeven.toml. Cases are chosen by patterns, in which `*` stands for any text.
 struct ProjectPolicy {
@@ -43,6 +45,7 @@ struct ProjectPolicy {
   std::string undecided;
   /// What `ab` measures by default. Files are named from the policy's folder.
   Names suite;
+  std::string adapter = adapter_names.front();
   std::optional<Build> build;
   std::vector<Threshold> thresholds;
   std::vector<Acceptance> accepted;

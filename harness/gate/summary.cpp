@@ -19,11 +19,16 @@ std::string evidence_of(const Comparison& comparison) {
   return fmt::format("{}+{} {}", comparison.base_units, comparison.new_units, unit_of(comparison));
 }
 
-std::string call_for_processes(const Comparison& comparison) {
-  return fmt::format(
-      "A single process can be slow by chance. It takes {0} processes a side, or more, to decide: "
-      "measure both with 'run --processes {0}', or use 'breakeven ab'.",
-      comparison.processes_needed);
+std::string call_for_processes(const Comparison& comparison, bool is_foreign) {
+  const std::size_t needed = comparison.processes_needed;
+  const std::string remedy =
+      is_foreign
+          ? fmt::format(
+                "run each side {} times in turns, into a folder of files for each, or use 'breakeven ab --adapter'",
+                needed)
+          : fmt::format("measure both with 'run --processes {}', or use 'breakeven ab'", needed);
+  return fmt::format("A single process can be slow by chance. It takes {} processes a side, or more, to decide: {}.",
+                     needed, remedy);
 }
 
 std::string remark_on(const Finding& finding) {
@@ -58,19 +63,19 @@ std::string conclusion_of(const Findings& findings) {
 }
 
 /// What would settle a comparison that is undecided.
-Names advice_on(const Finding& finding) {
+Names advice_on(const Finding& finding, bool is_foreign) {
   const Comparison& comparison = finding.comparison.value();
   if (comparison.unit == Unit::pair)
     return {"A larger --budget narrows the intervals. A change close to the threshold may stay undecided."};
   Names advice;
-  if (comparison.processes_needed > 0) advice.push_back(call_for_processes(comparison));
+  if (comparison.processes_needed > 0) advice.push_back(call_for_processes(comparison, is_foreign));
   if (finding.disturbed)
     advice.emplace_back(
         "Measure the disturbed cases again on a quiet machine, or use 'breakeven ab', which needs none.");
   if (!advice.empty()) return advice;
-  return {
-      "Runs that were made apart differ by chance. 'breakeven ab' cancels that; 'run --processes' and "
-      "a folder of runs for each side help."};
+  return {fmt::format(
+      "Runs that were made apart differ by chance. 'breakeven ab' cancels that; {} runs for each side help.",
+      is_foreign ? "more" : "'run --processes' and a folder of")};
 }
 
 /// Cautions, why cases were skipped, and what would settle the undecided.
@@ -80,7 +85,7 @@ Names footnotes_of(const Findings& findings) {
   for (const Finding& finding : findings.cases) {
     if (finding.verdict == Verdict::skipped) ++skips[remark_on(finding)];
     if (finding.verdict != Verdict::undecided || !finding.comparison || !finding.accepted.empty()) continue;
-    for (const std::string& line : advice_on(finding)) add_once(advice, line);
+    for (const std::string& line : advice_on(finding, findings.is_foreign)) add_once(advice, line);
   }
   Names lines = findings.cautions;
   for (const auto& [reason, count] : skips) lines.push_back(fmt::format("{} skipped: {}", count, reason));

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,13 +117,15 @@ Process::~Process() { kill(); }
 Ending Process::wait() {
   if (ending_) return *ending_;
   // Until the child is reaped its number cannot be reused, so its group can be cleared safely.
-  siginfo_t info{};
-  while (waitid(P_PID, id_, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+  await_end(id_);
   if (own_group_) ::kill(-id_, SIGKILL);
-  waitpid(id_, nullptr, 0);
+  int status = 0;
+  rusage usage{};
+  wait4(id_, &status, 0, &usage);
   // A killed process takes a while to free its memory, which must not overlap the next measurement.
   while (own_group_ && (waitpid(-id_, nullptr, 0) > 0 || errno == EINTR)) continue;
-  ending_ = info.si_code == CLD_EXITED ? Ending{.exit_code = info.si_status} : Ending{.signal = info.si_status};
+  ending_ = WIFEXITED(status) ? Ending{.exit_code = WEXITSTATUS(status)} : Ending{.signal = WTERMSIG(status)};
+  ending_->peak_bytes = 1024.0 * static_cast<double>(usage.ru_maxrss);
   return *ending_;
 }
 
@@ -158,6 +161,11 @@ void Process::resume(int core) {
   }
   ::kill(id_, SIGCONT);
   for (const auto& [thread, allowed] : confined) sched_setaffinity(thread, sizeof allowed, &allowed);
+}
+
+void await_end(pid_t child) {
+  siginfo_t info{};
+  while (waitid(P_PID, child, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
 }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {

@@ -15,6 +15,8 @@ namespace breakeven {
 struct Ending {
   int exit_code = 0;
   int signal = 0;
+  /// The most resident memory of the process, or of any one that it waited for.
+  double peak_bytes = 0;
 
   bool clean() const { return exit_code == 0 && signal == 0; }
   std::string text() const;
@@ -40,6 +42,8 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  pid_t id() const { return id_; }
+
   Ending wait();
   void kill();
   /// Asks it to end, and waits.
@@ -55,6 +59,9 @@ class Process {
   bool own_group_;
   std::optional<Ending> ending_;
 };
+
+/// Returns once a child has ended, and leaves it to be waited for. Any thread may call it.
+void await_end(pid_t child);
 
 /// A path that starts this very program, even after a rebuild has replaced its file.
 inline constexpr const char* own_program = "/proc/self/exe";

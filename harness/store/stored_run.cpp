@@ -99,7 +99,25 @@ void pool(StoredCase& known, const StoredCase& more) {
   }
 }
 
+StoredCase listed_case(const Json& json, const fs::path& file) {
+  StoredCase c{.id = json.at("case"),
+               .note = json.at("note"),
+               .data = json.at("data"),
+               .items = 1,
+               .peak_memory = json.at("peak_memory")};
+  const std::string status = json.at("status");
+  if (contains(status_names, status)) c.status = parse_enum<Status>("status", status, status_names);
+  c.undisturbed = c.processes = json.at("seconds").get<Processes>();
+  const auto is_time = [](double seconds) { return std::isnormal(seconds) && seconds > 0; };
+  const auto are_times = [&](const auto& times) { return !times.empty() && std::ranges::all_of(times, is_time); };
+  if (status != c.status_name() || !std::ranges::all_of(c.processes, are_times))
+    throw InputError(fmt::format("{}: it is damaged: {} has an impossible status or time", file.string(), c.id));
+  return c;
+}
+
 void read_cases(StoredRun& run) {
+  for (const Json& listed : run.record.value("cases", Json::array()))
+    run.cases.push_back(listed_case(listed, run.folder / "run.json"));
   std::map<std::string, std::size_t> place_of;
   for (const Json& experiment : run.record.at("experiments")) {
     const std::string name = experiment.at("name");
@@ -123,6 +141,11 @@ void read_cases(StoredRun& run) {
 }
 
 }  // namespace
+
+void to_json(Json& json, const StoredCase& c) {
+  json = {{"case", c.id},   {"status", c.status_name()}, {"note", c.note},
+          {"data", c.data}, {"seconds", c.processes},    {"peak_memory", c.peak_memory}};
+}
 
 void StoredRun::require_finished() const {
   if (std::ranges::any_of(cases, [](const StoredCase& c) { return !c.status; }))
@@ -153,6 +176,7 @@ StoredRun read_stored_run(const fs::path& folder) {
   try {
     // What readers take for granted must fail here, where the file can be named.
     run.text("date");
+    run.given_name();
     build_name(run.record);
     machine_name(run.record.at("machine"));
     run.is_paired_with(run);

@@ -23,12 +23,17 @@ struct StoredCase {
   /// The processes that other work did not disturb: none if the case is marked, and all if the run did not measure
   /// that.
   Processes undisturbed;
+  /// For people, where it is known.
+  std::string peak_memory;
 
   bool is_timed() const { return status == Status::ok && !processes.empty(); }
   bool is_disturbed() const { return is_timed() && undisturbed.empty(); }
   bool is_bad() const { return !status || status == Status::wrong || status == Status::failed; }
   std::string status_name() const { return status ? std::string(name_of(*status)) : "unfinished"; }
 };
+
+/// As the run.json of `ab --adapter` lists it.
+void to_json(Json& json, const StoredCase& c);
 
 /// A run's folder, read without any knowledge of its workloads.
 struct StoredRun {
@@ -38,6 +43,8 @@ struct StoredRun {
   std::vector<StoredCase> cases;
 
   std::string text(const char* key) const { return record.at(key); }
+  /// What the user called it, if it is of another program's benchmarks. Otherwise empty.
+  std::string given_name() const { return record.value("name", ""); }
   /// Throws an InputError if a planned case has no row.
   void require_finished() const;
   /// True if `ab` measured the two together.
