@@ -183,6 +183,7 @@ ToolResults parse_tool_results(std::string_view text, const std::string& name) {
   for (StoredCase& c : results.cases) {
     c.id = without_homes(c.id);
     while (const std::size_t earlier = uses[c.id]++) c.id += fmt::format(" #{}", earlier + 1);
+    c.note = without_folders(c.note);
     c.undisturbed = c.processes;
   }
   return results;
