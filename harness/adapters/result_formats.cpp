@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 #include <ctime>
 
 #include "harness/os/nesting.hpp"

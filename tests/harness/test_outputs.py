@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support import RANK_ENVIRONMENT, read_csv, sets, smoke_run, wait_until
+from support import BUILD, RANK_ENVIRONMENT, read_csv, sets, smoke_run, wait_until
 
 EXPERIMENT = """
 workload = "faulty"
@@ -295,8 +295,9 @@ def test_a_librarys_failure_is_not_taken_for_a_slowdown(breakeven, faulty, tmp_p
 
 def test_a_failure_of_mpi_is_not_taken_for_a_slowdown(breakeven, tmp_path):
     (tmp_path / "a.xml").write_text("<a/>")
-    done = breakeven.run("xml", "a.xml", "--backend", "mpi", env={**RANK_ENVIRONMENT, "OMPI_MCA_pml": "nonsense"})
-    assert done.returncode == (3 if "mpi_init" in done.stderr.lower() else 2), done.stderr  # a build may have no MPI
+    # Open MPI now and then loses its own message, so that cannot tell whether the build has MPI.
+    code = 3 if (BUILD / "tests/mpi_caller").exists() else 2
+    breakeven.exits(code, "xml", "a.xml", "--backend", "mpi", env={**RANK_ENVIRONMENT, "OMPI_MCA_pml": "nonsense"})
 
 
 def test_a_message_for_a_closed_stream_does_not_enter_an_output(breakeven, tmp_path):
