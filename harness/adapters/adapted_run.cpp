@@ -35,8 +35,7 @@ AdaptedSide find_adapted_side(const std::string& name, const ProjectPolicy& poli
   const Names words = is_revision || find_program(name) ? Names{name} : split_words(name);
   if (!is_revision && find_program(words.front())) return {{name}, words};
   if (words.size() > 1) throw InputError(fmt::format("'{}': there is no program '{}'", name, words.front()));
-  Contender contender = find_contender(name);
-  return {std::move(contender), {}};
+  return {find_contender(name), {}};
 }
 
 void run_adapted(const BothSides<AdaptedSide>& sides, const ProjectPolicy& policy, AdaptedRunOptions options,

@@ -34,8 +34,6 @@ class GbenchAdapter final : public Adapter {
       const std::string help = output_of(side, {"--help"}).first;
       takes_count_[side] = help.find("<integer>x") != std::string::npos;
     }
-    if (!takes_count_[0] || !takes_count_[1])
-      note_ = "Google Benchmark before 1.8 cannot be given a number of iterations, so each process chooses its own";
   }
 
   Names jobs(std::size_t side) override {
@@ -50,7 +48,8 @@ class GbenchAdapter final : public Adapter {
     if (names.empty() && side == 0)
       throw InputError(
           fmt::format("'{}' lists no benchmark: it is no Google Benchmark, or its filter matches none", name));
-    if (!note_.empty()) tell({std::exchange(note_, "")});
+    if (side == 0 && !both_take_count())
+      tell({"Google Benchmark before 1.8 cannot be given a number of iterations, so each process chooses its own"});
     return names;
   }
 
@@ -63,7 +62,7 @@ class GbenchAdapter final : public Adapter {
         if (c.is_timed()) slowest = std::max(slowest, typical_seconds({c.processes}));
       }
     }
-    if (slowest > 0 && takes_count_[0] && takes_count_[1])
+    if (slowest > 0 && both_take_count())
       iterations_[job] = std::min(most_iterations, std::ceil(seconds_a_repetition / slowest));
   }
 
@@ -72,6 +71,13 @@ class GbenchAdapter final : public Adapter {
   }
 
  private:
+  bool both_take_count() const { return takes_count_[0] && takes_count_[1]; }
+
+  std::string min_time(const Job& job, std::size_t side) const {
+    if (iterations_.contains(job)) return fmt::format("{:.0f}x", iterations_.at(job));
+    return fmt::format("{}{}", seconds_a_repetition, takes_count_[side] ? "s" : "");
+  }
+
   /// What the side prints with these further flags, and why it failed, if it did.
   std::pair<std::string, std::string> output_of(std::size_t side, const Names& flags) const {
     Process::Launch launch{
@@ -88,10 +94,7 @@ class GbenchAdapter final : public Adapter {
       if (std::ranges::none_of(command, [&](const std::string& word) { return word.starts_with(flag); }))
         command.push_back(flag + value);
     };
-    const auto count = iterations_.find(job);
-    add_unless_given("--benchmark_min_time=", count != iterations_.end() ? fmt::format("{:.0f}x", count->second)
-                                                                         : fmt::format("{}{}", seconds_a_repetition,
-                                                                                       takes_count_[side] ? "s" : ""));
+    add_unless_given("--benchmark_min_time=", min_time(job, side));
     add_unless_given("--benchmark_repetitions=", std::to_string(repetitions));
     command.insert(command.end(),
                    {exact_filter(job[side]), "--benchmark_out_format=json", "--benchmark_out=" + file.string()});
@@ -101,7 +104,6 @@ class GbenchAdapter final : public Adapter {
   AdapterOptions options_;
   ScratchFolder scratch_;
   BothSides<bool> takes_count_{};
-  std::string note_;
   std::map<Job, double> iterations_;
 };
 
