@@ -37,7 +37,7 @@ def main() -> int:
         if not (folders := finished_trials(out, scenario.name)):
             continue
         rates[scenario.name] = tally(program, scenario, folders)
-        if scenario.share == 0:
+        if scenario.share == 0 and not scenario.adapter:
             rates[scenario.name]["history with an anchor"] = replay(program, folders)
             rates[scenario.name]["history of plain times"] = replay(program, [folder / "new" for folder in folders])
     print(json.dumps(rates, indent=1))

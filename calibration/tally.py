@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import statistics
 import sys
@@ -30,10 +31,21 @@ def rival_alarms(program: Path, folder: Path, threshold: float) -> dict[str, set
         if row["aggregate_name"] == "median"
     }
     significant = {row["name"] for row in rows if row["utest"].get("time_pvalue", 1) < COMPARE_PY_ALPHA}
-    return {
+    alarms = {
         "threshold": {case for case, rise in rises.items() if rise > threshold},
         "compare.py": {case for case in significant if rises[case] > 0},
     }
+    hyperfines = folder / "hyperfine.json"
+    return alarms | (hyperfine_alarms(hyperfines, threshold) if hyperfines.exists() else {})
+
+
+def hyperfine_alarms(file: Path, threshold: float) -> dict[str, set[str]]:
+    """hyperfine only prints a ratio of means and its standard deviation, which can be read in two ways."""
+    base, new = json.loads(file.read_text())["results"]
+    ratio = new["mean"] / base["mean"]
+    deviation = ratio * math.hypot(base["stddev"] / base["mean"], new["stddev"] / new["mean"])
+    rules = {"hyperfine's deviation": ratio - deviation > 1, "hyperfine's threshold": ratio > 1 + threshold}
+    return {rule: {"command"} if is_raised else set() for rule, is_raised in rules.items()}
 
 
 def tally(program: Path, scenario: Scenario, folders: list[Path]) -> Json:
@@ -56,6 +68,8 @@ def tally(program: Path, scenario: Scenario, folders: list[Path]) -> Json:
         "machine": sorted({trial["machine"] for trial in trials}),
         "runs": len(trials),
         "median seconds": round(statistics.median(trial["seconds"] for trial in trials), 1),
+        "most seconds": round(max(trial["seconds"] for trial in trials), 1),
+        "exit 0 within a minute": sum(trial["exit_code"] == 0 and trial["seconds"] <= 60 for trial in trials),
         "exit codes": Counter(trial["exit_code"] for trial in trials),
         "false alarms": false_alarms,
     }

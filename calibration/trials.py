@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import outside
+
 Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
@@ -33,6 +35,7 @@ class Scenario:
     suite: str = "suite.toml"
     threshold: float = 0.05
     budget: int = 60
+    adapter: str = ""  # drives another program in place of the suite
 
 
 SCENARIOS = (
@@ -41,6 +44,12 @@ SCENARIOS = (
     Scenario("same-busy", 100, busy=True),
     Scenario("slower-busy", 100, share=0.1, busy=True),
     Scenario("slower-gpu", 20, share=0.03, suite="gpu.toml", threshold=0.02, budget=120),
+    Scenario("gbench-same-quiet", 100, adapter="gbench"),
+    Scenario("gbench-slower-quiet", 100, share=0.1, adapter="gbench"),
+    Scenario("gbench-same-busy", 100, busy=True, adapter="gbench"),
+    Scenario("command-same-quiet", 100, adapter="command"),
+    Scenario("command-slower-quiet", 100, share=0.1, adapter="command"),
+    Scenario("command-same-busy", 100, busy=True, adapter="command"),
 )
 
 
@@ -62,6 +71,8 @@ def busy_process() -> Iterator[None]:
 
 
 def cases_of(program: Path, scenario: Scenario) -> list[str]:
+    if scenario.adapter:
+        return outside.CASES[scenario.adapter] if outside.snappy_folder() else []
     listing = output_of(program, "run", HERE / scenario.suite, "--dry-run").splitlines()
     return [line.strip() for line in listing if line.startswith(" ") and "skipped" not in line]
 
@@ -75,15 +86,24 @@ def write_side(script: Path, program: Path, case: str, share: float) -> Path:
 
 
 def run_trial(program: Path, scenario: Scenario, case: str, folder: Path) -> Json:
-    suite = HERE / scenario.suite
     verdict = ("--threshold", scenario.threshold, "--format", "json", "--policy", os.devnull)
     with tempfile.TemporaryDirectory() as scratch:
-        base = write_side(Path(scratch) / "base", program, case, 0)
-        new = write_side(Path(scratch) / "new", program, case, scenario.share)
+        shares = {Path(scratch) / "base": 0, Path(scratch) / "new": scenario.share}
+        if scenario.adapter:
+            sides = [outside.write_side(scenario.adapter, path, case, share) for path, share in shares.items()]
+            choice = ["--adapter", scenario.adapter, *(["--ignore-output"] if scenario.adapter == "command" else [])]
+        else:
+            sides = [str(write_side(path, program, case, share)) for path, share in shares.items()]
+            choice = [str(HERE / scenario.suite)]
         start = time.monotonic()
-        command = ("ab", base, new, suite, "--budget", scenario.budget, "--out", folder)
-        findings = json.loads(output_of(program, *command, *verdict, codes=VERDICT_CODES))
-    return {"planted": case if scenario.share else None, "seconds": time.monotonic() - start, **findings}
+        command = ("ab", *sides, *choice, "--budget", scenario.budget, "--out", folder)
+        findings = json.loads(
+            output_of(program, *command, *verdict, codes=VERDICT_CODES, folder=outside.snappy_folder())
+        )
+        trial = {"planted": case if scenario.share else None, "seconds": time.monotonic() - start, **findings}
+        if scenario.adapter == "command":
+            output_of("hyperfine", "--shell=none", "--warmup=1", "--export-json", folder / "hyperfine.json", *sides)
+    return trial
 
 
 def run_scenario(program: Path, scenario: Scenario, runs: int, out: Path) -> None:

@@ -11,8 +11,8 @@ install(FILES "${PROJECT_BINARY_DIR}/breakevenConfig.cmake" "${PROJECT_BINARY_DI
 
 # The same layout as the source tree's: see harness/measure/resources.hpp.
 file(GLOB resources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
-     experiments/*.toml experiments/*/*.toml harness/measure/*.py impls/*/bench/peers/*.py plots/*/*.py
-     plots/*/figures/*.py plots/*/templates/*)
+     experiments/*.toml experiments/*/*.toml harness/python/*.py harness/python/*/*.py impls/*/bench/peers/*.py
+     plots/*/*.py plots/*/figures/*.py plots/*/templates/*)
 foreach(resource IN LISTS resources)
   cmake_path(GET resource PARENT_PATH folder)
   install(FILES "${resource}" DESTINATION "${BREAKEVEN_SHARE_FOLDER}/${folder}")

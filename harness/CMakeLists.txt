@@ -29,7 +29,7 @@ breakeven_library(mpi SOURCES mpi/placement.cpp ${world} HEADERS mpi/message.hpp
 breakeven_library(records SOURCES ../datasets/formats/tables/records.cpp HEADERS ../datasets/formats/tables/records.hpp)
 
 breakeven_library(harness
-  FOLDERS adapters advise cli gate measure measure/timing profile stats store sweep sweep/spec tool
+  FOLDERS adapters advise cli gate measure measure/timing profile python stats store sweep sweep/spec tool
   SOURCES trace/capture.cpp trace/timeline.cpp
   WITH_CUDA measure/plugin/device_memory.cpp measure/timing/device_ceilings.cu measure/timing/device_clock.cpp
   WITHOUT_CUDA measure/timing/cuda_absent.cpp
@@ -45,6 +45,17 @@ endif()
 breakeven_record_build(breakeven_harness)
 # The harness only starts and judges what is timed, and this level compiles it in two thirds of the time.
 target_compile_options(breakeven_harness PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
+
+# A workload in Python loads this to be profiled. It exports only its own functions, or its CUDA runtime could stand in
+# for that of CuPy or PyTorch.
+if(PROJECT_IS_TOP_LEVEL)
+  add_library(breakeven_capture MODULE trace/capture_module.cpp)
+  target_link_libraries(breakeven_capture PRIVATE breakeven::harness)
+  target_link_options(breakeven_capture PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  set_target_properties(breakeven_capture PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
+                                                     INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS breakeven_capture DESTINATION libexec/breakeven)
+endif()
 
 # What a plug-in needs to run on ranks. It is apart, so that the harness links without MPI.
 breakeven_library(ranks SOURCES mpi/ranks.cpp HEADERS mpi/ranks.hpp PUBLIC breakeven::harness breakeven::mpi PRIVATE fmt::fmt)

@@ -31,5 +31,8 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/impls/plugins.hpp" CONTEN
 
 add_executable(breakeven main.cpp)
 target_link_libraries(breakeven PRIVATE breakeven::plugins breakeven::datasets_plugin)
+if(TARGET breakeven_capture)
+  add_dependencies(breakeven breakeven_capture)
+endif()
 set_target_properties(breakeven PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS breakeven)

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "harness/adapters/rounds.hpp"
+#include "harness/adapters/adapter_rounds.hpp"
 #include "harness/adapters/words.hpp"
 #include "harness/gate/git.hpp"
 #include "harness/gate/paired_run.hpp"

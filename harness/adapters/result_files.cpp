@@ -9,6 +9,7 @@
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/store/privacy.hpp"
+#include "harness/store/run_folder.hpp"
 #include "harness/tool/notes.hpp"
 
 namespace breakeven {
@@ -33,6 +34,8 @@ StoredRun read_result_file(const fs::path& file, const fs::path& side) {
           std::move(results.cases)};
 }
 
+bool has_json_name(const fs::path& file) { return strcasecmp(file.extension().c_str(), ".json") == 0; }
+
 bool holds_own_runs(const fs::path& folder) {
   const auto is_run = [](const fs::path& path) { return fs::exists(path / "run.json"); };
   return is_run(folder) || std::any_of(fs::directory_iterator(folder), {}, is_run);
@@ -56,7 +59,7 @@ std::vector<StoredRun> read_any_runs(const fs::path& path) {
   Names passed_over;
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
     if (file.filename().string().starts_with('.')) continue;
-    if (strcasecmp(file.extension().c_str(), ".json") == 0) {
+    if (has_json_name(file)) {
       runs.push_back(read_result_file(file, path));
     } else {
       passed_over.push_back(fmt::format("left out {}: its name does not end in .json", file.string()));
@@ -65,6 +68,12 @@ std::vector<StoredRun> read_any_runs(const fs::path& path) {
   if (runs.empty()) return read_stored_runs(path);
   tell(passed_over);
   return runs;
+}
+
+bool is_of_another_program(const fs::path& path) {
+  if (!fs::is_directory(path)) return fs::exists(path);
+  if (fs::exists(path / "run.json")) return read_run_record(path / "run.json").contains("adapter");
+  return !holds_own_runs(path) && std::any_of(fs::directory_iterator(path), {}, has_json_name);
 }
 
 void match_lone_commands(std::vector<StoredRun>& base, const std::vector<StoredRun>& candidate) {

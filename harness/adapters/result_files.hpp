@@ -11,4 +11,7 @@ std::vector<StoredRun> read_any_runs(const std::filesystem::path& path);
 /// the base's the new one's name, with a note.
 void match_lone_commands(std::vector<StoredRun>& base, const std::vector<StoredRun>& candidate);
 
+/// True for a file, a folder of JSON files, or one side of `ab --adapter`.
+bool is_of_another_program(const std::filesystem::path& path);
+
 }  // namespace breakeven

@@ -47,11 +47,7 @@ const Json::array_t& list_at(const Json& json, const char* key) { return json.at
 double time_in(const Json& value) { return value.is_null() ? 0 : value.get<double>(); }
 
 StoredCase timed_case(const std::string& name, Processes processes) {
-  // No clock gives more or less, and the ratio of any two times stays a number.
-  const auto is_time = [](double seconds) { return seconds >= 1e-18 && seconds <= 1e9; };
-  const auto are_times = [&](const auto& times) { return !times.empty() && std::ranges::all_of(times, is_time); };
-  if (processes.empty() || !std::ranges::all_of(processes, are_times))
-    return {name, Status::ok, "a time is missing, or is not above zero"};
+  if (processes.empty() || !are_times(processes)) return {name, Status::ok, "a time is missing, or is not above zero"};
   return {.id = name, .status = Status::ok, .processes = std::move(processes)};
 }
 

@@ -158,11 +158,10 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   if (cases.empty() || !failures_.empty() || (whole_gave_no_time_ && size >= whole_)) return std::nullopt;
   // Without one of its CPU cases, a setup would flatter the GPU.
   for (const Case& c : cases) {
-    if (const std::string reason = admission_.obstacle(c);
-        !reason.empty() && c.backend() != Backend::cuda && c.variant->kind != Variant::Kind::peer) {
-      obstacle_ = reason;
-      return std::nullopt;
-    }
+    const std::string reason = admission_.obstacle(c);
+    if (reason.empty() || c.variant->kind == Variant::Kind::peer) continue;
+    obstacle_ = reason;
+    if (c.backend() != Backend::cuda) return std::nullopt;
   }
   std::erase_if(cases, [&](const Case& c) { return !admission_.obstacle(c).empty(); });
   if (cases.empty()) return std::nullopt;

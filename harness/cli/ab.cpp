@@ -22,7 +22,8 @@ class AbCommand final : public Command {
 
   Usage usage() override {
     std::vector<Option> options{
-        {"base", &names_[0], "A git revision, or a binary; with an adapter also a command, in quotes", "BASE", true},
+        {"base", &names_[0], "A git revision, a binary or a .py file; with an adapter also a command, in quotes",
+         "BASE", true},
         {"new", &names_[1], "The one to judge", "NEW", true},
         {"target", &targets_, "Experiment files or names, workloads or case ids (default: the policy's suite)",
          "TARGET"},
@@ -96,6 +97,17 @@ class AbCommand final : public Command {
     catch_interrupts();
   }
 
+  /// A side in Python needs no program of its own: a file names its workload, and a revision has the targets' files.
+  void choose_programs(BothSides<Contender>& contenders, const ProjectPolicy& policy) const {
+    if (contenders[0].is_python != contenders[1].is_python)
+      throw InputError("a .py file is compared with another. For revisions, write: ab BASE NEW FILE.py");
+    if (contenders[0].is_python && !targets_.empty())
+      throw InputError(
+          fmt::format("unexpected argument '{}'; choose among the files' cases with --set", targets_.front()));
+    const bool is_python = are_in_python(Contender().own_targets(targets_, policy));
+    for (Contender& contender : contenders) contender.is_python |= is_python && !contender.commit.empty();
+  }
+
   /// These two return false if the machine is not as --require asks.
   bool measure(const ProjectPolicy& policy, const fs::path& out) {
     cases_.context();
@@ -111,6 +123,7 @@ class AbCommand final : public Command {
                              .shard = parse_shard(shard_),
                              .command = invocation_.recorded_command()};
     BothSides<Contender> contenders{find_contender(names_[0]), find_contender(names_[1])};
+    choose_programs(contenders, policy);
     build_both(contenders[0], contenders[1], policy);
     options.commits = {contenders[0].commit, contenders[1].commit};
     SideLink base(fmt::format("the base ({})", names_[0]), side_command(contenders[0], policy, out / "base"));
@@ -149,7 +162,8 @@ class AbCommand final : public Command {
   }
 
   Names side_command(const Contender& contender, const ProjectPolicy& policy, const fs::path& out) {
-    Names command{contender.binary.string(), "side", "--out=" + out.string()};
+    Names command = contender.command();
+    command.insert(command.end(), {"side", "--out=" + out.string()});
     for (const Option& option : options_of_sides()) {
       if (const auto* flag = std::get_if<bool*>(&option.target)) {
         if (**flag) command.push_back(option.name);

@@ -18,7 +18,7 @@ class AdviseCommand final : public Command {
   explicit AdviseCommand(const Invocation& invocation) : workloads_(invocation.workloads) {}
 
   Usage usage() override {
-    std::vector<Option> options{{"workload", &workload_, "What to do with the data", "WORKLOAD", true}};
+    std::vector<Option> options{{"workload", &workload_, "A workload's name, or its .py file", "WORKLOAD", true}};
     for (const auto& more : {cases_.selecting(), cases_.common()})
       options.insert(options.end(), more.begin(), more.end());
     std::erase_if(options, [](const Option& option) { return option.name == "--scale"; });
@@ -55,7 +55,10 @@ class AdviseCommand final : public Command {
     return ReferenceGpu(reference_.empty() ? resource("results") : std::filesystem::path(reference_), workloads_,
                         workload);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}, and there is nothing to estimate from: {}", gpu_obstacle(machine), error.what()));
+    const bool is_own = reference_.empty() && !workload.description().source.empty();
+    throw InputError(fmt::format(
+        "{}, and there is nothing to estimate from: {}", gpu_obstacle(machine),
+        is_own ? "'run' the file on a machine with a GPU, and name that folder in --reference" : error.what()));
   }
 
   /// Returns the cases that were wrong or failed.

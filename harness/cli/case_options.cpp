@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/machine.hpp"
+#include "harness/python/python_workload.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/tool/flags.hpp"
@@ -43,6 +44,12 @@ std::vector<Experiment> CaseOptions::experiments_named(const Workloads& workload
 
 std::vector<Experiment> CaseOptions::experiments_in(const Workloads& workloads, const std::string& target) const {
   if (names_a_file(target)) return read_experiments(target, workloads, scale());
+  const auto all_of = [&](const Workload& workload) {
+    const Description& description = workload.description();
+    return std::vector{Experiment{description.name, &workload, scale(), description.title}};
+  };
+  if (is_python_file(target) && (!contains(target, ':') || std::filesystem::exists(target)))
+    return all_of(find_workload(workloads, target));
   if (target.find(':') != std::string::npos) {
     const Case c = parse_case(workloads, target, scale());
     return {{.name = c.workload->description().name + "-" + checksum(c.id()).substr(0, 8),
@@ -52,8 +59,7 @@ std::vector<Experiment> CaseOptions::experiments_in(const Workloads& workloads, 
              .selection = selection_of(c)}};
   }
   for (const auto& workload : workloads) {
-    const Description& description = workload->description();
-    if (description.name == target) return {Experiment{target, workload.get(), scale(), description.title}};
+    if (workload->description().name == target) return all_of(*workload);
   }
   if (std::filesystem::is_regular_file(target)) return read_experiments(target, workloads, scale());
   return {find_shipped(workloads, target, scale()).front()};

@@ -23,7 +23,7 @@ class CaseOptions {
   Context context() const;
   const Names& settings() const { return settings_; }
 
-  /// Each target is an experiment file, a suite, a shipped experiment's name, a workload or a case id.
+  /// Each target is an experiment file, a suite, a shipped experiment's name, a workload, its Python file or a case id.
   std::vector<Experiment> experiments_named(const Workloads& workloads, const Names& targets) const;
 
   /// Applies --set and --input, and prints the plans' warnings. An experiment that they do not suit is left out with

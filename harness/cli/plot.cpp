@@ -1,9 +1,13 @@
 #include <fmt/format.h>
 
+#include "harness/adapters/result_files.hpp"
 #include "harness/cli/case_options.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/stats/median.hpp"
 #include "harness/store/stored_run.hpp"
+#include "harness/tool/notes.hpp"
 
 namespace breakeven {
 namespace {
@@ -28,7 +32,33 @@ constexpr auto figure_flags = std::to_array<FigureFlag>({
     {"x_scale", "linear or log", "SCALE"},
     {"y_scale", "linear or log", "SCALE"},
     {"size", "Width and height in inches, such as 6x4", "WxH"},
+    {"filter", "Of other programs' benchmarks, draw only those whose names match", "REGEX"},
 });
+
+/// Each benchmark's median and its interval. As in `compare`, the samples of several processes count as one each.
+Json side_of(const std::string& path) {
+  Names order;
+  std::map<std::string, Processes> processes;
+  Names notes;
+  for (const StoredRun& run : read_any_runs(path)) {
+    if (run.given_name().empty())
+      throw InputError(path + ": a run of breakeven cannot share a figure with other programs'");
+    for (const StoredCase& c : run.cases) {
+      if (c.is_timed() && !processes.contains(c.id)) order.push_back(c.id);
+      if (c.is_timed()) std::ranges::copy(c.processes, std::back_inserter(processes[c.id]));
+      if (!c.is_timed()) notes.push_back(fmt::format("{}: {} has no time: {}", run.folder.string(), c.id, c.note));
+    }
+  }
+  tell(notes);
+  Json cases = Json::array();
+  for (const std::string& id : order) {
+    std::vector<double> medians;
+    std::ranges::transform(processes[id], std::back_inserter(medians), median_of);
+    const MedianEstimate seconds = estimate_median(medians.size() == 1 ? processes[id].front() : medians);
+    cases.push_back({{"name", id}, {"seconds", {seconds.median, seconds.low, seconds.high}}});
+  }
+  return {{"path", path}, {"cases", cases}};
+}
 
 class PlotCommand final : public Command {
  public:
@@ -36,7 +66,9 @@ class PlotCommand final : public Command {
 
   Usage usage() override {
     std::vector<Option> options{
-        {"source", &sources_, "Folders of results, and last an experiment's name or its edited file",
+        {"source", &sources_,
+         "Folders of results, and last an experiment's name or its edited file. Or other tools' JSON files or folders "
+         "of them",
          "DIR... EXPERIMENT", true},
         {"--out", &out_, "The figure: .svg, .png or .pdf; or its points, as .csv", "FILE", true},
         {"--label", &labels_, "What the legend calls each run, in their order (default: its folder); repeatable",
@@ -48,14 +80,23 @@ class PlotCommand final : public Command {
   }
 
   int run() override {
-    const Names runs(sources_.begin(), sources_.end() - 1);
+    const bool is_neutral = is_of_another_program(sources_.front());
+    const Names runs(sources_.begin(), sources_.end() - (is_neutral ? 0 : 1));
+    if (!is_neutral) require_run(sources_.front());
     if (runs.empty()) throw InputError("name a folder of results, and then one of its experiments");
-    for (const std::string& run : runs) require_run(run);
     if (!labels_.empty() && labels_.size() != runs.size()) throw InputError("give --label once for each run");
     std::erase_if(values_, [](const auto& entry) { return entry.second.empty(); });
+    if (!is_neutral && values_.contains("filter")) throw InputError("--filter is for other programs' benchmarks");
 
-    const Json order = {{"experiment", experiment()}, {"flags", values_}, {"labels", labels_}};
-    Names arguments{json_text(order), out_};
+    Json order = {{"flags", values_}, {"labels", labels_}};
+    for (const std::string& run : runs) {
+      if (is_neutral) order["sides"].push_back(side_of(run));
+      if (!is_neutral) require_run(run);
+    }
+    if (!is_neutral) order["experiment"] = experiment();
+    const ScratchFolder scratch;
+    write_file(scratch.path() / "order.json", bytes_of(json_text(order)));
+    Names arguments{scratch.path() / "order.json", out_};
     arguments.insert(arguments.end(), runs.begin(), runs.end());
     return run_plots("breakeven_plots.plot", arguments, "the figure", "the same command") ? exit_code::done
                                                                                           : exit_code::bad_input;

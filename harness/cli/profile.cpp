@@ -3,6 +3,7 @@
 
 #include "harness/cli/sweep_command.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/measure/resources.hpp"
 #include "harness/os/lock_file.hpp"
 #include "harness/profile/nsight.hpp"
 #include "harness/runtime/error.hpp"
@@ -62,7 +63,8 @@ class ProfileCommand final : public Command {
 
   Usage usage() override {
     std::vector<Option> options{
-        {"target", &target_, "A case id; or a workload or an experiment that --set narrows to one", "TARGET", true},
+        {"target", &target_, "A case id; or a workload, its .py file or an experiment that --set narrows to one",
+         "TARGET", true},
         {"--tool", &tool_, "timeline, nsys or ncu; none marks the capture for a tool of your own", "TOOL"},
         {"--out", &out_, "The folder for the profile (default: a new one in runs/)", "DIR"},
         {"--phase", &phase_, "With ncu: only the kernels of this phase", "NAME"},
@@ -128,9 +130,10 @@ class ProfileCommand final : public Command {
     if (!is_nsight && !tool_arguments_.empty()) throw InputError("arguments after -- are for --tool nsys or ncu");
     if (tool == Tool::none && !out_.empty()) throw InputError("--tool none writes nothing, so it takes no --out");
     if (!phase_.empty()) index_of("phase", phase_, c.workload->description().phases);
+    if (!c.workload->description().source.empty()) capture_module();
     if (!is_nsight) return;
     if (!gpu::built()) throw InputError("this build has no CUDA, and so no ranges for Nsight; use --tool timeline");
-    if (c.variant->command && c.backend() != Backend::mpi)
+    if (c.variant->command && c.backend() != Backend::mpi && c.workload->description().source.empty())
       throw InputError(c.id() + " is another program, which marks no capture for Nsight");
     if (tool == Tool::ncu && c.backend() != Backend::cuda && c.backend() != Backend::mpi)
       throw InputError(c.id() + " launches no kernel; use --tool timeline or nsys");

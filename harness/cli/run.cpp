@@ -1,4 +1,5 @@
 #include "harness/cli/sweep_command.hpp"
+#include "harness/python/python_workload.hpp"
 
 namespace breakeven {
 namespace {
@@ -9,7 +10,8 @@ class RunCommand final : public SweepCommand {
 
   Usage usage() override {
     std::vector<Option> own = cases_.selecting();
-    own.push_back({"target", &targets_, "An experiment file or name, a workload, or a case id", "TARGET", true});
+    own.push_back(
+        {"target", &targets_, "An experiment file or name, a workload or its .py file, or a case id", "TARGET", true});
     own.push_back({"--name", &name_, "What to call the experiment in the results", "NAME"});
     return {"run", "Measure an experiment file, a workload's variants, or one case",
             "breakeven run recode --set backend=omp,cuda --set map=1KiB,8MiB --out runs/maps", options_after(own)};
@@ -17,9 +19,13 @@ class RunCommand final : public SweepCommand {
 
  private:
   std::vector<Experiment> experiments() const override {
-    std::vector<Experiment> chosen = cases_.experiments_named(workloads(), targets_);
-    for (Experiment& experiment : chosen) {
-      if (!name_.empty()) experiment.name = percent_encode(name_);
+    std::vector<Experiment> chosen;
+    for (const std::string& target : targets_) {
+      for (Experiment& experiment : cases_.experiments_named(workloads(), {target})) {
+        if (is_python_file(target) && experiment.selection.empty()) sweep_over_sizes(experiment);
+        if (!name_.empty()) experiment.name = percent_encode(name_);
+        chosen.push_back(std::move(experiment));
+      }
     }
     return chosen;
   }

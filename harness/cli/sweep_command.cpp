@@ -199,7 +199,9 @@ int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, c
   const auto lacks_gpu = [&](const Outcome& outcome) {
     return outcome.status == Status::skipped && outcome.note == gpu_obstacle(machine);
   };
-  if (std::ranges::any_of(outcomes, [&](const auto& own) { return std::ranges::any_of(own, lacks_gpu); }))
+  const auto is_built_in = [](const Plan& plan) { return plan.workload->description().source.empty(); };
+  if (std::ranges::any_of(plans, is_built_in) &&
+      std::ranges::any_of(outcomes, [&](const auto& own) { return std::ranges::any_of(own, lacks_gpu); }))
     fmt::print(stderr, "Without a GPU, 'advise WORKLOAD' estimates whether one would pay\n");
   fmt::print("Results: {}\n", out.string());
   if (timeline_ && fs::exists(timelines_of(out))) fmt::print("Timelines: {}\n", timelines_of(out).string());

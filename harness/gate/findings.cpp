@@ -217,13 +217,9 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
 
   std::ranges::copy(cautions_of_patterns(policy, after.ids), std::back_inserter(findings.cautions));
 
-  std::set<std::string> matched;
-  for (const std::string& id : before.order) {
-    const Finding& finding = findings.cases.emplace_back(Finding{counterpart(id, before.ids, after.ids, policy), id});
-    matched.insert(finding.id);
-  }
-  for (const std::string& id : after.order) {
-    if (!matched.contains(id)) findings.cases.push_back({id});
+  for (const auto& [was, is] : match_ids({before.order, after.order}, policy)) {
+    const std::string base_id = was ? before.order[*was] : "";
+    findings.cases.push_back({is ? after.order[*is] : base_id, base_id});
   }
 
   std::vector<Finding*> timed;
@@ -275,19 +271,15 @@ Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<Sto
   return findings;
 }
 
-std::string counterpart(const std::string& id, const std::set<std::string>& base_ids,
-                        const std::set<std::string>& new_ids, const ProjectPolicy& policy) {
-  const std::string renamed = policy.renamed(id).to;
-  return !new_ids.contains(id) && new_ids.contains(renamed) && !base_ids.contains(renamed) ? renamed : id;
-}
-
 std::vector<IdMatch> match_ids(const std::array<Names, 2>& ids, const ProjectPolicy& policy) {
   const std::set<std::string> base_ids(ids[0].begin(), ids[0].end());
   const std::set<std::string> new_ids(ids[1].begin(), ids[1].end());
   std::vector<IdMatch> matches;
   std::map<std::string, std::size_t> place_of;
   for (const std::string& id : ids[0]) {
-    place_of[counterpart(id, base_ids, new_ids, policy)] = matches.size();
+    const std::string renamed = policy.renamed(id).to;
+    const bool is_renamed = !new_ids.contains(id) && !base_ids.contains(renamed);
+    place_of.emplace(is_renamed ? renamed : id, matches.size());
     matches.push_back({matches.size(), std::nullopt});
   }
   for (std::size_t i = 0; i < ids[1].size(); ++i) {

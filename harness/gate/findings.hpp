@@ -61,13 +61,10 @@ struct Findings {
 Findings compare_sides(const std::vector<StoredRun>& base, const std::vector<StoredRun>& candidate,
                        const ProjectPolicy& whole_policy, const std::string& machine);
 
-/// The id that a case of the base has among the new ones. A rename counts only if its old id has gone.
-std::string counterpart(const std::string& id, const std::set<std::string>& base_ids,
-                        const std::set<std::string>& new_ids, const ProjectPolicy& policy);
-
 /// A case's place among the base's ids and among the new ones, if it is there.
 using IdMatch = std::array<std::optional<std::size_t>, 2>;
-/// In the base's order, and then those that only the new side has.
+/// In the base's order, and then those that only the new side has. A rename counts only if its old id has gone. Of
+/// several cases that are renamed to one, the first gets it, and the others have vanished.
 std::vector<IdMatch> match_ids(const std::array<Names, 2>& ids, const ProjectPolicy& policy);
 
 /// The policy's reason for accepting what was found, or nothing.

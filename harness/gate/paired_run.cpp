@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include "harness/gate/findings.hpp"
+#include "harness/gate/rounds.hpp"
 #include "harness/runtime/hash.hpp"
-#include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/tool/notes.hpp"
-#include "harness/tool/status_line.hpp"
 
 namespace breakeven {
 namespace {
@@ -83,6 +82,28 @@ std::vector<CaseGroup> make_case_groups(const BothSides<SideLink*>& sides, const
   return case_groups;
 }
 
+RoundTaker round_taker(CaseGroup& group, const ProjectPolicy& policy, std::size_t compared) {
+  const auto close_decided = [&group, &policy, compared] {
+    for (PairedCase& paired : group.cases) {
+      const auto& [base, candidate] = paired.processes;
+      if (paired.has_both_sides() && !base.empty() && is_decided(paired.ids[1], base, candidate, policy, compared))
+        group.close(paired);
+    }
+  };
+  const auto close_measured = [&group] {
+    for (PairedCase& paired : group.cases) {
+      const auto has_had_one = [&](int side) { return paired.ids[side].empty() || !paired.processes[side].empty(); };
+      if (has_had_one(0) && has_had_one(1)) group.close(paired);
+    }
+  };
+  return {
+      .count_open = [&] { return static_cast<std::size_t>(std::ranges::count_if(group.cases, &PairedCase::is_open)); },
+      .last_round_seconds = [&] { return group.last_round_seconds(); },
+      .run_round = [&] { group.run_round(); },
+      .close_decided = close_decided,
+      .close_measured = close_measured};
+}
+
 }  // namespace
 
 bool is_decided(const std::string& id, const Processes& base, const Processes& candidate, const ProjectPolicy& policy,
@@ -95,11 +116,6 @@ bool is_decided(const std::string& id, const Processes& base, const Processes& c
 
 std::string new_pairing_id() { return checksum(fmt::format("{} {} {}", date_text(), getpid(), now_seconds())); }
 
-std::string progress_text(std::size_t decided, std::size_t all, double deadline, std::size_t round) {
-  return fmt::format("[{}/{} decided, at most {} left] round {}", decided, all,
-                     format_seconds(std::max(1.0, std::ceil(deadline - now_seconds()))), round);
-}
-
 void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const PairedRunOptions& options) {
   std::vector<Match> matches = match_cases(sides, policy);
   // Of all shards, so that a verdict still stands once they are merged.
@@ -110,32 +126,10 @@ void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const
   if (matches.empty()) tell({"this shard is empty: there are fewer inputs than shards"});
   begin(sides, matches, compared, options);
   std::vector<CaseGroup> case_groups = make_case_groups(sides, matches, options);
-  const auto count_open = [&] {
-    std::ptrdiff_t open = 0;
-    for (const CaseGroup& group : case_groups) open += std::ranges::count_if(group.cases, &PairedCase::is_open);
-    return static_cast<std::size_t>(open);
-  };
-  const std::size_t all = count_open();
-
-  const double deadline = now_seconds() + options.budget;
-  StatusLine status;
-  for (std::size_t round = 1; count_open() > 0; ++round) {
-    for (CaseGroup& group : case_groups) {
-      for (PairedCase& paired : group.cases) {
-        const bool has_had_one = std::ranges::all_of(
-            std::array{0, 1}, [&](int side) { return paired.ids[side].empty() || !paired.processes[side].empty(); });
-        if (has_had_one && now_seconds() + group.last_round_seconds() > deadline) group.close(paired);
-      }
-      if (std::ranges::none_of(group.cases, &PairedCase::is_open)) continue;
-      status.update(progress_text(all - count_open(), all, deadline, round));
-      group.run_round();
-      for (PairedCase& paired : group.cases) {
-        const auto& [base, candidate] = paired.processes;
-        if (paired.has_both_sides() && !base.empty() && is_decided(paired.ids[1], base, candidate, policy, compared))
-          group.close(paired);
-      }
-    }
-  }
+  std::vector<RoundTaker> takers;
+  takers.reserve(case_groups.size());
+  for (CaseGroup& group : case_groups) takers.push_back(round_taker(group, policy, compared));
+  take_rounds(takers, options.budget);
 }
 
 }  // namespace breakeven

@@ -26,8 +26,6 @@ bool is_decided(const std::string& id, const Processes& base, const Processes& c
 /// What the two sides' run.json share, and no other run has.
 std::string new_pairing_id();
 
-std::string progress_text(std::size_t decided, std::size_t all, double deadline, std::size_t round);
-
 /// Matches the sides' cases, and measures each in pairs of fresh processes until it is decided or the budget is spent.
 /// The sides' folders then hold the results.
 void run_in_pairs(BothSides<SideLink*> sides, const ProjectPolicy& policy, const PairedRunOptions& options);

@@ -10,8 +10,10 @@
 #include "harness/gate/git.hpp"
 #include "harness/gate/submodules.hpp"
 #include "harness/os/cache_root.hpp"
+#include "harness/python/python_workload.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/hash.hpp"
+#include "harness/sweep/experiment.hpp"
 
 namespace breakeven {
 namespace {
@@ -51,11 +53,22 @@ fs::path git_folder_of(const fs::path& checkout) {
   return folder ? fs::weakly_canonical(checkout / *folder) : fs::path();
 }
 
-/// A file's path from the top of the checkout, if it is committed and the user has not changed it.
-std::optional<fs::path> committed_path(const fs::path& file) {
+/// A file's path from the top of the checkout, if git tracks it.
+std::optional<fs::path> tracked_path(const fs::path& file) {
   const auto listed = ask_git(".", {"ls-files", "-z", "--full-name", "--error-unmatch", "--", file.string()});
-  if (!listed || !ask_git(".", {"diff", "--quiet", "HEAD", "--", file.string()})) return std::nullopt;
+  if (!listed) return std::nullopt;
   return listed->substr(0, listed->find('\0'));
+}
+
+/// The same, unless the user has changed it.
+std::optional<fs::path> committed_path(const fs::path& file) {
+  return ask_git(".", {"diff", "--quiet", "HEAD", "--", file.string()}) ? tracked_path(file) : std::nullopt;
+}
+
+/// The id of a case in Python starts with its file. Any other target comes back whole.
+std::string file_part(const std::string& target) {
+  const std::size_t end = target.find(".py:");
+  return end == std::string::npos ? target : target.substr(0, end + 3);
 }
 
 fs::path top_of_checkout() { return ask_git(".", {"rev-parse", "--show-toplevel"}).value_or("."); }
@@ -111,19 +124,36 @@ Lease take_slot(const std::string& stamp) {
 
 }  // namespace
 
+Names Contender::command() const {
+  if (!is_python) return {binary.string()};
+  const std::string program = fs::read_symlink(own_program);
+  if (worktree.empty()) return {program};
+  return {"env", "BREAKEVEN_CHECKOUT=" + top_of_checkout().string(), "BREAKEVEN_WORKTREE=" + worktree.string(),
+          program};
+}
+
 Names Contender::own_targets(const Names& targets, const ProjectPolicy& policy) const {
+  if (is_python && commit.empty()) return {binary.string()};
   Names chosen = targets;
   if (targets.empty()) {
     const Names suite = own_policy(*this, policy).suite;
     for (const std::string& entry : suite.empty() ? policy.suite : suite) {
       const bool is_gone = !suite.empty() && !fs::exists(policy.file.parent_path() / entry);
       const fs::path folder = is_gone ? worktree / build_folder_of(policy) : policy.file.parent_path();
-      chosen.push_back(entry.ends_with(".toml") ? (folder / entry).string() : entry);
+      chosen.push_back(entry.ends_with(".toml") || is_python_file(file_part(entry)) ? (folder / entry).string()
+                                                                                    : entry);
     }
   }
   for (std::string& target : chosen) {
-    const auto path = worktree.empty() || !fs::is_regular_file(target) ? std::nullopt : committed_path(target);
-    if (path && fs::exists(worktree / *path)) target = worktree / *path;
+    const std::string file = file_part(target);
+    if (worktree.empty() || !fs::is_regular_file(file)) continue;
+    // A Python file is the code to judge, so the user's changed one never stands in for it.
+    const auto path = is_python_file(file) ? tracked_path(file) : committed_path(file);
+    if (path && fs::exists(worktree / *path)) {
+      target = (worktree / *path).string() + target.substr(file.size());
+    } else if (is_python_file(file)) {
+      throw InputError(fmt::format("{} is not in the revision {}; commit it, or compare two files", file, name));
+    }
   }
   return chosen;
 }
@@ -140,6 +170,7 @@ Names cautions_about(const Contender& base, const Contender& candidate) {
 }
 
 Contender find_contender(const std::string& name) {
+  if (is_python_file(name) && fs::is_regular_file(name)) return {.name = name, .binary = name, .is_python = true};
   const bool is_program = fs::is_regular_file(name) && access(name.c_str(), X_OK) == 0;
   const std::optional<std::string> commit = find_commit(".", name);
   if (is_program && commit) {
@@ -153,13 +184,22 @@ Contender find_contender(const std::string& name) {
   return {name, is_program ? fs::absolute(name) : fs::path(), commit.value_or("")};
 }
 
+bool are_in_python(const Names& targets) {
+  return !targets.empty() && std::ranges::all_of(targets, [](const std::string& target) {
+    if (target.ends_with(".toml") && fs::is_regular_file(target))
+      return std::ranges::all_of(workloads_named_in(target), is_python_file);
+    return is_python_file(file_part(target));
+  });
+}
+
 void build(Contender& contender, const ProjectPolicy& policy) {
   if (contender.commit.empty()) return;
-  if (!policy.build) {
+  if (!policy.build && !contender.is_python) {
     throw InputError(fmt::format("to build the revision {}, {} needs a [build] table with a command and a binary",
                                  contender.name, policy_file_name));
   }
-  const ProjectPolicy::Build recipe = own_policy(contender, policy).build.value_or(*policy.build);
+  const ProjectPolicy::Build recipe =
+      own_policy(contender, policy).build.value_or(policy.build.value_or(ProjectPolicy::Build()));
   const fs::path below_top = build_folder_of(policy);
   const std::string stamp = join({"with submodules", contender.commit, below_top.string(), recipe.command}, "\n");
   auto [slot, lock, is_built] = take_slot(stamp);
@@ -167,10 +207,14 @@ void build(Contender& contender, const ProjectPolicy& policy) {
   contender.worktree = slot.tree();
   const fs::path folder = slot.tree() / below_top;
   contender.binary = folder / recipe.binary;
-  if (!is_built || !fs::exists(contender.binary)) {
-    fmt::print(stderr, "Building {} in {}\n", contender.name, slot.tree().string());
+  is_built = is_built && fs::exists(contender.binary);
+  if (!is_built) {
+    fmt::print(stderr, "{} {} in {}\n", recipe.command.empty() ? "Checking out" : "Building", contender.name,
+               slot.tree().string());
     fs::remove(slot.stamp());
     check_out(contender.commit, slot.tree());
+  }
+  if (!is_built && !recipe.command.empty()) {
     fs::remove(contender.binary);  // a command that builds nothing must not pass off the last revision's
     const Ending ending = run_detached_from_checkout(folder, {"sh", "-c", recipe.command});
     if (!ending.clean())

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "harness/measure/workload.hpp"
+#include "harness/python/python_workload.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
 
@@ -108,6 +109,8 @@ std::string Case::input_id() const {
 }
 
 const Workload& find_workload(const Workloads& workloads, std::string_view name) {
+  if (is_python_file(name)) return load_python_workload(name, workloads);
+  if (const Workload* workload = find_python_workload(name)) return *workload;
   Names names;
   for (const auto& workload : workloads) names.push_back(workload->description().name);
   return *workloads[index_of("workload", name, names)];

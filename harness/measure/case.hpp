@@ -55,6 +55,7 @@ struct Case {
   std::string input_id() const;
 };
 
+/// `name` may also be the path of a workload in Python.
 const Workload& find_workload(const Workloads& workloads, std::string_view name);
 
 /// The reverse of Case::id. Axes that the id leaves out take their defaults at `scale`.

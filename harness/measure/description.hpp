@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <string>
@@ -115,7 +116,7 @@ struct Variant {
   std::function<Names(const Case&)> command;
   /// Why it cannot run on this machine, or nothing. The harness itself sees to a missing GPU.
   std::function<std::string()> obstacle;
-  /// For a peer in another program: the version of each library that it uses.
+  /// For a variant in another program: the version of each library that it uses.
   std::function<std::map<std::string, std::string>()> versions;
 
   std::string_view kind_name() const;
@@ -152,6 +153,9 @@ struct Description {
   bool takes_user_input = false;
   /// What `advise` measures with, as KEY=VALUE, where the axes' defaults are not typical of real use.
   Names advice_settings;
+  /// For a workload that is no part of the program: the file that declares it, and the checksum of its code.
+  std::filesystem::path source;
+  std::string source_checksum;
 
   /// The first numeric axis that shapes the input: the one along which a break-even is sought. Null if there is none.
   const Axis* size_axis() const;

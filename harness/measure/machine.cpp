@@ -129,6 +129,7 @@ Json describe_workload(const Description& description) {
                {"items", description.items}, {"counters", description.counters}};
   for (const Axis& axis : description.axes) json["axes"].push_back(describe_axis(axis));
   for (const Variant& variant : description.variants) json["variants"].push_back(describe_variant(variant));
+  if (!description.source_checksum.empty()) json["source_checksum"] = description.source_checksum;
   return json;
 }
 

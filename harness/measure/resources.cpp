@@ -1,6 +1,7 @@
 #include "harness/measure/resources.hpp"
 
 #include "harness/os/process.hpp"
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {
@@ -30,6 +31,14 @@ fs::path resource(const fs::path& relative) {
     if (!folder.empty() && fs::exists(folder / relative, unreadable)) return folder / relative;
   }
   return installed / relative;
+}
+
+fs::path capture_module() {
+  const fs::path folder = fs::read_symlink(own_program).parent_path();
+  for (const fs::path& place : {folder, folder.parent_path() / "libexec/breakeven"}) {
+    if (fs::exists(place / "breakeven_capture.so")) return place / "breakeven_capture.so";
+  }
+  throw InputError("breakeven_capture.so is neither beside the program nor in its ../libexec/breakeven");
 }
 
 std::string missing_resource(const fs::path& path) {

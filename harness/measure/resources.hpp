@@ -13,6 +13,9 @@ void set_resource_folders(const std::filesystem::path& program, const std::files
 /// If none has it, returns where an installed copy would be.
 std::filesystem::path resource(const std::filesystem::path& relative);
 
+/// The shared object through which a workload in Python is profiled. Throws an InputError if it is missing.
+std::filesystem::path capture_module();
+
 /// What to say where a resource is not there.
 std::string missing_resource(const std::filesystem::path& path);
 

@@ -16,17 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr double suspicious_share = 1.05;
 
-Names result_header(const Description& description) {
-  Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
-               "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
-  for (const Axis& axis : description.axes) header.push_back(axis.name);
-  header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
-                               "gpu_throttled_turns", "gpu_other_processes", "output_bytes", "peak_memory_bytes",
-                               "disturbed", "processes", dram_share_counter});
-  header.insert(header.end(), description.counters.begin(), description.counters.end());
-  return header;
-}
-
 const fs::path& created(const fs::path& folder) {
   make_folder(folder);
   return folder;
@@ -67,6 +56,17 @@ MedianEstimate estimate_of(const Result& result) {
 }
 
 }  // namespace
+
+Names result_header(const Description& description) {
+  Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
+               "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
+  for (const Axis& axis : description.axes) header.push_back(axis.name);
+  header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
+                               "gpu_throttled_turns", "gpu_other_processes", "output_bytes", "peak_memory_bytes",
+                               "disturbed", "processes", dram_share_counter});
+  header.insert(header.end(), description.counters.begin(), description.counters.end());
+  return header;
+}
 
 ExperimentFiles::ExperimentFiles(const fs::path& folder, const Description& description, Ceilings ceilings)
     : folder_(created(folder)), ceilings_(std::move(ceilings)), header_(result_header(description)) {

@@ -6,6 +6,9 @@
 
 namespace breakeven {
 
+/// The columns of results.csv.
+Names result_header(const Description& description);
+
 /// What a row of results.csv says, for a summary.
 struct Outcome {
   std::string id;

@@ -147,9 +147,9 @@ void RunFolder::fix(const std::string& key, const Json& value) {
   record_[key] = value;
 }
 
-void RunFolder::set_commit(const std::string& commit) {
+void RunFolder::set_commit(const std::string& commit, bool is_dirty) {
   record_["commit"] = commit;
-  record_["dirty"] = false;
+  record_["dirty"] = is_dirty;
   save();
 }
 
@@ -164,7 +164,8 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
     if (known.at("name") != name) continue;
     if (known.at("fingerprint") != experiment.at("fingerprint"))
       refuse(
-          fmt::format("its experiment '{}' has changed: the cases, the scale or the input differ, or a setting such as "
+          fmt::format("its experiment '{}' has changed: the cases, the scale, the input or its Python code differ, or "
+                      "a setting such as "
                       "--processes or --repetitions",
                       name));
     if (known.value("part", Json()) != experiment.value("part", Json()))

@@ -43,7 +43,7 @@ class RunFolder {
   void fix(const std::string& key, const Json& value);
 
   /// For a caller that knows better than the build, which may have seen only the harness's checkout.
-  void set_commit(const std::string& commit);
+  void set_commit(const std::string& commit, bool is_dirty = false);
 
   /// Throws if the folder has an experiment of that name that measures something else. One that measures the same takes
   /// the new texts, figure and rules.

@@ -7,6 +7,7 @@
 
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/hash.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/tool/notes.hpp"
@@ -108,9 +109,7 @@ StoredCase listed_case(const Json& json, const fs::path& file) {
   const std::string status = json.at("status");
   if (contains(status_names, status)) c.status = parse_enum<Status>("status", status, status_names);
   c.undisturbed = c.processes = json.at("seconds").get<Processes>();
-  const auto is_time = [](double seconds) { return std::isnormal(seconds) && seconds > 0; };
-  const auto are_times = [&](const auto& times) { return !times.empty() && std::ranges::all_of(times, is_time); };
-  if (status != c.status_name() || !std::ranges::all_of(c.processes, are_times))
+  if (status != c.status_name() || !are_times(c.processes))
     throw InputError(fmt::format("{}: it is damaged: {} has an impossible status or time", file.string(), c.id));
   return c;
 }
@@ -141,6 +140,12 @@ void read_cases(StoredRun& run) {
 }
 
 }  // namespace
+
+bool are_times(const Processes& processes) {
+  const auto is_time = [](double seconds) { return seconds >= 1e-18 && seconds <= 1e9; };
+  return std::ranges::all_of(processes,
+                             [&](const auto& own) { return !own.empty() && std::ranges::all_of(own, is_time); });
+}
 
 void to_json(Json& json, const StoredCase& c) {
   json = {{"case", c.id},   {"status", c.status_name()}, {"note", c.note},
@@ -233,7 +238,12 @@ std::string machine_name(const Json& machine) {
 
 std::string build_name(const Json& record) {
   const std::string commit = record.at("commit").get<std::string>().substr(0, 10);
-  const std::string binary = record.at("build").at("checksum").get<std::string>().substr(0, 6);
+  std::string binary = record.at("build").at("checksum");
+  for (const Json& workload : record.value("workloads", Json::object())) {
+    if (workload.contains("source_checksum"))
+      binary = checksum(binary + workload["source_checksum"].get<std::string>());
+  }
+  binary.resize(std::min<std::size_t>(binary.size(), 6));
   if (commit.empty()) return "build " + binary;
   return record.at("dirty").get<bool>() ? fmt::format("{}+{}", commit, binary) : commit;
 }

@@ -32,6 +32,9 @@ struct StoredCase {
   std::string status_name() const { return status ? std::string(name_of(*status)) : "unfinished"; }
 };
 
+/// True if each process has times, all of which a clock can give. The ratio of any two is then a number.
+bool are_times(const Processes& processes);
+
 /// As the run.json of `ab --adapter` lists it.
 void to_json(Json& json, const StoredCase& c);
 

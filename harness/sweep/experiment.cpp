@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "harness/measure/resources.hpp"
+#include "harness/python/python_workload.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/sweep/spec/figure.hpp"
@@ -128,11 +129,10 @@ void read_policy(const Field& table, Experiment& experiment) {
   policy.min_repetitions = policy.max_repetitions;
 }
 
-Experiment read_at_scale(const Field& file, const std::string& name, const std::string& title,
-                         const Workloads& workloads, Scale scale) {
-  const std::string workload = file.at("workload").text();
+Experiment read_at_scale(const Field& file, const std::string& name, const std::string& title, const Workload& workload,
+                         Scale scale) {
   Experiment experiment{.name = name,
-                        .workload = file.at("workload").located([&] { return &find_workload(workloads, workload); }),
+                        .workload = &workload,
                         .scale = scale,
                         .title = file.text_or("title", title),
                         .description = file.text_or("description", ""),
@@ -166,10 +166,10 @@ std::vector<std::vector<Value>> values_of(const Experiment& experiment) {
 }
 
 Experiment read_experiment(const Field& table, const std::string& name, const std::string& title,
-                           const Workloads& workloads, Scale scale) {
+                           const Workload& workload, Scale scale) {
   std::vector<Experiment> at_each_scale;
   for (const Scale each : {Scale::smoke, Scale::quick, Scale::paper, Scale::large}) {
-    at_each_scale.push_back(read_at_scale(table, name, title, workloads, each));
+    at_each_scale.push_back(read_at_scale(table, name, title, workload, each));
   }
   require_selected_cases(table, at_each_scale);
   Experiment& experiment = at_each_scale.at(static_cast<std::size_t>(scale));
@@ -190,12 +190,17 @@ std::vector<Experiment> read_experiments(const fs::path& file, const Workloads& 
   const Field root(table, "");
   root.require_version("experiment files", experiment_format_version);
   const std::string stem = percent_encode(file.stem().string());
+  const auto workload_of = [&](const Field& member) -> const Workload& {
+    const std::string name = member.at("workload").text();
+    const std::string located = is_python_file(name) ? (file.parent_path() / name).string() : name;
+    return *member.at("workload").located([&] { return &find_workload(workloads, located); });
+  };
   if (!root.find("experiments")) {
     require_experiment_keys(root, "version");
     const std::string workload = root.at("workload").text();
     const bool in_own_folder = fs::absolute(file).parent_path().filename() == workload;
-    return {
-        read_experiment(root, in_own_folder ? workload + "-" + stem : stem, file.stem().string(), workloads, scale)};
+    return {read_experiment(root, in_own_folder ? workload + "-" + stem : stem, file.stem().string(), workload_of(root),
+                            scale)};
   }
 
   root.entries({"version", "experiments"});
@@ -203,13 +208,36 @@ std::vector<Experiment> read_experiments(const fs::path& file, const Workloads& 
   Names names;
   for (const Field& member : root.at("experiments").elements()) {
     require_experiment_keys(member, "name");
-    const std::string name = member.text_or("name", member.at("workload").text());
+    const std::string name = member.text_or("name", workload_of(member).description().name);
     if (contains(names, name)) member.fail(fmt::format("two experiments are called '{}'; give one a 'name'", name));
     names.push_back(name);
-    suite.push_back(read_experiment(member, fmt::format("{}-{}", stem, percent_encode(name)), name, workloads, scale));
+    suite.push_back(
+        read_experiment(member, fmt::format("{}-{}", stem, percent_encode(name)), name, workload_of(member), scale));
   }
   if (suite.empty()) root.at("experiments").fail("the suite has no experiment");
   return suite;
+}
+
+void sweep_over_sizes(Experiment& experiment) {
+  const Axis& axis = *experiment.workload->description().size_axis();
+  const double largest = std::min(axis.maximum, 4 * std::get<double>(axis.default_value(experiment.scale)));
+  const double smallest = std::min(largest, axis.kind == Axis::Kind::bytes ? 0x1p14 : largest < 0x1p12 ? 16 : 0x1p10);
+  const toml::table table = parse_toml(fmt::format(R"(axes.{0} = {{ from = {1:.0f}, to = {2:.0f}, factor = 4 }}
+                                                      figure = {{ x = "{0}", facet = "scope", breakeven = true }})",
+                                                   axis.name, smallest, largest),
+                                       experiment.name);
+  const Field root(table, "");
+  read_selection(root, experiment);
+  experiment.figure = read_figure(root.at("figure"), experiment);
+}
+
+Names workloads_named_in(const fs::path& file) {
+  const toml::table table = parse_toml_file(file);
+  const Field root(table, "");
+  Names names;
+  for (const Field& member : root.find("experiments") ? root.at("experiments").elements() : std::vector{root})
+    names.push_back(member.at("workload").text());
+  return names;
 }
 
 std::vector<Experiment> shipped_experiments(const Workloads& workloads, Scale scale) {

@@ -43,6 +43,12 @@ struct Experiment {
 /// line of the first mistake.
 std::vector<Experiment> read_experiments(const std::filesystem::path& file, const Workloads& workloads, Scale scale);
 
+/// The workloads that an experiment file names, as it names them. It need not be this program that has them.
+Names workloads_named_in(const std::filesystem::path& file);
+
+/// Gives an experiment without a file a sweep up to four times the default size, and a figure of where the GPU wins.
+void sweep_over_sizes(Experiment& experiment);
+
 /// The experiments that come with these workloads, each workload's in their own order.
 std::vector<Experiment> shipped_experiments(const Workloads& workloads, Scale scale);
 

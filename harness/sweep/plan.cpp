@@ -172,7 +172,8 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
                  {"series", series_records}};
   // Only what is measured counts, so that a folder still takes the experiment after a change of its texts or rules.
   const Json measured = Json::array({name_of(experiment.scale), experiment.policy, known});
-  plan.record["fingerprint"] = checksum(json_text(measured) + input_stamp(plan.groups, context));
+  plan.record["fingerprint"] =
+      checksum(json_text(measured) + input_stamp(plan.groups, context) + description.source_checksum);
   return plan;
 }
 

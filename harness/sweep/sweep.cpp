@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/gate/git.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/measure/ranks.hpp"
 #include "harness/measure/timing/pooled_result.hpp"
@@ -174,16 +175,27 @@ void record_peers(const std::vector<Plan>& plans, const Admission& admission, Ru
   for (const Plan& plan : plans) {
     for (const std::vector<Case>& cases : plan.groups) {
       for (const Case& c : cases) {
-        if (c.variant->kind == Variant::Kind::peer && admission.obstacle(c).empty()) peers.insert(c.variant);
+        if ((c.variant->kind == Variant::Kind::peer || c.variant->versions) && admission.obstacle(c).empty())
+          peers.insert(c.variant);
       }
     }
   }
   const Json linked = describe_build().at("libraries");
   for (const Variant* peer : peers) {
-    if (linked.contains(peer->name)) folder.add_peer(peer->name, linked.at(peer->name));
+    if (!peer->versions && linked.contains(peer->name)) folder.add_peer(peer->name, linked.at(peer->name));
     if (!peer->versions) continue;
     for (const auto& [library, version] : peer->versions()) folder.add_peer(library, version);
   }
+}
+
+/// What a workload in Python measures is the code of its own repository, and not the program's.
+void record_source_commit(const std::vector<Plan>& plans, RunFolder& folder) {
+  const auto has_source = [](const Plan& plan) { return !plan.workload->description().source.empty(); };
+  if (plans.empty() || !std::ranges::all_of(plans, has_source)) return;
+  const std::filesystem::path& file = plans.front().workload->description().source;
+  const bool is_tracked = ask_git(file.parent_path(), {"ls-files", "--error-unmatch", "--", file.string()}).has_value();
+  const std::optional<std::string> commit = is_tracked ? find_commit(file.parent_path(), "HEAD") : std::nullopt;
+  folder.set_commit(commit.value_or(""), commit && !ask_git(file.parent_path(), {"diff", "--quiet", "HEAD"}));
 }
 
 }  // namespace
@@ -195,6 +207,7 @@ std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Js
   folder.fix("pairing", options.pairing);
   for (const Plan& plan : plans) folder.add_experiment(plan.record, describe_workload(plan.workload->description()));
   record_peers(plans, Admission(machine, options.context), folder);
+  record_source_commit(plans, folder);
   const bool needs_files = std::ranges::any_of(plans, has_commands);
   if (folder.ceilings().is_null() || (needs_files && !folder.ceilings().contains("file_write"))) {
     if (options.pairing.is_null()) fmt::print(stderr, "Measuring this machine's ceilings\n");

@@ -40,10 +40,10 @@ void add_ranges(const RangeLog& log, ProcessTrace& trace) {
 
 }  // namespace
 
-Capture::Capture(const std::string& workload, bool uses_gpu, Recorder recorder)
+Capture::Capture(const std::string& workload, bool uses_gpu, Recorder recorder, Calls calls)
     : repetition_(workload.c_str(), repetition_range), uses_gpu_(uses_gpu), trace_{workload, clock_name()} {
   try {
-    if (uses_gpu && recorder == Recorder::built_in) device_ = make_device_log();
+    if (uses_gpu && recorder == Recorder::built_in) device_ = make_device_log(calls);
   } catch (const std::runtime_error& error) {
     trace_.cautions.push_back(std::string("the GPU's work is missing: ") + error.what());
   }

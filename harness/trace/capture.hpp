@@ -18,7 +18,7 @@ class Capture {
   /// Lets several processes wait for each other.
   using Barrier = std::function<void()>;
 
-  Capture(const std::string& workload, bool uses_gpu, Recorder recorder);
+  Capture(const std::string& workload, bool uses_gpu, Recorder recorder, Calls calls = Calls::runtime);
 
   /// Expects the GPU to be idle.
   void start(const Barrier& barrier = {});

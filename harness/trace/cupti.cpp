@@ -19,8 +19,6 @@ namespace {
 
 constexpr std::size_t buffer_bytes = std::size_t{4} << 20;
 constexpr std::size_t most_records = 300'000;
-constexpr std::array kinds{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                           CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
 
 /// Calls that only ask the runtime something. They outnumber the others, and each record costs time.
 constexpr std::array queries{
@@ -67,10 +65,10 @@ Records& records() {
   return all;
 }
 
-std::string name_of_call(CUpti_CallbackId id) {
+std::string name_of_call(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
   static const auto look_up = BREAKEVEN_CUPTI(cuptiGetCallbackName);
   const char* name = "a call";
-  look_up(CUPTI_CB_DOMAIN_RUNTIME_API, id, &name);
+  look_up(domain, id, &name);
   const std::string_view versioned = name;
   return std::string(versioned.substr(0, versioned.rfind("_v")));
 }
@@ -90,9 +88,11 @@ Activity activity_of(const Record& record, Activity::Kind kind, std::string name
 /// These are the layouts of CUDA 12.0. Later ones only add fields at the end.
 std::optional<Activity> read_record(const CUpti_Activity* record) {
   using enum Activity::Kind;
-  if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
     const auto& api = *reinterpret_cast<const CUpti_ActivityAPI*>(record);
-    return activity_of(api, call, name_of_call(api.cbid), api.threadId);
+    const auto domain =
+        api.kind == CUPTI_ACTIVITY_KIND_DRIVER ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
+    return activity_of(api, call, name_of_call(domain, api.cbid), api.threadId);
   }
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const auto& launch = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
@@ -136,7 +136,8 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 class CuptiLog final : public DeviceLog {
  public:
-  CuptiLog() {
+  explicit CuptiLog(Calls calls) {
+    if (calls == Calls::runtime_and_driver) kinds_.push_back(CUPTI_ACTIVITY_KIND_DRIVER);
     static std::once_flag once;
     std::call_once(once, [] {
       const auto clock = [] { return static_cast<std::uint64_t>(now_nanoseconds()); };
@@ -144,7 +145,7 @@ class CuptiLog final : public DeviceLog {
       check_cupti(BREAKEVEN_CUPTI(cuptiActivityRegisterTimestampCallback)(clock));
       check_cupti(BREAKEVEN_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
     });
-    for (const CUpti_ActivityKind kind : kinds) check_cupti(BREAKEVEN_CUPTI(cuptiActivityEnable)(kind));
+    for (const CUpti_ActivityKind kind : kinds_) check_cupti(BREAKEVEN_CUPTI(cuptiActivityEnable)(kind));
     // Older releases cannot leave calls out.
     using Switch = CUptiResult(CUpti_CallbackId, std::uint8_t);
     if (auto* record_call = reinterpret_cast<Switch*>(dlsym(library(), "cuptiActivityEnableRuntimeApi"))) {
@@ -155,7 +156,7 @@ class CuptiLog final : public DeviceLog {
   CuptiLog& operator=(const CuptiLog&) = delete;
 
   ~CuptiLog() override {
-    for (const CUpti_ActivityKind kind : kinds) disable_(kind);
+    for (const CUpti_ActivityKind kind : kinds_) disable_(kind);
     const std::lock_guard lock(records().mutex);
     records().is_started = false;
   }
@@ -196,11 +197,13 @@ class CuptiLog final : public DeviceLog {
 
  private:
   decltype(&cuptiActivityDisable) disable_ = BREAKEVEN_CUPTI(cuptiActivityDisable);
+  std::vector<CUpti_ActivityKind> kinds_{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                         CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
   std::int64_t start_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<DeviceLog> make_device_log() { return std::make_unique<CuptiLog>(); }
+std::unique_ptr<DeviceLog> make_device_log(Calls calls) { return std::make_unique<CuptiLog>(calls); }
 
 }  // namespace breakeven

@@ -5,7 +5,7 @@
 
 namespace breakeven {
 
-std::unique_ptr<DeviceLog> make_device_log() {
+std::unique_ptr<DeviceLog> make_device_log(Calls /*calls*/) {
   throw std::runtime_error("this build has no CUPTI; install the CUDA toolkit's, and configure again");
 }
 

@@ -19,7 +19,10 @@ class DeviceLog {
   virtual void finish(ProcessTrace& trace) = 0;
 };
 
+/// Which calls into CUDA are recorded. Our own code calls only the runtime, and CuPy launches through the driver.
+enum class Calls { runtime, runtime_and_driver };
+
 /// Throws a std::runtime_error that says why CUPTI cannot be used.
-std::unique_ptr<DeviceLog> make_device_log();
+std::unique_ptr<DeviceLog> make_device_log(Calls calls);
 
 }  // namespace breakeven

@@ -38,9 +38,11 @@ def about_cases(run: Run, applies: Callable[[Row], bool], text: str) -> Caution 
 
 def find_cautions(run: Run) -> list[Caution]:
     obstacle = run.record["machine"]["gpu_obstacle"]
-    advice = "The command 'advise' estimates whether a GPU would pay."
+    # The reference run, from which it estimates, has no workload in Python.
+    is_built_in = any("source_checksum" not in experiment.workload for experiment in run.experiments)
+    advice = " The command 'advise' estimates whether a GPU would pay." if is_built_in else ""
     kinds: list[tuple[Callable[[Row], bool], str]] = [
-        (lambda row: row["note"] == obstacle, f"Cases skipped because {obstacle}: COUNT. {advice}"),
+        (lambda row: row["note"] == obstacle, f"Cases skipped because {obstacle}: COUNT.{advice}"),
         (lambda row: row["status"] == "wrong", "Cases with a wrong output, and so no time: COUNT."),
         (lambda row: row["status"] == "failed", "Cases that failed: COUNT."),
         (

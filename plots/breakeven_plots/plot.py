@@ -14,6 +14,7 @@ from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
 from .figures.spec import one_of, with_flags
 from .figures.style import FORMATS
 from .files import write_bytes, write_csv
+from .neutral import neutral_source
 from .results import Json, ResultError, read_run, run_labels
 
 TABLES = ("results.csv", "samples.csv", "phases.csv", "quality.csv", "processes.csv")
@@ -27,27 +28,35 @@ def read_source(folder: Path, changes: Json, label: str) -> Source:
     return Source.in_run(run, replace(experiment, record=experiment.record | changes), label)
 
 
-def plot(folders: list[Path], changes: Json, flags: dict[str, str], labels: list[str], out: Path) -> None:
-    """`changes` has the experiment's name, and any keys that replace the stored ones."""
+def read_sources(folders: list[Path], order: Json) -> list[Source]:
+    """The order has other programs' `sides`, or an `experiment`: its name, and keys that replace the stored ones."""
+    labels = order["labels"] or (run_labels(folders) if len(folders) > 1 or "sides" in order else [""])
+    if len(set(labels)) < len(labels):
+        raise ResultError("two runs have the same label")
+    if "sides" in order:
+        return [neutral_source(order["sides"], labels, order["flags"])]
+    changes = order["experiment"]
+    sources = [read_source(folder, changes, label) for folder, label in zip(folders, labels, strict=True)]
+    if len({source.experiment.record["workload"] for source in sources}) > 1:
+        raise ResultError(f"the runs' experiments called '{changes['name']}' are of different workloads")
+    return sources
+
+
+def plot(folders: list[Path], order: Json, out: Path) -> None:
     extension = out.suffix.lower().removeprefix(".")
     if extension not in (*FORMATS, "csv"):
         raise ResultError(f"{out}: --out must end in .svg, .png, .pdf or .csv")
     target = out.resolve()
     if target.name in TABLES and (target.parent.parent / "run.json").exists():
         raise ResultError(f"{out}: it is a table of a run; give --out another name")
-    labels = labels or (run_labels(folders) if len(folders) > 1 else [""])
-    if len(set(labels)) < len(labels):
-        raise ResultError("two runs have the same label")
-    sources = [read_source(folder, changes, label) for folder, label in zip(folders, labels, strict=True)]
-    if len({source.experiment.record["workload"] for source in sources}) > 1:
-        raise ResultError(f"the runs' experiments called '{changes['name']}' are of different workloads")
+    sources, flags = read_sources(folders, order), order["flags"]
     spec = with_flags(sources[0].experiment, flags)
     chart = make_chart(sources, spec)
     if chart is None:
         notes = (row.text("note") for source in sources for row in source.experiment.rows if row["median_s"] is None)
         cause = "none has that measure" if any(source.experiment.rows for source in sources) else "none was measured"
-        raise ResultError(f"{changes['name']}: no case has a value to draw: {next(notes, cause)}")
-    for folder, source in zip(folders, sources, strict=True):
+        raise ResultError(f"{sources[0].experiment.name}: no case has a value to draw: {next(notes, cause)}")
+    for folder, source in zip(folders, sources, strict=False):
         if make_chart([source], spec) is None:
             tell(f"{folder} has no value to draw, and is left out")
     for axis, values in (("x", [point.x for point in chart.points]), ("y", [point.y.value for point in chart.points])):
@@ -61,12 +70,11 @@ def plot(folders: list[Path], changes: Json, flags: dict[str, str], labels: list
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="breakeven_plots.plot", description=__doc__)
-    parser.add_argument("order", type=json.loads, help="the experiment, the flags and the runs' labels, as JSON")
+    parser.add_argument("order", type=Path, help="a JSON file with what to draw, the flags and the runs' labels")
     parser.add_argument("out", type=Path)
     parser.add_argument("runs", type=Path, nargs="+")
     arguments = parser.parse_args()
-    order = arguments.order
-    plot(arguments.runs, order["experiment"], order["flags"], order["labels"], arguments.out)
+    plot(arguments.runs, json.loads(arguments.order.read_bytes()), arguments.out)
 
 
 if __name__ == "__main__":

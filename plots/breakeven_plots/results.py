@@ -212,7 +212,9 @@ def read_run(folder: Path, only: str | None = None) -> Run:
         if record["format_version"] != FORMAT_VERSION:
             raise ResultError(f"{path}: format version {record['format_version']}; this build reads {FORMAT_VERSION}")
         if "adapter" in record:
-            raise ResultError(f"{folder}: it is of another program's benchmarks; 'compare' and 'history' read it")
+            raise ResultError(
+                f"{folder}: it is of another program's benchmarks; 'compare', 'history' and 'plot' read it"
+            )
         for key in ("date", "commit", "dirty", "seed", "build", "machine", "ceilings", "commands"):
             record[key]
         timelines = {

@@ -80,6 +80,13 @@ def test_a_renamed_case_is_still_compared(faulty, tmp_path):
     assert "clearer" in rows["z"]["note"]
 
 
+def test_of_two_cases_that_are_renamed_to_one_the_second_has_vanished(faulty, tmp_path):
+    write_pair(tmp_path, {"a": STEADY, "b": STEADY}, {"z": STEADY})
+    renames = (f'[[renames]]\nfrom = "tag={old}"\nto = "tag=z"\nreason = "joined"\n' for old in "ab")
+    (tmp_path / "breakeven.toml").write_text("".join(renames))
+    assert verdicts(compared(faulty, 3)) == {"z": "same", "b": "vanished"}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

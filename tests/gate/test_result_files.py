@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import pytest
 
 from folders import commit, times, write_run
-from support import SAMPLE_BENCHMARKS, SAMPLE_SECONDS
+from support import SAMPLE_BENCHMARKS, SAMPLE_SECONDS, read_csv
 
 needs_hyperfine = pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
 
@@ -178,3 +178,36 @@ def test_a_history_of_a_tools_files_finds_the_step_in_the_order_of_their_dates(b
         each for each in breakeven.exits(1, "history", "check", "--store", "h").stdout.splitlines() if "/" in each
     ]
     assert "changing/manual_time" in line
+
+
+def test_plot_draws_their_files(breakeven, tmp_path):
+    for side, factor in (("base", 1), ("new", 2)):
+        (tmp_path / side).mkdir()
+        for number, noise in enumerate((0.9, 1, 1.3)):
+            rows = [
+                {"name": name, "run_name": name, "run_type": "iteration", "real_time": time * factor * noise}
+                | {"iterations": 1, "time_unit": "ms"}
+                for name, time in (("BM_Sort/8/real_time", 1), ("BM_Sort/64/real_time", 10), ("BM_Idle", 3))
+            ]
+            (tmp_path / side / f"{number}.json").write_text(
+                json.dumps({"context": {"num_cpus": 2}, "benchmarks": rows})
+            )
+
+    def points(*flags):
+        breakeven.ok("plot", "base", "new", "--out", "points.csv", *flags)
+        rows = read_csv(tmp_path / "points.csv")
+        return {(row["line"], row["x"]): [float(row[key]) for key in ("y_low", "y", "y_high")] for row in rows}
+
+    assert points()["new", "BM_Idle"] == pytest.approx([0.0054, 0.006, 0.0078])
+    lines = points("--x", "argument", "--filter", "Sort")
+    assert {(line, float(x)): y for (line, x), (_, y, _) in lines.items()} == pytest.approx(
+        {
+            (f"{side}, BM_Sort/N/real_time", x): factor * y
+            for side, factor in (("base", 1), ("new", 2))
+            for x, y in ((8, 0.001), (64, 0.01))
+        }
+    )
+    assert [y for _, y, _ in points("--over", "base").values()] == pytest.approx([0.5] * 3)
+    assert "'BM_Idle' has no number" in breakeven.refusal("plot", "base", "--x", "argument", "--out", "a.svg")
+    breakeven.ok("plot", "base/0.json", "--out", "bars.svg")
+    assert "BM_Idle" in (tmp_path / "bars.svg").read_text()

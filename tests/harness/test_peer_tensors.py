@@ -27,7 +27,7 @@ TENSORS = {
 
 @pytest.fixture
 def peer(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "harness/measure")
+    monkeypatch.syspath_prepend(ROOT / "harness/python")
     return __import__("breakeven_peer")
 
 
@@ -50,4 +50,4 @@ def test_tensors_are_mapped_with_their_types_and_shapes(peer, tmp_path):
 
 def test_the_module_needs_only_the_standard_library():
     without_packages = [sys.executable, "-B", "-S", "-c", "import breakeven_peer"]
-    subprocess.run(without_packages, cwd=ROOT / "harness/measure", check=True)
+    subprocess.run(without_packages, cwd=ROOT / "harness/python", check=True)

@@ -10,6 +10,7 @@
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/process.hpp"
+#include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/system.hpp"
 
@@ -36,6 +37,7 @@ class OutsideRunner final : public Runner {
 
   Profile profile(Recorder recorder, bool verifies) override {
     request_.update({{"recorder", recorder}, {"min_repetitions", 1}, {"max_repetitions", 1}});
+    if (!case_.workload->description().source.empty()) request_["capture_module"] = capture_module().string();
     const Turn turn = run_process(verifies);
     return {turn.check.value_or(Check::done()), timeline_of(case_, file("response.json"), turn.seconds.back())};
   }
@@ -64,11 +66,7 @@ class OutsideRunner final : public Runner {
     const double start = now_seconds();
     const Ending ending = Process(launch).wait();
     const ChildDisturbanceMeter::Shares shares = meter.shares();
-    if (!ending.clean() || !fs::exists(file("response.json"))) {
-      throw std::runtime_error(
-          fmt::format("its process {} and gave no answer: {}", ending.text(), last_line(file("log"))));
-    }
-    const Json response = Json::parse(read_file(file("response.json")));
+    const Json response = response_in(own_.path(), ending);
     Turn turn{.seconds = read_response(response, start), .process = processes_++};
     for (const double seconds : turn.seconds) turn.lost_seconds.push_back(lost_of(seconds, response, shares));
     if (response.contains("training")) read_training(response["training"], turn);
@@ -135,6 +133,17 @@ std::string last_line(const fs::path& log) {
   return text.substr(text.rfind('\n') + 1);
 }
 
+Json response_in(const fs::path& folder, const Ending& ending) {
+  if (!ending.clean() || !fs::exists(folder / "response.json")) {
+    const std::string last = last_line(folder / "log");
+    throw std::runtime_error(
+        fmt::format("its process {} and gave no answer{}", ending.text(), last.empty() ? "" : ": " + last));
+  }
+  Json response = Json::parse(read_file(folder / "response.json"));
+  if (response.contains("error")) throw InputError(response["error"].get<std::string>());
+  return response;
+}
+
 Json request_of(const Case& c, const Context& context, const Policy& policy, const fs::path& own_folder) {
   Json axes = Json::object();
   for (const auto& [name, value] : c.values) axes[name] = value_json(value);
@@ -156,7 +165,7 @@ Json request_of(const Case& c, const Context& context, const Policy& policy, con
 }
 
 Process::Launch launch_of(const Names& command, const fs::path& log) {
-  const fs::path peer_module = resource("harness/measure/breakeven_peer.py");
+  const fs::path peer_module = resource("harness/python/breakeven_peer.py");
   return {.command = command, .environment = {python_path_with(peer_module.parent_path())}, .log = log};
 }
 

@@ -19,6 +19,10 @@ Json request_of(const Case& c, const Context& context, const Policy& policy, con
 /// Starts a command with the peers' module on Python's path.
 Process::Launch launch_of(const Names& command, const std::filesystem::path& log);
 
+/// The response.json of a process that has ended, whose log is in the same folder. Throws an InputError with the error
+/// that it reports, and a std::runtime_error if it gave no answer.
+Json response_in(const std::filesystem::path& folder, const Ending& ending);
+
 /// What a process that failed said last.
 std::string last_line(const std::filesystem::path& log);
 

@@ -24,10 +24,11 @@ def measure_axis(chart: Chart) -> tuple[str, float]:
     """Its label, and the factor from base units."""
     largest = max(point.y.value for point in chart.points)
     word, unit = ("Billion", 1e9) if largest >= 1e9 else ("Million", 1e6) if largest >= 1e6 else ("Thousand", 1e3)
+    second, parts = ("s", 1.0) if largest >= 0.1 else ("ms", 1e3) if largest >= 0.01 else ("µs", 1e6)
     known = {
         "throughput": ("Throughput (GB/s)", 1e-9),
         "items_per_s": (f"{word} {chart.items} a second", 1 / unit),
-        "seconds": ("Time (s)", 1.0),
+        "seconds": (f"Time ({second})", parts),
         "phase_seconds": ("Time (ms)", 1e3),
         "phase_share": ("Share of the time (%)", 100.0),
         "speed_up": (f"Speed-up over {chart.spec.get('over')}", 1.0),

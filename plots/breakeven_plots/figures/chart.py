@@ -109,7 +109,11 @@ class Chart:
 
 def named_value(experiment: Experiment, row: Row, key: str) -> str:
     value = units.setting(row[key], experiment.axis_kind(key))
-    return value if key in ("backend", "variant", "dataset", "host_memory") else f"{key.replace('_', ' ')} {value}"
+    return (
+        value
+        if key in ("backend", "variant", "dataset", "host_memory", "family")
+        else f"{key.replace('_', ' ')} {value}"
+    )
 
 
 def label_of(experiment: Experiment, series: Json, row: Row, shown_elsewhere: set[str | None]) -> str:

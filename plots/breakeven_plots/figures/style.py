@@ -61,7 +61,8 @@ class Look:
 def looks_of(lines: list[Line]) -> dict[str, Look]:
     """By label. Among several runs, a series keeps its colour and its marker, and the dashes tell the run."""
     backends = {line.series: line.points[0].row.text("backend") for line in lines}
-    colours = {series: COLOURS[backend] for backend, series in {b: s for s, b in reversed(backends.items())}.items()}
+    firsts = {backend: series for series, backend in reversed(backends.items()) if backend in COLOURS}
+    colours = {series: COLOURS[backend] for backend, series in firsts.items()}
     spare = itertools.cycle([*MORE_COLOURS, *(each for each in COLOURS.values() if each not in colours.values())])
     colours |= {series: next(spare) for series in backends if series not in colours}
     all_series, runs = list(backends), list(dict.fromkeys(line.run for line in lines))

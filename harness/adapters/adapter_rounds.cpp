@@ -1,9 +1,9 @@
-#include "harness/adapters/rounds.hpp"
+#include "harness/adapters/adapter_rounds.hpp"
 
 #include "harness/gate/findings.hpp"
 #include "harness/gate/paired_run.hpp"
+#include "harness/gate/rounds.hpp"
 #include "harness/runtime/system.hpp"
-#include "harness/tool/status_line.hpp"
 
 namespace breakeven {
 
@@ -18,20 +18,19 @@ AdapterRounds::AdapterRounds(Adapter& adapter, ProjectPolicy policy) : adapter_(
 }
 
 void AdapterRounds::run(double budget) {
-  const double deadline = now_seconds() + budget;
-  const auto count_open = [&] { return static_cast<std::size_t>(std::ranges::count_if(jobs_, &Progress::is_open)); };
-  StatusLine status;
-  for (std::size_t round = 1; count_open() > 0; ++round) {
-    for (Progress& progress : jobs_) {
-      if (round > 1 && now_seconds() + progress.last_round_seconds > deadline) {
-        for (Pair& pair : progress.pairs) pair.is_open = false;
-      }
-      if (!progress.is_open()) continue;
-      status.update(progress_text(jobs_.size() - count_open(), jobs_.size(), deadline, round));
-      run_round(progress);
-    }
-    for (Progress& progress : jobs_) close_decided(progress);
+  std::vector<RoundTaker> takers;
+  takers.reserve(jobs_.size());
+  for (Progress& progress : jobs_) {
+    takers.push_back({.count_open = [&] { return progress.is_open() ? 1U : 0U; },
+                      .last_round_seconds = [&] { return progress.last_round_seconds; },
+                      .run_round = [&] { run_round(progress); },
+                      .close_decided = [&] { close_decided(progress); },
+                      .close_measured =
+                          [&] {
+                            for (Pair& pair : progress.pairs) pair.is_open = false;
+                          }});
   }
+  take_rounds(takers, budget);
 }
 
 std::vector<StoredCase> AdapterRounds::cases(std::size_t side) const {

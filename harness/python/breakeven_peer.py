@@ -85,6 +85,16 @@ class Gpu:
         """Enqueues a write of twice the cache's size."""
         self._call("cuMemsetD8Async", self._buffer, 0, self._buffer_bytes, None)
 
+    def synchronize(self) -> None:
+        """Waits for the work of every stream."""
+        self._call("cuCtxSynchronize")
+
+    def pinned_memory(self, size: int) -> Any:
+        """Returns a buffer of so many bytes, which lasts as long as the process."""
+        address = ctypes.c_void_p()
+        self._call("cuMemAllocHost_v2", ctypes.byref(address), ctypes.c_size_t(size))
+        return (ctypes.c_char * size).from_address(address.value or 0)
+
     def clock(self, step: Step) -> float:
         """A Clock for Request.measure. It flushes L2, and times what `step` enqueues with two events."""
         self.flush_l2()
@@ -124,6 +134,7 @@ class Request:
         if self._fields["version"] != PROTOCOL_VERSION:
             sys.exit(f"this peer speaks protocol {PROTOCOL_VERSION}, the harness {self._fields['version']}")
         self.case: str = self._fields["case"]
+        self.backend: str = self.case.split(":")[1]
         self.variant: str = self._fields["variant"]
         self.scope: str = self._fields["scope"]
         self.axes: dict[str, Any] = self._fields["axes"]
@@ -133,6 +144,9 @@ class Request:
         self.device: int = self._fields["device"]
         self.folder = Path(self._fields["folder"])
         self.output = Path(self._fields["output"])
+        self.response = Path(self._fields["response"])
+        self.recorder: int | None = self._fields.get("recorder")
+        self.capture_module: str = self._fields.get("capture_module", "")
 
     def measure(self, step: Step, poison: Step, clock: Clock = host_clock) -> list[float]:
         """Warms up, then repeats. The output is poisoned before the last repetition, which the harness checks."""
@@ -162,4 +176,4 @@ class Request:
         response = {"seconds": seconds, "counters": counters or {}} | (
             {"training": asdict(training)} if training else {}
         )
-        Path(self._fields["response"]).write_text(json.dumps(response), encoding="utf-8")
+        self.response.write_text(json.dumps(response), encoding="utf-8")
