@@ -167,7 +167,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   if (cases.empty()) return std::nullopt;
 
   const Case& input = cases.front();
-  const bool is_head = input.number(head_axis_name) > 0;
+  const bool is_head = input.values.contains(head_axis_name) && input.number(head_axis_name) > 0;
   const bool trains = input.workload->estimate(input, context_).trains;
   // Many small files take as long to remove as to write.
   const bool writes_files = std::ranges::any_of(scopes, [](Scope scope) { return scope >= Scope::files; });

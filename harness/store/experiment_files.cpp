@@ -68,8 +68,12 @@ Names result_header(const Description& description) {
   return header;
 }
 
-ExperimentFiles::ExperimentFiles(const fs::path& folder, const Description& description, Ceilings ceilings)
-    : folder_(created(folder)), ceilings_(std::move(ceilings)), header_(result_header(description)) {
+ExperimentFiles::ExperimentFiles(const fs::path& folder, const Description& description, Ceilings ceilings,
+                                 double cache_bytes)
+    : folder_(created(folder)),
+      ceilings_(std::move(ceilings)),
+      cache_bytes_(cache_bytes),
+      header_(result_header(description)) {
   for (const char* name : {"results.csv", "samples.csv", "phases.csv"})
     logs_.try_emplace(name, folder / name, header_of(name));
   for (const Names& record : logs_.at("results.csv").records()) {
@@ -197,8 +201,12 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
       const double share = floor->seconds / estimate.median;
       cells["ceiling_share"] = fmt::format("{:.4g}", share);
       cells["binding_ceiling"] = floor->ceiling;
-      if (share > suspicious_share)
-        result.add_note("warning: above its ceiling; a cache helped, or the machine has sped up");
+      const bool is_on_host = floor->ceiling.starts_with("host_read") || floor->ceiling.starts_with("host_copy");
+      const bool is_cached = is_on_host && work.traffic.host_read + work.traffic.host_write <= cache_bytes_;
+      if (share > suspicious_share) {
+        result.add_note(is_cached ? "faster than memory, since its data fit the CPU's cache"
+                                  : "warning: above its ceiling; a cache helped, or the machine has sped up");
+      }
     }
   }
   cells["note"] = without_folders(result.note);

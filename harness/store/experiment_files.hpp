@@ -33,7 +33,9 @@ class ExperimentFiles {
  public:
   /// Opening drops the rows of failed and disturbed cases, whose cause may have passed, so that they are measured
   /// again. It then drops all else of every case that has no row in results.csv.
-  ExperimentFiles(const std::filesystem::path& folder, const Description& description, Ceilings ceilings);
+  /// `cache_bytes` is the size of the CPU's last-level cache.
+  ExperimentFiles(const std::filesystem::path& folder, const Description& description, Ceilings ceilings,
+                  double cache_bytes);
 
   /// The row in results.csv goes last: it marks the case as finished.
   const Outcome& add(const Case& c, const Result& result);
@@ -58,6 +60,7 @@ class ExperimentFiles {
 
   std::filesystem::path folder_;
   Ceilings ceilings_;
+  double cache_bytes_;
   Names header_;
   std::map<std::string, CsvLog> logs_;
   std::vector<Outcome> outcomes_;

@@ -228,6 +228,8 @@ void sweep_over_sizes(Experiment& experiment) {
                                        experiment.name);
   const Field root(table, "");
   read_selection(root, experiment);
+  // NumPy's own arrays are pageable. With the title as its place, the choice needs no case that it applies to.
+  experiment.selection["host_memory"] = {{"pinned", "pageable"}, experiment.title};
   experiment.figure = read_figure(root.at("figure"), experiment);
 }
 

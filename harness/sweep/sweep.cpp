@@ -222,7 +222,8 @@ std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Js
   std::vector<ExperimentFiles> files;
   files.reserve(plans.size());
   for (const Plan& plan : plans) {
-    files.emplace_back(folder.path() / plan.name, plan.workload->description(), folder.ceilings().get<Ceilings>());
+    files.emplace_back(folder.path() / plan.name, plan.workload->description(), folder.ceilings().get<Ceilings>(),
+                       machine.at("last_level_cache_bytes"));
   }
   return files;
 }

@@ -1,4 +1,4 @@
-"""`compare` and `history add` on the files of other tools. All but nvbench's are written by the tool itself."""
+"""`compare` and `history add` on the files of other tools. nvbench needs a GPU, so its file is stored."""
 
 import json
 import shutil
@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import pytest
 
 from folders import commit, times, write_run
-from support import SAMPLE_BENCHMARKS, SAMPLE_SECONDS, read_csv
+from support import ROOT, SAMPLE_BENCHMARKS, SAMPLE_SECONDS, read_csv
 
 needs_hyperfine = pytest.mark.skipif(not shutil.which("hyperfine"), reason="hyperfine is not installed")
 
@@ -147,6 +147,19 @@ def nvbench(file, *states):
     benchmark = {"name": "copy", "states": [state(f"Device=0 T={i}", each) for i, each in enumerate(states)]}
     file.write_text(json.dumps({"devices": [{"id": 0, "name": "Some GPU"}], "benchmarks": [benchmark]}))
     return file
+
+
+def test_a_file_that_nvbench_wrote(breakeven, tmp_path):
+    """It is from cuda-bench 0.3.0 on an H100. The times are those of the table that it printed."""
+    file = ROOT / "tests/gate/nvbench_fill.json"
+    (tmp_path / "new.json").write_text(file.read_text() + "\n")  # a mere copy would be refused
+    found = rows(breakeven, 3, file, tmp_path / "new.json")
+    by_kind = {
+        kind: [found[f"fill Device=0 Elements=2^{power} Kind={kind}"] for power in (20, 24)]
+        for kind in ("plain", "skipped", "throws")
+    }
+    assert [row["new_s"] for row in by_kind["plain"]] == pytest.approx([4.389e-6, 30.987e-6], rel=2e-4)
+    assert [row["verdict"] for row in by_kind["skipped"] + by_kind["throws"]] == ["skipped"] * 2 + ["failed"] * 2
 
 
 def test_nvbenchs_states(breakeven, tmp_path):

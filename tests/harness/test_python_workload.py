@@ -59,6 +59,24 @@ def test_the_example_is_swept_and_drawn_without_a_gpu(breakeven, tmp_path):
     assert EXAMPLE.read_text() in (ROOT / "docs/python-workloads.md").read_text()
 
 
+def test_advise_estimates_from_a_run_with_a_gpu(breakeven, tmp_path):
+    """The CPU's cases of a run are relabelled as a GPU's, which then takes 1 ms where the CPU takes 20."""
+    gpu = sleeping(0.001).replace("slept", "quick")
+    write(tmp_path / "own.py", gpu, options=", largest=2**16")
+    breakeven.ok("run", "own.py", "--scale", "smoke", "--no-report", "--out", "out", env=NO_GPU)
+    for file in [tmp_path / "out/run.json", *tmp_path.glob("out/own/*.csv")]:
+        file.write_text(file.read_text().replace(":seq:", ":cuda:"))
+    record = json.loads((tmp_path / "out/run.json").read_text())
+    record["machine"]["gpu"] = {"name": "Some GPU", "free_bytes": 2**30}
+    (tmp_path / "out/run.json").write_text(json.dumps(record))
+
+    write(tmp_path / "own.py", sleeping(0.02) + gpu.replace('"seq"', '"cuda"'), options=", largest=2**16")
+    done = breakeven.run("advise", "own.py", "--reference", "out", "--json", env=NO_GPU)
+    assert done.returncode in (0, 4), done.stderr
+    assert {scope["gpu_wins"] for scope in json.loads(done.stdout)["scopes"]} <= {"always", "disturbed", "not measured"}
+    assert any(scope["points"] or scope["disturbed"] for scope in json.loads(done.stdout)["scopes"])
+
+
 def test_each_variant_is_judged_alone(breakeven, tmp_path):
     write(
         tmp_path / "own.py",
@@ -266,6 +284,14 @@ def test_the_clock_covers_every_stream_and_the_transfers(breakeven, tmp_path):
     assert all(float(row["median_s"]) > 0.02 for row in rows if row["variant"] == "aside")
     phases = [row["phase"] for row in read_csv(tmp_path / "out/own/phases.csv") if ":aside:end-to-end" in row["case"]]
     assert phases == ["upload", "compute", "download"]
+
+
+@pytest.mark.gpu
+def test_advise_measures_both_sides_of_the_example(breakeven):
+    pytest.importorskip("cupy")
+    advice = json.loads(breakeven.ok("advise", EXAMPLE, "--budget", "20", "--json").stdout)
+    assert not advice["estimated"]
+    assert [bool(scope["points"] or scope["disturbed"]) for scope in advice["scopes"]] == [True] * 3
 
 
 @pytest.mark.gpu
