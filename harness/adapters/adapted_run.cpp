@@ -43,6 +43,8 @@ void run_adapted(const BothSides<AdaptedSide>& sides, const ProjectPolicy& polic
   for (const std::size_t side : {0, 1}) {
     Names& command = options.driving.commands[side] = sides[side].command;
     if (command.empty()) command = {sides[side].contender.binary.string()};
+    // In the user's folder, a revision's program would load the working tree's scripts and libraries.
+    options.driving.folders[side] = sides[side].contender.own_folder();
     std::ranges::copy(options.arguments, std::back_inserter(command));
   }
   const std::string date = date_text();

@@ -24,6 +24,8 @@ struct AdapterOptions {
   /// These two are for plain commands.
   Names prepare;
   bool ignores_output;
+  /// Where each side starts. Empty for the current folder.
+  BothSides<std::filesystem::path> folders;
 };
 
 /// Drives the two sides' programs for `ab`, where they know nothing of breakeven.
@@ -45,6 +47,7 @@ std::unique_ptr<Adapter> make_command_adapter(const AdapterOptions& options);
 std::unique_ptr<Adapter> make_json_adapter(const AdapterOptions& options);
 
 /// Runs a command that is to write a tool's JSON to `file`. A file that stays empty has no cases.
-JobOutcome run_for_results(const Names& command, const std::filesystem::path& file, double timeout);
+JobOutcome run_for_results(const Names& command, const std::filesystem::path& folder, const std::filesystem::path& file,
+                           double timeout);
 
 }  // namespace breakeven

@@ -69,13 +69,17 @@ class CommandAdapter final : public Adapter {
   TimedCommand run_once(std::size_t side, const fs::path& output) const {
     const fs::path log = scratch_.path() / "log";
     if (!options_.prepare.empty()) {
-      const std::string failure = time_command({.command = options_.prepare, .log = log}, options_.timeout).failure;
+      const std::string failure =
+          time_command({.command = options_.prepare, .log = log, .folder = options_.folders[side]}, options_.timeout)
+              .failure;
       if (!failure.empty()) throw InputError("--prepare: " + failure);
     }
     // Cutting the last output short would be on this run's clock.
     for (const fs::path& file : {log, output}) fs::remove(file);
     const fs::path target = options_.ignores_output ? "/dev/null" : output;
-    return time_command({.command = options_.commands[side], .log = log, .output = target}, options_.timeout);
+    return time_command(
+        {.command = options_.commands[side], .log = log, .output = target, .folder = options_.folders[side]},
+        options_.timeout);
   }
 
   AdapterOptions options_;

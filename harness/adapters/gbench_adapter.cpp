@@ -80,8 +80,10 @@ class GbenchAdapter final : public Adapter {
 
   /// What the side prints with these further flags, and why it failed, if it did.
   std::pair<std::string, std::string> output_of(std::size_t side, const Names& flags) const {
-    Process::Launch launch{
-        .command = options_.commands[side], .log = scratch_.path() / "log", .output = scratch_.path() / "output"};
+    Process::Launch launch{.command = options_.commands[side],
+                           .log = scratch_.path() / "log",
+                           .output = scratch_.path() / "output",
+                           .folder = options_.folders[side]};
     std::ranges::copy(flags, std::back_inserter(launch.command));
     const std::string failure = time_command(launch, options_.timeout).failure;
     return {read_file(launch.output), failure};
@@ -98,7 +100,7 @@ class GbenchAdapter final : public Adapter {
     add_unless_given("--benchmark_repetitions=", std::to_string(repetitions));
     command.insert(command.end(),
                    {exact_filter(job[side]), "--benchmark_out_format=json", "--benchmark_out=" + file.string()});
-    return run_for_results(command, file, options_.timeout);
+    return run_for_results(command, options_.folders[side], file, options_.timeout);
   }
 
   AdapterOptions options_;

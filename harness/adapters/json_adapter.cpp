@@ -27,7 +27,7 @@ class JsonAdapter final : public Adapter {
   void warm_up(const Job& /*job*/) override {}
 
   JobOutcome run(const Job& /*job*/, std::size_t side) override {
-    JobOutcome outcome = run_for_results(options_.commands[side], file_, options_.timeout);
+    JobOutcome outcome = run_for_results(options_.commands[side], options_.folders[side], file_, options_.timeout);
     if (outcome.cases.empty() && outcome.failure.empty()) outcome.failure = "it ran no benchmark";
     // The tool chose its own numbers of samples, so those of the two sides cannot be paired one by one.
     for (StoredCase& c : outcome.cases) {
@@ -44,9 +44,10 @@ class JsonAdapter final : public Adapter {
 
 }  // namespace
 
-JobOutcome run_for_results(const Names& command, const std::filesystem::path& file, double timeout) {
+JobOutcome run_for_results(const Names& command, const std::filesystem::path& folder, const std::filesystem::path& file,
+                           double timeout) {
   std::filesystem::remove(file);
-  const TimedCommand run = time_command({.command = command, .log = file.string() + ".log"}, timeout);
+  const TimedCommand run = time_command({.command = command, .log = file.string() + ".log", .folder = folder}, timeout);
   if (!run.failure.empty()) return {.failure = run.failure};
   if (!std::filesystem::exists(file)) return {.failure = "it wrote no file of results"};
   if (std::filesystem::is_empty(file)) return {};

@@ -120,8 +120,9 @@ ToolResults nvbench_results(const Json& file) {
 
 ToolResults pytest_benchmark_results(const Json& file) {
   ToolResults results{.tool = "pytest-benchmark", .date = in_utc(file.value("datetime", ""))};
-  if (const Json cpu = file.at("machine_info").value("cpu", Json()); cpu.contains("count")) {
-    results.machine = fmt::format("{}, {} cores", cpu.value("brand_raw", "an unnamed CPU"), cpu["count"].get<double>());
+  if (const Json cpu = file.at("machine_info").value("cpu", Json()); cpu.is_object()) {
+    results.machine = cpu.value("brand_raw", cpu.value("brand", "an unnamed CPU"));  // older versions have the second
+    if (cpu.contains("count")) results.machine += fmt::format(", {} cores", cpu["count"].get<double>());
   }
   // Outside a repository, the id is a word.
   const std::string commit = file.value("/commit_info/id"_json_pointer, "");

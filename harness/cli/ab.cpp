@@ -34,7 +34,8 @@ class AbCommand final : public Command {
         {"--adapter", &adapter_, "Drive other programs: gbench, command or json. What follows -- goes to both sides",
          "NAME"},
         {"--prepare", &prepare_, "With the adapter 'command': run this before each run, untimed", "COMMAND"},
-        {"--ignore-output", &ignores_output_, "With the adapter 'command': let the sides' outputs differ"},
+        {"--ignore-output", &ignores_output_,
+         "With the adapter 'command' or a workload in Python: let the sides' outputs differ"},
         shard_option(shard_)};
     for (const Option& option : options_of_sides()) options.push_back(option);
     return {.name = "ab",
@@ -72,7 +73,8 @@ class AbCommand final : public Command {
   void refuse_idle_options(bool is_adapted) const {
     Names idle;
     if (is_adapted) idle = {"--set", "--input", "--scale", "--seed", "--device", "--shard", "--apart"};
-    if (adapter_ != "command") idle.insert(idle.end(), {"--prepare", "--ignore-output"});
+    if (adapter_ != "command") idle.emplace_back("--prepare");
+    if (adapter_ != "command" && is_adapted) idle.emplace_back("--ignore-output");
     if (adapter_ == "json") idle.emplace_back("--repetitions");
     for (const std::string& word : invocation_.arguments) {
       if (word == "--") break;
@@ -106,6 +108,9 @@ class AbCommand final : public Command {
           fmt::format("unexpected argument '{}'; choose among the files' cases with --set", targets_.front()));
     const bool is_python = are_in_python(Contender().own_targets(targets_, policy));
     for (Contender& contender : contenders) contender.is_python |= is_python && !contender.commit.empty();
+    if (ignores_output_ && !contenders[1].is_python)
+      throw InputError(
+          fmt::format("the adapter '{}' takes no --ignore-output, except for workloads in Python", adapter_));
   }
 
   /// These two return false if the machine is not as --require asks.
@@ -126,9 +131,16 @@ class AbCommand final : public Command {
     choose_programs(contenders, policy);
     build_both(contenders[0], contenders[1], policy);
     options.commits = {contenders[0].commit, contenders[1].commit};
-    SideLink base(fmt::format("the base ({})", names_[0]), side_command(contenders[0], policy, out / "base"));
+    // A variant in Python may be its own reference, so the new side is also checked against the base's.
+    const ScratchFolder outputs;
+    const auto sharing = [&](const char* variable) {
+      return ignores_output_ ? Names() : Names{fmt::format("{}={}", variable, outputs.path().string())};
+    };
+    SideLink base(fmt::format("the base ({})", names_[0]),
+                  side_command(contenders[0], policy, out / "base", sharing("BREAKEVEN_KEEP_OUTPUTS")));
     base.greeting();  // so that a mistake is told once
-    SideLink candidate(fmt::format("the new side ({})", names_[1]), side_command(contenders[1], policy, out / "new"));
+    SideLink candidate(fmt::format("the new side ({})", names_[1]),
+                       side_command(contenders[1], policy, out / "new", sharing("BREAKEVEN_BASE_OUTPUTS")));
     if (!cases_.requirement_met(candidate.greeting().at("machine"))) return false;
     const std::string base_commit =
         options.commits[0].empty() ? base.greeting().value("commit", "") : options.commits[0];
@@ -161,8 +173,9 @@ class AbCommand final : public Command {
     return options;
   }
 
-  Names side_command(const Contender& contender, const ProjectPolicy& policy, const fs::path& out) {
-    Names command = contender.command();
+  Names side_command(const Contender& contender, const ProjectPolicy& policy, const fs::path& out,
+                     const Names& environment) {
+    Names command = contender.command(environment);
     command.insert(command.end(), {"side", "--out=" + out.string()});
     for (const Option& option : options_of_sides()) {
       if (const auto* flag = std::get_if<bool*>(&option.target)) {

@@ -77,9 +77,10 @@ void refuse_extra(const Usage& usage, const std::string& extra) {
     if (option.name.starts_with('-')) options.push_back(option.name);
   }
   const std::string name = extra.substr(0, extra.find('='));
-  const char* hint = contains(options, "--set")
-                         ? "\nA workload's own options go in --set, as in --set field=city: 'list' has them"
-                         : "";
+  const char* hint =
+      usage.passed_on != nullptr && name.starts_with("--benchmark") ? "\nPut the benchmarks' own flags after --"
+      : contains(options, "--set") ? "\nA workload's own options go in --set, as in --set field=city: 'list' has them"
+                                   : "";
   throw InputError(unknown_name("option", name, options) + hint);
 }
 

@@ -36,11 +36,11 @@ constexpr auto figure_flags = std::to_array<FigureFlag>({
 });
 
 /// Each benchmark's median and its interval. As in `compare`, the samples of several processes count as one each.
-Json side_of(const std::string& path) {
+Json side_of(const std::string& path, const std::vector<StoredRun>& runs) {
   Names order;
   std::map<std::string, Processes> processes;
   Names notes;
-  for (const StoredRun& run : read_any_runs(path)) {
+  for (const StoredRun& run : runs) {
     if (run.given_name().empty())
       throw InputError(path + ": a run of breakeven cannot share a figure with other programs'");
     for (const StoredCase& c : run.cases) {
@@ -58,6 +58,17 @@ Json side_of(const std::string& path) {
     cases.push_back({{"name", id}, {"seconds", {seconds.median, seconds.low, seconds.high}}});
   }
   return {{"path", path}, {"cases", cases}};
+}
+
+Json sides_of(const Names& paths) {
+  std::vector<std::vector<StoredRun>> sides;
+  std::ranges::transform(paths, std::back_inserter(sides), read_any_runs);
+  Json json = Json::array();
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    match_lone_commands(sides[i], sides.back());
+    json.push_back(side_of(paths[i], sides[i]));
+  }
+  return json;
 }
 
 class PlotCommand final : public Command {
@@ -89,11 +100,12 @@ class PlotCommand final : public Command {
     if (!is_neutral && values_.contains("filter")) throw InputError("--filter is for other programs' benchmarks");
 
     Json order = {{"flags", values_}, {"labels", labels_}};
-    for (const std::string& run : runs) {
-      if (is_neutral) order["sides"].push_back(side_of(run));
-      if (!is_neutral) require_run(run);
+    if (is_neutral) {
+      order["sides"] = sides_of(runs);
+    } else {
+      std::ranges::for_each(runs, require_run);
+      order["experiment"] = experiment();
     }
-    if (!is_neutral) order["experiment"] = experiment();
     const ScratchFolder scratch;
     write_file(scratch.path() / "order.json", bytes_of(json_text(order)));
     Names arguments{scratch.path() / "order.json", out_};

@@ -116,7 +116,7 @@ class ProfileCommand final : public Command {
   static Case only_case(const std::vector<Plan>& plans) {
     Names ids;
     for (const Plan& plan : plans) {
-      for (const auto& group : plan.groups) std::ranges::transform(group, std::back_inserter(ids), &Case::id);
+      for (const auto& group : plan.groups) std::ranges::transform(group, std::back_inserter(ids), &Case::as_target);
     }
     if (ids.size() == 1) return plans.front().groups.front().front();
     throw InputError(

@@ -31,8 +31,9 @@ const Json& SideLink::greeting() {
     if (ending.signal != 0 || ending.exit_code == exit_code::case_failed)
       throw std::runtime_error(fmt::format("{} {}", name_, ending.text()));
     throw InputError(
-        fmt::format("{} {} before measuring: it refused the arguments, or is no breakeven program that has 'ab'", name_,
-                    ending.text()));
+        fmt::format("{} {} before measuring: it refused the arguments, or is no breakeven program that has 'ab'. Other "
+                    "programs need --adapter",
+                    name_, ending.text()));
   }
   if (message->at("version") != side_protocol_version) {
     throw InputError(fmt::format("{} speaks version {} of the side protocol; run its own 'ab'", name_,

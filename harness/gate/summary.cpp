@@ -66,7 +66,9 @@ std::string conclusion_of(const Findings& findings) {
 Names advice_on(const Finding& finding, bool is_foreign) {
   const Comparison& comparison = finding.comparison.value();
   if (comparison.unit == Unit::pair)
-    return {"A larger --budget narrows the intervals. A change close to the threshold may stay undecided."};
+    return {
+        "A larger --budget gives more pairs, and narrower intervals. A change close to the threshold may stay "
+        "undecided."};
   Names advice;
   if (comparison.processes_needed > 0) advice.push_back(call_for_processes(comparison, is_foreign));
   if (finding.disturbed)

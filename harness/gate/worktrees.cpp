@@ -124,12 +124,23 @@ Lease take_slot(const std::string& stamp) {
 
 }  // namespace
 
-Names Contender::command() const {
+fs::path Contender::own_folder() const {
+  if (worktree.empty()) return {};
+  fs::path folder = worktree / ask_git(".", {"rev-parse", "--show-prefix"}).value_or("");
+  while (!fs::is_directory(folder)) folder = folder.parent_path();
+  return folder;
+}
+
+Names Contender::command(const Names& environment) const {
   if (!is_python) return {binary.string()};
-  const std::string program = fs::read_symlink(own_program);
-  if (worktree.empty()) return {program};
-  return {"env", "BREAKEVEN_CHECKOUT=" + top_of_checkout().string(), "BREAKEVEN_WORKTREE=" + worktree.string(),
-          program};
+  Names command{"env"};
+  std::ranges::copy(environment, std::back_inserter(command));
+  if (!worktree.empty()) {
+    command.push_back("BREAKEVEN_CHECKOUT=" + top_of_checkout().string());
+    command.push_back("BREAKEVEN_WORKTREE=" + worktree.string());
+  }
+  command.push_back(fs::read_symlink(own_program));
+  return command;
 }
 
 Names Contender::own_targets(const Names& targets, const ProjectPolicy& policy) const {
@@ -215,7 +226,8 @@ void build(Contender& contender, const ProjectPolicy& policy) {
     check_out(contender.commit, slot.tree());
   }
   if (!is_built && !recipe.command.empty()) {
-    fs::remove(contender.binary);  // a command that builds nothing must not pass off the last revision's
+    // A command that builds nothing must not pass off the last revision's binary. A committed script is this one's.
+    if (!ask_git(folder, {"ls-files", "--error-unmatch", "--", recipe.binary.string()})) fs::remove(contender.binary);
     const Ending ending = run_detached_from_checkout(folder, {"sh", "-c", recipe.command});
     if (!ending.clean())
       throw InputError(fmt::format("{} does not build: the command {}", contender.name, ending.text()));

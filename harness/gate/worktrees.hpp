@@ -19,8 +19,12 @@ struct Contender {
   /// This program runs the side, since the code to judge is that of workloads in Python.
   bool is_python = false;
 
-  /// What starts the side's program.
-  Names command() const;
+  /// The current folder's counterpart in the worktree, or the nearest above it that the revision has. Empty for a
+  /// binary.
+  std::filesystem::path own_folder() const;
+
+  /// What starts the side's program. A side in Python also gets these NAME=VALUE entries.
+  Names command(const Names& environment) const;
 
   /// Without any, its own policy's suite. A committed file that the user has not changed is its own version of that.
   Names own_targets(const Names& targets, const ProjectPolicy& policy) const;

@@ -104,6 +104,12 @@ std::string Case::id() const {
                      name_of(scope), dataset.text(), named_values(*this, true));
 }
 
+std::string Case::as_target() const {
+  const Description& description = workload->description();
+  const std::string file = description.source.lexically_proximate(std::filesystem::current_path());
+  return description.source.empty() || contains(file, ':') ? id() : file + id().substr(description.name.size());
+}
+
 std::string Case::input_id() const {
   return fmt::format("{}:{}{}", workload->description().name, dataset.text(), named_values(*this, false));
 }

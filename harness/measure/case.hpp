@@ -51,7 +51,9 @@ struct Case {
 
   /// WORKLOAD:BACKEND:VARIANT:SCOPE:DATASET, then :AXIS=VALUE for each axis that is not at its single default.
   std::string id() const;
-  /// The same for its input alone. Cases that agree on it form a group.
+  /// What names it on a command line: its id, in which a workload in Python has its file in place of its name.
+  std::string as_target() const;
+  /// The id of its input alone. Cases that agree on it form a group.
   std::string input_id() const;
 };
 

@@ -66,11 +66,7 @@ std::optional<fs::path> find_nsight(const std::string& name, const Names& patter
 }
 
 Names marked_run(const Case& c, const Context& context, Scale scale) {
-  // With its file in place of its name, the user can run the command for a workload in Python too.
-  const Description& workload = c.workload->description();
-  const bool names_file = !workload.source.empty() && !contains(workload.source.string(), ':');
-  const std::string id = names_file ? workload.source.string() + c.id().substr(workload.name.size()) : c.id();
-  Names command{fs::read_symlink(own_program), "profile", id, "--tool=none"};
+  Names command{fs::read_symlink(own_program), "profile", c.as_target(), "--tool=none"};
   command.insert(command.end(), {fmt::format("--scale={}", name_of(scale)), fmt::format("--seed={}", context.seed),
                                  fmt::format("--device={}", context.device)});
   if (!context.user_input.empty()) command.push_back("--input=" + context.user_input.string());

@@ -148,9 +148,11 @@ class Request:
         self.recorder: int | None = self._fields.get("recorder")
         self.capture_module: str = self._fields.get("capture_module", "")
 
-    def measure(self, step: Step, poison: Step, clock: Clock = host_clock) -> list[float]:
+    def measure(self, step: Step, poison: Step, clock: Clock = host_clock, warm_up: Step | None = None) -> list[float]:
         """Warms up, then repeats. The output is poisoned before the last repetition, which the harness checks."""
         clock(step)
+        if warm_up:
+            warm_up()
         seconds: list[float] = []
         deadline = time.monotonic() + self._fields["budget"]
         while self._wants_more(len(seconds) + 1, deadline):

@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double suspicious_share = 1.05;
+// No cache is further ahead of memory than this.
+constexpr double most_from_a_cache = 10;
 
 const fs::path& created(const fs::path& folder) {
   make_folder(folder);
@@ -202,10 +204,12 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
       cells["ceiling_share"] = fmt::format("{:.4g}", share);
       cells["binding_ceiling"] = floor->ceiling;
       const bool is_on_host = floor->ceiling.starts_with("host_read") || floor->ceiling.starts_with("host_copy");
-      const bool is_cached = is_on_host && work.traffic.host_read + work.traffic.host_write <= cache_bytes_;
+      const bool is_cached =
+          is_on_host && share <= most_from_a_cache && work.traffic.host_read + work.traffic.host_write <= cache_bytes_;
       if (share > suspicious_share) {
-        result.add_note(is_cached ? "faster than memory, since its data fit the CPU's cache"
-                                  : "warning: above its ceiling; a cache helped, or the machine has sped up");
+        result.add_note(
+            is_cached ? "faster than memory, since its data fit the CPU's cache"
+                      : "warning: above its ceiling; a cache helped, the machine has sped up, or work was skipped");
       }
     }
   }

@@ -82,6 +82,13 @@ def test_revisions_are_built_and_driven_as_the_policy_says(breakeven, tmp_path):
     assert "accepted: It checks more" in breakeven.ok("ab", "HEAD~2", "HEAD").stdout
 
 
+def test_a_revisions_script_reads_its_own_files(breakeven, tmp_path):
+    policy = 'adapter = "command"\n[build]\ncommand = "chmod +x bench"\nbinary = "bench"\n'
+    commit(tmp_path, {"breakeven.toml": policy, "bench": "#!/bin/sh\ncat data\n", "data": "old"})
+    commit(tmp_path, {"data": "new"})
+    assert "1 wrong" in breakeven.exits(3, "ab", "HEAD~", "HEAD", "--budget", "0").stdout
+
+
 @pytest.mark.parametrize(
     ("new", "flags", "code", "verdict", "note"),
     [

@@ -109,6 +109,10 @@ def test_each_variant_is_judged_alone(breakeven, tmp_path):
             assert x[0] > x[1], "it got its own output"
             x.sort()
             return x
+        kept = []
+        @workload.variant("seq")
+        def stale(x):
+            return (kept or kept.append(right(x)) or kept)[0]
         @workload.variant("omp")
         def threads(x):
             import os
@@ -127,6 +131,7 @@ def test_each_variant_is_judged_alone(breakeven, tmp_path):
         "off_by_one": ("wrong", "output[7] is 9, and the reference's 8"),
         "crashes": ("failed", "its process crashed with signal 6"),
         "only_at_first": ("wrong", "output[0] is 1024, and the reference's 1"),
+        "stale": ("wrong", "output[0] is 85"),
         "in_place": ("ok", ""),
         "threads": ("ok", ""),
     }
@@ -154,6 +159,7 @@ def test_each_variant_is_judged_alone(breakeven, tmp_path):
         ("numpy.sort(x)", "x * numpy.nan", "own.py:9: right: it returns an array that is all NaN"),
         ("numpy.sort(x)", "x.sorted()", "own.py:10: AttributeError"),
         ('variant("seq")', 'variant("gpu")', "own.py:11: unknown backend 'gpu'; choose from seq, omp, cuda"),
+        ('variant("seq")', 'variant("seq")\n@__import__("functools").cache', "own.py:11: slept caches its results"),
         ('variant("seq")', "variant", "own.py:11: @variant needs a backend"),
     ],
 )
@@ -187,6 +193,10 @@ def test_outputs_agree_as_worked_examples_say(monkeypatch):
     assert agrees({"a": (array(2.0), "x")}, {"a": [2, "x"]})
     assert not agrees({"a": 1}, {"a": 1, "b": 1})
     assert not agrees([1], [1, 1])
+    assert agrees([1, 2], array([1, 2]))
+    assert not agrees(array([2**62 + 1]).astype(float), array([2**62 + 1]))
+    with pytest.raises(Exception, match="must return True or False"):
+        agrees(1, 2, agree=lambda actual, expected: abs(actual - expected))
     assert agrees([2, 1], [1, 2], agree=lambda actual, expected: sorted(actual) == expected)
     assert mismatch(Workload("own"), (1, array([[1, 2]])), (1, array([[1, 3]]))).startswith("output[1][0, 1] is 2")
 
@@ -221,6 +231,14 @@ def test_ab_compares_two_files(breakeven, tmp_path):
     assert case["verdict"] == "slower"
 
 
+def test_ab_checks_the_new_side_against_the_bases_reference(breakeven, tmp_path):
+    write(tmp_path / "old.py", sleeping(0))
+    (tmp_path / "new.py").write_text((tmp_path / "old.py").read_text().replace("numpy.sort(x)", "x * 0"))
+    arguments = ["ab", "old.py", "new.py", "--budget", "0", "--scale", "smoke"]
+    assert "against the base's reference, output[0] is 0" in breakeven.exits(3, *arguments).stdout
+    assert breakeven.run(*arguments, "--ignore-output").returncode in (0, 1, 4)
+
+
 def test_ab_takes_each_revisions_own_code(breakeven, tmp_path):
     for folder in ("bench", "src", "elsewhere"):
         (tmp_path / folder).mkdir()
@@ -232,7 +250,7 @@ def test_ab_takes_each_revisions_own_code(breakeven, tmp_path):
         git(tmp_path, "commit", "--message", "Change")
     # As after an editable install.
     installed = {"PYTHONPATH": str(tmp_path / "src")}
-    breakeven.ok("run", "bench/own.py", *ONE_CASE, env=installed)
+    breakeven.ok("run", "bench/own.py", *ONE_CASE)
     assert json.loads((tmp_path / "out/run.json").read_text())["commit"] == git(tmp_path, "rev-parse", "HEAD").strip()
     done = breakeven.exits(1, "ab", "HEAD~1", "HEAD", "bench/own.py", *QUICK_AB, env=installed)
     assert [case["verdict"] for case in json.loads(done.stdout)["cases"]] == ["slower"]

@@ -5,6 +5,7 @@ An input or an output is a tree: tuples, lists and dicts, around leaves such as 
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import pickle
 from collections.abc import Callable, Iterator
@@ -67,6 +68,12 @@ class NumPy:
     def fetch(self, leaf: Any, allocate: Allocate = numpy.empty) -> Any:
         """Returns one of the library's arrays as NumPy's, and anything else as it is."""
         return leaf
+
+    def spoil(self, leaf: Any) -> None:
+        """Overwrites an array, if it can be written."""
+        if getattr(leaf, "ndim", 0) > 0:
+            with contextlib.suppress(ValueError, TypeError, RuntimeError):
+                leaf[...] = 85
 
 
 class CuPy(NumPy):

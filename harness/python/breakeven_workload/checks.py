@@ -61,11 +61,20 @@ def is_unchanged(tree: Any, original: Any) -> bool:
 def mismatch(workload: Workload, actual: Any, expected: Any) -> str:
     """Describes the first difference. Empty if there is none."""
     if workload.agree is not None:
-        return "" if workload.agree(actual, expected) else "agree() rejects its output"
+        answer = workload.agree(actual, expected)
+        if not isinstance(answer, bool | numpy.bool_):
+            raise MistakeError(f"agree must return True or False, and not a {type_name(answer)}", workload.agree)
+        return "" if answer else "agree() rejects its output"
     return tree_mismatch(actual, expected, workload.rtol, workload.atol, "output")
 
 
+def is_list_and_array(one: Any, other: Any) -> bool:
+    return isinstance(one, list | tuple) and isinstance(other, numpy.ndarray)
+
+
 def tree_mismatch(actual: Any, expected: Any, rtol: float, atol: float, place: str) -> str:
+    if is_list_and_array(actual, expected) or is_list_and_array(expected, actual):
+        actual, expected = (each.tolist() if isinstance(each, numpy.ndarray) else each for each in (actual, expected))
     if isinstance(actual, NUMBERS) and isinstance(expected, NUMBERS):
         return array_mismatch(numpy.asanyarray(actual), numpy.asanyarray(expected), rtol, atol, place)
     if isinstance(actual, dict) and isinstance(expected, dict):
@@ -87,6 +96,10 @@ def tree_mismatch(actual: Any, expected: Any, rtol: float, atol: float, place: s
 def array_mismatch(actual: Any, expected: Any, rtol: float, atol: float, place: str) -> str:
     if actual.shape != expected.shape:
         return f"{place} has the shape {actual.shape}, and the reference's {expected.shape}"
+    if (actual.dtype.kind in "SU") != (
+        expected.dtype.kind in "SU"
+    ) and "O" not in actual.dtype.kind + expected.dtype.kind:
+        return f"{place} holds {actual.dtype.name}, and the reference's {expected.dtype.name}"
     if (numpy.ma.is_masked(actual) or numpy.ma.is_masked(expected)) and not numpy.array_equal(
         numpy.ma.getmaskarray(actual), numpy.ma.getmaskarray(expected)
     ):
@@ -105,6 +118,8 @@ def elements_agree(actual: Any, expected: Any, rtol: float, atol: float) -> Any:
     kinds = {actual.dtype.kind, expected.dtype.kind}
     if kinds <= set("biufc") and kinds & set("fc"):
         is_whole = expected.dtype.kind in "biu"
+        if kinds & set("iu") and "c" not in kinds:  # a double would round an integer of more than 53 bits
+            actual, expected = actual.astype(numpy.longdouble), expected.astype(numpy.longdouble)
         return numpy.isclose(actual, expected, 0 if is_whole else rtol, atol, equal_nan=True)
     if kinds <= set("iu") and atol >= 1:
         # Two's complement gives the right distance as an unsigned number, even where a subtraction overflows.

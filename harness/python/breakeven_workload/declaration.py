@@ -98,6 +98,8 @@ class Workload:
 
         def add(function: Function) -> Function:
             own = checked_name("a variant's name", name or getattr(function, "__name__", ""))
+            if hasattr(function, "cache_info"):
+                raise MistakeError(f"{own} caches its results, so only its first call would do the work")
             if any((other.backend, other.name) == (backend, own) for other in self.variants):
                 raise MistakeError(f"two {backend} variants are called '{own}'")
             self.variants.append(Variant(backend, own, library, function))

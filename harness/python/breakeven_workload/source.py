@@ -35,12 +35,14 @@ class Source:
         self.file = file.resolve()
         # `ab` sets these two for a side that is a revision.
         self.checkout, self.worktree = (os.environ.get(name) for name in ("BREAKEVEN_CHECKOUT", "BREAKEVEN_WORKTREE"))
-        self.folders = [self.file.parent]
-        if self.worktree:
-            self.folders += [Path(self.worktree).resolve(), Path(self.worktree).resolve() / "src"]
+        own_top = next((folder for folder in self.file.parents if (folder / ".git").exists()), None)
+        top = Path(self.worktree).resolve() if self.worktree else own_top
+        self.folders = [self.file.parent, *([top, top / "src"] if top else [])]
 
     def load(self) -> Workload:
-        sys.path[:0] = map(str, self.folders)
+        # A revision's own code must win over an installed copy. Otherwise that may be the one with the compiled parts.
+        own, *of_repository = map(str, self.folders)
+        sys.path = [own, *of_repository, *sys.path] if self.worktree else [own, *sys.path, *of_repository]
         sys.argv = [str(self.file)]
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__ = str(self.file)
@@ -61,7 +63,7 @@ class Source:
         return workload
 
     def checksum(self) -> str:
-        """Of the file, and of what it has imported from its own folders."""
+        """Of the file, and of what it has imported from its folder or its repository."""
         digest = hashlib.sha256()
         for path in imported_files():
             if self.owns(path) and path.is_file():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib.util
 import inspect
 import os
@@ -61,6 +62,14 @@ def load(path: Path) -> Any:
         return pickle.load(file)
 
 
+def shared_output(variable: str, workload: Workload, request: breakeven_peer.Request) -> Path | None:
+    """Where the base of `ab` leaves its reference's output for the new side, in the folder that the variable names."""
+    if variable not in os.environ:
+        return None
+    key = repr([workload.name, *(request.axes[name] for name in ("size", *sorted(workload.parameters)))])
+    return Path(os.environ[variable]) / hashlib.sha256(key.encode()).hexdigest()
+
+
 def make(workload: Workload, request: breakeven_peer.Request) -> Json:
     """Leaves the input and the reference's output in the group's folder."""
     make_input, reference = workload.make_input, workload.reference_function
@@ -85,6 +94,8 @@ def make(workload: Workload, request: breakeven_peer.Request) -> Json:
     expected = reference(*arguments)
     require_comparable(workload, expected, reference)
     store(request.folder / "expected.pickle", expected)
+    if (kept := shared_output("BREAKEVEN_KEEP_OUTPUTS", workload, request)) and not kept.exists():
+        store(kept, expected)
     return {"input_bytes": input_bytes, "output_bytes": count_bytes(expected)}
 
 
@@ -95,12 +106,15 @@ def measure(workload: Workload, request: breakeven_peer.Request) -> Json:
     )
     repetitions = Repetitions(variant, request, lambda: load(request.folder / "input.pickle"))
     if request.recorder is None:
-        seconds = request.measure(lambda: None, lambda: None, repetitions.clock)
+        seconds = request.measure(lambda: None, repetitions.spoil_output, repetitions.clock, repetitions.warm_up)
     else:
         capture = Capture(request.capture_module, workload.name, variant.backend == "cuda", request.recorder)
         seconds = [capture.record(repetitions, os.fsencode(request.output.parent / "trace-0"))]
     output = repetitions.host_output()
     require_output(workload, output, variant.function)
     difference = mismatch(workload, output, load(request.folder / "expected.pickle"))
+    if not difference and (base := shared_output("BREAKEVEN_BASE_OUTPUTS", workload, request)) and base.exists():
+        difference = mismatch(workload, output, load(base))
+        difference = difference and f"against the base's reference, {difference}; --ignore-output allows that"
     request.output.write_text(difference, encoding="utf-8", errors="replace")
-    return {"seconds": seconds, "phases": repetitions.phases()}
+    return {"seconds": seconds, "phases": repetitions.phases(len(seconds))}

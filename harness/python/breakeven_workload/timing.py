@@ -16,9 +16,12 @@ import numpy
 
 import breakeven_peer
 
-from .arrays import LIBRARIES, map_arrays, map_leaves, memory_order
+from .arrays import LIBRARIES, leaves, map_arrays, map_leaves, memory_order
 from .checks import is_unchanged
 from .declaration import MistakeError, Variant
+
+MOST_WARM_UPS = 200
+WARM_ENOUGH_SECONDS = 0.02
 
 Marker = Callable[[str], contextlib.AbstractContextManager[None]]
 
@@ -120,13 +123,30 @@ class Repetitions:
         self.prepare()
         return self.run()
 
+    def warm_up(self) -> None:
+        """A short function takes many calls to reach its steady speed, as caches and branch predictors learn."""
+        seconds = 0.0
+        for _ in range(MOST_WARM_UPS):
+            self.prepare()
+            seconds += self.run()
+            if seconds >= WARM_ENOUGH_SECONDS:
+                break
+
+    def spoil_output(self) -> None:
+        """A function that hands out its last result again then fails the check. That may be part of the input."""
+        for leaf in leaves(self.output):
+            self.library.spoil(leaf)
+        if isinstance(self.output, list | dict):
+            self.output.clear()
+        self.place_input()
+
     def host_output(self) -> Any:
         return map_leaves(self.library.fetch, self.output)
 
-    def phases(self) -> list[dict[str, object]]:
-        """The first repetition was the warm-up."""
+    def phases(self, count: int) -> list[dict[str, object]]:
+        """Of the last repetitions, which were the timed ones."""
         return [
-            {"phase": name, "clock": "host", "seconds": statistics.median(seconds[1:]), "calls": 1}
+            {"phase": name, "clock": "host", "seconds": statistics.median(seconds[-count:]), "calls": 1}
             for name, seconds in self.phase_seconds.items()
         ]
 
@@ -151,9 +171,8 @@ class Capture:
         self.call("leave")
 
     def record(self, repetitions: Repetitions, file: bytes) -> float:
-        for _ in range(2):  # a library's pool of memory may still grow in the second run
-            repetitions.prepare()
-            repetitions.run()
+        for _ in range(2):  # the first may be spent on compiling
+            repetitions.warm_up()
         repetitions.prepare()
         self.call("start")
         seconds = repetitions.run(self.mark)
