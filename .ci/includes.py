@@ -25,11 +25,13 @@ RULES = {
     PUBLIC_HEADERS: ["harness/runtime/[^/]+", "harness/mpi/(placement|world).hpp", PUBLIC_HEADERS],
     r"impls/(?P<workload>\w+)/(?P<room>core|cpu|cuda)/.*": [RUNTIME, PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>mpi)/.*": [RUNTIME, "harness/mpi/.*", PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
+    r"impls/(?P<workload>\w+)/(?P<room>files)/.*": [RUNTIME, "harness/os/.*", "datasets/.*", PUBLIC_HEADERS, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>bench|tool)/.*": [
         "harness/.*",
         "datasets/.*",
         PUBLIC_HEADERS,
         OWN_CORE,
+        "impls/{workload}/files/.*",
         OWN_ROOM,
     ],
     r"impls/\w+/.*": [],

@@ -45,6 +45,14 @@ std::vector<Option> CorpusArguments::options() {
   return all;
 }
 
+CorpusArguments CorpusArguments::with_paths(Names paths) const {
+  CorpusArguments other;
+  other.paths_ = std::move(paths);
+  other.input_ = input_;
+  other.dictionary_ = dictionary_;
+  return other;
+}
+
 void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) const {
   other_inputs.insert(other_inputs.end(), paths_.begin(), paths_.end());
   other_inputs.insert(other_inputs.end(), dictionary_.paths().begin(), dictionary_.paths().end());
@@ -63,7 +71,7 @@ void CorpusArguments::read(Background& worker, const Reading& reading, const std
   note_repeated_paths();
   std::size_t blank = 0;
   UncutDetector detector;
-  const bool must_be_cut = !format().allows_uncut && dictionary_.paths().empty();
+  const bool must_be_cut = !format().allows_uncut && !has_dictionary() && !reading.will_be_cut;
   Batches batches(worker, reading.expects_gpu ? gpu_batches : cpu_batches(reading.threads), [&](Batch& batch) {
     if (reading.has_gpu()) batches.pin(batch);
     first_text_ += batch.view().substr(0, first_text_bytes - first_text_.size());

@@ -10,6 +10,11 @@ class CorpusArguments {
  public:
   std::vector<Option> options();
 
+  /// Returns the same flags for another corpus.
+  CorpusArguments with_paths(Names paths) const;
+
+  bool has_dictionary() const { return !dictionary_.paths().empty(); }
+
   /// Throws if `output` is one of the inputs, or lies in one.
   void refuse_output(const std::filesystem::path& output, Names other_inputs) const;
 
@@ -29,6 +34,8 @@ class CorpusArguments {
     std::function<bool()> has_gpu = [] { return false; };
     /// If given, it learns which columns could have named the documents.
     IdColumns* id_columns = nullptr;
+    /// The caller has a dictionary from elsewhere than --dict.
+    bool will_be_cut = false;
   };
 
   /// Reads the corpus, while `take` works on its batches on the worker's thread.

@@ -77,11 +77,15 @@ Tensors parse_tensors(std::span<const std::byte> bytes, const std::string& name)
 
 }  // namespace
 
-void write_safetensors(const std::filesystem::path& path, const Tensors& contents) {
+void write_safetensors(AtomicFile& file, const Tensors& contents) {
   Tensors with_checksum = contents;
   with_checksum.metadata["checksum"] = checksum_of(contents);
-  AtomicFile file(path);
   serialise(with_checksum, [&](std::span<const std::byte> part) { file.write(part); });
+}
+
+void write_safetensors(const std::filesystem::path& path, const Tensors& contents) {
+  AtomicFile file(path);
+  write_safetensors(file, contents);
   file.commit();
 }
 

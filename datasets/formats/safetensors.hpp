@@ -8,11 +8,20 @@
 #include <vector>
 
 #include "harness/os/files.hpp"
+#include "harness/runtime/error.hpp"
 
 namespace breakeven::datasets {
 
+/// The type under which an array of T is stored. A struct is stored as a row of 32-bit words.
+template <class T>
+inline constexpr const char* tensor_type = std::is_same_v<T, float>           ? "F32"
+                                           : std::is_same_v<T, double>        ? "F64"
+                                           : std::is_same_v<T, std::uint64_t> ? "U64"
+                                           : sizeof(T) == 1                   ? "U8"
+                                                                              : "U32";
+
 struct Tensor {
-  std::string type;  ///< U8, U32, U64 or F32
+  std::string type;  ///< U8, U32, U64, F32 or F64
   std::vector<std::uint64_t> shape;
   std::span<const std::byte> bytes;
 };
@@ -21,20 +30,26 @@ struct Tensor {
 struct Tensors {
   std::map<std::string, std::string> metadata;
   std::map<std::string, Tensor> tensors;
+
+  /// Resizes the array to a tensor's length, and fills it. Throws an InputError if that is missing or of another type.
+  template <class Array>
+  void copy_to(const std::string& name, Array& array) const {
+    using T = std::ranges::range_value_t<Array>;
+    const auto found = tensors.find(name);
+    if (found == tensors.end() || found->second.type != tensor_type<T> || found->second.bytes.size() % sizeof(T) != 0)
+      throw InputError("it is damaged: its tensors do not fit each other");
+    array.resize(found->second.bytes.size() / sizeof(T));
+    std::ranges::copy(found->second.bytes, reinterpret_cast<std::byte*>(array.data()));
+  }
 };
 
 /// Writes the file whole or not at all, and adds the checksum.
 void write_safetensors(const std::filesystem::path& path, const Tensors& contents);
+/// The same into a file that the caller commits.
+void write_safetensors(AtomicFile& file, const Tensors& contents);
 
 /// The tensors view `bytes`. Throws an InputError that starts with `name` unless the checksum holds.
 Tensors read_safetensors(std::span<const std::byte> bytes, const std::string& name);
-
-/// The type under which an array of T is stored. A struct is stored as a row of 32-bit words.
-template <class T>
-inline constexpr const char* tensor_type = std::is_same_v<T, float>           ? "F32"
-                                           : std::is_same_v<T, std::uint64_t> ? "U64"
-                                           : sizeof(T) == 1                   ? "U8"
-                                                                              : "U32";
 
 /// Returns a tensor that views a contiguous array.
 template <class Array>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "impls/ssi/model.hpp"
+#include "impls/tfidf/similar.hpp"
 
 namespace breakeven::ssi {
 
@@ -26,6 +27,29 @@ struct Hit {
 /// of zero is left out. The result is empty if the text has no word of the index, or only words that all documents
 /// have.
 std::vector<Hit> search(const Index& index, std::string_view text, std::size_t top);
+
+/// Answers one query after another, as search() does. After a few, it embeds all documents once, on `threads` threads,
+/// which makes later queries far quicker. Their scores can then differ in the last bits of a float. The index must
+/// outlive it, and stay as it is.
+class Searcher {
+ public:
+  Searcher(const Index& index, int threads);
+
+  std::vector<Hit> search(std::string_view text, std::size_t top);
+
+ private:
+  void make_tables();
+  std::vector<double> scores_in_one_pass(SparseVector query, std::span<const float> semantic) const;
+  std::vector<double> scores_from_tables(SparseVector query, std::span<const float> semantic) const;
+
+  const Index& index_;
+  int threads_;
+  tfidf::Model terms_;
+  std::unique_ptr<tfidf::Engine> engine_;
+  std::size_t queries_ = 0;
+  std::vector<float> semantic_;  ///< of each document
+  std::optional<tfidf::Postings> postings_;
+};
 
 /// How high the held-out targets rank, as means over the queries. Both measures run from 0 to 1, which is best.
 struct Ranking {

@@ -17,12 +17,14 @@ struct Matrix {
   HostArray<std::uint64_t> term_offsets;  ///< into term_text; one more than there are terms
   HostArray<char> term_text;
   HostArray<std::uint32_t> frequencies;  ///< in how many documents each term occurs
+  /// A matrix that was made with a Model has that one's terms: this many. The three arrays before are then empty.
+  std::size_t model_terms = 0;
 
   std::size_t documents() const { return row_offsets.size() == 0 ? 0 : row_offsets.size() - 1; }
-  std::size_t terms() const { return frequencies.size(); }
+  std::size_t terms() const { return frequencies.size() + model_terms; }
   std::size_t entries() const { return columns.size(); }
 
-  /// Returns a column's term, as a view of `term_text`.
+  /// Returns a column's term, as a view of `term_text`. If a Model made the matrix, ask that.
   std::string_view term(std::size_t column) const {
     return {term_text.data() + term_offsets[column], term_offsets[column + 1] - term_offsets[column]};
   }
@@ -34,7 +36,26 @@ struct Matrix {
   }
 };
 
-/// A view of a Matrix's arrays in GPU memory. They belong to the DeviceEngine that returned it.
+/// A view of compressed sparse rows in host memory. Columns are below `width`, and differ within a row.
+struct Rows {
+  Rows(std::span<const std::uint64_t> row_offsets, const std::uint32_t* all_columns, const float* all_values,
+       std::size_t terms)
+      : offsets(row_offsets), columns(all_columns), values(all_values), width(terms) {}
+  Rows(const Matrix& matrix)  // NOLINT(google-explicit-constructor)
+      : Rows({matrix.row_offsets.data(), matrix.row_offsets.size()}, matrix.columns.data(), matrix.values.data(),
+             matrix.terms()) {}
+
+  std::size_t size() const { return offsets.empty() ? 0 : offsets.size() - 1; }
+  std::size_t entries() const { return offsets.empty() ? 0 : offsets.back(); }
+
+  std::span<const std::uint64_t> offsets;  ///< from 0, and one more than there are rows
+  const std::uint32_t* columns;
+  const float* values;
+  std::size_t width;
+};
+
+/// A view of a Matrix's arrays in GPU memory. They belong to the DeviceEngine that returned it. If a Model made
+/// it, the last three are null.
 struct DeviceMatrix {
   std::size_t documents = 0;
   std::size_t terms = 0;

@@ -17,7 +17,7 @@ struct alignas(8) Posting {
 /// An inverted index, which is a copy of a matrix by columns. Column c is the elements of `all` from offsets[c] to
 /// offsets[c + 1], in the order of the documents.
 struct Postings {
-  explicit Postings(const Matrix& matrix);
+  explicit Postings(Rows rows);
 
   std::vector<std::uint64_t> offsets;
   HostArray<Posting> all;
@@ -34,7 +34,7 @@ struct Neighbour {
 enum class Score { cosine, dot };
 
 /// For each document, the others that score highest with it. The best comes first, a tie goes to the earlier document,
-/// and none has a score of zero.
+/// and each has a score above zero.
 struct Neighbours {
   std::size_t most = 0;  ///< the room that each document has in `all`
   std::vector<Neighbour> all;
@@ -51,5 +51,19 @@ struct Neighbours {
 /// are in double precision and in the order of the terms, so every backend gives the same bits.
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads = 0,
                         Score score = Score::cosine);
+
+/// What find_similar() looks for, and where it runs.
+struct Search {
+  std::size_t most = 1;
+  Backend backend = Backend::seq;
+  int threads = 0;
+  Score score = Score::cosine;
+  double least_score = 0;
+  /// Leaves out the row with the query's own number, for queries that are the corpus itself.
+  bool skips_own = false;
+};
+
+/// The same for the rows of `queries`, among those of `corpus`. Throws an InputError unless the two are equally wide.
+Neighbours find_similar(Rows queries, Rows corpus, const Search& search);
 
 }  // namespace breakeven::tfidf

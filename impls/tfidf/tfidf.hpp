@@ -11,6 +11,7 @@
 #include "impls/tfidf/corpus.hpp"
 #include "impls/tfidf/matrix.hpp"
 #include "impls/tfidf/tokens.hpp"
+#include "impls/tfidf/weighting.hpp"
 
 /// Turns UTF-8 documents into a sparse matrix of TF-IDF weights. A token is a run of letters and digits. It is folded,
 /// dropped if it is a stop word, and stemmed, and what is left is a term. docs/tfidf.md has the exact rules.
@@ -35,19 +36,6 @@ struct DocumentError : InputError {
 /// and `paper_atomic` and `paper_nonatomic` on cuda.
 enum class Method { paper, paper_atomic, paper_nonatomic, tuned };
 inline constexpr std::array<std::string_view, 4> method_names{"paper", "paper-atomic", "paper-nonatomic", "tuned"};
-
-/// How a term's count in a document becomes its weight, where df is the number of documents that have the term.
-///
-///     paper:    count / kept tokens x ln(documents / df), where the kept tokens are the document's, less stop words
-///     sklearn:  count x (ln((documents + 1) / (df + 1)) + 1), and each row is then scaled to unit length
-enum class Weighting { paper, sklearn };
-
-/// Says which terms stay in the matrix. The others still count as kept tokens.
-struct Pruning {
-  std::size_t min_df = 1;        ///< a term must be in at least this many documents
-  double max_df = 1;             ///< and in at most this share of them
-  std::size_t max_features = 0;  ///< of those, this many with the highest counts stay, ties by bytes; 0 is all
-};
 
 /// Settings of the paper's methods. A zero leaves the choice to the engine.
 struct PaperSettings {
@@ -87,12 +75,47 @@ struct Options {
   /// If set, the text is first cut into this dictionary's words by longest match, on the same backend, as Chinese
   /// needs. Each document must then be empty or end with white space.
   std::optional<segment::Dictionary> dictionary;
+  /// Tokens of one character are dropped like stop words.
+  bool drops_single_characters = false;
+  Ngrams ngrams;  ///< for the method `tuned`
+  Formula formula;
+  /// If set, it must live as long as the program.
+  const Characters* characters = nullptr;
 };
+
+/// Returns the options that give the matrix of scikit-learn's TfidfVectorizer with its defaults.
+Options sklearn_options();
+
+/// What a corpus has taught an engine. With it, other documents get the same columns and weights.
+///
+///     const tfidf::Model model = engine->fit(articles.view());
+///     const tfidf::Matrix& matrix = engine->transform(news.view(), model);
+struct Model {
+  /// Those of the engine that made it. An engine that applies it may differ in backend, method, threads and settings.
+  Options options;
+  std::vector<std::uint64_t> term_offsets{0};  ///< into term_text; the terms are sorted by their bytes
+  std::string term_text;
+  std::vector<double> idf;  ///< the factor of each term's weights
+  std::size_t documents = 0;
+  double mean_length = 0;  ///< for bm25
+
+  std::size_t terms() const { return idf.size(); }
+  std::string_view term(std::size_t column) const {
+    return {term_text.data() + term_offsets[column], term_offsets[column + 1] - term_offsets[column]};
+  }
+
+  /// Throws an InputError unless the arrays fit each other, the terms are sorted and distinct, and the numbers are
+  /// finite.
+  void check() const;
+};
+
+class CaseSettler;
+struct WeighingPlan;
 
 /// Vectorises one corpus after another, one call at a time. It keeps its buffers between them, but no term.
 class Engine {
  public:
-  virtual ~Engine() = default;
+  virtual ~Engine();
 
   /// Takes the next documents of the corpus. They are in host memory, which the caller may reuse when this returns.
   /// Throws a DocumentError for a bad document, and an InputError if the corpus has too many documents or terms. After
@@ -109,15 +132,41 @@ class Engine {
     return finish();
   }
 
+  /// Returns the model of the corpus that finish() has just ended, while its matrix still has its terms.
+  Model model() const;
+
+  Model fit(Corpus corpus) {
+    vectorise(corpus);
+    return model();
+  }
+
+  /// Ends the corpus like finish(), but with the model's columns and weights. Terms that the model lacks are dropped.
+  /// Also throws an InputError if the model was made by other rules than the engine's.
+  Matrix& finish(const Model& model);
+
+  Matrix& transform(Corpus corpus, const Model& model) {
+    add(corpus);
+    return finish(model);
+  }
+
+  /// Forgets the documents that add() has taken since the last finish().
+  void abandon() { open_ = false; }
+
   /// Returns the host memory that the last corpus's rows took besides the matrix. The paper's methods return 0.
   virtual std::size_t row_store_bytes() const { return 0; }
 
  protected:
   explicit Engine(Options options);
 
-  /// Returns true if the weights are made afterwards, as they are with pruning or scikit-learn's weighting. complete()
-  /// must then store each count's bits in place of its weight, and drop no entry.
+  /// Returns true if the weights are made afterwards, as they are for all but the paper's own. complete() must then
+  /// store each count's bits in place of its weight, and drop no entry.
   bool wants_counts() const;
+
+  /// Sets the model that the corpus in hand is weighed by, or null. Throws as finish(model) does.
+  void apply(const Model* model);
+
+  /// Prunes the terms of `terms`, or finds them in the model, and returns how to weigh the rows.
+  WeighingPlan plan_weights(Matrix& terms, const SumCounts& sum_counts);
 
   /// Forgets the last corpus.
   virtual void start() = 0;
@@ -134,7 +183,12 @@ class Engine {
   bool open_ = false;
 
  private:
+  Matrix& end_corpus(const Model* model);
+
   std::optional<segment::Spacer> spacer_;
+  std::unique_ptr<CaseSettler> settler_;
+  const Model* model_ = nullptr;
+  double mean_length_ = 0;
 };
 
 /// The tuned CUDA engine, which also takes a corpus in GPU memory. It keeps the GPU that was current at its creation.
@@ -143,8 +197,8 @@ class DeviceEngine : public Engine {
   /// Vectorises a corpus whose text and offsets are in GPU memory, and abandons any that add() has begun. It waits for
   /// `stream` a few times, to size its tables, and returns with the last kernels enqueued there. The result's arrays
   /// belong to the engine, and are valid until its next call or its destruction. Throws as add() does, and also throws
-  /// an InputError if the options have a dictionary.
-  virtual DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) = 0;
+  /// an InputError if the options have a dictionary or the rule `sklearn`. With a model, it works as transform() does.
+  virtual DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream, const Model* model = nullptr) = 0;
 
  protected:
   using Engine::Engine;
@@ -162,6 +216,9 @@ void download(const DeviceMatrix& source, Matrix& destination, StreamHandle stre
 
 /// Returns the stop words that an engine uses unless it is given others.
 Names english_stop_words();
+
+/// Returns the inverse document frequency of a term that `frequency` of the documents have.
+double idf_of(std::uint32_t frequency, std::size_t documents, const Options& options);
 
 /// Scales `row` to a Euclidean length of 1. The row must be empty or hold a value other than zero.
 void make_unit_length(std::span<float> row);

@@ -1,6 +1,6 @@
 // A model that is accepted must be safe to search and to judge.
-#include "impls/ssi/tool/model.hpp"
 #include "datasets/formats/safetensors.hpp"
+#include "impls/ssi/files/model_file.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace breakeven::fuzz {

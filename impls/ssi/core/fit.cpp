@@ -1,11 +1,9 @@
-#include "impls/ssi/tool/train.hpp"
+#include "impls/ssi/fit.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "harness/sweep/channel.hpp"
-#include "harness/tool/notes.hpp"
 #include "impls/ssi/evaluate.hpp"
 
 namespace breakeven::ssi {
@@ -18,15 +16,16 @@ constexpr int most_halvings = 2;
 
 }  // namespace
 
-Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
-  Index& index = stored.index;
-  const LinkSplit links = split_links(stored.links.kept, validation_share, CounterRandom(stored.seed).fork(4));
+Fit fit(Index& index, std::span<const Link> all_links, const Options& options, std::size_t most_epochs,
+        const std::function<bool(const Epoch&)>& goes_on) {
+  const LinkSplit links =
+      split_links({all_links.begin(), all_links.end()}, validation_share, CounterRandom(options.seed).fork(4));
   if (links.kept.empty() || links.held_out.empty()) {
     throw InputError(
-        fmt::format("too few links to both train and validate on: {}; it takes some dozens", stored.links.kept.size()));
+        fmt::format("too few links to both train and validate on: {}; it takes some dozens", all_links.size()));
   }
   const auto trainer = make_trainer(index.documents, links.kept, options);
-  const HeldOutTriples validation(index.documents, links.held_out, stored.seed, options.threads);
+  const HeldOutTriples validation(index.documents, links.held_out, options.seed, options.threads);
   const std::vector<float> cosine = validation.cosine_leads();
   index.model = Model(index.documents.terms(), options.dimensions);
 
@@ -36,41 +35,34 @@ Fit fit(StoredModel& stored, const Options& options, std::size_t most_epochs) {
   std::size_t last_gain = 0;
   float rate = options.rate;
   int halvings = 0;
-  catch_interrupts();
-  try {
-    while (result.epochs < most_epochs && halvings <= most_halvings) {
-      trainer->train();
-      const std::vector<float> learnt = trainer->leads(validation);
-      const Blend blended = choose_blend(cosine, learnt, validation.links());
-      fmt::print(stderr, "epoch {}: validation error {:.2f}%; the learnt score alone {:.2f}%, cosine {:.2f}%\n",
-                 ++result.epochs, 100 * blended.error, 100 * error_of(learnt), 100 * error_of(cosine));
-      if (!std::isfinite(loss_of(learnt, options.margin))) {
-        rate /= 4;
-        tell({fmt::format("training diverged, and starts again at a rate of {:.3g}", rate)});
-        trainer->reset();
-        trainer->set_rate(rate);
-        halvings = 0;
-        last_gain = result.epochs;
-      }
-      if (blended.error < best_error) {
-        best_error = blended.error;
-        index.model.copy_from(trainer->model(), options.threads);
-        index.learnt_weight = blended.weight;
-        last_gain = result.best_epoch = result.epochs;
-      }
-      // Until the learnt score helps at all, its own progress is reason to go on.
-      if (result.best_epoch == 0 && error_of(learnt) < best_learnt_error) {
-        best_learnt_error = error_of(learnt);
-        last_gain = result.epochs;
-      }
-      if (result.epochs >= last_gain + patience) {
-        trainer->set_rate(std::ldexp(rate, -++halvings));
-        last_gain = result.epochs;
-      }
-      throw_if_interrupted();
+  while (result.epochs < most_epochs && halvings <= most_halvings) {
+    trainer->train();
+    const std::vector<float> learnt = trainer->leads(validation);
+    const Blend blended = choose_blend(cosine, learnt, validation.links());
+    Epoch epoch{++result.epochs, blended.error, error_of(learnt), error_of(cosine), 0};
+    if (!std::isfinite(loss_of(learnt, options.margin))) {
+      epoch.restart_rate = rate /= 4;
+      trainer->reset();
+      trainer->set_rate(rate);
+      halvings = 0;
+      last_gain = result.epochs;
     }
-  } catch (const Interrupted& interrupt) {
-    result.signal = interrupt.signal;
+    if (blended.error < best_error) {
+      best_error = blended.error;
+      index.model.copy_from(trainer->model(), options.threads);
+      index.learnt_weight = blended.weight;
+      last_gain = result.best_epoch = result.epochs;
+    }
+    // Until the learnt score helps at all, its own progress is reason to go on.
+    if (result.best_epoch == 0 && error_of(learnt) < best_learnt_error) {
+      best_learnt_error = error_of(learnt);
+      last_gain = result.epochs;
+    }
+    if (result.epochs >= last_gain + patience) {
+      trainer->set_rate(std::ldexp(rate, -++halvings));
+      last_gain = result.epochs;
+    }
+    if (!goes_on(epoch)) break;
   }
   return result;
 }

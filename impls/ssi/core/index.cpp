@@ -12,38 +12,6 @@
 namespace breakeven::ssi {
 namespace {
 
-struct Query {
-  std::vector<std::uint32_t> words;
-  std::vector<float> weights;
-};
-
-/// Returns the unit vector of a query, over the index's words and with its documents' frequencies.
-Query vectorise(const Index& index, std::string_view text) {
-  const Documents& documents = index.documents;
-  tfidf::CorpusBuffer corpus;
-  corpus.add(text);
-  // For a lone document, scikit-learn's weights are in proportion to its counts.
-  tfidf::Options options = vector_options(0, 1);
-  options.weighting = tfidf::Weighting::sklearn;
-  options.tokens = index.tokens;
-  options.folding = index.folding;
-  options.dictionary = index.dictionary;
-  const auto engine = tfidf::make_engine(options);
-  const tfidf::Matrix& counts = engine->vectorise(corpus.view());
-
-  Query query;
-  for (std::uint32_t term = 0, word = 0; term < counts.terms(); ++term) {
-    while (word < documents.terms() && documents.term(word) < counts.term(term)) ++word;
-    if (word == documents.terms() || documents.term(word) != counts.term(term)) continue;
-    const double idf = std::log(static_cast<double>(documents.documents()) / documents.frequencies[word]);
-    if (idf == 0) continue;
-    query.words.push_back(word);
-    query.weights.push_back(static_cast<float>(counts.values[term] * idf));
-  }
-  tfidf::make_unit_length(query.weights);
-  return query;
-}
-
 std::span<const Link> links_from(std::span<const Link> links, std::uint32_t source) {
   return {std::lower_bound(links.begin(), links.end(), Link{source, 0}),
           std::upper_bound(links.begin(), links.end(), Link{source, UINT32_MAX})};
@@ -68,32 +36,6 @@ Ranking judge(std::vector<float> scores, std::uint32_t query, const LinkSplit& l
 }
 
 }  // namespace
-
-std::vector<Hit> search(const Index& index, std::string_view text, std::size_t top) {
-  const Query query = vectorise(index, text);
-  if (query.words.empty()) return {};
-  const Model& model = index.model;
-  std::vector<float> semantic(model.stride());
-  model.embed({query.words.data(), query.weights.data(), query.words.size()}, semantic.data());
-
-  // The score is linear in the document, so each word has one value, and no document needs embedding.
-  std::vector<double> values(model.words() + 1);
-  for (std::size_t word = 0; word < values.size(); ++word)
-    values[word] = index.learnt_weight * dot(model.row(word), semantic.data(), model.stride());
-  for (std::size_t i = 0; i < query.words.size(); ++i) values[query.words[i]] += query.weights[i];
-  std::vector<Hit> hits;
-  for (std::uint32_t document = 0; document < index.documents.documents(); ++document) {
-    const SparseVector vector = vector_of(index.documents, document);
-    double score = values.back();
-    for (std::size_t i = 0; i < vector.size; ++i) score += vector.weights[i] * values[vector.words[i]];
-    if (score != 0) hits.push_back({document, score});
-  }
-  top = std::min(top, hits.size());
-  std::partial_sort(hits.begin(), hits.begin() + static_cast<std::ptrdiff_t>(top), hits.end(),
-                    [](Hit a, Hit b) { return a.score != b.score ? a.score > b.score : a.document < b.document; });
-  hits.resize(top);
-  return hits;
-}
 
 Rankings rank_held_out(const Index& index, const LinkSplit& links, std::size_t most_queries, int threads) {
   const Documents& documents = index.documents;

@@ -1,4 +1,4 @@
-#include "impls/ssi/tool/model.hpp"
+#include "impls/ssi/files/model_file.hpp"
 
 #include <algorithm>
 
@@ -12,9 +12,6 @@ constexpr const char* format_name = "breakeven-ssi";
 constexpr const char* format_version = "2";
 
 using datasets::tensor_of;
-
-template <class Array>
-using Element = std::remove_cvref_t<decltype(*std::declval<Array>().data())>;
 
 /// The tensors that are plain arrays, both for writing and for reading.
 template <class Stored, class Visit>
@@ -99,11 +96,12 @@ StoredModel read_model(const std::filesystem::path& path) {
   const std::string version = contents.metadata["version"];
   require(version == "1" || version == format_version,
           "its format is of version " + version + "; this build reads 1 to " + format_version);
-  const auto load = [&]<class Array>(const char* name, Array& array) {
-    const datasets::Tensor& tensor = contents.tensors[name];
-    require(tensor.type == datasets::tensor_type<Element<Array>> && tensor.bytes.size() % sizeof(Element<Array>) == 0);
-    array.resize(tensor.bytes.size() / sizeof(Element<Array>));
-    std::ranges::copy(tensor.bytes, reinterpret_cast<std::byte*>(array.data()));
+  const auto load = [&](const char* name, auto& array) {
+    try {
+      contents.copy_to(name, array);
+    } catch (const InputError& error) {
+      require(false, error.what());
+    }
   };
 
   StoredModel stored;

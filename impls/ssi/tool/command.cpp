@@ -9,14 +9,16 @@
 #include "datasets/io/unicode.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/sweep/channel.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/segment/compiler.hpp"
 #include "impls/ssi/core/link_pairs.hpp"
 #include "impls/ssi/evaluate.hpp"
+#include "impls/ssi/files/model_file.hpp"
+#include "impls/ssi/fit.hpp"
 #include "impls/ssi/tool/command.hpp"
-#include "impls/ssi/tool/train.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -80,8 +82,10 @@ class Train final : public Command {
     StoredModel stored = load(options);
     context.wait();
     if (options.backend == Backend::cuda) use_gpu(engine_.device());
-    const Fit result = fit(stored, options, epochs);
-    const std::string path = result.signal == 0 ? model_ : path_for_interrupted(model_).string();
+    catch_interrupts();
+    const Fit result =
+        fit(stored.index, stored.links.kept, options, epochs, [this](const Epoch& epoch) { return report(epoch); });
+    const std::string path = signal_ == 0 ? model_ : path_for_interrupted(model_).string();
     write_model(path, stored);
     if (path != model_) tell({fmt::format("training was interrupted, so {} is left as it was", model_)});
 
@@ -96,10 +100,23 @@ class Train final : public Command {
       const auto [ours, cosine] = held_out_errors(stored, options.threads);
       fmt::print(summary, "held-out error {:.2f}%, cosine {:.2f}%\n", 100 * ours, 100 * cosine);
     }
-    return result.signal == 0 ? exit_code::done : exit_code::signal_base + result.signal;
+    return signal_ == 0 ? exit_code::done : exit_code::signal_base + signal_;
   }
 
  private:
+  /// Returns false after Ctrl-C.
+  bool report(const Epoch& epoch) try {
+    fmt::print(stderr, "epoch {}: validation error {:.2f}%; the learnt score alone {:.2f}%, cosine {:.2f}%\n",
+               epoch.number, 100 * epoch.error, 100 * epoch.learnt_error, 100 * epoch.cosine_error);
+    if (epoch.restart_rate > 0)
+      tell({fmt::format("training diverged, and starts again at a rate of {:.3g}", epoch.restart_rate)});
+    throw_if_interrupted();
+    return true;
+  } catch (const Interrupted& interrupt) {
+    signal_ = interrupt.signal;
+    return false;
+  }
+
   Documents vectorise(const tfidf::Options& options, datasets::IdColumns& id_columns) try {
     const auto engine = tfidf::make_engine(options);
     Background worker(options.threads);
@@ -159,6 +176,7 @@ class Train final : public Command {
   std::string words_ = "30000";
   std::string dimensions_ = "200";
   std::string rate_ = "0.02";
+  int signal_ = 0;
   // Never cuda unasked: omp gives the same model every time.
   EngineFlags engine_{
       {.variants = {method_names.begin(), method_names.end()}, .variants_help = "tuned, paper or paper-relaxed"}};
@@ -170,29 +188,72 @@ class Search final : public Command {
     return {"search",
             "Print the best documents for a query: rank, document and score",
             "breakeven ssi search --model wiki.safetensors \"volcanic islands\" --top 5",
-            {{"query", &words_, "Any text", "QUERY", true},
+            {{"query", &words_, "Any text", "QUERY"},
              {"--model", &model_, "What train wrote", "FILE", true},
-             {"--top", &top_, "How many documents", "K"}}};
+             {"--queries", &queries_, "Answer each line of this file, or of -, and print its number first", "FILE"},
+             {"--encoding", &encoding_, "The encoding of that file (default: UTF-8)", "NAME"},
+             {"--top", &top_, "How many documents", "K"},
+             threads_option(threads_)}};
   }
 
   int run() override {
     const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
+    if (words_.empty() == queries_.empty()) throw InputError("give either a query, or --queries FILE");
     if (datasets::first_invalid_utf8(join(words_, " ")) != std::string::npos)
       throw InputError("the query is not UTF-8");
+    Names notes;
+    std::optional<datasets::TextReader> queries;
+    if (!queries_.empty())
+      queries.emplace(datasets::open_text(queries_, {.name = encoding_, .replace_flag = ""}, notes));
     StoredModel stored = read_model(model_);
     if (!stored.dictionary.empty())
       stored.index.dictionary = datasets::load_dictionary({{model_, stored.dictionary, true}}, segment::Compiler());
-    const std::vector<Hit> hits = search(stored.index, join(words_, " "), top);
-    if (hits.empty()) tell({"the query has no word that the model knows and that tells documents apart"});
-    for (std::size_t rank = 0; const Hit hit : hits)
-      fmt::print("{}\t{}\t{:.6g}\n", ++rank, stored.names[hit.document], hit.score);
+    Searcher searcher(stored.index, parse_threads(threads_));
+    const auto answer = [&](std::string_view query, const std::string& prefix) {
+      const std::vector<Hit> hits = searcher.search(query, top);
+      for (std::size_t rank = 0; const Hit hit : hits)
+        fmt::print("{}{}\t{}\t{:.6g}\n", prefix, ++rank, stored.names[hit.document], hit.score);
+      return !hits.empty();
+    };
+    constexpr const char* unanswered = "no word that the model knows and that tells documents apart";
+    if (!queries && !answer(join(words_, " "), "")) notes.push_back(fmt::format("the query has {}", unanswered));
+    if (const std::size_t count = queries ? answer_lines(*queries, answer) : 0; count > 0)
+      notes.push_back(fmt::format("queries with {}: {}", unanswered, count));
+    tell(notes);
     return exit_code::done;
   }
 
  private:
+  /// Answers each line as soon as it has come, for a program that waits at the other end of a pipe. Returns how many
+  /// got no answer, blank ones aside.
+  template <class Answer>
+  static std::size_t answer_lines(datasets::TextReader& reader, const Answer& answer) {
+    std::size_t number = 0;
+    std::size_t unanswered = 0;
+    std::string line;
+    const auto finish_line = [&] {
+      const bool is_blank = line.find_first_not_of(" \t") == std::string::npos;
+      if (!answer(line, fmt::format("{}\t", ++number)) && !is_blank) ++unanswered;
+      line.clear();
+    };
+    for (std::string_view text = reader.next(); !text.empty(); text = reader.next()) {
+      while (!text.empty()) {
+        const bool is_whole = contains(text, '\n');
+        line += datasets::take_line(text);
+        if (is_whole) finish_line();
+      }
+      std::fflush(stdout);
+    }
+    if (!line.empty()) finish_line();
+    return unanswered;
+  }
+
   Names words_;
   std::string model_;
+  std::string queries_;
+  std::string encoding_;
   std::string top_ = "10";
+  std::string threads_;
 };
 
 class Evaluate final : public Command {

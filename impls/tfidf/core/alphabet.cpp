@@ -81,11 +81,22 @@ Code composed(Parts parts) {
   return size == 1 || utf8proc_normalize_utf32(parts.begin(), size, options) == 1 ? parts.codes[0] : 0;
 }
 
+/// The numbers follow the marks in utf8proc's list of categories.
+constexpr Characters utf8procs_characters{
+    [](char32_t code) {
+      const utf8proc_category_t category = utf8proc_category(static_cast<Code>(code));
+      return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO && !is_mark(static_cast<Code>(code));
+    },
+    [](char32_t code) { return static_cast<char32_t>(utf8proc_tolower(static_cast<Code>(code))); }};
+
 class Builder {
  public:
-  Builder(TokenRule rule, Folding folding) : rule_(rule), folding_(folding) {}
+  Builder(TokenRule rule, Folding folding, const Characters* characters)
+      : rule_(rule), folding_(folding), characters_(characters != nullptr ? *characters : utf8procs_characters) {}
 
   Alphabet build() && {
+    tables_.has_underscore = rule_ == TokenRule::sklearn;
+    tables_.case_bit = folding_ == Folding::none ? 0 : 32;
     tables_.compositions.resize(Composition::table_size);
     if (folding_ == Folding::nfkc_casefold) list_compositions();
     tables_.parts = {0};
@@ -95,7 +106,8 @@ class Builder {
     for (Code code = 0; code < code_count; code += AlphabetView::page_size) {
       if (!is_in_used_plane(code)) continue;
       Page page;
-      for (Code own = code; Traits & traits : page) traits = describe(own++);
+      for (Code own = code; Traits & traits : page)
+        traits = rule_ == TokenRule::sklearn ? describe_as_sklearn(own++) : describe(own++);
       tables_.pages[code / AlphabetView::page_size] = add_page(page);
     }
     return std::move(tables_);
@@ -116,6 +128,7 @@ class Builder {
   Parts fold(Code code) const {
     const bool ignores = rule_ == TokenRule::words || folding_ == Folding::nfkc_casefold;
     if (ignores && utf8proc_get_property(code)->ignorable != 0) return {};
+    if (folding_ == Folding::none) return {{code}, 1};
     if (folding_ == Folding::lower_case) return {{utf8proc_tolower(code)}, 1};
     return decomposed(code, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
   }
@@ -147,6 +160,12 @@ class Builder {
     return static_cast<std::uint16_t>(first);
   }
 
+  /// scikit-learn lowers the text first, and then looks for tokens.
+  Traits describe_as_sklearn(Code code) const {
+    const auto folded = folding_ == Folding::none ? code : static_cast<Code>(characters_.lower(code));
+    return characters_.is_word(folded) ? Traits{.shift = folded - code, .flags = Traits::in_token} : Traits{};
+  }
+
   Traits describe(Code code) {
     if (utf8proc_category(code) == UTF8PROC_CATEGORY_CN) return {};
     Parts parts = fold(code);
@@ -175,6 +194,7 @@ class Builder {
 
   TokenRule rule_;
   Folding folding_;
+  Characters characters_;
   Alphabet tables_;
   std::unordered_map<std::string, std::uint16_t> page_numbers_;
   std::bitset<composing_codes> may_compose_;  ///< which characters can merge with one before them
@@ -183,12 +203,13 @@ class Builder {
 
 }  // namespace
 
-const Alphabet& alphabet_for(TokenRule rule, Folding folding) {
+const Alphabet& alphabet_for(TokenRule rule, Folding folding, const Characters* characters) {
   static std::mutex mutex;
-  static std::map<std::pair<TokenRule, Folding>, Alphabet> built;
+  static std::map<std::tuple<TokenRule, Folding, const Characters*>, Alphabet> built;
   const std::lock_guard lock(mutex);
-  if (!built.contains({rule, folding})) built[{rule, folding}] = Builder(rule, folding).build();
-  return built.at({rule, folding});
+  const std::tuple key(rule, folding, characters);
+  if (!built.contains(key)) built[key] = Builder(rule, folding, characters).build();
+  return built.at(key);
 }
 
 }  // namespace breakeven::tfidf

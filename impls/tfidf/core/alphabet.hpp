@@ -68,7 +68,7 @@ struct alignas(16) Composition {
 };
 
 /// A view of the tables for one token rule and one folding. ASCII is read without them, here and in the tuned scanners:
-/// its letters and digits are in tokens, and fold to lower case.
+/// its letters and digits are in tokens, and perhaps the underscore.
 struct AlphabetView {
   static constexpr std::size_t page_size = 256;
   static constexpr std::size_t page_count = 0x110000 / page_size;
@@ -77,6 +77,17 @@ struct AlphabetView {
   const Traits* traits;
   const char32_t* parts;  ///< lists of characters, each with a zero after it
   const Composition* compositions;
+  bool has_underscore;
+  /// 32 if ASCII letters fold to lower case, and else 0.
+  std::uint8_t case_bit;
+
+  BREAKEVEN_HOST_DEVICE bool has_ascii(char byte) const {
+    return is_ascii_word(byte) || (has_underscore && byte == '_');
+  }
+  /// For a byte that the alphabet has. Digits have the bit already.
+  BREAKEVEN_HOST_DEVICE char fold_ascii(char byte) const {
+    return byte == '_' ? byte : static_cast<char>(byte | case_bit);
+  }
 
   struct Character {
     char32_t folded;  ///< its code plus its shift, or 0 for a separator
@@ -90,7 +101,7 @@ struct AlphabetView {
 
   /// The character that starts at `at`. A byte that starts no well-formed sequence is a separator by itself.
   BREAKEVEN_HOST_DEVICE Character read(const char* at, const char* end) const {
-    if (is_ascii(*at)) return {is_ascii_word(*at) ? char32_t(*at | 32) : 0, 1, {}};
+    if (is_ascii(*at)) return {has_ascii(*at) ? char32_t(fold_ascii(*at)) : 0, 1, {}};
     const auto lead = static_cast<std::uint8_t>(*at);
     const unsigned bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
     if (lead < 0xc2 || lead > 0xf4 || end - at < static_cast<std::ptrdiff_t>(bytes)) return {0, 1, {}};
@@ -149,11 +160,15 @@ struct Alphabet {
   std::vector<Traits> traits;
   std::vector<char32_t> parts;
   std::vector<Composition> compositions;
+  bool has_underscore = false;
+  std::uint8_t case_bit = 0;
 
-  AlphabetView view() const { return {pages.data(), traits.data(), parts.data(), compositions.data()}; }
+  AlphabetView view() const {
+    return {pages.data(), traits.data(), parts.data(), compositions.data(), has_underscore, case_bit};
+  }
 };
 
 /// The tables are built from utf8proc's answers when they are first asked for, and live as long as the program.
-const Alphabet& alphabet_for(TokenRule rule, Folding folding);
+const Alphabet& alphabet_for(TokenRule rule, Folding folding, const Characters* characters = nullptr);
 
 }  // namespace breakeven::tfidf

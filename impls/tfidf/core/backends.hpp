@@ -20,20 +20,30 @@ int threads_of(const Options& options);
 /// Returns how many documents one of the paper's variants takes at a time.
 std::size_t batch_of(const Options& options);
 
+/// No thread or chunk shares a document that is cut into n-grams.
+inline constexpr std::size_t longest_with_ngrams = std::size_t{256} << 20;
+
 /// Causes of a DocumentError.
 inline constexpr const char* bad_bounds = "its offsets fall, or its last byte is not an ASCII separator";
+inline constexpr const char* too_long_for_ngrams = "with n-grams, a document may have at most 256 MiB";
 inline constexpr const char* count_too_large = "one term occurs in it more than 2^31 times";
 
 /// Sorts `terms` into the matrix with their frequencies, and returns each one's column. An empty term is left out.
 std::vector<std::uint32_t> order_terms(std::span<const std::string_view> terms,
                                        std::span<const std::uint32_t> frequencies, Matrix& matrix, int threads);
 
-/// Prunes the vocabulary of a matrix with so many documents, and returns each old column's new one. `sum_counts`
-/// returns each old column's total count, and is called only if the options need that.
+/// Prunes the vocabulary of a matrix with so many documents, and returns each old column's new one. `sum_counts` is
+/// called only if the options need that.
 std::vector<ColumnOfTerm> prune_terms(Matrix& matrix, std::size_t documents, const Options& options,
-                                      const std::function<std::vector<std::uint64_t>()>& sum_counts);
+                                      const SumCounts& sum_counts);
 
-/// Turns a matrix of counts into the weights that the options ask for, pruned, in place.
-void reweigh(Matrix& matrix, const Options& options);
+/// Replaces the matrix's vocabulary with the model's, and returns each old column's new one.
+std::vector<ColumnOfTerm> adopt_terms(Matrix& matrix, const Model& model, int threads);
+
+/// Returns each column's total, of a matrix of counts.
+std::vector<std::uint64_t> sum_columns(const Matrix& matrix, int threads);
+
+/// Turns a matrix of counts into weights, in place.
+void reweigh(Matrix& matrix, const WeighingPlan& plan, int threads);
 
 }  // namespace breakeven::tfidf

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <numeric>
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/alphabet.hpp"
 #include "impls/tfidf/core/backends.hpp"
+#include "impls/tfidf/core/phases.hpp"
+#include "impls/tfidf/core/sklearn_case.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -20,6 +23,10 @@ void check_bounds(Corpus corpus, std::size_t documents_before, const Options& op
           (begin < end && !ends_document(corpus.text[end - 1]))) {
         throw DocumentError(documents_before + d, bad_bounds);
       }
+      if (options.tokens == TokenRule::sklearn && begin < end && corpus.text[end - 1] == '_')
+        throw DocumentError(documents_before + d, bad_bounds);
+      if (options.ngrams.most > 1 && end - begin > longest_with_ngrams)
+        throw DocumentError(documents_before + d, too_long_for_ngrams);
       if (options.dictionary && begin < end && !segment::is_space(corpus.text[end - 1]))
         throw DocumentError(documents_before + d, "with a dictionary, its last byte must be white space");
     }
@@ -42,8 +49,26 @@ Options resolved(Options options) {
     throw InputError("max_df is a share of the documents, above 0 and at most 1");
   }
   if (options.paper.key_bits < 1 || options.paper.key_bits > 64) throw InputError("a key has 1 to 64 bits");
+  const auto [least, most] = options.ngrams;
+  if (least < 1 || least > most || most > Ngrams::longest)
+    throw InputError(fmt::format("n-grams have from 1 to {} words, not from {} to {}", Ngrams::longest, least, most));
+  if (most > 1 && options.method != Method::tuned) throw InputError("only the tuned variant makes n-grams");
+  if (options.tokens == TokenRule::sklearn && options.folding == Folding::nfkc_casefold)
+    throw InputError("the token rule 'sklearn' takes the folding 'lower-case' or 'none'");
+  const Formula& formula = options.formula;
+  if (!(formula.k1 >= 0 && formula.k1 <= 1e6 && formula.b >= 0 && formula.b <= 1))
+    throw InputError("BM25's k1 is from 0 to a million, and its b from 0 to 1");
   options.threads = threads_of(options);
   return options;
+}
+
+bool have_same_rules(const Options& a, const Options& b) {
+  const auto rules = [](const Options& each) {
+    return std::tie(each.stem, each.stop_words, each.weighting, each.tokens, each.folding, each.drops_single_characters,
+                    each.ngrams, each.formula);
+  };
+  const auto words = [](const Options& each) { return each.dictionary ? each.dictionary->lines() : ""; };
+  return rules(a) == rules(b) && (words(a).data() == words(b).data() || words(a) == words(b));
 }
 
 }  // namespace
@@ -64,7 +89,20 @@ DocumentError::DocumentError(std::size_t number, std::string why)
       document(number),
       cause(std::move(why)) {}
 
+Options sklearn_options() {
+  return {.stem = false,
+          .stop_words = Names(),
+          .weighting = Weighting::sklearn,
+          .tokens = TokenRule::sklearn,
+          .folding = Folding::lower_case,
+          .drops_single_characters = true};
+}
+
+Engine::~Engine() = default;
+
 Engine::Engine(Options options) : options_(std::move(options)) {
+  if (options_.tokens == TokenRule::sklearn && options_.folding == Folding::lower_case)
+    settler_ = std::make_unique<CaseSettler>();
   if (!options_.dictionary) return;
   spacer_.emplace(
       *options_.dictionary,
@@ -73,7 +111,43 @@ Engine::Engine(Options options) : options_(std::move(options)) {
 
 bool Engine::wants_counts() const {
   const Pruning& pruning = options_.pruning;
-  return options_.weighting != Weighting::paper || pruning.min_df > 1 || pruning.max_df < 1 || pruning.max_features > 0;
+  const bool prunes = pruning.min_df > 1 || pruning.max_df < 1 || pruning.max_features > 0 || pruning.choose;
+  return prunes || model_ != nullptr || options_.weighting != Weighting::paper || options_.ngrams.most > 1 ||
+         options_.formula.tf != TermFrequency::count;
+}
+
+void Engine::apply(const Model* model) {
+  model_ = nullptr;
+  if (model != nullptr && !have_same_rules(options_, model->options))
+    throw InputError("the model was made by other rules than this engine's; make the engine from the model's options");
+  model_ = model;
+  matrix_.model_terms = 0;
+}
+
+WeighingPlan Engine::plan_weights(Matrix& terms, const SumCounts& sum_counts) {
+  if (model_ != nullptr)
+    return {adopt_terms(terms, *model_, options_.threads), {options_.weighting, options_.formula, model_->mean_length}};
+  if (options_.weighting == Weighting::bm25) {
+    const std::vector<std::uint64_t> totals = sum_counts();
+    const std::uint64_t all = std::accumulate(totals.begin(), totals.end(), std::uint64_t{0});
+    mean_length_ = static_cast<double>(all) / static_cast<double>(std::max<std::size_t>(1, documents_));
+  }
+  return {prune_terms(terms, documents_, options_, sum_counts), {options_.weighting, options_.formula, mean_length_}};
+}
+
+Model Engine::model() const {
+  if (open_ || model_ != nullptr || matrix_.term_offsets.size() == 0)
+    throw std::logic_error("a model needs the terms of a corpus that finish() has just ended");
+  Model model{.options = options_,
+              .term_offsets = {matrix_.term_offsets.begin(), matrix_.term_offsets.end()},
+              .term_text = {matrix_.term_text.begin(), matrix_.term_text.end()},
+              .documents = documents_,
+              .mean_length = mean_length_};
+  model.options.pruning.choose = nullptr;
+  model.idf.reserve(matrix_.terms());
+  for (const std::uint32_t frequency : matrix_.frequencies)
+    model.idf.push_back(idf_of(frequency, documents_, options_));
+  return model;
 }
 
 void Engine::add(Corpus documents) {
@@ -85,6 +159,7 @@ void Engine::add(Corpus documents) {
     throw InputError("a corpus holds fewer than 2^32 documents");
   }
   check_bounds(documents, documents_, options_);
+  if (documents.documents > 0 && settler_) documents = settler_->settle(documents, options_.threads);
   if (documents.documents > 0 && spacer_) {
     const auto& [text, offsets] = spacer_->space_out(documents.text, {documents.offsets, documents.documents + 1});
     take({text.data(), offsets.data(), documents.documents});
@@ -95,11 +170,20 @@ void Engine::add(Corpus documents) {
   open_ = true;
 }
 
-Matrix& Engine::finish() {
+Matrix& Engine::finish() { return end_corpus(nullptr); }
+
+Matrix& Engine::finish(const Model& model) { return end_corpus(&model); }
+
+Matrix& Engine::end_corpus(const Model* model) {
   if (!open_) add({});
   open_ = false;
+  apply(model);
   complete();
-  if (wants_counts() && !has_weighed_counts()) reweigh(matrix_, options_);
+  if (wants_counts() && !has_weighed_counts()) {
+    const Phase phase(phases::weigh);
+    reweigh(matrix_, plan_weights(matrix_, [this] { return sum_columns(matrix_, options_.threads); }),
+            options_.threads);
+  }
   return matrix_;
 }
 

@@ -176,7 +176,7 @@ BREAKEVEN_HOST_DEVICE inline std::size_t take_token(const AlphabetView& alphabet
   const char* token = at;
   const std::size_t most = end - token;
   std::size_t length = 0;
-  for (; length < most && is_ascii_word(token[length]); ++length) out[length] = static_cast<char>(token[length] | 32);
+  for (; length < most && alphabet.has_ascii(token[length]); ++length) out[length] = alphabet.fold_ascii(token[length]);
   at = token + length;
   return at == end || is_ascii(*at) ? length : take_rest(alphabet, token, at, end, out);
 }

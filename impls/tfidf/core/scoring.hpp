@@ -18,9 +18,19 @@ BREAKEVEN_HOST_DEVICE inline double cosine(double dot, double square, double oth
   return quotient < 1 ? quotient : 1;
 }
 
-/// Fills `result`, whose arrays have their sizes already. `squares` holds each row's dot product with itself, or is
-/// empty for Score::dot.
-void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::span<const double> squares,
-                         Neighbours& result);
+/// A search, with what the host has prepared for it.
+struct Scoring {
+  Rows queries;
+  Postings postings;
+  std::size_t documents;
+  /// Each row's dot product with itself. Both are empty for Score::dot.
+  std::vector<double> query_squares;
+  std::vector<double> squares;
+  double least_score;
+  bool skips_own;
+};
+
+/// Fills `result`, whose arrays have their sizes already.
+void find_similar_on_gpu(const Scoring& scoring, Neighbours& result);
 
 }  // namespace breakeven::tfidf

@@ -13,13 +13,12 @@ namespace breakeven::tfidf {
 namespace {
 
 /// Returns each row's dot product with itself, summed in the same order as its products with other rows.
-std::vector<double> squares_of(const Matrix& matrix, int threads) {
+std::vector<double> squares_of(Rows rows, int threads) {
   constexpr std::size_t rows_at_a_time = 1024;
-  std::vector<double> squares(matrix.documents());
+  std::vector<double> squares(rows.size());
   const auto sum = [&](std::size_t first, std::size_t count) {
     for (std::size_t row = first; row < first + count; ++row) {
-      const float* values = matrix.values.data();
-      for (const double value : std::span(values + matrix.row_offsets[row], values + matrix.row_offsets[row + 1]))
+      for (const double value : std::span(rows.values + rows.offsets[row], rows.values + rows.offsets[row + 1]))
         squares[row] += value * value;
     }
   };
@@ -30,18 +29,19 @@ std::vector<double> squares_of(const Matrix& matrix, int threads) {
 /// One thread's row of sums, which is all zeros between documents.
 class Scorer {
  public:
-  Scorer(const Matrix& matrix, const Postings& postings, std::span<const double> squares)
-      : matrix_(matrix), postings_(postings), squares_(squares), sums_(matrix.documents()) {}
+  explicit Scorer(const Scoring& scoring) : scoring_(scoring), squares_(scoring.squares), sums_(scoring.documents) {}
 
   /// Writes the document's best neighbours, and returns their number.
   std::size_t rank(std::size_t document, std::span<Neighbour> best) {
     if (squares_.empty()) return rank_by(document, best, [](double dot, std::uint32_t, double) { return dot; });
-    return rank_by(document, best, [&, square = squares_[document]](double dot, std::uint32_t other, double least) {
-      // Comparing squares spares most candidates the root and the division. The margin is far wider than any rounding.
-      constexpr double margin = 1 - 1e-9;
-      const bool is_hopeless = dot * dot <= margin * least * least * square * squares_[other];
-      return is_hopeless ? 0 : cosine(dot, square, squares_[other]);
-    });
+    return rank_by(
+        document, best, [&, square = scoring_.query_squares[document]](double dot, std::uint32_t other, double least) {
+          // Comparing squares spares most candidates the root and the division. The margin is far wider than any
+          // rounding.
+          constexpr double margin = 1 - 1e-9;
+          const bool is_hopeless = dot <= 0 || dot * dot <= margin * least * least * square * squares_[other];
+          return is_hopeless ? 0 : cosine(dot, square, squares_[other]);
+        });
   }
 
  private:
@@ -55,14 +55,14 @@ class Scorer {
           list.size(), [&](std::size_t i) { return list[i].document; },
           [&, sums = sums_.data()](std::size_t i, std::uint32_t other) { sums[other] += value * list[i].value; });
     });
-    sums_[document] = 0;
+    if (scoring_.skips_own && document < sums_.size()) sums_[document] = 0;
 
     // `best` is a heap, with the worst neighbour so far on top.
     std::size_t size = 0;
-    double least = 0;
+    double least = scoring_.least_score;
     const auto offer = [&](std::uint32_t other) {
       const Neighbour candidate{other, score_of(std::exchange(sums_[other], 0), other, least)};
-      if (candidate.score < least || candidate.score == 0) return;
+      if (candidate.score < least || !(candidate.score > 0)) return;
       if (size == best.size()) {
         if (!ranks_before(candidate, best.front())) return;
         std::pop_heap(best.begin(), best.begin() + size--, ranks_before);
@@ -84,50 +84,61 @@ class Scorer {
 
   template <class Visit>
   void for_each_list(std::size_t document, const Visit& visit) const {
-    for (std::size_t entry = matrix_.row_offsets[document]; entry < matrix_.row_offsets[document + 1]; ++entry) {
-      const std::uint64_t* offsets = &postings_.offsets[matrix_.columns[entry]];
-      visit(matrix_.values[entry], {postings_.all.data() + offsets[0], postings_.all.data() + offsets[1]});
+    const Rows& queries = scoring_.queries;
+    const Posting* all = scoring_.postings.all.data();
+    for (std::size_t entry = queries.offsets[document]; entry < queries.offsets[document + 1]; ++entry) {
+      const std::uint64_t* offsets = &scoring_.postings.offsets[queries.columns[entry]];
+      visit(queries.values[entry], {all + offsets[0], all + offsets[1]});
     }
   }
 
-  const Matrix& matrix_;
-  const Postings& postings_;
+  const Scoring& scoring_;
   std::span<const double> squares_;  ///< empty for Score::dot
   std::vector<double> sums_;
 };
 
 }  // namespace
 
-Postings::Postings(const Matrix& matrix) : offsets(matrix.terms() + 1) {
-  for (const std::uint32_t column : matrix.columns) ++offsets[column];
+Postings::Postings(Rows rows) : offsets(rows.width + 1) {
+  for (const std::uint32_t column : std::span(rows.columns, rows.entries())) ++offsets[column];
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  all.resize(matrix.entries());
-  for (std::size_t document = matrix.documents(); document-- > 0;) {
-    for (std::size_t entry = matrix.row_offsets[document]; entry < matrix.row_offsets[document + 1]; ++entry) {
-      all[--offsets[matrix.columns[entry]]] = {static_cast<std::uint32_t>(document), matrix.values[entry]};
-    }
+  all.resize(rows.entries());
+  for (std::size_t document = rows.size(); document-- > 0;) {
+    for (std::size_t entry = rows.offsets[document]; entry < rows.offsets[document + 1]; ++entry)
+      all[--offsets[rows.columns[entry]]] = {static_cast<std::uint32_t>(document), rows.values[entry]};
   }
 }
 
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads, Score score) {
-  if (backend == Backend::mpi) throw InputError("find_similar has no mpi backend");
+  return find_similar(matrix, matrix, {most, backend, threads, score, 0, true});
+}
+
+Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
+  if (search.backend == Backend::mpi) throw InputError("find_similar has no mpi backend");
+  if (queries.width != corpus.width) throw InputError("the queries and the corpus have different numbers of columns");
+  if (std::max(queries.size(), corpus.size()) >= UINT32_MAX)
+    throw InputError("a corpus holds fewer than 2^32 documents");
   const Phase phase(phases::similarity);
-  const std::size_t documents = matrix.documents();
-  Neighbours result{.most = documents == 0 ? 0 : std::min(most, documents - 1)};
+  const std::size_t documents = queries.size();
+  const bool skips_one_in_all = search.skips_own && queries.size() <= corpus.size() && corpus.size() > 0;
+  Neighbours result{.most = std::min(search.most, corpus.size() - (skips_one_in_all ? 1 : 0))};
   result.all.resize(documents * result.most);
   result.counts.resize(documents);
-  if (result.most == 0) return result;
-  threads = threads_of({.backend = backend, .threads = threads});
-  const Postings postings(matrix);
-  const std::vector<double> squares = score == Score::cosine ? squares_of(matrix, threads) : std::vector<double>();
-  if (backend == Backend::cuda) {
-    find_similar_on_gpu(matrix, postings, squares, result);
+  if (result.all.empty()) return result;
+  const int threads = threads_of({.backend = search.backend, .threads = search.threads});
+  const auto squares = [&](Rows rows) {
+    return search.score == Score::cosine ? squares_of(rows, threads) : std::vector<double>();
+  };
+  const Scoring scoring{queries,         Postings(corpus),   corpus.size(),   squares(queries),
+                        squares(corpus), search.least_score, search.skips_own};
+  if (search.backend == Backend::cuda) {
+    find_similar_on_gpu(scoring, result);
     return result;
   }
 
   std::atomic<std::size_t> next{0};
   const auto work = [&](std::size_t, std::size_t) {
-    Scorer scorer(matrix, postings, squares);
+    Scorer scorer(scoring);
     for (std::size_t d = next++; d < documents; d = next++) {
       result.counts[d] = static_cast<std::uint32_t>(scorer.rank(d, {&result.all[d * result.most], result.most}));
     }

@@ -47,7 +47,9 @@ Names english_stop_words() {
 }
 
 TermRules::TermRules(const Options& options)
-    : alphabet_(&alphabet_for(options.tokens, options.folding)), stems_(options.stem) {
+    : alphabet_(&alphabet_for(options.tokens, options.folding, options.characters)),
+      stems_(options.stem),
+      drops_single_characters_(options.drops_single_characters) {
   const std::set<std::string> words =
       tokens_of(options.stop_words ? *options.stop_words : english_stop_words(), alphabet_->view());
   // The table is sparse, so that most other words are turned away at their first slot.
@@ -66,7 +68,8 @@ TermRules::TermRules(const Options& options)
 
 TermRulesView TermRules::view() const {
   const auto mask = static_cast<std::uint32_t>(stop_slots_.size() - 1);
-  return {alphabet_->view(), stop_slots_.data(), stop_text_.data(), mask, longest_stop_word_, stems_};
+  return {alphabet_->view(),       stop_slots_.data(), stop_text_.data(), mask, longest_stop_word_, stems_,
+          drops_single_characters_};
 }
 
 }  // namespace breakeven::tfidf

@@ -24,6 +24,13 @@ BREAKEVEN_HOST_DEVICE inline bool same_text(const char* a, const char* b, std::s
   return true;
 }
 
+BREAKEVEN_HOST_DEVICE inline bool is_one_character(const char* word, std::size_t length) {
+  for (std::size_t i = 1; i < length; ++i) {
+    if (!is_continuation(word[i])) return false;
+  }
+  return true;
+}
+
 /// A view of what turns a token into a term. Every backend and variant goes through it.
 struct TermRulesView {
   struct StopSlot {
@@ -37,6 +44,7 @@ struct TermRulesView {
   std::uint32_t stop_mask;
   std::uint32_t longest_stop_word;
   bool stems;
+  bool drops_single_characters;
 
   /// Hashes only the length and five of the bytes, as a loop over them all would be mispredicted for each new spelling.
   BREAKEVEN_HOST_DEVICE static std::uint32_t stop_hash(const char* word, std::size_t length) {
@@ -52,6 +60,7 @@ struct TermRulesView {
 
   /// `word` must be folded, and not empty.
   BREAKEVEN_HOST_DEVICE bool is_stop_word(const char* word, std::size_t length) const {
+    if (drops_single_characters && is_one_character(word, length)) return true;
     if (length > longest_stop_word) return false;
     for (std::uint32_t i = stop_hash(word, length);; ++i) {
       const StopSlot slot = stop_slots[i & stop_mask];
@@ -60,11 +69,11 @@ struct TermRulesView {
     }
   }
 
-  /// Stems a folded word in place if it is all ASCII letters. Returns its new length.
+  /// Stems a folded word in place if it is all small ASCII letters. Returns its new length.
   BREAKEVEN_HOST_DEVICE std::size_t strip_affixes(char* word, std::size_t length) const {
     if (!stems) return length;
     for (std::size_t i = 0; i < length; ++i) {
-      if (!is_ascii_letter(word[i])) return length;
+      if (word[i] < 'a' || word[i] > 'z') return length;
     }
     return Porter::stem(word, length);
   }
@@ -104,6 +113,7 @@ class TermRules {
   std::string stop_text_;
   std::uint32_t longest_stop_word_ = 0;
   bool stems_;
+  bool drops_single_characters_;
 };
 
 }  // namespace breakeven::tfidf

@@ -33,6 +33,13 @@ BREAKEVEN_HOST_DEVICE inline std::uint32_t flag_ascii_word(std::uint32_t four) {
   return (letters | digits) & ~four;                                                        // 1100
 }
 
+/// Sets the high bit of each of four bytes that is an underscore, and clears all other bits.
+BREAKEVEN_HOST_DEVICE inline std::uint32_t flag_underscore(std::uint32_t four) {
+  const std::uint32_t difference = four ^ '_' * each_byte;
+  // Seven bits plus 0x7f carry into the high bit unless they are all zero.
+  return ~(((difference & ~high_bits) + ~high_bits) | difference) & high_bits;
+}
+
 /// Returns the high bits of four bytes side by side: the bytes 80 00 FF 80 give the bits 1011.
 BREAKEVEN_HOST_DEVICE inline std::uint32_t pack_high_bits(std::uint32_t four) {
   // The product adds four shifted copies, which take the bits 7, 15, 23 and 31 to 28, 29, 30 and 31.
@@ -45,6 +52,12 @@ BREAKEVEN_HOST_DEVICE inline std::uint32_t pack_high_bits(std::uint32_t four) {
 BREAKEVEN_HOST_DEVICE inline std::uint32_t lower_ascii(std::uint32_t four) {
   const std::uint32_t ascii = ~four & high_bits;
   return four | ascii >> 2;
+}
+
+/// The same for any alphabet.
+BREAKEVEN_HOST_DEVICE inline std::uint32_t fold_ascii(const AlphabetView& alphabet, std::uint32_t four) {
+  if (alphabet.case_bit == 0) return four;
+  return alphabet.has_underscore ? lower_ascii(four) ^ flag_underscore(four) >> 2 : lower_ascii(four);
 }
 
 /// Returns the marks of the bytes from `at` on whose bits are set in `not_ascii`. `chunk` has a `text`, of which only

@@ -22,7 +22,7 @@ constexpr std::size_t most_bytes_unchecked = std::size_t{1} << 30;
 class TunedEngine final : public Engine {
  public:
   explicit TunedEngine(const Options& options) : Engine(options), tables_(options), cache_(tables_.view()) {
-    for (int thread = 0; thread < options.threads; ++thread) counters_.emplace_back(cache_);
+    for (int thread = 0; thread < options.threads; ++thread) counters_.emplace_back(cache_, options.ngrams);
   }
 
   std::size_t row_store_bytes() const override {
@@ -74,7 +74,8 @@ class TunedEngine final : public Engine {
       const auto fitting =
           std::upper_bound(ends, ends + (corpus.documents - first), ends[-1] + std::min(usual, longest)) - ends;
       tasks_.push_back({documents_ + first, std::max<std::size_t>(1, fitting)});
-      if (corpus[first].size() > longest) count_together(corpus[first], tasks_.back());
+      // An n-gram would cross the cuts between the threads' pieces.
+      if (corpus[first].size() > longest && options_.ngrams.most == 1) count_together(corpus[first], tasks_.back());
     }
     share_out(tasks_.size() - first_task, [&](std::size_t index, Counter& counter) {
       Task& task = tasks_[first_task + index];
@@ -117,7 +118,8 @@ class TunedEngine final : public Engine {
 
   std::vector<ColumnOfTerm> order_vocabulary(Weigher weigher) {
     const Phase phase(phases::order);
-    const std::vector<std::string_view> terms = cache_.terms().strings(options_.threads);
+    std::vector<std::string_view> terms = cache_.terms().strings(options_.threads);
+    const Names ngram_text = options_.ngrams.most > 1 ? spell_out_ngrams(terms, options_.threads) : Names();
     constexpr std::size_t grain = 4096;
     std::vector<std::uint32_t> frequencies(terms.size());
     const auto sum = [&](std::size_t first, std::size_t count) {

@@ -10,30 +10,41 @@ void Counter::clear() {
   tallies_.clear();
   present_count_ = 0;
   store_.resize(0);
+  if (ngrams_) ngrams_->end_document();
 }
 
 void Counter::scan(std::string_view text) {
   scanner_.scan(text);
-  const std::size_t terms = scanner_.cache.terms().size();
-  if (terms > tallies_.size()) tallies_.resize(terms + 1024);
-  if (present_count_ + scanner_.tokens >= present_.size()) present_.resize(2 * (present_count_ + scanner_.tokens) + 1);
-  for (const std::uint32_t term : std::span(scanner_.terms.data(), scanner_.tokens))
-    __builtin_prefetch(&tallies_[term], 1);
+  if (!ngrams_) expect({scanner_.terms.data(), scanner_.tokens});
+}
+
+void Counter::expect(std::span<const std::uint32_t> terms) {
+  const std::size_t numbered = scanner_.cache.terms().size();
+  if (numbered > tallies_.size()) tallies_.resize(numbered + 1024);
+  if (present_count_ + terms.size() >= present_.size()) present_.resize(2 * (present_count_ + terms.size()) + 1);
+  for (const std::uint32_t term : terms) __builtin_prefetch(&tallies_[term], 1);
 }
 
 void Counter::count_tokens(std::size_t first, std::size_t end) {
+  if (!ngrams_) return count_terms(scanner_.terms.data() + first, end - first);
+  const std::span<const std::uint32_t> terms = ngrams_->add({scanner_.terms.data() + first, end - first});
+  expect(terms);
+  for (std::size_t done = 0; done < terms.size(); done += Scanner::most_tokens)
+    count_terms(&terms[done], std::min(Scanner::most_tokens, terms.size() - done));
+}
+
+void Counter::count_terms(const std::uint32_t* terms, std::size_t count) {
   Tally* tallies = tallies_.data();
   std::uint32_t* present = present_.data() + present_count_;
   // Stop words are counted like any term, which spares a branch. Their count starts at 1, so they never seem new.
   tallies[stop_term].count = 1;
-  const std::uint32_t* terms = scanner_.terms.data() + first;
   std::array<std::uint32_t, Scanner::most_tokens> counts_before;
   in_groups(
-      end - first, [&](std::size_t i) { return terms[i]; },
+      count, [&](std::size_t i) { return terms[i]; },
       [&](std::size_t i, std::uint32_t term) { counts_before[i] = tallies[term].count++; });
   // A term that is not new is multiplied by 0, which gives stop_term. That is written too, and then overwritten.
   in_groups(
-      end - first, [&](std::size_t i) { return terms[i] * static_cast<std::uint32_t>(counts_before[i] == 0); },
+      count, [&](std::size_t i) { return terms[i] * static_cast<std::uint32_t>(counts_before[i] == 0); },
       [&](std::size_t, std::uint32_t term) {
         *present = term;
         present += static_cast<int>(term != stop_term);
@@ -82,6 +93,7 @@ void Counter::take_over(const std::vector<std::uint32_t>& totals) {
 }
 
 std::size_t Counter::end_row() {
+  if (ngrams_) ngrams_->end_document();
   const std::size_t stored = store_.size();
   store_.resize(stored + 3 * present_count_);
   std::uint32_t* word = store_.data() + stored;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "harness/runtime/host_array.hpp"
 #include "impls/tfidf/corpus.hpp"
+#include "impls/tfidf/cpu/tuned_ngrams.hpp"
 #include "impls/tfidf/cpu/tuned_scan.hpp"
 
 namespace breakeven::tfidf {
@@ -13,7 +16,9 @@ inline constexpr int stored_count_bits = 8;
 /// One thread's counts for the document in hand, its share of the document frequencies, and the rows that it has ended.
 class alignas(64) Counter {
  public:
-  explicit Counter(SpellingCache& cache) : scanner_(cache) {}
+  Counter(SpellingCache& cache, Ngrams ngrams) : scanner_(cache) {
+    if (ngrams.most > 1) ngrams_.emplace(ngrams, cache.terms(), scanner_.reader.writer);
+  }
 
   void clear();
 
@@ -42,9 +47,14 @@ class alignas(64) Counter {
   };
 
   void scan(std::string_view text);
+  /// Makes room for these terms, and asks for their tallies to be fetched.
+  void expect(std::span<const std::uint32_t> terms);
+  /// Counts some of the scanner's tokens, or the n-grams that end with them.
   void count_tokens(std::size_t first, std::size_t end);
+  void count_terms(const std::uint32_t* terms, std::size_t count);
 
   Scanner scanner_;
+  std::optional<NgramMaker> ngrams_;
   std::vector<Tally> tallies_;
   /// The terms whose count is not zero.
   std::vector<std::uint32_t> present_;

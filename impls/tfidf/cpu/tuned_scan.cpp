@@ -29,8 +29,8 @@ struct BlockMarks {
   std::uint64_t not_ascii = 0;
 };
 
-/// Marks a block's ASCII letters and digits. It also copies the block to `folded`, with those letters in lower case.
-HWY_INLINE BlockMarks mark_block(const char* text, std::uint8_t* folded) {
+/// Marks the ASCII characters of a block's tokens. It also copies the block to `folded`, with those folded.
+HWY_INLINE BlockMarks mark_block(const char* text, const AlphabetView& alphabet, std::uint8_t* folded) {
   const hn::CappedTag<std::uint8_t, block_bytes> tag;
   BlockMarks marks;
   for (std::size_t first = 0; first < block_bytes; first += hn::Lanes(tag)) {
@@ -38,9 +38,10 @@ HWY_INLINE BlockMarks mark_block(const char* text, std::uint8_t* folded) {
     const auto lower = hn::Or(bytes, hn::Set(tag, 32));
     const auto letter = hn::Lt(hn::Sub(lower, hn::Set(tag, 'a')), hn::Set(tag, 26));
     const auto digit = hn::Lt(hn::Sub(bytes, hn::Set(tag, '0')), hn::Set(tag, 10));
-    hn::StoreU(hn::IfThenElse(letter, lower, bytes), tag, folded + first);
+    const auto underscore = hn::Eq(bytes, hn::Set(tag, alphabet.has_underscore ? '_' : '0'));
+    hn::StoreU(hn::Or(bytes, hn::IfThenElseZero(letter, hn::Set(tag, alphabet.case_bit))), tag, folded + first);
     BlockMarks part;
-    hn::StoreMaskBits(tag, hn::Or(letter, digit), reinterpret_cast<std::uint8_t*>(&part.in_token));
+    hn::StoreMaskBits(tag, hn::Or(hn::Or(letter, digit), underscore), reinterpret_cast<std::uint8_t*>(&part.in_token));
     hn::StoreMaskBits(tag, hn::TestBit(bytes, hn::Set(tag, 128)), reinterpret_cast<std::uint8_t*>(&part.not_ascii));
     marks.in_token |= part.in_token << first;
     marks.not_ascii |= part.not_ascii << first;
@@ -87,11 +88,11 @@ HWY_INLINE std::size_t find_edges(std::string_view text, AlphabetView alphabet, 
     __builtin_prefetch(block + 2 * Scanner::most_bytes, 0, 2);
     BlockMarks marks;
     if (text.size() - base >= block_bytes) {
-      marks = mark_block(block, folded + base);
+      marks = mark_block(block, alphabet, folded + base);
     } else {
       std::array<char, block_bytes> padded{};
       text.copy(padded.data(), block_bytes, base);
-      marks = mark_block(padded.data(), folded + base);
+      marks = mark_block(padded.data(), alphabet, folded + base);
     }
     marks.in_token |= reached;
     reached = marks.not_ascii == 0 ? 0 : mark_unicode(marks, block, text.data() + text.size(), alphabet);

@@ -13,15 +13,16 @@ constexpr std::uint64_t long_mark = std::uint64_t{0xff} << 56;
 bool is_long(std::uint64_t head) { return head >= long_mark; }
 
 /// Makes a spelling's term at `text`, which has the usual room for it, and moves `text` past the term. The rare term
-/// that needs more room goes to `spare` memory. The usual spelling, short and all ASCII letters, takes a short cut.
+/// that needs more room goes to `spare` memory. The usual spelling, short and all small letters, takes a short cut.
 std::string_view make_term(const TermRulesView& rules, const Lookup& lookup, char*& text,
                            std::pmr::memory_resource& spare) {
   constexpr std::uint64_t ones = 0x0101010101010101;
   const auto only_letters = [](std::uint64_t bytes) {
-    // A key's bytes are letters (011xxxxx), digits (0011xxxx), padding (zero) or not ASCII (1xxxxxxx).
+    // A key's bytes are small letters (011xxxxx), padding (zero), digits (0011xxxx), capitals or underscores
+    // (010xxxxx), or not ASCII (1xxxxxxx).
     const std::uint64_t not_ascii = bytes & 0x80 * ones;
-    const std::uint64_t digits = bytes << 1 & ~bytes & 0x40 * ones;  // where bit 5 is set and bit 6 is not
-    return (not_ascii | digits) == 0;
+    const std::uint64_t others = (bytes << 1 ^ bytes) & 0x40 * ones;  // where bits 5 and 6 differ
+    return (not_ascii | others) == 0;
   };
   const auto keep = [&text](std::size_t length) {
     return std::string_view(std::exchange(text, text + length), length);

@@ -53,7 +53,7 @@ class SpellingCache {
   /// Finds the terms of up to Interner::largest_batch spellings.
   void resolve(std::span<Lookup> lookups, Reader& reader);
 
-  const Interner& terms() const { return terms_; }
+  Interner& terms() { return terms_; }
   const TermRulesView& rules() const { return rules_; }
 
  private:

@@ -12,9 +12,6 @@ void download(const DeviceMatrix& /*source*/, Matrix& /*destination*/, StreamHan
   throw InputError(gpu::select(0));
 }
 
-void find_similar_on_gpu(const Matrix& /*matrix*/, const Postings& /*postings*/, std::span<const double> /*squares*/,
-                         Neighbours& /*result*/) {
-  throw InputError(gpu::select(0));
-}
+void find_similar_on_gpu(const Scoring& /*scoring*/, Neighbours& /*result*/) { throw InputError(gpu::select(0)); }
 
 }  // namespace breakeven::tfidf

@@ -14,16 +14,20 @@ constexpr std::size_t most_shared_bytes = 56 << 10;
 /// Larger rows lie in global memory, and the number of blocks is cut to keep them all within this.
 constexpr std::size_t most_scratch_bytes = std::size_t{1} << 30;
 
-struct Search {
+struct DeviceSearch {
+  std::uint32_t queries;
   std::uint32_t documents;
   std::uint32_t most;
+  bool skips_own;
+  double least_score;
   const std::uint64_t* row_offsets;
   const std::uint32_t* columns;
   const float* values;
   const std::uint64_t* posting_offsets;
   const Posting* postings;
-  const double* squares;  ///< each row's dot product with itself, or null for Score::dot
-  double* sums;           ///< a row for each block, unless they fit shared memory
+  const double* query_squares;  ///< each row's dot product with itself, or null for Score::dot
+  const double* squares;
+  double* sums;  ///< a row for each block, unless they fit shared memory
   Neighbour* neighbours;
   std::uint32_t* counts;
 };
@@ -35,7 +39,7 @@ struct TermList {
 };
 
 /// Adds the document's dot product with every document to `sums`. The whole block calls it.
-__device__ void add_up(const Search& search, std::uint32_t document, double* sums) {
+__device__ void add_up(const DeviceSearch& search, std::uint32_t document, double* sums) {
   __shared__ TermList lists[similarity_block_threads];
   const std::uint64_t end = search.row_offsets[document + 1];
   for (std::uint64_t first = search.row_offsets[document]; first < end; first += similarity_block_threads) {
@@ -57,8 +61,8 @@ __device__ void add_up(const Search& search, std::uint32_t document, double* sum
 }
 
 /// Turns this thread's own sums into cosines.
-__device__ void divide_by_lengths(const Search& search, std::uint32_t document, double* sums) {
-  const double square = search.squares[document];
+__device__ void divide_by_lengths(const DeviceSearch& search, std::uint32_t document, double* sums) {
+  const double square = search.query_squares[document];
   for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) {
     if (sums[other] != 0) sums[other] = cosine(sums[other], square, search.squares[other]);
   }
@@ -73,12 +77,12 @@ __device__ Neighbour best_of_warp(Neighbour own) {
   return own;
 }
 
-__global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Search search) {
+__global__ void __launch_bounds__(similarity_block_threads) find_neighbours(DeviceSearch search) {
   extern __shared__ uint4 shared_memory[];
   __shared__ Neighbour warp_bests[similarity_block_threads / warp_threads];
   double* sums = search.sums == nullptr ? reinterpret_cast<double*>(shared_memory)
                                         : search.sums + std::size_t{blockIdx.x} * search.documents;
-  for (std::size_t document = blockIdx.x; document < search.documents; document += gridDim.x) {
+  for (std::size_t document = blockIdx.x; document < search.queries; document += gridDim.x) {
     for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) sums[other] = 0;
     add_up(search, document, sums);
     if (search.squares != nullptr) divide_by_lengths(search, document, sums);
@@ -87,7 +91,8 @@ __global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Sear
     const auto best_of_own = [&] {
       Neighbour best{0, 0};
       for (std::size_t other = threadIdx.x; other < search.documents; other += similarity_block_threads) {
-        if (other != document && sums[other] > best.score) best = {static_cast<std::uint32_t>(other), sums[other]};
+        if (!(search.skips_own && other == document) && sums[other] > best.score)
+          best = {static_cast<std::uint32_t>(other), sums[other]};
       }
       return best;
     };
@@ -99,7 +104,7 @@ __global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Sear
       __syncthreads();
       const Neighbour best = best_of_warp(warp_bests[lane_index() % (similarity_block_threads / warp_threads)]);
       __syncthreads();
-      if (best.score == 0) break;
+      if (best.score == 0 || best.score < search.least_score) break;
       if (best.document % similarity_block_threads != threadIdx.x) continue;
       search.neighbours[document * search.most + count] = best;
       sums[best.document] = 0;
@@ -111,14 +116,15 @@ __global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Sear
 
 }  // namespace
 
-void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::span<const double> squares,
-                         Neighbours& result) {
-  const std::size_t documents = matrix.documents();
+void find_similar_on_gpu(const Scoring& scoring, Neighbours& result) {
+  const Rows& queries = scoring.queries;
+  const std::size_t documents = scoring.documents;
   const std::size_t row_bytes = documents * sizeof(double);
   const bool in_shared_memory = row_bytes <= most_shared_bytes;
   const std::size_t resident_blocks = blocks_a_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount);
-  const std::size_t blocks =
-      in_shared_memory ? documents : std::clamp<std::size_t>(most_scratch_bytes / row_bytes, 1, resident_blocks);
+  const std::size_t blocks = in_shared_memory ? std::min<std::size_t>(queries.size(), INT32_MAX)
+                                              : std::clamp<std::size_t>(most_scratch_bytes / row_bytes, 1,
+                                                                        std::min(resident_blocks, queries.size()));
 
   const Stream owner;
   cudaStream_t stream = owner.get();
@@ -128,25 +134,31 @@ void find_similar_on_gpu(const Matrix& matrix, const Postings& postings, std::sp
   DeviceArray<float> values;
   DeviceArray<std::uint64_t> posting_offsets;
   DeviceArray<Posting> all_postings;
+  DeviceArray<double> query_squares;
   DeviceArray<double> row_squares;
   DeviceArray<double> sums;
   DeviceArray<Neighbour> neighbours;
   DeviceArray<std::uint32_t> counts;
-  const Search search{.documents = static_cast<std::uint32_t>(documents),
-                      .most = static_cast<std::uint32_t>(result.most),
-                      .row_offsets = send(row_offsets, matrix.row_offsets),
-                      .columns = send(columns, matrix.columns),
-                      .values = send(values, matrix.values),
-                      .posting_offsets = send(posting_offsets, postings.offsets),
-                      .postings = send(all_postings, postings.all),
-                      .squares = squares.empty() ? nullptr : send(row_squares, squares),
-                      .sums = sums.reserve(in_shared_memory ? 0 : blocks * documents),
-                      .neighbours = neighbours.fill(result.all.size(), 0, stream),
-                      .counts = counts.reserve(documents)};
+  const bool is_cosine = !scoring.squares.empty();
+  const DeviceSearch search{.queries = static_cast<std::uint32_t>(queries.size()),
+                            .documents = static_cast<std::uint32_t>(documents),
+                            .most = static_cast<std::uint32_t>(result.most),
+                            .skips_own = scoring.skips_own,
+                            .least_score = scoring.least_score,
+                            .row_offsets = send(row_offsets, queries.offsets),
+                            .columns = columns.assign(queries.columns, queries.entries(), stream),
+                            .values = values.assign(queries.values, queries.entries(), stream),
+                            .posting_offsets = send(posting_offsets, scoring.postings.offsets),
+                            .postings = send(all_postings, scoring.postings.all),
+                            .query_squares = is_cosine ? send(query_squares, scoring.query_squares) : nullptr,
+                            .squares = is_cosine ? send(row_squares, scoring.squares) : nullptr,
+                            .sums = sums.reserve(in_shared_memory ? 0 : blocks * documents),
+                            .neighbours = neighbours.fill(result.all.size(), 0, stream),
+                            .counts = counts.reserve(queries.size())};
   launch("find_neighbours", find_neighbours, {blocks, similarity_block_threads, in_shared_memory ? row_bytes : 0},
          stream, search);
   copy_async(result.all.data(), search.neighbours, result.all.size() * sizeof(Neighbour), stream);
-  copy_async(result.counts.data(), search.counts, documents * sizeof(std::uint32_t), stream);
+  copy_async(result.counts.data(), search.counts, queries.size() * sizeof(std::uint32_t), stream);
   synchronize(stream);
 }
 

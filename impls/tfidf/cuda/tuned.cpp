@@ -1,6 +1,7 @@
 // The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
 #include "harness/runtime/cuda/scopes.hpp"
 #include "impls/tfidf/core/backends.hpp"
+#include "impls/tfidf/core/ngram_places.hpp"
 #include "impls/tfidf/core/phases.hpp"
 #include "impls/tfidf/cuda/rules.hpp"
 #include "impls/tfidf/cuda/tuned_chunks.hpp"
@@ -35,19 +36,23 @@ class TunedEngine final : public DeviceEngine {
         rules_(options, own_stream_.get()),
         tokenizer_(state_, rules_.view().alphabet, block_threads(options.tuned.scan_threads, 128, "scan_threads")),
         vocabulary_(state_, rules_.view()),
-        counter_(state_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots),
+        counter_(state_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots,
+                 places_a_token(options.ngrams)),
         store_(state_),
         writer_(state_) {}
 
   std::size_t row_store_bytes() const override { return store_.host_bytes(); }
 
-  DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream) override {
+  DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream, const Model* model) override {
     const DeviceScope scope(device_);
     if (options_.dictionary) throw InputError("cutting text into a dictionary's words needs a corpus in host memory");
     if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
+    if (options_.tokens == TokenRule::sklearn)
+      throw InputError("the token rule 'sklearn' needs a corpus in host memory");
     open_ = false;
+    apply(model);
     start_on(stream);
-    visit_in_place(corpus, host_alphabet(), chunk_bytes(largest_chunk_bytes), stream,
+    visit_in_place(corpus, cutting(largest_chunk_bytes), stream,
                    [this](const Chunk& chunk, std::size_t first) { count(chunk, first); });
     documents_ = corpus.documents;
     const DeviceMatrix matrix = make_matrix();
@@ -56,12 +61,21 @@ class TunedEngine final : public DeviceEngine {
   }
 
  private:
-  AlphabetView host_alphabet() const { return alphabet_for(options_.tokens, options_.folding).view(); }
+  AlphabetView host_alphabet() const {
+    return alphabet_for(options_.tokens, options_.folding, options_.characters).view();
+  }
   Weigher weigher() const { return {documents_, wants_counts()}; }
 
   std::size_t chunk_bytes(std::size_t wanted) const {
     if (options_.tuned.chunk_bytes > 0) return std::min(options_.tuned.chunk_bytes, largest_chunk_bytes);
     return std::clamp<std::size_t>(device_bytes_ / scratch_for_each_byte, 1, wanted);
+  }
+
+  /// Each n-gram is spelt out before it is known to be new, so chunks are smaller by the words that a token starts.
+  Cutting cutting(std::size_t wanted) const {
+    const std::size_t most = options_.ngrams.most;
+    if (most == 1) return {host_alphabet(), chunk_bytes(wanted), true};
+    return {host_alphabet(), divide_up(chunk_bytes(std::min(wanted, most_upload_bytes)), most * (most + 1) / 2), false};
   }
 
   void start() override {
@@ -83,14 +97,13 @@ class TunedEngine final : public DeviceEngine {
   void take(Corpus corpus) override {
     const DeviceScope scope(device_);
     // Nothing overlaps the first upload or the last chunk's work, so a short corpus gets smaller chunks.
-    const std::size_t bytes =
-        chunk_bytes(std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes));
+    const std::size_t bytes = std::clamp<std::size_t>(corpus.bytes() / 8, least_upload_bytes, most_upload_bytes);
     const auto visit = [this](const Chunk& chunk, std::size_t first) {
       const std::size_t done = documents_ + first;
       if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
       count(chunk, done);
     };
-    visit_uploaded(corpus, host_alphabet(), bytes, pipeline_, chunks_, state_.stream, visit);
+    visit_uploaded(corpus, cutting(bytes), pipeline_, chunks_, state_.stream, visit);
   }
 
   /// Stage one. Returns with the counters read.
@@ -121,9 +134,14 @@ class TunedEngine final : public DeviceEngine {
     const auto rows = [&] { return store_.rows_from(first_document, chunk.documents); };
     std::uint64_t first_entry = 0;
     while (true) {
-      const TokenizerView tokens = tokenize(chunk, first_document, batch);
+      TokenizerView tokens = tokenize(chunk, first_document, batch);
       const std::uint32_t* term_of_spelling = nullptr;
       phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
+      if (options_.ngrams.most > 1) {
+        phase(phases::strip_affixes, [&] {
+          term_of_spelling = vocabulary_.add_ngrams(options_.ngrams, counter_.token_ends(), chunk.documents, tokens);
+        });
+      }
       first_entry = state_->entries;
       store_.make_room(counter_.most_entries());
       phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
@@ -162,15 +180,19 @@ class TunedEngine final : public DeviceEngine {
     cudaStream_t stream = state_.stream;
     download_terms(matrix, pruned_, stream);
     synchronize(stream);
-    const std::vector<ColumnOfTerm> terms =
-        prune_terms(pruned_, documents_, options_, [&] { return reweigher_.sum_columns(matrix, stream); });
+    const WeighingPlan plan = plan_weights(pruned_, [&] { return reweigher_.sum_columns(matrix, stream); });
     matrix.terms = pruned_.terms();
     matrix.term_bytes = pruned_.term_text.size();
-    copy_async(matrix.term_offsets, pruned_.term_offsets.data(), pruned_.term_offsets.bytes(), stream);
-    copy_async(matrix.term_text, pruned_.term_text.data(), pruned_.term_text.bytes(), stream);
-    copy_async(matrix.frequencies, pruned_.frequencies.data(), pruned_.frequencies.bytes(), stream);
-    reweigher_.weigh_rows(matrix, terms, options_.weighting == Weighting::sklearn, store_.rows_from(documents_, 0),
-                          stream);
+    if (pruned_.term_offsets.size() == 0) {
+      matrix.term_offsets = nullptr;
+      matrix.term_text = nullptr;
+      matrix.frequencies = nullptr;
+    } else {
+      copy_async(matrix.term_offsets, pruned_.term_offsets.data(), pruned_.term_offsets.bytes(), stream);
+      copy_async(matrix.term_text, pruned_.term_text.data(), pruned_.term_text.bytes(), stream);
+      copy_async(matrix.frequencies, pruned_.frequencies.data(), pruned_.frequencies.bytes(), stream);
+    }
+    reweigher_.weigh_rows(matrix, plan, store_.rows_from(documents_, 0), stream);
   }
 
   bool has_weighed_counts() const override { return !store_.has_parked(); }

@@ -36,8 +36,12 @@ class Cutter {
   /// Copies from the corpus, wherever that lies.
   using Fetch = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
-  Cutter(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, Fetch fetch)
-      : corpus_(corpus), alphabet_(alphabet), bytes_(bytes), fetch_(std::move(fetch)) {
+  Cutter(Corpus corpus, const Cutting& cutting, Fetch fetch)
+      : corpus_(corpus),
+        alphabet_(cutting.alphabet),
+        bytes_(cutting.bytes),
+        splits_documents_(cutting.splits_documents),
+        fetch_(std::move(fetch)) {
     if (corpus.documents > 0) at_ = offset(0);
   }
 
@@ -55,7 +59,9 @@ class Cutter {
       end = offset(document_ + std::max<std::size_t>(fitting, 1));
     }
     if (end < at_) throw DocumentError(document_, bad_bounds);
-    const std::uint64_t stop = fitting > 0 ? end : gap_from(at_ + bytes_, end);
+    if (!splits_documents_ && fitting == 0 && end - at_ > longest_with_ngrams)
+      throw DocumentError(document_, too_long_for_ngrams);
+    const std::uint64_t stop = fitting > 0 || !splits_documents_ ? end : gap_from(at_ + bytes_, end);
     inside_ = stop < end;
     const Cut cut{document_, std::max<std::size_t>(fitting, 1), std::exchange(at_, stop), stop, inside_};
     if (cut.end - cut.begin > largest_chunk) throw DocumentError(document_, "it holds a token of more than 512 MiB");
@@ -87,6 +93,7 @@ class Cutter {
   Corpus corpus_;
   AlphabetView alphabet_;
   std::size_t bytes_;
+  bool splits_documents_;
   Fetch fetch_;
   std::size_t document_ = 0;
   std::uint64_t at_ = 0;
@@ -95,9 +102,8 @@ class Cutter {
 
 }  // namespace
 
-void visit_in_place(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, cudaStream_t stream,
-                    const ChunkVisitor& visit) {
-  Cutter cutter(corpus, alphabet, bytes, [stream](void* to, const void* from, std::size_t size) {
+void visit_in_place(Corpus corpus, const Cutting& cutting, cudaStream_t stream, const ChunkVisitor& visit) {
+  Cutter cutter(corpus, cutting, [stream](void* to, const void* from, std::size_t size) {
     copy_async(to, from, size, stream);
     synchronize(stream);
   });
@@ -106,10 +112,9 @@ void visit_in_place(Corpus corpus, const AlphabetView& alphabet, std::size_t byt
   }
 }
 
-void visit_uploaded(Corpus corpus, const AlphabetView& alphabet, std::size_t bytes, StagedPipeline& pipeline,
-                    std::size_t first_batch, cudaStream_t stream, const ChunkVisitor& visit) {
-  Cutter cutter(corpus, alphabet, bytes,
-                [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
+void visit_uploaded(Corpus corpus, const Cutting& cutting, StagedPipeline& pipeline, std::size_t first_batch,
+                    cudaStream_t stream, const ChunkVisitor& visit) {
+  Cutter cutter(corpus, cutting, [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
   std::queue<Cut> under_way;
   const auto next = [&](std::size_t) -> std::optional<StagedPipeline::Input> {
     const std::optional<Cut> cut = cutter.next();

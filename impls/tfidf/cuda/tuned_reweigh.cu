@@ -28,23 +28,22 @@ __global__ void measure_rows(DeviceMatrix counts, const ColumnOfTerm* terms, std
   if (lane_index() == 0) lengths[row] = kept;
 }
 
-__global__ void weigh_kept_entries(DeviceMatrix counts, const ColumnOfTerm* terms, bool as_sklearn,
+__global__ void weigh_kept_entries(DeviceMatrix counts, const ColumnOfTerm* terms, RowFormula formula,
                                    DeviceMatrix weights) {
   const std::size_t row = thread_index() / warp_threads;
   if (row >= counts.documents) return;
   const std::uint64_t begin = counts.row_offsets[row];
   const std::uint64_t end = counts.row_offsets[row + 1];
-  const Weigher weigher{counts.documents, false};
-  std::uint64_t kept_tokens = 0;
-  double squares = 0;
+  std::uint64_t length = 0;
+  double sum = 0;
   for (std::uint64_t entry = begin + lane_index(); entry < end; entry += warp_threads) {
     const std::uint32_t count = __float_as_uint(counts.values[entry]);
-    const double unscaled = as_sklearn ? weigher.weight(count, 1, terms[counts.columns[entry]].idf) : 0;
-    kept_tokens += count;
-    squares += unscaled * unscaled;
+    length += count;
+    // The one weighting that normalises takes nothing from the row's length.
+    if (formula.normalises()) sum += formula.part_of_norm(formula.weight(count, 1, terms[counts.columns[entry]].idf));
   }
-  const float scale = as_sklearn ? 1 : Weigher::scale(warp_total(kept_tokens));
-  const double to_unit_length = as_sklearn ? 1 / sqrt(warp_total(squares)) : 1;
+  const float factor = formula.row_factor(warp_total(length));
+  const double to_unit_length = formula.normalises() ? formula.to_unit_length(warp_total(sum)) : 1;
 
   std::uint64_t place = weights.row_offsets[row];
   for (std::uint64_t first = begin; first < end; first += warp_threads) {
@@ -52,7 +51,7 @@ __global__ void weigh_kept_entries(DeviceMatrix counts, const ColumnOfTerm* term
     const ColumnOfTerm term = entry < end ? terms[counts.columns[entry]] : ColumnOfTerm{};
     const unsigned keepers = __ballot_sync(whole_warp, term.idf != 0);
     if (term.idf != 0) {
-      const float weight = weigher.weight(__float_as_uint(counts.values[entry]), scale, term.idf);
+      const float weight = formula.weight(__float_as_uint(counts.values[entry]), factor, term.idf);
       weights.columns[place + rank_among(keepers)] = term.column;
       weights.values[place + rank_among(keepers)] = static_cast<float>(weight * to_unit_length);
     }
@@ -70,10 +69,10 @@ std::vector<std::uint64_t> DeviceReweigher::sum_columns(const DeviceMatrix& coun
   return totals;
 }
 
-void DeviceReweigher::weigh_rows(DeviceMatrix& matrix, const std::vector<ColumnOfTerm>& terms, bool as_sklearn,
-                                 RowStoreView room, cudaStream_t stream) {
+void DeviceReweigher::weigh_rows(DeviceMatrix& matrix, const WeighingPlan& plan, RowStoreView room,
+                                 cudaStream_t stream) {
   const DeviceMatrix counts = matrix;
-  const ColumnOfTerm* described = terms_.assign(terms.data(), terms.size(), stream);
+  const ColumnOfTerm* described = terms_.assign(plan.terms.data(), plan.terms.size(), stream);
   matrix.row_offsets = row_offsets_.reserve(matrix.documents + 1);
   matrix.columns = room.terms;
   matrix.values = reinterpret_cast<float*>(room.counts);
@@ -82,7 +81,7 @@ void DeviceReweigher::weigh_rows(DeviceMatrix& matrix, const std::vector<ColumnO
   exclusive_sum(matrix.row_offsets, matrix.documents + 1, scratch_, stream);
   copy_async(&matrix.entries, matrix.row_offsets + matrix.documents, sizeof(matrix.entries), stream);
   synchronize(stream);
-  launch("weigh_kept_entries", weigh_kept_entries, grid, stream, counts, described, as_sklearn, matrix);
+  launch("weigh_kept_entries", weigh_kept_entries, grid, stream, counts, described, plan.rows, matrix);
 }
 
 }  // namespace breakeven::tfidf

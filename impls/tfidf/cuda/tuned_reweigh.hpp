@@ -6,16 +6,15 @@
 
 namespace breakeven::tfidf {
 
-/// Pruning and scikit-learn's weighting, for a matrix of counts in GPU memory.
+/// Prunes and weighs a matrix of counts in GPU memory.
 class DeviceReweigher {
  public:
   /// Returns each column's total count. It waits for the stream.
   std::vector<std::uint64_t> sum_columns(const DeviceMatrix& counts, cudaStream_t stream);
 
-  /// Gives the matrix the rows that `terms` leave of it, as weights. Their entries go to the arrays of `room`, which
+  /// Gives the matrix the rows that the plan leaves of it, as weights. Their entries go to the arrays of `room`, which
   /// must be as large as the matrix's. It waits for the stream before it enqueues its last kernel.
-  void weigh_rows(DeviceMatrix& matrix, const std::vector<ColumnOfTerm>& terms, bool as_sklearn, RowStoreView room,
-                  cudaStream_t stream);
+  void weigh_rows(DeviceMatrix& matrix, const WeighingPlan& plan, RowStoreView room, cudaStream_t stream);
 
  private:
   DeviceArray<std::uint64_t> totals_;

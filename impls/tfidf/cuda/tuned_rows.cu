@@ -42,6 +42,8 @@ struct Plan {
   unsigned most_tokens[document_classes];
   unsigned most_long_pieces;
   bool splits_all;  ///< the chunk is part of a document
+  unsigned places_a_token;
+  std::uint32_t* token_ends;
 };
 
 /// Returns how many of the chunk's tokens start before the byte at `position`.
@@ -74,6 +76,9 @@ __global__ void plan_pieces(Chunk chunk, TokenizerView tokens, Plan plan, RowSto
   Piece whole{};
   if (document < chunk.documents) {
     whole = locate(chunk, tokens, document, counters);
+    plan.token_ends[document] = whole.end;
+    whole.first *= plan.places_a_token;
+    whole.end *= plan.places_a_token;
     rows.starts[document] = rows.lengths[document] = 0;
   }
   const std::uint32_t first = whole.first;
@@ -262,8 +267,11 @@ __global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, 
 
 }  // namespace
 
-RowCounter::RowCounter(EngineState& state, unsigned threads, unsigned slots)
-    : state_(state), shapes_{{short_documents, medium_documents, longer_documents, {threads, slots}}}, merger_(state) {
+RowCounter::RowCounter(EngineState& state, unsigned threads, unsigned slots, unsigned places_a_token)
+    : state_(state),
+      shapes_{{short_documents, medium_documents, longer_documents, {threads, slots}}},
+      places_a_token_(places_a_token),
+      merger_(state) {
   const unsigned most_slots =
       std::bit_floor((device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_shared_bytes) / slot_bytes);
   prefer_shared_percent("count_terms", count_terms, shared_memory_percent);
@@ -278,8 +286,10 @@ RowCounter::RowCounter(EngineState& state, unsigned threads, unsigned slots)
 }
 
 void RowCounter::plan(const Chunk& chunk, const TokenizerView& tokens, RowStoreView rows) {
-  Plan plan{.splits_all = chunk.goes_on || merger_.carried() > 0};
-  const std::uint32_t most_pieces = chunk.documents + chunk.end / 2 / piece_tokens + 1;
+  Plan plan{.splits_all = chunk.goes_on || merger_.carried() > 0,
+            .places_a_token = places_a_token_,
+            .token_ends = token_ends_.reserve(chunk.documents)};
+  const std::uint32_t most_pieces = chunk.documents + chunk.end / 2 * places_a_token_ / piece_tokens + 1;
   for (int size = 0; size < document_classes; ++size) {
     plan.pieces[size] = pieces_.at(size).reserve(most_pieces);
     plan.most_tokens[size] = shapes_.at(size).most_tokens;

@@ -24,13 +24,17 @@ struct CountingShape {
 /// blocks or chunks, the partial counts are spilled to global memory and merged there.
 class RowCounter {
  public:
-  /// `threads` and `slots` shape the blocks for long documents. Zero picks the default.
-  RowCounter(EngineState& state, unsigned threads, unsigned slots);
+  /// `threads` and `slots` shape the blocks for long documents. Zero picks the default. With n-grams, count() gets
+  /// several places for each of the tokens that plan() got.
+  RowCounter(EngineState& state, unsigned threads, unsigned slots, unsigned places_a_token);
 
   void clear() { merger_.clear(); }
 
   /// Sorts the documents into their classes, checks their bounds, and zeroes their rows' lengths.
   void plan(const Chunk& chunk, const TokenizerView& tokens, RowStoreView rows);
+
+  /// Returns where each document's tokens end, as plan() found it.
+  const std::uint32_t* token_ends() const { return token_ends_.data(); }
 
   /// Returns the most entries that count() and merge() will store. Like count(), it needs the counters from plan().
   std::size_t most_entries() const { return std::size_t{state_->chunk.tokens} + merger_.carried(); }
@@ -44,6 +48,8 @@ class RowCounter {
   EngineState& state_;
   std::array<CountingShape, document_classes> shapes_;
   std::array<DeviceArray<Piece>, document_classes> pieces_;
+  unsigned places_a_token_;
+  DeviceArray<std::uint32_t> token_ends_;
   SpillMerger merger_;
 };
 

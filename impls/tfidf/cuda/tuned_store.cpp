@@ -25,9 +25,11 @@ void fetch_at(HostArray<Host>& array, std::size_t first, const Device* source, s
 }  // namespace
 
 void download_terms(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream) {
-  fetch_pinned(destination.term_offsets, source.term_offsets, source.terms + 1, stream);
+  const bool has_terms = source.term_offsets != nullptr;
+  destination.model_terms = has_terms ? 0 : source.terms;
+  fetch_pinned(destination.term_offsets, source.term_offsets, has_terms ? source.terms + 1 : 0, stream);
   fetch_pinned(destination.term_text, source.term_text, source.term_bytes, stream);
-  fetch_pinned(destination.frequencies, source.frequencies, source.terms, stream);
+  fetch_pinned(destination.frequencies, source.frequencies, has_terms ? source.terms : 0, stream);
 }
 
 void download(const DeviceMatrix& source, Matrix& destination, StreamHandle stream) {

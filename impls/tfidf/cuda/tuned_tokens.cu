@@ -58,6 +58,8 @@ __global__ void mark_tokens(Chunk chunk, AlphabetView alphabet, TokenizerView to
       looks_back && alphabet.covers(chunk.text + chunk.begin, chunk.text + at - 1, chunk.text + chunk.end);
 
   std::uint32_t marks = pack_flags(first, second, [](std::uint32_t four) { return flag_ascii_word(four); });
+  if (alphabet.has_underscore)
+    marks |= pack_flags(first, second, [](std::uint32_t four) { return flag_underscore(four); });
   if (((first.x | first.y | first.z | first.w | second.x | second.y | second.z | second.w) & high_bits) != 0) {
     marks |= mark_characters(chunk, alphabet, at, pack_flags(first, second, [](std::uint32_t four) { return four; }));
   }
@@ -75,8 +77,9 @@ struct TileScratch {
   std::uint16_t places[tile_bytes / 2];
 };
 
-__device__ uint4 fold_case(uint4 bytes) {
-  return {lower_ascii(bytes.x), lower_ascii(bytes.y), lower_ascii(bytes.z), lower_ascii(bytes.w)};
+__device__ uint4 fold_case(const AlphabetView& alphabet, uint4 bytes) {
+  return {fold_ascii(alphabet, bytes.x), fold_ascii(alphabet, bytes.y), fold_ascii(alphabet, bytes.z),
+          fold_ascii(alphabet, bytes.w)};
 }
 
 /// Returns `length` bytes from any `start`, padded with zeros.
@@ -155,7 +158,8 @@ __device__ void list_long_tokens(const TokenizerView& tokens, std::uint32_t roun
 }
 
 /// A warp lists the tokens that start in its tile, and then looks them up with a lane for each.
-__global__ void intern_spellings(Chunk chunk, TokenizerView tokens, std::uint32_t tiles, Counters* counters) {
+__global__ void intern_spellings(Chunk chunk, AlphabetView alphabet, TokenizerView tokens, std::uint32_t tiles,
+                                 Counters* counters) {
   extern __shared__ uint4 shared_memory[];
   TileScratch& tile = reinterpret_cast<TileScratch*>(shared_memory)[threadIdx.x / warp_threads];
   const auto word = static_cast<std::uint32_t>(thread_index());
@@ -170,9 +174,10 @@ __global__ void intern_spellings(Chunk chunk, TokenizerView tokens, std::uint32_
   const std::uint32_t before = word == 0 ? 0 : tokens.marks[word - 1];
   const std::uint32_t after = word + 1 == tiles * warp_threads ? 0 : tokens.marks[word + 1];
   std::uint32_t* spellings = tokens.spellings + tokens.tile_starts[index];
-  if (lane < 2) tile.text[2 * warp_threads + lane] = fold_case(load_text(chunk, base + tile_bytes + 16 * lane));
-  tile.text[lane] = fold_case(first_half);
-  tile.text[lane + warp_threads] = fold_case(second_half);
+  if (lane < 2)
+    tile.text[2 * warp_threads + lane] = fold_case(alphabet, load_text(chunk, base + tile_bytes + 16 * lane));
+  tile.text[lane] = fold_case(alphabet, first_half);
+  tile.text[lane + warp_threads] = fold_case(alphabet, second_half);
 
   std::uint32_t starts = token_starts(marks, before);
   std::uint32_t place = warp_inclusive_sum(__popc(starts));
@@ -252,7 +257,7 @@ TokenizerView Tokenizer::tokenize(const Chunk& chunk) {
   exclusive_sum(tokens.tile_starts, tiles, scratch_, stream);
   Grid grid = threads_for(tiles * warp_threads, block_threads_);
   grid.shared_bytes = block_threads_ / warp_threads * sizeof(TileScratch);
-  launch("intern_spellings", intern_spellings, grid, stream, chunk, tokens, tiles, state_.device());
+  launch("intern_spellings", intern_spellings, grid, stream, chunk, alphabet_, tokens, tiles, state_.device());
   return tokens;
 }
 

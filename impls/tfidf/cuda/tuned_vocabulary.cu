@@ -6,7 +6,9 @@
 
 #include "harness/runtime/cuda/block.cuh"
 #include "harness/runtime/cuda/block_counters.cuh"
+#include "harness/runtime/cuda/scan.hpp"
 #include "harness/runtime/error.hpp"
+#include "impls/tfidf/core/ngram_places.hpp"
 #include "impls/tfidf/cuda/tuned_vocabulary.hpp"
 
 namespace breakeven::tfidf {
@@ -157,6 +159,35 @@ __global__ void publish_terms(TokenizerView tokens, Drafts drafts, TermTable tab
   term_of_spelling[is_short ? tokens.new_slots[draft] : tokens.table_size() + draft - drafts.short_count] = term;
 }
 
+/// Writes the bytes of each place's n-gram, with a zero after the last, for an exclusive sum to follow.
+__global__ void measure_ngrams(NgramPlaces places, VocabularyView terms, std::uint32_t count, std::uint64_t* bytes) {
+  const auto place = static_cast<std::uint32_t>(thread_index());
+  if (place > count) return;
+  std::uint32_t words[Ngrams::longest];
+  const unsigned found = place < count ? places.words_at(place, words) : 0;
+  std::uint64_t sum = 0;
+  for (unsigned i = 0; i < found; ++i) sum += terms.lengths[words[i]] + (i > 0 ? 1 : 0);
+  bytes[place] = sum;
+}
+
+/// Makes a draft of each place's n-gram, as draft_terms() does of a long token.
+__global__ void draft_ngrams(NgramPlaces places, VocabularyView terms, const std::uint64_t* starts, Drafts drafts,
+                             TokenizerView ngrams) {
+  const auto place = static_cast<std::uint32_t>(thread_index());
+  if (place >= drafts.count) return;
+  ngrams.long_tokens[place].term_offset = static_cast<std::uint32_t>(starts[place]);
+  ngrams.spellings[place] = ngrams.table_size() + place;
+  drafts.lengths[place] = static_cast<std::uint32_t>(starts[place + 1] - starts[place]);
+  std::uint32_t words[Ngrams::longest];
+  const unsigned found = places.words_at(place, words);
+  char* text = drafts.text + starts[place];
+  for (unsigned i = 0; i < found; ++i) {
+    if (i > 0) *text++ = ' ';
+    memcpy(text, terms.text + terms.starts[words[i]], terms.lengths[words[i]]);
+    text += terms.lengths[words[i]];
+  }
+}
+
 __global__ void move_terms(TermTable from, TermTable to) {
   const std::uint64_t held = from.slots[thread_index()];
   if (held == free_slot) return;
@@ -262,6 +293,40 @@ const std::uint32_t* Vocabulary::add(const Chunk& chunk, const TokenizerView& to
   const Grid grid = threads_for(count, block_threads);
   launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, state_.device());
   launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), state_.device());
+  launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
+  return term_of_spelling_.data();
+}
+
+const std::uint32_t* Vocabulary::add_ngrams(Ngrams ngrams, const std::uint32_t* token_ends, std::uint32_t documents,
+                                            TokenizerView& tokens) {
+  cudaStream_t stream = state_.stream;
+  const std::uint32_t count = state_->chunk.tokens;
+  if (count == 0) return term_of_spelling_.data();
+  const NgramPlaces places{ngrams, tokens.spellings, term_of_spelling_.data(), token_ends, documents};
+  std::uint64_t* starts = ngram_starts_.reserve(count + 1);
+  launch("measure_ngrams", measure_ngrams, threads_for(count + 1), stream, places, terms(), count, starts);
+  exclusive_sum(starts, count + 1, scratch_, stream);
+  std::uint64_t bytes = 0;
+  copy_async(&bytes, starts + count, sizeof(bytes), stream);
+  state_.read();
+  if (bytes > UINT32_MAX) throw InputError("one document's n-grams take more than 4 GiB, which only the CPU can count");
+
+  make_room(state_->terms + std::size_t{count}, state_->term_bytes + bytes);
+  tokens.spellings = ngram_spellings_.reserve(count);
+  tokens.long_tokens = ngram_rooms_.reserve(count);
+  std::uint32_t* words = draft_words_.reserve(std::size_t{3} * count);
+  const Drafts drafts{.count = count,
+                      .long_tokens = tokens.long_tokens,
+                      .text = draft_text_.reserve(bytes),
+                      .lengths = words,
+                      .outcomes = words + count,
+                      .won_slots = words + std::size_t{2} * count};
+  const TermTable table{slots_.data(), slot_bits_};
+  const Grid grid = threads_for(count, block_threads);
+  launch("draft_ngrams", draft_ngrams, grid, stream, places, terms(), starts, drafts, tokens);
+  launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), state_.device());
+  // The n-grams take the numbers of the chunk's long tokens, which are done with.
+  term_of_spelling_.grow(std::size_t{tokens.table_size()} + count, tokens.table_size(), stream);
   launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
   return term_of_spelling_.data();
 }

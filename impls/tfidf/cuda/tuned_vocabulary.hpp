@@ -23,6 +23,11 @@ class Vocabulary {
   /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` if it gives none.
   const std::uint32_t* add(const Chunk& chunk, const TokenizerView& tokens);
 
+  /// Follows add(), for a chunk of whole documents whose tokens end at `token_ends`. It numbers their n-grams, and
+  /// gives `tokens` a spelling for each place at which one may start. Returns those spellings' terms, as add() does.
+  const std::uint32_t* add_ngrams(Ngrams ngrams, const std::uint32_t* token_ends, std::uint32_t documents,
+                                  TokenizerView& tokens);
+
   /// Needs the counters as add() left them. Returns true if some term lacked room, so that add() took its spelling for
   /// a stop word. The chunk must then be tokenized afresh, and will find more room.
   bool grow_if_lacking();
@@ -51,6 +56,10 @@ class Vocabulary {
   /// Its first size does for the odd word that outgrows its usual room, so that most corpora take no chunk twice.
   std::size_t spare_bytes_ = 4096;
   DeviceArray<std::uint32_t> draft_words_;
+  DeviceArray<std::uint64_t> ngram_starts_;
+  DeviceArray<LongToken> ngram_rooms_;
+  DeviceArray<std::uint32_t> ngram_spellings_;
+  DeviceArray<std::byte> scratch_;
 };
 
 }  // namespace breakeven::tfidf

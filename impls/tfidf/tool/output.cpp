@@ -43,13 +43,14 @@ void write_scipy_npz(AtomicFile& file, const Matrix& matrix, int threads) {
                       threads);
 }
 
-void write_terms(AtomicFile& file, const Matrix& matrix, int threads) {
-  write_items(file, matrix.terms(), threads, [&](std::size_t first, std::size_t end, std::string& text) {
-    for (std::size_t column = first; column < end; ++column) text.append(matrix.term(column)).push_back('\n');
+void write_terms(AtomicFile& file, const Model& model, int threads) {
+  write_items(file, model.terms(), threads, [&](std::size_t first, std::size_t end, std::string& text) {
+    for (std::size_t column = first; column < end; ++column) text.append(model.term(column)).push_back('\n');
   });
 }
 
-void write_neighbours(AtomicFile& file, const Neighbours& neighbours, const Names& names, int threads) {
+void write_neighbours(AtomicFile& file, const Neighbours& neighbours, const Names& names, const Names& others,
+                      int threads) {
   file.write(bytes_of("document,rank,other,score\n"));
   write_items(file, neighbours.all.size(), threads, [&](std::size_t first, std::size_t end, std::string& text) {
     for (std::size_t place = first; place < end; ++place) {
@@ -58,7 +59,7 @@ void write_neighbours(AtomicFile& file, const Neighbours& neighbours, const Name
       if (rank >= neighbours.counts[document]) continue;
       const Neighbour other = neighbours.all[place];
       fmt::format_to(std::back_inserter(text), "{},{},{},{:.9g}\n", csv_cell(names[document]), rank + 1,
-                     csv_cell(names[other.document]), other.score);
+                     csv_cell(others[other.document]), other.score);
     }
   });
 }

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import select
 import signal
 import struct
 
@@ -201,3 +202,26 @@ def test_bad_input_is_refused_and_writes_nothing(breakeven, tmp_path, links, arg
     (tmp_path / "links.tsv").write_text(links)
     assert message in breakeven.refusal(*arguments)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["docs", "links.tsv"]
+
+
+def test_many_queries_get_the_answers_of_single_ones(trained):
+    program = trained[0]
+    queries = [f"t{topic}w1 c{topic}" for topic in range(11)]
+    queries[3:3] = ["", "unknown"]
+    (program.folder / "queries.txt").write_bytes("\r\n".join(queries).encode())
+    done = program.ok("ssi", "search", "--model", "m.st", "--queries", "queries.txt", "--top", 3)
+    assert "tells documents apart: 1" in done.stderr
+    found = [line.split("\t") for line in done.stdout.splitlines()]
+    singles = (program.ok("ssi", "search", "--model", "m.st", query or " ", "--top", 3).stdout for query in queries)
+    expected = [[str(n), *line.split("\t")] for n, lines in enumerate(singles, 1) for line in lines.splitlines()]
+    assert [row[:3] for row in found] == [row[:3] for row in expected]
+    assert [float(row[3]) for row in found] == pytest.approx([float(row[3]) for row in expected], rel=1e-4)
+
+
+def test_a_query_from_a_pipe_is_answered_before_the_next_comes(trained):
+    with trained[0].start("ssi", "search", "--model", "m.st", "--queries", "-", "--top", 1, stdin=-1) as process:
+        for number in (1, 2):
+            process.stdin.write("t1w1\n")
+            process.stdin.flush()
+            assert select.select([process.stdout], [], [], 60)[0]
+            assert process.stdout.readline().startswith(f"{number}\t1\t")

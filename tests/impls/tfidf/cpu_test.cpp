@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "impls/tfidf/bench/check.hpp"
+#include "impls/tfidf/core/ngram_places.hpp"
 #include "impls/tfidf/core/porter.hpp"
 #include "impls/tfidf/core/token_marks.hpp"
 #include "tests/impls/tfidf/properties.hpp"
@@ -58,6 +59,42 @@ BOOST_AUTO_TEST_CASE(a_word_is_one_term_however_it_was_typed) {
     follows_every_rule_and_folding(options);
     makes_room_for_tokens_that_grow(options);
     sorts_a_long_run_of_marks(options, 1'000'000);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(models_ngrams_and_scikit_learns_rule) {
+  for (const Options& options : engines) {
+    applies_a_model(options);
+    follows_sklearns_rule(options);
+    if (options.method == Method::tuned) makes_ngrams(options);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_kernels_find_each_ngram_once) {
+  // Two documents, "a the b c" and "d e", with an empty one between them.
+  const std::array<std::uint32_t, 6> spellings{0, 1, 2, 3, 4, 5};
+  const std::array<std::uint32_t, 6> terms{'a', UINT32_MAX, 'b', 'c', 'd', 'e'};
+  const std::array<std::uint32_t, 3> ends{4, 4, 6};
+  const NgramPlaces places{{2, 3}, spellings.data(), terms.data(), ends.data(), 3};
+  Names found;
+  for (std::uint32_t place = 0; place < 12; ++place) {
+    std::array<std::uint32_t, Ngrams::longest> words{};
+    found.emplace_back(words.begin(), words.begin() + places.words_at(place, words.data()));
+  }
+  BOOST_TEST(join(found, ",") == "ab,abc,,,bc,,,,de,,,");
+}
+
+BOOST_AUTO_TEST_CASE(the_kernels_fold_ascii_as_each_alphabet_does) {
+  for (const Folding folding : {Folding::lower_case, Folding::none}) {
+    const AlphabetView alphabet = alphabet_for(TokenRule::sklearn, folding).view();
+    for (std::uint32_t pair = 0; pair < 1 << 16; ++pair) {
+      const std::uint32_t four = pair << 8 | 0x5f00005f;
+      const auto byte = static_cast<char>(pair >> 8);
+      const bool is_flagged = ((flag_ascii_word(four) | flag_underscore(four)) >> 23 & 1) != 0;
+      if (is_flagged != alphabet.has_ascii(byte)) BOOST_FAIL("marks of " << pair);
+      if (is_flagged && static_cast<char>(fold_ascii(alphabet, four) >> 16) != alphabet.fold_ascii(byte))
+        BOOST_FAIL("folding of " << pair);
+    }
   }
 }
 

@@ -26,7 +26,7 @@ class OnDevice {
  public:
   explicit OnDevice(const Options& options) : engine_(make_device_engine(options)) {}
 
-  const Matrix& vectorise(Corpus corpus, std::size_t skew = 0) {
+  const Matrix& vectorise(Corpus corpus, std::size_t skew = 0, const Model* model = nullptr) {
     const Stream stream;
     const std::size_t bytes = corpus.offsets[corpus.documents];
     const DeviceBuffer text(skew + bytes);
@@ -34,7 +34,7 @@ class OnDevice {
     DeviceArray<std::uint64_t> offsets;
     const Corpus there{text.data<char>() + skew, offsets.assign(corpus.offsets, corpus.documents + 1, stream.get()),
                        corpus.documents};
-    download(engine_->vectorise_on_device(there, stream.get()), matrix_, stream.get());
+    download(engine_->vectorise_on_device(there, stream.get(), model), matrix_, stream.get());
     return matrix_;
   }
 
@@ -68,6 +68,31 @@ BOOST_AUTO_TEST_CASE(a_word_is_one_term_however_it_was_typed) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(models_ngrams_and_scikit_learns_rule) {
+  for (const Options& options : {tuned(), tuned({.device_bytes = 32 << 10}), paper(Method::paper_atomic)}) {
+    applies_a_model(options);
+    follows_sklearns_rule(options);
+    if (options.method == Method::tuned) makes_ngrams(options);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_model_and_ngrams_apply_in_gpu_memory) {
+  Options options = tuned();
+  options.ngrams = {1, 2};
+  const Model model =
+      make_engine({.ngrams = options.ngrams})->fit(corpus_of(awkward_documents(CounterRandom(1), 30, 500)).view());
+  const CorpusBuffer corpus = corpus_of(awkward_documents(CounterRandom(2), 30, 500));
+  const auto host = make_engine(model.options);
+  const Matrix& expected = host->transform(corpus.view(), model);
+  OnDevice device(options);
+  const Matrix& matrix = device.vectorise(corpus.view(), 3, &model);
+  BOOST_TEST(matrix.terms() == model.terms());
+  BOOST_TEST(std::ranges::equal(matrix.row_offsets, expected.row_offsets));
+  BOOST_TEST(std::ranges::equal(matrix.columns, expected.columns));
+  BOOST_TEST(
+      std::ranges::equal(matrix.values, expected.values, [](float a, float b) { return std::abs(a - b) <= 1e-6 * b; }));
+}
+
 BOOST_AUTO_TEST_CASE(settings_change_no_result) {
   for (Options options : {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
                           tuned({.scan_threads = 992, .row_threads = 512, .row_slots = 4096}),
@@ -87,8 +112,8 @@ BOOST_AUTO_TEST_CASE(pruning_and_either_weighting_give_the_hosts_matrix) {
   Names documents = awkward_documents(CounterRandom(5), 300, 2000);
   for (std::string& document : documents) document += " everywhere";
   const CorpusBuffer corpus = corpus_of(documents);
-  for (const Weighting weighting : {Weighting::paper, Weighting::sklearn}) {
-    for (const Pruning pruning : {Pruning{}, {.min_df = 3}, {.max_df = 0.1}, {.max_features = 50}, {.min_df = 1000}}) {
+  for (const Weighting weighting : {Weighting::paper, Weighting::sklearn, Weighting::bm25}) {
+    for (const Pruning& pruning : {Pruning{}, {.min_df = 3}, {.max_df = 0.1}, {.max_features = 50}, {.min_df = 1000}}) {
       Options options = tuned();
       options.weighting = weighting;
       options.pruning = pruning;

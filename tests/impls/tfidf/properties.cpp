@@ -18,13 +18,19 @@ std::vector<Counts> count_terms(const Names& documents, const Options& options) 
   const std::set stop_words(listed.begin(), listed.end());
   std::vector<Counts> rows;
   for (const std::string& document : documents) {
-    Counts& counts = rows.emplace_back();
+    Names words;
     for (std::string token : oracle::tokens_of(document, options)) {
-      if (stop_words.contains(token)) continue;
+      if (stop_words.contains(token) || (options.drops_single_characters && oracle::decoded(token).size() == 1))
+        continue;
       if (options.stem && std::ranges::all_of(token, [](char c) { return c >= 'a' && c <= 'z'; })) {
         token.resize(Porter::stem(token.data(), token.size()));
       }
-      ++counts[token];
+      words.push_back(token);
+    }
+    Counts& counts = rows.emplace_back();
+    for (std::size_t length = options.ngrams.least; length <= options.ngrams.most; ++length) {
+      for (std::size_t first = 0; first + length <= words.size(); ++first)
+        ++counts[join(Names(words.data() + first, words.data() + first + length), " ")];
     }
   }
   return rows;
@@ -185,12 +191,89 @@ void makes_one_term_of_a_word(const Options& options) {
 
 void follows_every_rule_and_folding(Options options) {
   for (const TokenRule rule : {TokenRule::words, TokenRule::categories}) {
-    for (const Folding folding : {Folding::nfkc_casefold, Folding::lower_case}) {
+    for (const Folding folding : {Folding::nfkc_casefold, Folding::lower_case, Folding::none}) {
       options.tokens = rule;
       options.folding = folding;
       options.stop_words = {"ß ㌖㌖ \u0301 the"};
       matches_oracle(awkward_documents(CounterRandom(7), 9, 600), options);
     }
+  }
+}
+
+void follows_sklearns_rule(Options options) {
+  Names documents = awkward_documents(CounterRandom(8), 9, 600);
+  for (std::string& document : documents) {
+    for (const char* capital : {"Σ", "İ"}) {
+      for (std::size_t at = 0; (at = document.find(capital, at)) != std::string::npos;) document.replace(at, 2, "_X");
+    }
+  }
+  options.tokens = TokenRule::sklearn;
+  for (const Folding folding : {Folding::lower_case, Folding::none}) {
+    options.folding = folding;
+    options.drops_single_characters = folding == Folding::lower_case;
+    matches_oracle(documents, options);
+  }
+  // As Python 3.11 gives them: re.findall(r"\w+", text.lower()).
+  options.folding = Folding::lower_case;
+  options.stem = false;
+  options.stop_words = Names();
+  const auto engine = make_engine(options);
+  const Matrix& matrix = engine->vectorise(corpus_of({"ΟΔΟΣ ΑΣ.Β Σ", "İstanbul DİΣ"}).view());
+  Names terms;
+  for (std::size_t column = 0; column < matrix.terms(); ++column) terms.emplace_back(matrix.term(column));
+  BOOST_TEST(join(terms, " ") == "di i stanbul ασ β οδος ς σ");
+}
+
+void makes_ngrams(Options options) {
+  for (const Ngrams ngrams : {Ngrams{1, 2}, {2, 2}, {2, 4}, {8, 8}}) {
+    options.ngrams = ngrams;
+    handles_awkward_corpora(options, 2);
+    takes_a_corpus_in_parts(options);
+    matches_oracle({"", "the", "one", "one " + repeated("the ", 3000) + "two", "one two", repeated("㌖", 900) + " one"},
+                   options);
+  }
+  options.ngrams = {1, 3};
+  matches_oracle({distinct_words(0, 30'000), "w0 w0 w0"}, options);
+}
+
+void applies_a_model(Options options) {
+  const CorpusBuffer old = corpus_of({"cat cat dog", "cat bird", "fish"});
+  const CorpusBuffer fresh = corpus_of({"zebra dog dog dog cat", "ant", "fish"});
+  // Worked by hand for the first new document: it has 5 words, and the old ones 2 on average. cat is in two of three.
+  struct Example {
+    Weighting weighting;
+    Formula formula;
+    std::array<double, 2> cat_and_dog;
+  };
+  for (const Example& example : {
+           Example{Weighting::paper, {}, {0.0810930, 0.6591674}},  // ln 1.5 / 5, 3 ln 3 / 5
+           {Weighting::paper, {.tf = TermFrequency::binary}, {0.0810930, 0.2197225}},
+           {Weighting::sklearn, {.norm = Norm::none}, {1.2876821, 5.0794415}},  // ln(4/3) + 1, 3 (ln 2 + 1)
+           {Weighting::sklearn, {}, {0.2457355, 0.9693369}},
+           {Weighting::sklearn, {.idf = Idf::none, .norm = Norm::l1}, {0.25, 0.75}},
+           {Weighting::sklearn, {TermFrequency::sublinear, Idf::plain, Norm::none}, {1.4054651, 4.4041735}},
+           {Weighting::bm25, {}, {0.1323954, 0.5301780}},  // ln 1.6 / (1 + 2.55), 3 ln(8/3) / (3 + 2.55)
+       }) {
+    options.weighting = example.weighting;
+    options.formula = example.formula;
+    const auto engine = make_engine(options);
+    const Model model = engine->fit(old.view());
+    BOOST_TEST(model.term_text == "birdcatdogfish");
+    const Matrix& matrix = engine->transform(fresh.view(), model);
+    BOOST_TEST(matrix.terms() == 4);
+    BOOST_TEST(std::vector(matrix.row_offsets.begin(), matrix.row_offsets.end()) ==
+               std::vector<std::uint64_t>({0, 2, 2, 3}));
+    BOOST_REQUIRE(std::vector(matrix.columns.begin(), matrix.columns.end()) == std::vector<std::uint32_t>({1, 2, 3}));
+    for (const std::size_t i : {0, 1}) BOOST_TEST(std::abs(matrix.values[i] / example.cat_and_dog.at(i) - 1) < 2e-6);
+    BOOST_TEST(testing::refuses([&] { make_engine({.stem = false})->transform(fresh.view(), model); }, "other rules"));
+
+    // On its own corpus, a model gives the matrix that it came with.
+    const CorpusBuffer corpus = corpus_of(awkward_documents(CounterRandom(3), 40, 300));
+    const Matrix fitted = std::move(make_engine(options)->vectorise(corpus.view()));
+    const Matrix& again = engine->transform(corpus.view(), engine->fit(corpus.view()));
+    BOOST_TEST(std::ranges::equal(again.columns, fitted.columns));
+    BOOST_TEST(
+        std::ranges::equal(again.values, fitted.values, [](float a, float b) { return std::abs(a - b) <= 1e-6 * b; }));
   }
 }
 
@@ -275,6 +358,16 @@ void finds_similar_documents(Backend backend, std::size_t documents) {
         }
       }
     }
+  }
+  // The first five rows as queries among all, themselves included.
+  const Rows five({matrix.row_offsets.data(), 6}, matrix.columns.data(), matrix.values.data(), matrix.terms());
+  const Neighbours close = find_similar(five, matrix, {.most = 70, .backend = backend, .least_score = 0.2});
+  BOOST_REQUIRE_EQUAL(close.counts.size(), 5);
+  for (std::size_t d = 1; d < 3; ++d) {
+    const auto is_close = [](Neighbour other) { return other.score >= 0.2; };
+    BOOST_TEST(std::ssize(close.of(d)) ==
+               std::min<std::ptrdiff_t>(70, 1 + std::ranges::count_if(rank_all(matrix, d, Score::cosine), is_close)));
+    BOOST_TEST(close.of(d)[0].document == 1);
   }
   const Neighbour twin = find_similar(matrix, 1, backend).of(1)[0];
   BOOST_TEST(twin.document == 2);

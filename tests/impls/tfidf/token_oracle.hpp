@@ -48,13 +48,33 @@ inline bool is_word(char32_t code) {
 }
 
 inline std::u32string folded(char32_t code, const Options& options) {
+  if (options.folding == Folding::none)
+    return options.tokens == TokenRule::words && mapped({&code, 1}, utf8proc_NFKC_Casefold).empty() && code != 0
+               ? U""
+               : std::u32string{code};
   if (code < 0x80) return {static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(code)))};
   std::u32string whole = mapped({&code, 1}, utf8proc_NFKC_Casefold);
   if (options.folding == Folding::nfkc_casefold || (whole.empty() && options.tokens == TokenRule::words)) return whole;
   return {static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(code)))};
 }
 
+/// For text without Σ and İ, which the tests in Python compare with scikit-learn itself.
+inline Names sklearn_tokens_of(const std::string& text, const Options& options) {
+  Names tokens(1);
+  for (char32_t code : decoded(text)) {
+    if (options.folding == Folding::lower_case) code = utf8proc_tolower(static_cast<utf8proc_int32_t>(code));
+    if (code == '_' || category_of(code).starts_with('L') || category_of(code).starts_with('N')) {
+      tokens.back() += encoded({&code, 1});
+    } else {
+      tokens.emplace_back();
+    }
+  }
+  std::erase(tokens, "");
+  return tokens;
+}
+
 inline Names tokens_of(const std::string& text, const Options& options) {
+  if (options.tokens == TokenRule::sklearn) return sklearn_tokens_of(text, options);
   constexpr std::u32string_view signs = U"\u200b\u20e3℠™🅪🅫🅬\ufdfa\ufdfb";
   const bool as_words = options.tokens == TokenRule::words;
   Names tokens;
