@@ -2,7 +2,7 @@
 # Installs what the checks need, and names the real data if it is there. Source it from the checkout's root.
 source cmake/packages.sh
 install_missing "${BUILD_NEEDS[@]}" "${TEST_NEEDS[@]}" clang-format:program:clang-format darts:header:darts.h \
-  git:program:git zstd:program:zstd jq:program:jq python3-venv:module:ensurepip shellcheck:program:shellcheck
+  git:program:git zstd:program:zstd jq:program:jq shellcheck:program:shellcheck
 install_missing libbenchmark-tools:shared-file:benchmark/compare.py python3-junitparser:module:junitparser
 install_missing hyperfine:program:hyperfine python3-pytest-benchmark:module:pytest_benchmark
 install_missing "libopenmpi-dev openmpi-bin:program:mpicxx" libpugixml-dev:header:pugixml.hpp

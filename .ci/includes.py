@@ -26,15 +26,16 @@ RULES = {
     r"impls/(?P<workload>\w+)/(?P<room>core|cpu|cuda)/.*": [RUNTIME, PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>mpi)/.*": [RUNTIME, "harness/mpi/.*", PUBLIC_HEADERS, OWN_CORE, OWN_ROOM],
     r"impls/(?P<workload>\w+)/(?P<room>files)/.*": [RUNTIME, "harness/os/.*", "datasets/.*", PUBLIC_HEADERS, OWN_ROOM],
-    r"impls/(?P<workload>\w+)/(?P<room>bench|tool)/.*": [
+    r"impls/(?P<workload>\w+)/(?P<room>bench|query|tool)/.*": [
         "harness/.*",
         "datasets/.*",
         PUBLIC_HEADERS,
         OWN_CORE,
-        "impls/{workload}/files/.*",
+        "impls/{workload}/(files|query)/.*",
         OWN_ROOM,
     ],
     r"impls/\w+/.*": [],
+    "python/.*": ["harness/.*", "datasets/.*", PUBLIC_HEADERS, r"impls/\w+/(core|files|query)/.*", "python/.*"],
 }
 
 

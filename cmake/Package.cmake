@@ -15,9 +15,9 @@ file(GLOB resources RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
      plots/*/*.py plots/*/figures/*.py plots/*/templates/*)
 foreach(resource IN LISTS resources)
   cmake_path(GET resource PARENT_PATH folder)
-  install(FILES "${resource}" DESTINATION "${BREAKEVEN_SHARE_FOLDER}/${folder}")
+  install(FILES "${resource}" DESTINATION "${BREAKEVEN_SHARE_FOLDER}/${folder}" COMPONENT program)
 endforeach()
-install(DIRECTORY results DESTINATION "${BREAKEVEN_SHARE_FOLDER}"
+install(DIRECTORY results DESTINATION "${BREAKEVEN_SHARE_FOLDER}" COMPONENT program
         FILES_MATCHING PATTERN *.csv PATTERN *.json PATTERN *.gz PATTERN figures EXCLUDE)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE CITATION.cff TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)

@@ -131,14 +131,14 @@ function(breakeven_workload_library name)
                     PUBLIC breakeven::runtime ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-# Adds breakeven::NAME_plugin, which is bench/, files/ and tool/, if the program is built. It takes SOURCES, such as those of
+# Adds breakeven::NAME_plugin, which is bench/, files/, query/ and tool/, if the program is built. It takes SOURCES, such as those of
 # bench/peers/, and PUBLIC and PRIVATE, as above.
 function(breakeven_workload_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
   if(NOT BREAKEVEN_PROGRAM)
     return()
   endif()
-  breakeven_library(${name}_plugin FOLDERS bench files tool SOURCES ${arg_SOURCES}
+  breakeven_library(${name}_plugin FOLDERS bench files query tool SOURCES ${arg_SOURCES}
                     PUBLIC breakeven::harness breakeven::${name} ${arg_PUBLIC}
                     PRIVATE breakeven::datasets_plugin fmt::fmt ${arg_PRIVATE})
 endfunction()

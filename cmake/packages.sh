@@ -34,6 +34,7 @@ BUILD_NEEDS=(
 )
 # One interpreter must have them all.
 TEST_NEEDS=("python3-jinja2 python3-lxml python3-matplotlib python3-pytest python3-sklearn:module:jinja2,lxml,matplotlib,pytest,sklearn")
+TEST_NEEDS+=("python3-dev:header:python3*/Python.h" python3-venv:module:ensurepip)
 
 # Succeeds if a file matches one of the patterns under one of the places that CMake searches.
 in_a_prefix() {

@@ -54,7 +54,7 @@ if(PROJECT_IS_TOP_LEVEL)
   target_link_options(breakeven_capture PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
   set_target_properties(breakeven_capture PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
                                                      INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS breakeven_capture DESTINATION libexec/breakeven)
+  install(TARGETS breakeven_capture DESTINATION libexec/breakeven COMPONENT program)
 endif()
 
 # What a plug-in needs to run on ranks. It is apart, so that the harness links without MPI.
@@ -63,9 +63,11 @@ breakeven_library(ranks SOURCES mpi/ranks.cpp HEADERS mpi/ranks.hpp PUBLIC break
 # A program learns where its own experiments and the harness's scripts are: see cli/main.hpp.
 set(package_folder "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${BREAKEVEN_SHARE_FOLDER}>")
 set(for_programs "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
-target_compile_definitions(breakeven_harness INTERFACE
-  "$<${for_programs}:BREAKEVEN_PROGRAM_FOLDER=\"$<TARGET_PROPERTY:SOURCE_DIR>\">"
-  "$<${for_programs}:BREAKEVEN_PACKAGE_FOLDER=\"${package_folder}\">")
+if(NOT SKBUILD) # a wheel's program reads only the files that it came with
+  target_compile_definitions(breakeven_harness INTERFACE
+    "$<${for_programs}:BREAKEVEN_PROGRAM_FOLDER=\"$<TARGET_PROPERTY:SOURCE_DIR>\">"
+    "$<${for_programs}:BREAKEVEN_PACKAGE_FOLDER=\"${package_folder}\">")
+endif()
 
 if(BREAKEVEN_HAS_CUDA AND BREAKEVEN_CUPTI_HEADERS AND BREAKEVEN_CUPTI_LIBRARY)
   cmake_path(GET BREAKEVEN_CUPTI_LIBRARY PARENT_PATH cupti_folder)

@@ -15,10 +15,11 @@ bool lies_in(std::string_view part, std::string_view whole) {
 
 }  // namespace
 
-std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding, Names& notes) {
+std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding, Names& notes,
+                                      std::string_view flag) {
   std::vector<WordList> lists;
   if (!encoding.empty()) const Converter known(encoding);
-  const Names told = stream_texts(paths, {.name = encoding, .name_flag = "--dict-encoding", .replace_flag = ""},
+  const Names told = stream_texts(paths, {.name = encoding, .name_flag = flag, .replace_flag = ""},
                                   {.open = [&](const std::string& name) { lists.push_back({name}); },
                                    .take = [&](std::string_view text) { lists.back().text.append(text); }});
   notes.insert(notes.end(), told.begin(), told.end());

@@ -17,8 +17,9 @@ struct WordList {
   bool is_exact = false;
 };
 
-/// `encoding` is the value of --dict-encoding.
-std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding, Names& notes);
+/// `encoding` is the value of `flag`, which messages name.
+std::vector<WordList> read_word_lists(const Names& paths, const std::string& encoding, Names& notes,
+                                      std::string_view flag = "--dict-encoding");
 
 /// Returns an entry's word, which is empty for a blank entry, or nothing if it has white space inside. It may throw an
 /// InputError with a cause alone.

@@ -8,7 +8,8 @@ namespace breakeven::datasets {
 SingleText::SingleText(const std::string& path, const Encoding& given)
     : encoding(given), decoder(open_input(path, given, notes), given, notes) {}
 
-SingleText::SingleText(Stream bytes) : decoder(decompressed(std::move(bytes)), {}, notes) {}
+SingleText::SingleText(Stream bytes, const Encoding& given)
+    : encoding(given), decoder(decompressed(std::move(bytes)), given, notes) {}
 
 std::shared_ptr<const RegularFile> open_regular_file(const std::string& path) {
   auto file = open_bytes(path)->file();

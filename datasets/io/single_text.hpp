@@ -12,7 +12,7 @@ class SingleText {
   /// Opens a file, standard input, or a folder or an archive of one file.
   SingleText(const std::string& path, const Encoding& given);
   /// Takes bytes that may be compressed.
-  explicit SingleText(Stream bytes);
+  explicit SingleText(Stream bytes, const Encoding& given = {});
   SingleText(const SingleText&) = delete;
   SingleText& operator=(const SingleText&) = delete;
 

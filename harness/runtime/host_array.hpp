@@ -21,6 +21,9 @@ class GrowingMemory {
   /// Makes room for `bytes`. Growing keeps the contents, but unpins them and may move them. Throws std::bad_alloc.
   void reserve(std::size_t bytes);
 
+  /// Gives back the pages after the first `bytes`, and unpins all.
+  void shrink(std::size_t bytes);
+
   /// Locks the first `bytes` for the GPU, until unpin() or until the memory next grows. Throws as gpu::pin does.
   void pin(std::size_t bytes);
   void unpin() noexcept;
@@ -55,6 +58,9 @@ class HostArray {
     memory_.reserve(size * sizeof(T));
     size_ = size;
   }
+
+  /// Gives back the memory beyond the present elements, and unpins them.
+  void shrink_to_fit() { memory_.shrink(bytes()); }
 
   /// Copies elements to the end. They must not lie in this array. Throws std::bad_alloc.
   void append(std::span<const T> more) {

@@ -92,6 +92,9 @@ class Engine {
 /// A CUDA engine, which also takes columns in GPU memory. It works on the GPU that was current at its creation.
 class DeviceEngine : public Engine {
  public:
+  /// Like set_map(), for a map in GPU memory. It is read where it lies, and must outlive the work that uses it.
+  virtual void use_map_on_device(Map map) = 0;
+
   /// Enqueues on `stream` what recode() does, for columns in GPU memory, which must live until the stream has done it.
   /// With a map that is large for the L2 cache it may first wait for the stream, to sample the column. Columns that do
   /// not fit each other throw at once, and bad references throw from wait().

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -61,6 +62,8 @@ struct Search {
   double least_score = 0;
   /// Leaves out the row with the query's own number, for queries that are the corpus itself.
   bool skips_own = false;
+  /// If set, it is called again and again, on any of the threads. An exception from it ends the search.
+  std::function<void()> checkpoint;
 };
 
 /// The same for the rows of `queries`, among those of `corpus`. Throws an InputError unless the two are equally wide.

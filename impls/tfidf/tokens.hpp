@@ -31,10 +31,14 @@ enum class Folding {
 };
 inline constexpr std::array<std::string_view, 3> folding_names{"nfkc-casefold", "lower-case", "none"};
 
+/// How a character bears on whether a Σ near it ends a word: Unicode's Case_Ignorable, else its Cased, else neither.
+enum class Casing { ignorable, cased, uncased };
+
 /// Stands in for utf8proc under the rule `sklearn`, so that a Python program gets its own version of Unicode.
 struct Characters {
   bool (*is_word)(char32_t code);
   char32_t (*lower)(char32_t code);
+  Casing (*casing)(char32_t code);
 };
 
 /// A term is a run of `least` to `most` of a document's words, joined by spaces. Stop words are dropped first.
@@ -50,6 +54,6 @@ struct Ngrams {
 /// Rewrites Σ and İ in place, so that each character's simple lower case then gives the tokens that Python's str.lower
 /// would. Under the rule `sklearn`, an engine does this to a copy of any text that has them. Calling it first spares
 /// that.
-void settle_case(std::span<char> document);
+void settle_case(std::span<char> document, const Characters* characters = nullptr);
 
 }  // namespace breakeven::tfidf

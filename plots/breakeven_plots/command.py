@@ -16,9 +16,14 @@ def tell(note: str) -> None:
     print(f"breakeven: {note}", file=sys.stderr)
 
 
+def unfinished_note(label: str, run: Run) -> str | None:
+    missing = sum(experiment.missing for experiment in run.experiments)
+    return f"{label} is unfinished or a shard; cases without a row: {missing}" if missing else None
+
+
 def tell_if_unfinished(label: str, run: Run) -> None:
-    if missing := sum(experiment.missing for experiment in run.experiments):
-        tell(f"{label} is unfinished or a shard; cases without a row: {missing}")
+    if note := unfinished_note(label, run):
+        tell(note)
 
 
 def exit_code_of(command: Callable[[], None]) -> int:

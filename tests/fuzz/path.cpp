@@ -1,7 +1,7 @@
 // A path of records, a field's path and a document. Whatever is printed must be lines of JSON.
 #include <nlohmann/json.hpp>
 
-#include "impls/xml/tool/query.hpp"
+#include "impls/xml/query/query.hpp"
 #include "impls/xml/xml.hpp"
 #include "tests/fuzz/fuzz.hpp"
 

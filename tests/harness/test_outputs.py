@@ -75,7 +75,7 @@ def test_an_output_replaces_the_earlier_one_and_nothing_else(breakeven, tmp_path
     (out / "terms.txt").unlink()
     (out / "terms.txt").symlink_to("thesis.tex")
     breakeven.ok(*TFIDF, "--format", "npz")
-    assert names_in(out) == ["documents.txt", "terms.txt", "tfidf.npz", "thesis.tex"]
+    assert names_in(out) == ["documents.txt", "terms.txt", "tfidf.npz", "thesis.tex", "vocabulary.safetensors"]
     assert (out / "thesis.tex").read_text() == "mine"
     assert out.stat().st_ino == folder
 

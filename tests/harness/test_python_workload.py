@@ -1,5 +1,6 @@
 """A Python file as a workload: run, advise, ab and profile, and the line of each mistake."""
 
+import csv
 import json
 import shutil
 import subprocess
@@ -66,6 +67,11 @@ def test_advise_estimates_from_a_run_with_a_gpu(breakeven, tmp_path):
     breakeven.ok("run", "own.py", "--scale", "smoke", "--no-report", "--out", "out", env=NO_GPU)
     for file in [tmp_path / "out/run.json", *tmp_path.glob("out/own/*.csv")]:
         file.write_text(file.read_text().replace(":seq:", ":cuda:"))
+    # Other tests may have disturbed the run, and advise leaves such cases out.
+    for name, column in (("results.csv", "disturbed"), ("samples.csv", "lost_s")):
+        rows = [row | {column: "0"} for row in read_csv(tmp_path / "out/own" / name)]
+        with (tmp_path / "out/own" / name).open("w", newline="") as file:
+            csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
     record = json.loads((tmp_path / "out/run.json").read_text())
     record["machine"]["gpu"] = {"name": "Some GPU", "free_bytes": 2**30}
     (tmp_path / "out/run.json").write_text(json.dumps(record))

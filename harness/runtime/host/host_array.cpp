@@ -37,6 +37,14 @@ void GrowingMemory::reserve(std::size_t bytes) {
   capacity_ = capacity;
 }
 
+void GrowingMemory::shrink(std::size_t bytes) {
+  unpin();
+  // This is a whole number of pages on every processor.
+  constexpr std::size_t unit = std::size_t{64} << 10;
+  const std::size_t capacity = std::max(unit, divide_up(bytes, unit) * unit);
+  if (capacity < capacity_ && mremap(data_, capacity_, capacity, 0) != MAP_FAILED) capacity_ = capacity;
+}
+
 void GrowingMemory::pin(std::size_t bytes) {
   if (bytes <= pinned_) return;
   unpin();

@@ -6,6 +6,11 @@
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::recode {
+namespace {
+
+Map reachable_part(Map map) { return map.first(std::min(map.size(), std::size_t{1} << 32)); }
+
+}  // namespace
 
 CudaEngine::CudaEngine() : faulted_on_device_(reinterpret_cast<int*>(pinned_address(faulted_.bytes()))) {
   clear_fault();
@@ -13,12 +18,14 @@ CudaEngine::CudaEngine() : faulted_on_device_(reinterpret_cast<int*>(pinned_addr
 
 void CudaEngine::set_map(Map map) {
   const DeviceScope scope(device_);
-  map = map.first(std::min(map.size(), std::size_t{1} << 32));  // no reference reaches further
-  map_entries_ = 0;
-  map_.reserve(map.size_bytes());
-  upload_map(std::as_bytes(map), map_.data());
-  map_entries_ = map.size();
+  map = reachable_part(map);
+  map_ = {};
+  own_map_.reserve(map.size_bytes());
+  upload_map(std::as_bytes(map), own_map_.data());
+  map_ = {own_map_.data<std::uint32_t>(), map.size()};
 }
+
+void CudaEngine::use_map_on_device(Map map) { map_ = reachable_part(map); }
 
 void CudaEngine::upload_map(std::span<const std::byte> map, std::byte* device_map) {
   device_phase(phases::copy_map, own_stream(), 0,
@@ -40,7 +47,7 @@ void CudaEngine::enqueue(Source source, Destination destination, StreamHandle st
 void CudaEngine::wait(StreamHandle stream) {
   const DeviceScope scope(device_);
   synchronize(stream);
-  if (const Fault fault = take_fault(); fault != no_fault) throw ReferenceError(fault, map_entries_);
+  if (const Fault fault = take_fault(); fault != no_fault) throw ReferenceError(fault, map_.size());
 }
 
 void CudaEngine::stream_through(StagedPipeline& pipeline, const Task& task, const Streaming& streaming,
@@ -68,8 +75,8 @@ void CudaEngine::stream_through(StagedPipeline& pipeline, const Task& task, cons
 Task CudaEngine::task_for(Source source, Destination destination) const {
   return {.source = source,
           .destination = destination,
-          .map = map_.data<std::uint32_t>(),
-          .last_entry = static_cast<std::uint32_t>(map_entries_ - 1),
+          .map = map_.data(),
+          .last_entry = static_cast<std::uint32_t>(map_.size() - 1),
           .first_position = 0,
           .fault = fault_.data<Fault>(),
           .faulted = faulted_on_device_};

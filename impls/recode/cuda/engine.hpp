@@ -15,6 +15,7 @@ class CudaEngine : public DeviceEngine {
   CudaEngine();
 
   void set_map(Map map) final;
+  void use_map_on_device(Map map) final;
   void enqueue(Source source, Destination destination, StreamHandle stream) final;
   void wait(StreamHandle stream) final;
 
@@ -39,7 +40,7 @@ class CudaEngine : public DeviceEngine {
   /// The first fault of the finished kernels. Clears it.
   Fault take_fault();
 
-  std::size_t map_entries() const final { return map_entries_; }
+  std::size_t map_entries() const final { return map_.size(); }
   cudaStream_t own_stream() const { return stream_.get(); }
 
  private:
@@ -48,8 +49,8 @@ class CudaEngine : public DeviceEngine {
 
   int device_ = current_device();
   Stream stream_;
-  DeviceBuffer map_;
-  std::size_t map_entries_ = 0;
+  DeviceBuffer own_map_;
+  Map map_;  ///< in GPU memory
   DeviceBuffer fault_{sizeof(Fault)};
   HostBuffer faulted_ = pinned_buffer(sizeof(int));
   int* faulted_on_device_;

@@ -16,6 +16,17 @@ constexpr int most_halvings = 2;
 
 }  // namespace
 
+LinkSplit hold_out(std::vector<Link> links, double share, std::uint64_t seed) {
+  return split_links(std::move(links), share, CounterRandom(seed).fork(3));
+}
+
+std::pair<double, double> held_out_errors(const Index& index, std::span<const Link> held_out, std::uint64_t seed,
+                                          int threads) {
+  const HeldOutTriples triples(index.documents, held_out, seed, threads);
+  const std::vector<float> cosine = triples.cosine_leads();
+  return {error_of(blend(cosine, triples.learnt_leads(index.model), index.learnt_weight)), error_of(cosine)};
+}
+
 Fit fit(Index& index, std::span<const Link> all_links, const Options& options, std::size_t most_epochs,
         const std::function<bool(const Epoch&)>& goes_on) {
   const LinkSplit links =

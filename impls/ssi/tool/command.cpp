@@ -27,13 +27,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_queries = 5000;
 
-std::pair<double, double> held_out_errors(const StoredModel& stored, int threads) {
-  const HeldOutTriples triples(stored.index.documents, stored.links.held_out, stored.seed, threads);
-  const std::vector<float> cosine = triples.cosine_leads();
-  return {error_of(blend(cosine, triples.learnt_leads(stored.index.model), stored.index.learnt_weight)),
-          error_of(cosine)};
-}
-
 /// Where an interrupted training puts its best epoch: in `model` if that loses nothing, and otherwise under a free name
 /// beside it, such as wiki.interrupted.safetensors.
 fs::path path_for_interrupted(const fs::path& model) {
@@ -97,7 +90,7 @@ class Train final : public Command {
                                      : "nothing learnt beat the cosine, so it stands alone",
                path);
     if (!stored.links.held_out.empty()) {
-      const auto [ours, cosine] = held_out_errors(stored, options.threads);
+      const auto [ours, cosine] = held_out_errors(stored.index, stored.links.held_out, stored.seed, options.threads);
       fmt::print(summary, "held-out error {:.2f}%, cosine {:.2f}%\n", 100 * ours, 100 * cosine);
     }
     return signal_ == 0 ? exit_code::done : exit_code::signal_base + signal_;
@@ -153,7 +146,7 @@ class Train final : public Command {
     const std::vector<Link> links =
         links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns, link_columns_}, notes));
     tell(notes);
-    stored.links = split_links(links, holdout, CounterRandom(options.seed).fork(3));
+    stored.links = hold_out(links, holdout, options.seed);
     const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
     if (usable == 0)
       throw InputError(
@@ -272,7 +265,7 @@ class Evaluate final : public Command {
     const StoredModel stored = read_model(model_);
     if (stored.links.held_out.empty())
       throw InputError(model_ + ": it has no held-out links; train with a larger --holdout");
-    const auto [error, cosine_error] = held_out_errors(stored, threads);
+    const auto [error, cosine_error] = held_out_errors(stored.index, stored.links.held_out, stored.seed, threads);
     const Rankings rankings = rank_held_out(stored.index, stored.links, most_queries, threads);
     nlohmann::ordered_json report = {{"held_out_links", stored.links.held_out.size()},
                                      {"queries", rankings.queries},

@@ -159,7 +159,8 @@ void Engine::add(Corpus documents) {
     throw InputError("a corpus holds fewer than 2^32 documents");
   }
   check_bounds(documents, documents_, options_);
-  if (documents.documents > 0 && settler_) documents = settler_->settle(documents, options_.threads);
+  if (documents.documents > 0 && settler_)
+    documents = settler_->settle(documents, options_.characters, options_.threads);
   if (documents.documents > 0 && spacer_) {
     const auto& [text, offsets] = spacer_->space_out(documents.text, {documents.offsets, documents.documents + 1});
     take({text.data(), offsets.data(), documents.documents});

@@ -139,8 +139,14 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
   std::atomic<std::size_t> next{0};
   const auto work = [&](std::size_t, std::size_t) {
     Scorer scorer(scoring);
-    for (std::size_t d = next++; d < documents; d = next++) {
-      result.counts[d] = static_cast<std::uint32_t>(scorer.rank(d, {&result.all[d * result.most], result.most}));
+    try {
+      for (std::size_t d = next++; d < documents; d = next++) {
+        if (search.checkpoint) search.checkpoint();
+        result.counts[d] = static_cast<std::uint32_t>(scorer.rank(d, {&result.all[d * result.most], result.most}));
+      }
+    } catch (...) {
+      next = documents;
+      throw;
     }
   };
   parallel_for(threads, 1, work, threads);

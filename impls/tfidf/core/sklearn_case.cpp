@@ -68,19 +68,26 @@ utf8proc_int32_t take_last(std::string_view& text) {
   return last.empty() ? code : ' ';
 }
 
-bool meets_cased(std::string_view text, utf8proc_int32_t (*take)(std::string_view&)) {
+Casing casing_of(utf8proc_int32_t code, const Characters* characters) {
+  if (characters != nullptr) return characters->casing(code);
+  return is_case_ignorable(code) ? Casing::ignorable : is_cased(code) ? Casing::cased : Casing::uncased;
+}
+
+bool meets_cased(std::string_view text, utf8proc_int32_t (*take)(std::string_view&), const Characters* characters) {
   while (!text.empty()) {
-    if (const utf8proc_int32_t code = take(text); !is_case_ignorable(code)) return is_cased(code);
+    if (const Casing casing = casing_of(take(text), characters); casing != Casing::ignorable)
+      return casing == Casing::cased;
   }
   return false;
 }
 
 }  // namespace
 
-void settle_case(std::span<char> document) {
+void settle_case(std::span<char> document, const Characters* characters) {
   const std::string_view text(document.data(), document.size());
   for (std::size_t at = 0; (at = find_pair(text, capital_sigma, at)) != std::string_view::npos;) {
-    const bool is_final = meets_cased(text.substr(0, at), take_last) && !meets_cased(text.substr(at + 2), take_first);
+    const bool is_final = meets_cased(text.substr(0, at), take_last, characters) &&
+                          !meets_cased(text.substr(at + 2), take_first, characters);
     std::memcpy(&document[at], is_final ? "ς" : "σ", 2);
   }
   // This one becomes i and a combining dot, which is in no token. It goes second, as a sigma looks past such a dot.
@@ -90,7 +97,7 @@ void settle_case(std::span<char> document) {
   }
 }
 
-Corpus CaseSettler::settle(Corpus corpus, int threads) {
+Corpus CaseSettler::settle(Corpus corpus, const Characters* characters, int threads) {
   constexpr std::size_t piece_bytes = std::size_t{256} << 10;
   const std::string_view text(corpus.text + corpus.offsets[0], corpus.bytes());
   std::atomic<bool> is_needed = false;
@@ -108,7 +115,8 @@ Corpus CaseSettler::settle(Corpus corpus, int threads) {
   for (std::size_t d = 0; d <= corpus.documents; ++d) offsets_[d] = corpus.offsets[d] - corpus.offsets[0];
   const auto copy = [&](std::size_t first, std::size_t count) {
     for (std::size_t d = first; d < first + count; ++d)
-      settle_case({text_.data() + offsets_[d], corpus[d].copy(text_.data() + offsets_[d], corpus[d].size())});
+      settle_case({text_.data() + offsets_[d], corpus[d].copy(text_.data() + offsets_[d], corpus[d].size())},
+                  characters);
   };
   parallel_for(corpus.documents, std::max<std::size_t>(1, corpus.documents * piece_bytes / text.size()), copy, threads);
   return {text_.data(), offsets_.data(), corpus.documents};

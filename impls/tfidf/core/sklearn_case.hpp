@@ -2,6 +2,7 @@
 
 #include "harness/runtime/host_array.hpp"
 #include "impls/tfidf/corpus.hpp"
+#include "impls/tfidf/tokens.hpp"
 
 namespace breakeven::tfidf {
 
@@ -9,7 +10,7 @@ namespace breakeven::tfidf {
 class CaseSettler {
  public:
   /// Returns the corpus itself if it needs no change, and else a view of a copy, which lasts until the next call.
-  Corpus settle(Corpus corpus, int threads);
+  Corpus settle(Corpus corpus, const Characters* characters, int threads);
 
  private:
   HostArray<char> text_;

@@ -14,11 +14,10 @@
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/xml/cluster.hpp"
-#include "impls/xml/core/causes.hpp"
 #include "impls/xml/core/prolog.hpp"
 #include "impls/xml/core/text_input.hpp"
 #include "impls/xml/tool/command.hpp"
-#include "impls/xml/tool/output.hpp"
+#include "impls/xml/tool/dump.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -92,11 +91,10 @@ class XmlTool final : public Command {
     if (path_.empty()) path_ = "-";
     const int threads = options_.thread_count();
     if (dumps_) printer_ = make_dump(threads);
-    if (!selected_.empty()) printer_ = make_query_printer(Query::of_text(selected_.front(), as_json_), threads);
-    if (records_.empty()) return;
-    const Query query = Query::of_records(records_.front(), fields_, as_csv);
-    printed_fields_ = query.fields;
-    printer_ = make_query_printer(query, threads);
+    if (!selected_.empty())
+      printer_ = make_query_printer(Query::of_text(selected_.front(), as_json_), print_now, threads);
+    if (!records_.empty())
+      printer_ = make_query_printer(Query::of_records(records_.front(), fields_, as_csv), print_now, threads);
   }
 
   void name_faults(const std::function<void()>& work) const {
@@ -199,15 +197,7 @@ class XmlTool final : public Command {
       tell(
           {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "
            "first"});
-    if (printer_ && !printer_->has_printed)
-      tell({"nothing matches " + (records_.empty() ? selected_ : records_).front()});
-    for (const Query::Field& field : printed_fields_) {
-      if (printer_->has_printed && !*field.was_found)
-        tell({fmt::format("the field '{}' is null in every record", field.name)});
-    }
-    if (printer_ && !printer_->kept_entity.empty())
-      tell({fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
-                        abbreviated(printer_->kept_entity))});
+    if (printer_) tell(printer_->notes());
   }
 
   std::string path_;
@@ -220,7 +210,6 @@ class XmlTool final : public Command {
   bool as_json_ = false;
   Names records_;
   Names fields_;
-  std::vector<Query::Field> printed_fields_;
   std::string record_format_;
   bool asks_for_check_ = false;
   bool skips_check_ = false;

@@ -1,9 +1,11 @@
+#include "impls/xml/tool/dump.hpp"
+
 #include <fmt/format.h>
 
 #include "harness/runtime/parallel.hpp"
+#include "harness/tool/notes.hpp"
 #include "impls/xml/core/causes.hpp"
-#include "impls/xml/tool/content.hpp"
-#include "impls/xml/tool/output.hpp"
+#include "impls/xml/query/content.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -77,7 +79,7 @@ class alignas(64) Lines {
 
 class Dump final : public Printer {
  public:
-  explicit Dump(int threads) : Printer(threads), runs_(4 * threads) {}
+  explicit Dump(int threads) : Printer(print_now, threads), runs_(4 * threads) {}
 
   void add(const Part& part) override {
     constexpr std::size_t run_elements = 1024;
@@ -92,7 +94,6 @@ class Dump final : public Printer {
                                              text.swap(runs_[run].json);
                                            })
                                    .size();
-      has_printed = true;
       for (std::size_t run = 0; run < runs; ++run) {
         note_entity(runs_[run].decoder.kept_entity());
         if (!runs_[run].fault) continue;

@@ -22,7 +22,9 @@ def write_files(folder, texts):
 
 def files_in(folder):
     files = [path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")]
-    return {str(path.relative_to(folder)): path.read_text(encoding="utf-8") for path in files}
+    # The saved vocabulary holds the dictionary, if there is one.
+    texts = (path for path in files if path.name != "vocabulary.safetensors")
+    return {str(path.relative_to(folder)): path.read_text(encoding="utf-8") for path in texts}
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -1,4 +1,4 @@
-#include "impls/xml/tool/content.hpp"
+#include "impls/xml/query/content.hpp"
 
 #include "datasets/io/unicode.hpp"
 #include "impls/xml/core/causes.hpp"

@@ -2,7 +2,7 @@
 
 #include "impls/xml/core/outline.hpp"
 #include "impls/xml/decode.hpp"
-#include "impls/xml/tool/path.hpp"
+#include "impls/xml/query/path.hpp"
 #include "impls/xml/xml.hpp"
 
 namespace breakeven::xml {

@@ -1,8 +1,8 @@
-#include "impls/xml/tool/select.hpp"
+#include "impls/xml/query/select.hpp"
 
 #include <cstring>
 
-#include "impls/xml/tool/spill.hpp"
+#include "impls/xml/query/spill.hpp"
 
 namespace breakeven::xml {
 namespace {

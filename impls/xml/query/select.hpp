@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/tool/text_output.hpp"
-#include "impls/xml/tool/query.hpp"
+#include "impls/xml/query/query.hpp"
 
 namespace breakeven::xml {
 

@@ -1,4 +1,4 @@
-#include "impls/xml/tool/path.hpp"
+#include "impls/xml/query/path.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,11 @@
 // One thread walks a part's elements, and finds the outermost subtrees that may hold matches. Threads then answer the
 // query for runs of those side by side.
+#include <fmt/format.h>
+
 #include "harness/runtime/host/tool_phases.hpp"
-#include "impls/xml/tool/output.hpp"
-#include "impls/xml/tool/select.hpp"
+#include "impls/xml/core/causes.hpp"
+#include "impls/xml/query/printer.hpp"
+#include "impls/xml/query/select.hpp"
 
 namespace breakeven::xml {
 namespace {
@@ -158,7 +161,8 @@ class SubtreeFinder {
 
 class QueryPrinter final : public Printer {
  public:
-  QueryPrinter(Query query, int threads) : Printer(threads), query_(std::move(query)) {
+  QueryPrinter(Query query, TextOutput::Write write, int threads)
+      : Printer(std::move(write), threads), query_(std::move(query)) {
     const bool streams = query_.fields.empty() && !query_.path.looks_ahead();
     long_ = streams ? make_streaming_selection(query_, output_) : std::make_unique<HeldSubtree>(query_, output_);
   }
@@ -180,7 +184,7 @@ class QueryPrinter final : public Printer {
     });
     std::size_t sent = 0;
     for (std::size_t run = 0; run < runs_.size(); ++run) {
-      has_printed = has_printed || !texts[run].empty();
+      has_printed_ = has_printed_ || !texts[run].empty();
       note_entity(queries_[run].kept_entity());
       const Stretch& stretch = runs_[run].stretches.front();
       if (stretch.is_simple() && !runs_[run].fault) continue;
@@ -188,10 +192,21 @@ class QueryPrinter final : public Printer {
       if (runs_[run].fault) std::rethrow_exception(runs_[run].fault);
       long_->add(part, stretch.elements, stretch.starts, stretch.end);
       if (stretch.ends) long_->finish();
-      has_printed = has_printed || long_->has_printed;
+      has_printed_ = has_printed_ || long_->has_printed;
       note_entity(long_->kept_entity());
     }
     output_.send(runs_.size() - sent);
+  }
+
+  Names notes() const override {
+    Names all;
+    if (!has_printed_) all.push_back("nothing matches " + query_.path_text);
+    for (const Query::Field& field : query_.fields) {
+      if (has_printed_ && !*field.was_found)
+        all.push_back(fmt::format("the field '{}' is null in every record", field.name));
+    }
+    std::ranges::move(Printer::notes(), std::back_inserter(all));
+    return all;
   }
 
  private:
@@ -221,12 +236,19 @@ class QueryPrinter final : public Printer {
   std::vector<Run> runs_;
   std::vector<SubtreeQuery> queries_;
   bool has_started_ = false;
+  bool has_printed_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Printer> make_query_printer(Query query, int threads) {
-  return std::make_unique<QueryPrinter>(std::move(query), threads);
+Names Printer::notes() const {
+  if (kept_entity_.empty()) return {};
+  return {fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
+                      abbreviated(kept_entity_))};
+}
+
+std::unique_ptr<Printer> make_query_printer(Query query, TextOutput::Write write, int threads) {
+  return std::make_unique<QueryPrinter>(std::move(query), std::move(write), threads);
 }
 
 }  // namespace breakeven::xml

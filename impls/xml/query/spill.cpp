@@ -1,4 +1,4 @@
-#include "impls/xml/tool/spill.hpp"
+#include "impls/xml/query/spill.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,8 @@
-#include "impls/xml/tool/query.hpp"
+#include "impls/xml/query/query.hpp"
 
 #include <fmt/format.h>
+
+#include <cstring>
 
 #include "datasets/io/unicode.hpp"
 #include "harness/store/csv_cell.hpp"
@@ -22,11 +24,11 @@ Query::Field parse_field(const std::string& text) {
 }  // namespace
 
 Query Query::of_text(const std::string& path, bool as_json) {
-  return {Path(path, Path::Kind::absolute), as_json ? Format::json_string : Format::text};
+  return {path, Path(path, Path::Kind::absolute), as_json ? Format::json_string : Format::text};
 }
 
 Query Query::of_records(const std::string& path, const Names& fields, bool as_csv) {
-  Query query{Path(path, Path::Kind::absolute), as_csv ? Format::csv : Format::json_lines};
+  Query query{path, Path(path, Path::Kind::absolute), as_csv ? Format::csv : Format::json_lines};
   if (query.path.is_of_attributes())
     throw InputError("--records takes a path of elements; an attribute is a field, as in --field id=@id");
   if (fields.empty())
@@ -127,6 +129,10 @@ void SubtreeQuery::answer(const Part& part, const Subtree& subtree, std::string&
 }
 
 void SubtreeQuery::append_line(Match match, std::string& lines) {
+  if (query_->format == Query::Format::cells) {
+    for (const Query::Field& field : query_->fields) append_cell(first_match(field, match.element), lines);
+    return;
+  }
   if (query_->format == Query::Format::text) append_text(match, lines);
   if (query_->format == Query::Format::json_string) append_json_string(match, lines);
   const bool is_json = query_->format == Query::Format::json_lines;
@@ -141,13 +147,29 @@ void SubtreeQuery::append_line(Match match, std::string& lines) {
   lines += is_json ? "}\n" : "\n";
 }
 
-void SubtreeQuery::append_field(const Query::Field& field, std::size_t record, std::string& lines) {
+std::optional<SubtreeQuery::Match> SubtreeQuery::first_match(const Query::Field& field, std::size_t record) {
   std::optional<Match> first;
   for_each_match(field.path, record, Path::start, field_states_, [&](Match match) {
     first = match;
     return false;
   });
   if (first && !*field.was_found) *field.was_found = true;
+  return first;
+}
+
+void SubtreeQuery::append_cell(std::optional<Match> match, std::string& cells) {
+  std::uint64_t size = Query::null_cell;
+  const std::size_t start = cells.size();
+  cells.append(sizeof size, '\0');
+  if (match) {
+    append_text(*match, cells);
+    size = cells.size() - start - sizeof size;
+  }
+  std::memcpy(&cells[start], &size, sizeof size);
+}
+
+void SubtreeQuery::append_field(const Query::Field& field, std::size_t record, std::string& lines) {
+  const std::optional<Match> first = first_match(field, record);
   if (query_->format == Query::Format::json_lines) {
     lines += '"';
     append_escaped(field.name, lines);

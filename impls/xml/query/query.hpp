@@ -4,14 +4,16 @@
 #include <memory>
 
 #include "harness/runtime/names.hpp"
-#include "impls/xml/tool/content.hpp"
+#include "impls/xml/query/content.hpp"
 
 namespace breakeven::xml {
 
 /// What --select or --records asks for.
 struct Query {
-  /// The first two print a match's text, and the others its fields.
-  enum class Format { text, json_string, json_lines, csv };
+  /// The first two print a match's text, and the others its fields. `cells` is for programs: each field is its size
+  /// in eight bytes, or `null_cell`, and then its text. No line feed ends a record.
+  enum class Format { text, json_string, json_lines, csv, cells };
+  static constexpr std::uint64_t null_cell = ~std::uint64_t{0};
 
   struct Field {
     std::string name;
@@ -27,6 +29,7 @@ struct Query {
   /// What is printed before the first match.
   std::string header() const;
 
+  std::string path_text;
   Path path;
   Format format;
   std::vector<Field> fields;
@@ -70,6 +73,8 @@ class alignas(64) SubtreeQuery {
   void for_each_stretch(Match match, const Take& take);
 
   void append_line(Match match, std::string& lines);
+  std::optional<Match> first_match(const Query::Field& field, std::size_t record);
+  void append_cell(std::optional<Match> match, std::string& cells);
   void append_field(const Query::Field& field, std::size_t record, std::string& lines);
   void append_text(Match match, std::string& text);
   void append_json_string(Match match, std::string& json);

@@ -1,0 +1,222 @@
+#include "python/native/texts.hpp"
+
+#include <fmt/format.h>
+#include <nanobind/stl/vector.h>
+#include <utf8proc.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/parallel.hpp"
+
+namespace breakeven::python {
+namespace {
+
+constexpr const char* damaged_array = "the Arrow array is damaged: a string lies outside its buffer";
+
+/// Calls `visit` with the span of a Python string's code points, or of the bytes of UTF-8, whose type is char.
+template <class Visit>
+auto with_units(Text text, const Visit& visit) {
+  const std::size_t size = text.size;
+  if (text.width == 1) return visit(std::span(static_cast<const Py_UCS1*>(text.data), size));
+  if (text.width == 2) return visit(std::span(static_cast<const Py_UCS2*>(text.data), size));
+  if (text.width == 4) return visit(std::span(static_cast<const Py_UCS4*>(text.data), size));
+  return visit(std::span(static_cast<const char*>(text.data), size));
+}
+
+std::size_t utf8_size(std::span<const char> bytes) { return bytes.size(); }
+
+template <class Unit>
+std::size_t utf8_size(std::span<const Unit> codes) {
+  // Sums that are as narrow as the units fill whole vectors. A block's sum is at most 3 x 64, which fits a byte.
+  constexpr std::size_t block = 64;
+  const auto extra_bytes = [](std::span<const Unit> some) {
+    Unit extra = 0;
+    for (const Unit code : some) extra += Unit{code > 0x7f} + Unit{code >> 11 != 0} + Unit{code >> 16 != 0};
+    return extra;
+  };
+  std::size_t size = codes.size();
+  for (; codes.size() >= block; codes = codes.subspan(block)) size += extra_bytes(codes.first(block));
+  return size + extra_bytes(codes);
+}
+
+char* write_utf8(std::span<const char> bytes, char* out) { return std::ranges::copy(bytes, out).out; }
+
+/// Python's own conversion needs the GIL, and keeps a copy in each string. A lone surrogate gets its three bytes.
+template <class Unit>
+char* write_utf8(std::span<const Unit> codes, char* out) {
+  constexpr std::size_t block = 16;
+  const auto write_each = [&](std::span<const Unit> some) {
+    for (const Unit code : some) {
+      if (code < 0x80) {
+        *out++ = static_cast<char>(code);
+      } else {
+        out += utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), reinterpret_cast<utf8proc_uint8_t*>(out));
+      }
+    }
+  };
+  for (; codes.size() >= block; codes = codes.subspan(block)) {
+    std::array<char, block> narrowed;
+    Unit all = 0;
+    for (std::size_t i = 0; i < block; ++i) {
+      all |= codes[i];
+      narrowed[i] = static_cast<char>(codes[i]);
+    }
+    if (all < 0x80) {
+      out = std::ranges::copy(narrowed, out).out;
+    } else {
+      write_each(codes.first(block));
+    }
+  }
+  write_each(codes);
+  return out;
+}
+
+/// Returns the strings that lie end to end in `data`.
+nb::list strings_of(Input<std::int64_t> offsets, Input<std::uint8_t> data) {
+  const Texts texts = Texts::of_offsets(std::move(offsets), std::move(data));
+  nb::list strings;
+  for (const Text text : texts.all()) {
+    strings.append(string_of({static_cast<const char*>(text.data), text.size}));
+  }
+  return strings;
+}
+
+}  // namespace
+
+bool is_ascii_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+
+void Texts::add(Text text) {
+  texts_.push_back(text);
+  units_ += text.size;
+}
+
+Texts Texts::of_strings(nb::tuple strings) {
+  Texts texts;
+  texts.texts_.reserve(strings.size());
+  for (const nb::handle item : strings) {
+    PyObject* const string = item.ptr();
+    if (!PyUnicode_Check(string))
+      throw nb::type_error(fmt::format("a text must be a string, not {}", nb::inst_name(item).c_str()).c_str());
+    // Before Python 3.12, this also completes a string that was made through the old interface.
+    const Py_ssize_t size = PyUnicode_GetLength(string);
+    if (size < 0) throw nb::python_error();
+    const unsigned width = PyUnicode_IS_ASCII(string) ? 0 : PyUnicode_KIND(string);
+    texts.add({PyUnicode_DATA(string), static_cast<std::uint64_t>(size), width});
+  }
+  texts.strings_ = std::move(strings);
+  return texts;
+}
+
+template <class Offset>
+Texts Texts::of_offsets(Input<Offset> offsets, Input<std::uint8_t> data) {
+  Texts texts;
+  texts.texts_.reserve(offsets.size());
+  for (std::size_t i = 1; i < offsets.size(); ++i) {
+    const Offset first = offsets.data()[i - 1];
+    const Offset end = offsets.data()[i];
+    if (first < 0 || first > end || std::cmp_greater(end, data.size())) throw InputError(damaged_array);
+    texts.add({data.data() + first, static_cast<std::uint64_t>(end - first), 0});
+  }
+  texts.buffers_.push_back(std::move(data));
+  return texts;
+}
+
+Texts Texts::of_views(Input<std::uint8_t> views, std::vector<Input<std::uint8_t>> buffers) {
+  /// A string of up to 12 bytes lies in the view itself, from `prefix` on.
+  struct View {
+    std::uint32_t size, prefix, buffer, offset;
+  };
+  constexpr std::size_t most_inline_bytes = 12;
+  Texts texts;
+  for (std::size_t at = 0; at + sizeof(View) <= views.size(); at += sizeof(View)) {
+    View view{};
+    std::memcpy(&view, views.data() + at, sizeof view);
+    if (view.size <= most_inline_bytes) {
+      texts.add({views.data() + at + offsetof(View, prefix), view.size, 0});
+    } else if (view.buffer < buffers.size() && std::size_t{view.offset} + view.size <= buffers[view.buffer].size()) {
+      texts.add({buffers[view.buffer].data() + view.offset, view.size, 0});
+    } else {
+      throw InputError(damaged_array);
+    }
+  }
+  texts.buffers_ = std::move(buffers);
+  texts.buffers_.push_back(std::move(views));
+  return texts;
+}
+
+void Gatherer::for_each_batch(const Texts& texts, const std::function<void(tfidf::Corpus)>& take) {
+  constexpr std::size_t units_a_thread = std::size_t{4} << 20;
+  constexpr std::size_t units_a_gpu = std::size_t{128} << 20;
+  const std::size_t most_units = place_.gpu >= 0 ? units_a_gpu : units_a_thread * place_.threads;
+  const AtPlace at(place_);
+  SignalCheck check_signals;
+  for (std::span<const Text> rest = texts.all(); !rest.empty(); check_signals()) {
+    std::size_t count = 0;
+    std::size_t units = 0;
+    while (count < rest.size() && units < most_units) units += rest[count++].size + 1;
+    const std::span<const Text> batch = rest.first(count);
+    take(can_stay_in_place(batch) ? view(batch) : gather(batch, units));
+    rest = rest.subspan(count);
+  }
+}
+
+bool Gatherer::can_stay_in_place(std::span<const Text> texts) const {
+  const char* end = static_cast<const char*>(texts.front().data);
+  return std::ranges::all_of(texts, [&](Text text) {
+    if (text.width != 0 || text.data != end) return false;
+    end += text.size;
+    return text.size == 0 || rules_.is_separator(end[-1]);
+  });
+}
+
+tfidf::Corpus Gatherer::view(std::span<const Text> texts) {
+  offsets_.resize(texts.size() + 1);
+  offsets_[0] = 0;
+  for (std::size_t i = 0; i < texts.size(); ++i) offsets_[i + 1] = offsets_[i] + texts[i].size;
+  return {static_cast<const char*>(texts.front().data), offsets_.data(), texts.size()};
+}
+
+tfidf::Corpus Gatherer::gather(std::span<const Text> texts, std::size_t units) {
+  constexpr std::size_t units_a_task = std::size_t{128} << 10;
+  const auto for_each_text = [&](const auto& work) {
+    const auto work_on_some = [&](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) work(i);
+    };
+    parallel_for(texts.size(), divide_up(texts.size() * units_a_task, units), work_on_some, place_.threads);
+  };
+  offsets_.resize(texts.size() + 1);
+  offsets_[0] = 0;
+  for_each_text(
+      [&](std::size_t i) { offsets_[i + 1] = with_units(texts[i], [](auto some) { return utf8_size(some); }) + 1; });
+  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+
+  const std::size_t bytes = offsets_[texts.size()];
+  if (bytes > text_.size()) {
+    // The slack spares the next batches, which are about as large, from pinning again.
+    text_.resize(bytes + bytes / 8);
+    if (place_.gpu >= 0) text_.pin();
+  }
+  for_each_text([&](std::size_t i) {
+    char* const start = text_.data() + offsets_[i];
+    char* const end = with_units(texts[i], [&](auto some) { return write_utf8(some, start); });
+    *end = '\n';
+    if (rules_.rewrite != nullptr) rules_.rewrite({start, end});
+  });
+  return {text_.data(), offsets_.data(), texts.size()};
+}
+
+void bind_texts(nb::module_& module) {
+  const auto exact = [](const char* name) { return nb::arg(name).noconvert(); };
+  nb::class_<Texts>(module, "Texts")
+      .def_static("of_strings", Texts::of_strings)
+      .def_static("of_offsets", Texts::of_offsets<std::int32_t>, exact("offsets"), exact("data"))
+      .def_static("of_offsets", Texts::of_offsets<std::int64_t>, exact("offsets"), exact("data"))
+      .def_static("of_views", Texts::of_views)
+      .def_prop_ro("units", &Texts::units)
+      .def("__len__", [](const Texts& texts) { return texts.all().size(); });
+  module.def("strings_of", strings_of);
+}
+
+}  // namespace breakeven::python
