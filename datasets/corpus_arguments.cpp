@@ -86,7 +86,8 @@ void CorpusArguments::read(Background& worker, const Reading& reading, const std
   first_text_ += '\n';
   detector.refuse_uncut(paths_);
   tell(reader.notes);
-  if (blank > 0) tell({fmt::format("blank documents are empty rows, and count in idf: {}", blank)});
+  if (blank > 0)
+    tell({fmt::format("blank documents are empty rows, and count in an idf that is learnt from them: {}", blank)});
 }
 
 InputError CorpusArguments::refusal_of(std::size_t document, const std::string& cause) const {

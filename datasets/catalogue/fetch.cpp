@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "datasets/catalogue/debian_package.hpp"
 #include "datasets/catalogue/download.hpp"
 #include "datasets/catalogue/recipes.hpp"
 #include "datasets/io/input.hpp"
@@ -27,7 +28,10 @@ void take_from(const fs::path& download, const std::string& url, const Recipe& r
     files[first.to] = read_file(download);
     return;
   }
-  for_each_file(download, [&](const std::string& name, std::string contents) {
+  const ScratchFolder scratch;
+  const fs::path archive = url.ends_with(".deb") ? scratch.path() / "data" : download;
+  if (archive != download) write_file(archive, bytes_of(data_of_debian_package(download)));
+  for_each_file(archive, [&](const std::string& name, std::string contents) {
     const auto piece = std::ranges::find_if(recipe, [&](const Piece& each) {
       return each.url == url && (each.from.ends_with('/') ? name.starts_with(each.from) : name == each.from);
     });

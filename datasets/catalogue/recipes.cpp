@@ -64,6 +64,18 @@ Recipe chinese_wordlists() {
           jieba.file("extra_dict/", "dict.txt.small", "jieba/")};
 }
 
+std::vector<Recipe> cldr() {
+  const std::string package =
+      "https://deb.debian.org/debian/pool/main/u/unicode-cldr-core/unicode-cldr-core_41-0.1_all.deb";
+  Recipe published;
+  Recipe packaged;
+  for (const std::string folder : {"annotations/", "main/", "subdivisions/"}) {
+    published.push_back({"https://unicode.org/Public/cldr/41/core.zip", "common/" + folder, folder});
+    packaged.push_back({package, "usr/share/unicode/cldr/common/" + folder, folder});
+  }
+  return {packaged, published};
+}
+
 Recipe icwb2_pku() {
   const Commit bakeoff{"yuikns", "icwb2-data", "873a51fa6234c644126d2f2c5c603a97809d2e49"};
   Recipe recipe;
@@ -112,7 +124,7 @@ std::vector<Recipe> recipes_of(const std::string& set) {
       {"wikispeedia", wikispeedia()},     {"bbc-news", bbc_news()},
       {"chinese-laws", {chinese_laws()}}, {"chinese-wordlists", {chinese_wordlists()}},
       {"icwb2-pku", {icwb2_pku()}},       {"wikipedia-dumps", {wikipedia_samples()}},
-      {"xml-shapes", {xml_shapes()}}};
+      {"xml-shapes", {xml_shapes()}},     {"cldr", cldr()}};
   return recipes.at(set);
 }
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import bisect
 import ctypes
+import itertools
 import json
 import sys
 import time
@@ -51,6 +53,12 @@ def write_tensors(path: Path, tensors: Tensors) -> None:
         file.write(len(text).to_bytes(8, "little") + text)
         for _, array in ordered:
             array.tofile(file)
+
+
+def even_cuts(texts: list[str], parts: int) -> list[int]:
+    """Returns where to cut the list into at most so many parts of about one size, with its start and its end."""
+    starts = list(itertools.accumulate(map(len, texts), initial=0))
+    return sorted({0, len(texts), *(bisect.bisect_left(starts, starts[-1] * part / parts) for part in range(parts))})
 
 
 def host_clock(step: Step) -> float:

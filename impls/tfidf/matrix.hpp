@@ -54,6 +54,20 @@ struct Rows {
   std::size_t width;
 };
 
+/// Returns the dot product of two sparse vectors whose columns rise. It is summed in that order, in double precision.
+inline double sparse_dot(std::span<const std::uint32_t> a_columns, const float* a_values,
+                         std::span<const std::uint32_t> b_columns, const float* b_values) {
+  double sum = 0;
+  for (std::size_t i = 0, j = 0; i < a_columns.size() && j < b_columns.size();) {
+    const std::uint32_t left = a_columns[i];
+    const std::uint32_t right = b_columns[j];
+    sum += left == right ? static_cast<double>(a_values[i]) * b_values[j] : 0;
+    i += static_cast<std::size_t>(left <= right);
+    j += static_cast<std::size_t>(right <= left);
+  }
+  return sum;
+}
+
 /// A view of a Matrix's arrays in GPU memory. They belong to the DeviceEngine that returned it. If a Model made
 /// it, the last three are null.
 struct DeviceMatrix {

@@ -18,7 +18,8 @@ struct alignas(8) Posting {
 /// An inverted index, which is a copy of a matrix by columns. Column c is the elements of `all` from offsets[c] to
 /// offsets[c + 1], in the order of the documents.
 struct Postings {
-  explicit Postings(Rows rows);
+  /// Takes the rows that `is_taken` marks, or all if that is empty.
+  explicit Postings(Rows rows, int threads = 1, const std::vector<bool>& is_taken = {});
 
   std::vector<std::uint64_t> offsets;
   HostArray<Posting> all;
@@ -48,8 +49,8 @@ struct Neighbours {
 /// Returns up to `most` neighbours for each row of a matrix, in memory of their own. Zero threads means all. On cuda it
 /// uses the current GPU, and throws an InputError in a build without CUDA.
 ///
-/// It walks an inverted index with one row of sums for each thread or block, so the dense product never exists. Sums
-/// are in double precision and in the order of the terms, so every backend gives the same bits.
+/// It walks an inverted index with one row of sums for each thread or block, so the dense product never exists. A score
+/// is summed in double precision and in the order of the terms, so every backend gives the same bits.
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads = 0,
                         Score score = Score::cosine);
 
@@ -64,6 +65,9 @@ struct Search {
   bool skips_own = false;
   /// If set, it is called again and again, on any of the threads. An exception from it ends the search.
   std::function<void()> checkpoint;
+  /// On the CPU: computes every score, where the tuned search leaves out those that cannot count. The result is the
+  /// same.
+  bool is_plain = false;
 };
 
 /// The same for the rows of `queries`, among those of `corpus`. Throws an InputError unless the two are equally wide.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import os
+import re
 from pathlib import Path
 
 FilePath = str | os.PathLike[str]
@@ -29,6 +30,13 @@ def one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
+
+
+def encoding_name(encoding: str | None) -> str:
+    """Turns Python's spellings, such as utf_16_le and euc_jp, into the usual ones."""
+    if encoding is not None and not isinstance(encoding, str):
+        raise TypeError(f"encoding must be a string, not {type(encoding).__name__}")
+    return re.sub(r"(?i)(16|32)-([bl]e)$", r"\1\2", (encoding or "").replace("_", "-"))
 
 
 def path_bytes(path: FilePath) -> bytes:

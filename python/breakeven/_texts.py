@@ -78,9 +78,13 @@ class TextSource:
         """`convert` turns an item into a string. It may skip those that are strings, unless `converts_strings`."""
         if hasattr(texts, "__cuda_array_interface__"):
             raise TypeError("texts must be strings or an Arrow array in host memory")
+        if isinstance(texts, bytes | bytearray):
+            raise TypeError("a text must be a string: decode these bytes")
+        if getattr(texts, "ndim", 1) != 1 and not hasattr(texts, "columns"):
+            raise TypeError(f"texts must have one dimension, and these have {texts.ndim}")
         column = as_arrow(texts)
         self.is_arrow = column is not None
-        if column is not None and column.null_count > 0:
+        if column is not None and column.null_count > 0 and not converts_strings:
             raise ValueError(f"the texts have nulls ({column.null_count}): drop them, or fill them with ''")
         if column is not None and is_string_type(column.type) and not converts_strings:
             self._parts = parts_of_arrow(column)
@@ -88,7 +92,7 @@ class TextSource:
             if column is not None:
                 texts = (item for chunk in column.chunks for item in chunk.to_pylist())
             elif hasattr(texts, "tolist"):
-                texts = texts.tolist() if texts.ndim > 0 else None
+                texts = texts.tolist()
             if isinstance(texts, list | tuple) and not converts_strings and set(map(type, texts)) <= {str}:
                 convert = None
             self._parts = _parts_of_items(texts, convert)

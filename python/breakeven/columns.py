@@ -87,7 +87,7 @@ def recode(column: Any, mapping: Any, *, out: Any = None, device: str = "auto") 
 
     column
         Integers. An array of CuPy or PyTorch on the GPU is recoded there, on its library's current stream, and gives
-        an array of that library. A reference outside the mapping, or below 0, raises an IndexError with its position.
+        an array of that library. A reference outside the mapping, or below 0, raises an IndexError.
     mapping
         Values of four bytes, or other integers that fit int32. Anything but four bytes, here or in the column, costs a
         conversion.
@@ -121,7 +121,8 @@ def _chunks_of(name: str, column: Any, value_type: Any) -> Any:
         raise TypeError(f"{name} must be a column, not a single {type(column).__name__}")
     if (chunks := as_arrow(column)) is not None:
         return chunks
-    array = pa.array(column)
+    # Among strings, NaN can only be pandas' mark of a missing value.
+    array = pa.array(column, from_pandas=True if value_type is not None and is_string_type(value_type) else None)
     array = array.cast(value_type) if pa.types.is_null(array.type) and value_type is not None else array
     return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
@@ -143,13 +144,28 @@ def _family(kind: Any) -> str:
     return "numbers" if pa.types.is_integer(kind) or pa.types.is_floating(kind) else str(kind).partition("[")[0]
 
 
+def _cast_exactly(values: Any, kind: Any) -> Any:
+    if values.type == kind:
+        return values
+    if (getattr(values.type, "tz", None) is None) != (getattr(kind, "tz", None) is None):
+        raise TypeError(f"main holds values of the type {kind}, and delta of {values.type}")
+    cast = values.cast(kind)
+    if str(values.type) in ("float", "double") and not np.array_equal(cast, values, equal_nan=True):
+        raise ValueError(f"delta has values that main's type, {kind}, cannot hold exactly")
+    return cast
+
+
 def _encode(arrays: list[Any], kind: Any, is_numeric: bool) -> tuple[Any, np.ndarray[Any, Any]]:
     """Returns the sorted distinct values of arrays without nulls, and the place of each value among them."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     if _family(kind) not in ("strings", "bytes"):
-        encoded = pa.chunked_array([array.cast(kind) for array in arrays], kind).combine_chunks().dictionary_encode()
+        encoded = (
+            pa.chunked_array([_cast_exactly(array, kind) for array in arrays], kind)
+            .combine_chunks()
+            .dictionary_encode()
+        )
         order = pc.sort_indices(encoded.dictionary).to_numpy()
         places = np.argsort(order).astype(np.uint32)
         return encoded.dictionary.take(order), recode(encoded.indices.to_numpy(), places, device="cpu")
@@ -205,7 +221,8 @@ def merge(main: Any, delta: Any, *, order: str = "bytes", device: str = "auto") 
 
     main, delta
         Arrow arrays of pyarrow, pandas or Polars, or lists. Either may be dictionary-encoded, with another dictionary
-        in each chunk, as pyarrow.parquet.read_table(path, read_dictionary=[name]) gives. Nulls stay nulls.
+        in each chunk, as pyarrow.parquet.read_table(path, read_dictionary=[name]) gives. Nulls stay nulls. The
+        delta's values get main's type, and raise an error if that would change one.
     order
         For strings: "bytes", or "numbers", which sorts decimal numbers by their value. Other types have their own.
     """
@@ -215,7 +232,9 @@ def merge(main: Any, delta: Any, *, order: str = "bytes", device: str = "auto") 
     place_for(device, 0, gpu_pays=False)
     main = _chunks_of("main", main, None)
     delta = _chunks_of("delta", delta, _value_type(main.type))
-    kinds = [kind for kind in (_value_type(main.type), _value_type(delta.type)) if not pa.types.is_null(kind)]
+    # A delta of nulls alone may have any type, as pandas gives it float64.
+    typed = [main] if delta.null_count == len(delta) and not pa.types.is_dictionary(delta.type) else [main, delta]
+    kinds = [_value_type(each.type) for each in typed if not pa.types.is_null(_value_type(each.type))]
     kind = kinds[0] if kinds else pa.string()
     if len(set(map(_family, kinds))) > 1:
         raise TypeError(f"main holds values of the type {kinds[0]}, and delta of {kinds[1]}")

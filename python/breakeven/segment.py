@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
-from ._arguments import FilePath, existing_path, one_of
+from ._arguments import FilePath, encoding_name, existing_path, one_of
 from ._places import Pool, check_device, native, place_for
 from ._texts import TextSource, as_arrow
 
@@ -28,10 +28,14 @@ def compile_dictionary(words: Words, encoding: str | None, rules: native.Segment
         [words] if isinstance(words, str | os.PathLike) else list(words) if column is None else column.to_pylist()
     )
     if isinstance(words, str) or (entries and all(isinstance(entry, os.PathLike) for entry in entries)):
-        dictionary, notes = native.compile_dictionary(list(map(existing_path, entries)), encoding or "", b"", rules)
+        dictionary, notes = native.compile_dictionary(
+            list(map(existing_path, entries)), encoding_name(encoding), b"", rules
+        )
     else:
         if wrong := [entry for entry in entries if not isinstance(entry, str)]:
             raise TypeError(f"a dictionary's words must be strings, not {type(wrong[0]).__name__}")
+        if entries and all("." in entry and os.path.isfile(entry) for entry in entries):  # noqa: PTH113
+            raise TypeError("a list of strings holds the words themselves: give several word lists as pathlib.Paths")
         # The engine takes a word a line, and skips those with white space inside.
         lines = "\n".join(entry.replace("\n", " ").replace("\r", " ") for entry in entries)
         dictionary, notes = native.compile_dictionary([], "", lines.encode(), rules)

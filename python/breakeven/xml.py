@@ -8,11 +8,12 @@ import warnings
 import weakref
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from ._arguments import FilePath, existing_path, integer
+from ._arguments import FilePath, encoding_name, existing_path, integer
 from ._gpu_arrays import GpuArrays, capsule_of, is_on_gpu
 from ._places import Pool, native, place_for
 
@@ -33,7 +34,7 @@ class Tree:
     """
 
     text: Any
-    """The document's bytes, in UTF-8. If its DTD declares entities or defaults, these have been applied."""
+    """The document in UTF-8, as an array of uint8. Any entities and defaults of its DTD have been applied."""
     max_depth: int
     """The root has depth 1."""
     offset: Any
@@ -99,16 +100,20 @@ def _tree(library: Any, text: Any, elements: Any, attributes: Any, max_depth: in
     )
 
 
+def _is_markup(source: object) -> bool:
+    return isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")
+
+
 def _open(source: Any, encoding: str | None) -> tuple[native.Document, Any]:
     """Returns the document, and its bytes if they lie in memory."""
-    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
+    if _is_markup(source):
         raise TypeError("a string is a path: give the document itself as bytes, as with text.encode()")
     if isinstance(source, str | os.PathLike):
-        return native.Document.of_path(existing_path(source), encoding or ""), None
+        return native.Document.of_path(existing_path(source), encoding_name(encoding)), None
     if hasattr(source, "read"):
         name = getattr(source, "name", None)
         shown = name.encode(errors="replace").decode() if isinstance(name, str) else "the document"
-        return native.Document.of_reader(source.read, shown, encoding or ""), None
+        return native.Document.of_reader(source.read, shown, encoding_name(encoding)), None
     try:
         view = memoryview(source)
     except TypeError:
@@ -117,7 +122,7 @@ def _open(source: Any, encoding: str | None) -> tuple[native.Document, Any]:
         raise TypeError("an array must hold the document's bytes, as uint8")
     # Bytes that can change are copied, as they are read without the GIL and a tree refers to them.
     data = np.frombuffer(view if view.readonly and view.c_contiguous else view.tobytes(), np.uint8)
-    return native.Document.of_bytes(data, encoding or ""), data
+    return native.Document.of_bytes(data, encoding_name(encoding)), data
 
 
 def _parse_on_gpu(text: Any, check: bool, device: str) -> Tree:
@@ -157,6 +162,10 @@ def parse(source: Source, *, check: bool = True, encoding: str | None = None, de
         if encoding is not None:
             raise ValueError("a text on the GPU must be UTF-8, so it takes no encoding")
         return _parse_on_gpu(source, bool(check), device)
+    if isinstance(source, str | os.PathLike) and not _is_markup(source) and Path(source).is_fifo():
+        # Python's own reads give way to Ctrl-C.
+        with Path(source).open("rb", buffering=0) as pipe:
+            return parse(pipe, check=check, encoding=encoding, device=device)
     document, data = _open(source, encoding)
     place = place_for(device, np.inf if data is None else len(data), gpu_pays=False)
     make = functools.partial(native.TreeParser, place, bool(check))

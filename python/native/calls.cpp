@@ -25,7 +25,7 @@ void SignalCheck::operator()() {
   // Taking the GIL from a busy thread takes 5 ms.
   constexpr double interval_seconds = 0.1;
   if (std::this_thread::get_id() != owner_ || now_seconds() < last_ + interval_seconds) return;
-  const nb::gil_scoped_acquire held;
+  const WithGil held;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   last_ = now_seconds();
 }

@@ -10,6 +10,7 @@
 #include "harness/runtime/backend.hpp"
 #include "harness/runtime/host_array.hpp"
 #include "harness/runtime/system.hpp"
+#include "python/native/gil.hpp"
 
 /// What every binding needs: where a call runs, Ctrl-C, and arrays on their way in and out.
 namespace breakeven::python {
@@ -48,7 +49,7 @@ class AtPlace {
 /// Returns what `make()` does, which runs at `place` and without the GIL.
 template <class Make>
 auto make_at(Place place, const Make& make) {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   const AtPlace at(place);
   return make();
 }

@@ -25,7 +25,7 @@ class ReaderStream final : public datasets::ByteStream {
 
  private:
   std::size_t produce(std::span<char> bytes) override {
-    const nb::gil_scoped_acquire held;
+    const WithGil held;
     const nb::object answer = read_(bytes.size());
     if (!nb::isinstance<nb::bytes>(answer)) throw nb::type_error("the file must be opened in binary mode, as 'rb'");
     const auto given = nb::borrow<nb::bytes>(answer);

@@ -45,7 +45,7 @@ void bind_places(nb::module_& module) {
       .def_ro("threads", &Place::threads);
   // OpenMP's own limit is the one that threadpoolctl and joblib lower.
   module.def("threads", [] { return std::min(usable_threads(), omp_get_max_threads()); });
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<WithoutGil> without_gil;
   module.def("gpu_obstacle", gpu_obstacle, without_gil);
   module.def(
       "current_gpu", [] { return gpu::count() > 0 ? gpu::current() : 0; }, without_gil);
@@ -58,6 +58,7 @@ NB_MODULE(_native, module) {
   using namespace breakeven::python;
   // Engines are kept until the process ends.
   nb::set_leak_warnings(false);
+  wait_for_calls_at_exit();
   nb::register_exception_translator(translate);
   // A forked child has none of OpenMP's threads, and would wait for them for ever.
   pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);

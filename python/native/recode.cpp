@@ -32,7 +32,7 @@ class Recoder {
     constexpr std::size_t most_references = std::size_t{1} << 28;
     if (column.size() != out.size()) throw InputError("the column and its output differ in size");
     refuse_overlap(map, out);
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     SignalCheck check_signals;
     engine_->set_map(span_of(map));
     for (std::size_t first = 0; first < column.size(); first += most_references, check_signals()) {
@@ -44,7 +44,7 @@ class Recoder {
   void on_gpu(const GpuWords& column, const GpuWords& map, const WritableGpuWords& out, std::uintptr_t stream) {
     auto& engine = dynamic_cast<recode::DeviceEngine&>(*engine_);
     refuse_overlap(map, out);
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     engine.use_map_on_device({reinterpret_cast<const std::uint32_t*>(map.data()), map.size()});
     engine.enqueue({reinterpret_cast<const std::uint32_t*>(column.data()), column.size()},
                    {reinterpret_cast<std::uint32_t*>(out.data()), out.size()}, stream_of(stream));
@@ -64,7 +64,7 @@ class ColumnEncoder {
     constexpr std::size_t values_a_part = 4096;
     // The encoder sizes its table by the call before, which should not be much smaller.
     constexpr std::size_t least_values_a_call = 16 * values_a_part;
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     SignalCheck check_signals;
     std::vector<std::string_view> values;
     std::vector<recode::Encoder::Values> parts;

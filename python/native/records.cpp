@@ -3,6 +3,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <cstring>
@@ -127,6 +128,7 @@ class RecordReader {
   }
 
   RecordQueue queue;
+  std::thread abandoned_thread;
 
  private:
   Names read(Place place, bool checks) {
@@ -193,6 +195,7 @@ class RecordStream {
 
   /// Returns the validity bits, the offsets and the text of each field. After the last batch, there are no fields.
   nb::list next() {
+    if (getpid() != process_) throw std::runtime_error("a forked child cannot read its parent's stream of records");
     nb::list columns;
     for (StringColumn& column : make_at({}, [this] { return reader_->queue.pop(); })) {
       columns.append(nb::make_tuple(own_in_numpy<std::uint8_t>(std::move(column.validity)),
@@ -211,10 +214,10 @@ class RecordStream {
   void close() {
     std::thread thread = std::move(thread_);
     if (!thread.joinable()) return;
-    const nb::gil_scoped_release released;
-    if (reader_->queue.close()) return thread.join();
-    // The thread is stuck in a read, and needs its reader for as long as that lasts.
-    thread.detach();
+    const WithoutGil released;
+    if (getpid() == process_ && reader_->queue.close()) return thread.join();
+    // The thread is stuck in a read, and needs its reader for as long as that lasts, or it is another process's.
+    reader_->abandoned_thread = std::move(thread);
     reader_.get_deleter().is_in_use = true;
   }
 
@@ -228,6 +231,7 @@ class RecordStream {
 
   std::unique_ptr<RecordReader, DeleteUnlessInUse> reader_;
   std::thread thread_;
+  pid_t process_ = getpid();
 };
 
 }  // namespace

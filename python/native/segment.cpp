@@ -23,10 +23,12 @@ std::pair<segment::Dictionary, Names> compile_dictionary(const std::vector<nb::b
                                                          segment::Rules rules) {
   Names files;
   for (const nb::bytes& path : paths) files.emplace_back(path.c_str(), path.size());
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   Names notes;
-  std::vector<datasets::WordList> lists = datasets::read_word_lists(files, encoding, notes, "encoding=");
-  if (files.empty()) lists.push_back({"the dictionary", std::string(words.c_str(), words.size()), true});
+  const std::vector<datasets::WordList> lists =
+      files.empty()
+          ? std::vector<datasets::WordList>{{"the list of words", std::string(words.c_str(), words.size()), true}}
+          : datasets::read_word_lists(files, encoding, notes, "encoding=");
   const datasets::DictionaryWords found = datasets::words_in(lists, segment::Compiler::word_of_entry);
   std::ranges::copy(found.notes, std::back_inserter(notes));
   return {segment::Compiler::load(segment::Compiler{rules}.compile(found.words)), notes};
@@ -112,7 +114,7 @@ class WordCutter {
 
   nb::tuple cut(const Texts& texts) {
     {
-      const nb::gil_scoped_release released;
+      const WithoutGil released;
       lists_.clear();
       gatherer_.for_each_batch(texts, [this](tfidf::Corpus batch) {
         lists_.append(batch, engine_->segment({{batch.text, batch.bytes()}}), place_.threads);
@@ -122,7 +124,7 @@ class WordCutter {
   }
 
   void count(const Texts& texts) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     gatherer_.for_each_batch(texts, [this](tfidf::Corpus batch) {
       engine_->add_counts({{batch.text, batch.bytes()}}, tally_);
     });

@@ -13,7 +13,7 @@ class SparseRows {
  public:
   SparseRows(Input<float> values, Input<std::uint32_t> columns, Input<std::uint64_t> offsets, std::size_t width)
       : values_(std::move(values)), columns_(std::move(columns)), offsets_(std::move(offsets)), width_(width) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     if (!is_sound()) throw InputError("the sparse matrix is damaged: its indices are out of range or out of order");
     if (!std::ranges::all_of(span_of(values_), [](float value) { return std::isfinite(value); }))
       throw InputError("the matrix has a value that is NaN, infinite or too large for float32");
@@ -47,7 +47,7 @@ nb::tuple top_k(const SparseRows& queries, const SparseRows& corpus, std::size_t
   std::vector<std::int64_t> rows;
   std::vector<double> scores;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     const AtPlace at(place);
     const tfidf::Neighbours found =
         tfidf::find_similar(queries.view(), corpus.view(),

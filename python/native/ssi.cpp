@@ -38,7 +38,7 @@ class Index {
 
   explicit Index(const nb::bytes& path) {
     const std::string file(path.c_str(), path.size());
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     stored_ = ssi::read_model(file);
     if (stored_.dictionary.empty()) return;
     const Names lines = split(stored_.dictionary.substr(0, stored_.dictionary.size() - 1), '\n');
@@ -47,7 +47,7 @@ class Index {
 
   /// `pairs` has each link's source and then its target.
   void train(const Input<std::uint32_t>& pairs, Names names, Training training, Place place) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     if (names.size() != documents()) throw InputError("there must be a name for each document");
     std::vector<ssi::Link> links;
     for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) links.push_back({pairs.data()[i], pairs.data()[i + 1]});
@@ -73,7 +73,7 @@ class Index {
   /// Returns the rows and scores of each query's best documents.
   std::vector<std::vector<std::pair<std::uint32_t, double>>> search(const Texts& queries, std::size_t top,
                                                                     int threads) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     const std::lock_guard lock(searching_);
     if (!searcher_) searcher_.emplace(stored_.index, threads);
     SignalCheck check_signals;
@@ -89,13 +89,13 @@ class Index {
 
   void save(const nb::bytes& path) const {
     const std::string file(path.c_str(), path.size());
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     ssi::write_model(file, stored_);
   }
 
   std::optional<std::pair<double, double>> held_out_errors(int threads) const {
     if (stored_.links.held_out.empty()) return std::nullopt;
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return ssi::held_out_errors(stored_.index, stored_.links.held_out, stored_.seed, threads);
   }
 

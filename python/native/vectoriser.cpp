@@ -19,7 +19,7 @@ tfidf::Casing pythons_casing(char32_t code) {
   constexpr std::size_t code_points = 0x110000;
   static std::array<std::atomic<std::uint8_t>, code_points> known;  // one more than the answer
   if (known[code] == 0) {
-    const nb::gil_scoped_acquire held;
+    const WithGil held;
     const auto word_goes_on = [code](const char* ending) {
       const nb::object word = nb::steal(PyUnicode_FromFormat("a%c%c%s", int{U'Σ'}, static_cast<int>(code), ending));
       if (!word.is_valid()) throw nb::python_error();
@@ -45,7 +45,7 @@ Gatherer::Rules gathering_for(const tfidf::Options& options) {
 
 std::vector<std::uint32_t> ask_python(nb::handle choose, const tfidf::Matrix& terms, std::size_t documents,
                                       const tfidf::SumCounts& sum_counts) {
-  const nb::gil_scoped_acquire held;
+  const WithGil held;
   const auto totals = [&] { return own_in_numpy<std::uint64_t>(make_at({}, sum_counts)); };
   const std::vector<std::uint32_t> frequencies(terms.frequencies.begin(), terms.frequencies.end());
   const auto columns = nb::cast<Input<std::uint32_t>>(
@@ -83,7 +83,7 @@ nb::object widened(const HostArray<float>& values, int threads) {
   constexpr std::size_t values_a_task = std::size_t{1} << 18;
   HostArray<double> wide;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     wide.resize(values.size());
     const auto widen = [&](std::size_t first, std::size_t count) { std::copy_n(&values[first], count, &wide[first]); };
     parallel_for(values.size(), values_a_task, widen, threads);
@@ -125,18 +125,18 @@ Vectoriser::Vectoriser(tfidf::Options rules, Place place, bool prunes)
 }
 
 void Vectoriser::add(const Texts& texts) {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   gatherer_.for_each_batch(texts, [this](tfidf::Corpus batch) { engine_->add(batch); });
 }
 
 tfidf::Matrix& Vectoriser::finish(nb::handle choose) {
   choose_ = choose;
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return engine_->finish();
 }
 
 tfidf::Matrix& Vectoriser::finish(const tfidf::Model& model) {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return engine_->finish(model);
 }
 

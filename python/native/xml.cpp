@@ -41,7 +41,7 @@ class TreeParser {
     xml::Tree* tree = nullptr;
     bool is_in_place = false;
     {
-      const nb::gil_scoped_release released;
+      const WithoutGil released;
       SignalCheck check_signals;
       document.open();
       document.naming_faults([&] {

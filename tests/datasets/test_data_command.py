@@ -4,6 +4,7 @@ import http.server
 import io
 import json
 import random
+import subprocess
 import tarfile
 import threading
 import time
@@ -220,6 +221,20 @@ def test_one_failure_does_not_stop_the_other_sets(breakeven, mirror):
     assert "404" in printed.stderr
     assert "names no such file" in printed.stderr
     assert "wikispeedia" in breakeven.refusal(*mirror.fetch("wikispedia"))
+
+
+def test_a_debian_package_is_unpacked(breakeven, mirror, tmp_path):
+    files = tmp_path / "package/usr/share/unicode/cldr/common/main"
+    files.mkdir(parents=True)
+    for name in ("de.xml", "fr.xml"):
+        (files / name).write_text("<ldml/>")
+    subprocess.run(
+        "tar -cJf data.tar.xz -C package . && ar rc made.deb data.tar.xz", shell=True, cwd=tmp_path, check=True
+    )
+    package = (tmp_path / "made.deb").read_bytes()
+    for served, cause in ((package, "its 2 files have the checksum"), (package[:-50], "no whole Debian package")):
+        mirror.files["/deb.debian.org/debian/pool/main/u/unicode-cldr-core/unicode-cldr-core_41-0.1_all.deb"] = served
+        assert cause in breakeven.refusal(*mirror.fetch("cldr"))
 
 
 def test_nothing_of_a_foreign_archive_is_written(breakeven, mirror, tmp_path):

@@ -114,6 +114,11 @@ def test_merge_of_other_types(values):
     assert (merged.to_pylist(), merged.dictionary.to_pylist()) == (values, sorted(set(values) - {None}))
 
 
+def test_merge_takes_pandas_marks_of_missing_values():
+    assert merge(["a"], pd.Series([np.nan])).to_pylist() == ["a", None]
+    assert merge(["a"], ["b", np.nan]).to_pylist() == ["a", "b", None]
+
+
 def test_merge_sorts_numbers_on_request():
     assert merge(["10", "9"], ["-1e1"], order="numbers").dictionary.to_pylist() == ["-1e1", "9", "10"]
     with pytest.raises(ValueError, match="nine"):
@@ -125,6 +130,12 @@ def test_merge_changes_no_value_and_no_order():
         merge(["1"], [1])
     with pytest.raises(ValueError, match=r"1\.5"):
         merge([1], [1.5])
+    for value in (2.0**24 + 1, 1e300):
+        with pytest.raises(ValueError, match="cannot hold exactly"):
+            merge(pa.array([1.5], pa.float32()), [value])
+    with pytest.raises(TypeError, match="Tokyo"):
+        merge([pd.Timestamp("2020-01-01", tz="Asia/Tokyo")], [pd.Timestamp("2020-01-01")])
+    assert merge(pa.array([1.5], pa.float32()), [0.25]).to_pylist() == [1.5, 0.25]
     with pytest.raises(ValueError, match="ordered"):
         merge(pd.Series(pd.Categorical(["low"], ["low", "high"], ordered=True)), ["high"])
     with pytest.raises(TypeError, match="not a single str"):

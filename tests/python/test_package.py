@@ -138,7 +138,8 @@ def test_other_threads_run_during_a_call():
 ENDLESS = {
     "tfidf": "call = lambda: breakeven.TfidfVectorizer(device='cpu').fit(['word ' * 200_000] * 999_999)",
     "count": "call = lambda: breakeven.Segmenter(['研究'], device='cpu').count(['研究' * 200_000] * 999_999)",
-    "top_k": "call = lambda: breakeven.top_k(numpy.ones((900_000, 2)), k=1, device='cpu')",
+    "top_k": "call = lambda: breakeven.top_k(numpy.random.randn(900_000, 2), k=1, device='cpu')",
+    "parse": "call = lambda: breakeven.xml.parse(f'/proc/self/fd/{os.pipe()[0]}')",
     "records": "call = breakeven.xml.records(os.fdopen(os.pipe()[0], 'rb', 0), '//a', {'a': '.'}).read_all",
 }
 
@@ -183,3 +184,40 @@ def test_the_process_can_end_while_a_stream_is_open():
         reader = breakeven.xml.records(io.BytesIO(b"<a>" + b"<b/>" * 20_000_000), "//b", {"b": "."}, batch_size=9)
         print(len(reader.read_next_batch()))"""
     assert python(code) == "9\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "breakeven.TfidfVectorizer(min_df=2).fit_transform(['cats run and sleep'] * 5000)",
+        "breakeven.TfidfVectorizer().fit(['word ' * 200_000] * 999_999)",
+        "breakeven.xml.parse(io.BytesIO(b'<a>' + b'<b/>' * 99_999 + b'</a>'))",
+    ],
+)
+def test_the_process_can_end_while_a_daemon_thread_is_in_a_call(call):
+    code = f"""if True:
+        import io, threading, time, breakeven
+        breakeven.TfidfVectorizer, breakeven.xml
+        def work():
+            while True:
+                {call}
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.5)
+        print("done")"""
+    assert python(code, NO_GPU) == "done\n"
+
+
+def test_a_forked_child_is_refused_its_parents_stream():
+    code = """if True:
+        import os, sys, warnings, breakeven
+        warnings.simplefilter("ignore", DeprecationWarning)
+        reader = breakeven.xml.records(b"<a>" + b"<b/>" * 9999 + b"</a>", "//b", {"b": "."}, batch_size=9)
+        if os.fork() == 0:
+            try:
+                reader.read_all()
+            except RuntimeError as error:
+                print(error)
+            sys.exit()
+        print(os.wait()[1], len(reader.read_all()))"""
+    assert python(code) == "a forked child cannot read its parent's stream of records\n0 9999\n"

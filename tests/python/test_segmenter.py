@@ -87,6 +87,7 @@ def test_a_failed_count_leaves_nothing_behind(device):
         ("absent.txt", FileNotFoundError),
         ([], ValueError),
         ([1], TypeError),
+        ([__file__], TypeError),
         (None, TypeError),
         (["中" * 256], ValueError),
     ],

@@ -159,6 +159,7 @@ def test_files_and_preprocessors(tmp_path):
     assert_same(
         TfidfVectorizer(input="file").fit_transform(map(io.StringIO, DOCUMENTS)), Theirs().fit_transform(DOCUMENTS)
     )
+    assert_agrees(pl.Series(["aa bb", None]), pl.Series([None, "bb"]), preprocessor=lambda text: text or "")
     with pytest.raises(UnicodeDecodeError):
         TfidfVectorizer(input="filename").fit(paths)
 
@@ -261,7 +262,7 @@ def test_what_it_cannot_do_is_refused(vectorizer, cause):
         (pd.Series(["aa", None]), ValueError, "nulls"),
         (pa.array([1, 2]), TypeError, "not int"),
         (pd.DataFrame({"text": ["aa"]}), TypeError, "one of its columns"),
-        (np.array([["aa"]]), TypeError, "not list"),
+        (np.array([["aa"]]), TypeError, "one dimension"),
         (5, TypeError, "not iterable"),
         ([], ValueError, "empty vocabulary"),
     ],

@@ -89,6 +89,8 @@ def test_a_tree_outlives_its_source_and_the_next_call(device):
 def test_a_dtd_and_a_given_encoding(device):
     text = "<!DOCTYPE a [<!ENTITY e '<b/>'><!ATTLIST b c CDATA 'é'>]><a>&e;&e;</a>"
     assert_tree_of(xml.parse(text.encode("latin-1"), encoding="latin-1", device=device), text)
+    for name in ("utf_16_le", "utf-32-be", "euc_jp", "shift_jis", "latin_1", "cp1252", "utf_8"):
+        assert xml.parse("<a b='°'/>".encode(name), encoding=name).attributes(0) == {"b": "°"}
     with pytest.raises(ValueError, match="name it with encoding="):
         xml.parse(text.encode("latin-1"), device=device)
 

@@ -72,6 +72,8 @@ std::vector<Variant> variants() {
       {seq, "tuned", tuned, "SIMD gathers, prefetch and streaming stores", up_to_command, simd_axes},
       {omp, "paper", paper, "the plain loop under OpenMP", every_scope, {"prefix"}},
       {omp, "tuned", tuned, "the SIMD loop on all threads", up_to_command, simd_axes},
+      python_peer({omp, "arrow", peer, "Arrow's take, on a chunk for each thread", in_memory},
+                  "impls/recode/bench/peers/arrow_peer.py", {"numpy", "pyarrow"}),
       python_peer(
           {omp, "duckdb", peer, "a script that joins the rows with their distinct values in DuckDB", {Scope::command}},
           "impls/recode/bench/peers/duckdb_script.py", {"duckdb"}),

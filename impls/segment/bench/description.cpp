@@ -74,6 +74,11 @@ std::vector<Variant> variants() {
   const Names paper_gpu = with({"batch", "cache", "pipeline", "block_threads"});
   const char* prepared = "paper, from codes to terms: without the host's filter, and without collecting the terms";
   const char* terms = "paper, from UTF-8 to terms: its whole method, without our collecting of the terms";
+  const auto daachorse = [&](Backend backend) {
+    return python_peer(
+        {backend, "daachorse", peer, "its leftmost-longest search, in a process for each thread", in_memory, with({})},
+        "impls/segment/bench/peers/daachorse_peer.py", {"daachorse", "numpy"});
+  };
   return {
       {seq, "paper", paper, "two-byte codes, sentence fragments and a double array", every_scope, with({"batch"})},
       {seq, "paper-terms", partial, terms, {Scope::end_to_end}, with({"batch"})},
@@ -84,10 +89,12 @@ std::vector<Variant> variants() {
           {seq, "rjieba", peer, "rjieba without its HMM: the same dictionary, its own algorithm", in_memory, with({})},
           "impls/segment/bench/peers/rjieba_peer.py", {"numpy", "rjieba"},
           "impls/segment/bench/peers/rjieba_script.py"),
+      daachorse(seq),
       {omp, "paper", paper, "a batch for each thread", every_scope, with({"batch"})},
       {omp, "paper-terms", partial, terms, {Scope::end_to_end}, with({"batch"})},
       {omp, "paper-prepared", partial, prepared, {Scope::end_to_end}, with({"batch"})},
       {omp, "tuned", tuned, "the tuned code on all threads", up_to_command, with({"chunk"})},
+      daachorse(omp),
       {cuda, "paper", paper, "texts go to blocks, and fragments to threads", from_host, paper_gpu},
       {cuda, "paper-terms", partial, terms, {Scope::end_to_end}, paper_gpu},
       {cuda, "paper-prepared", partial, prepared, {Scope::end_to_end}, paper_gpu},

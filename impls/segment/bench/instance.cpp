@@ -93,8 +93,8 @@ class HostInstance final : public JobInstance<Job> {
 Options options_of(const Case& c) {
   const auto number = [&](const char* axis) { return static_cast<int>(c.count(axis)); };
   Options options{.backend = c.backend(), .threads = number("threads")};
-  if (c.variant->kind == Variant::Kind::peer) return options;
   options.rules = {parse_enum<Algorithm>("match", c.word("match"), algorithm_names), c.word("dictionary_only") == "on"};
+  if (c.variant->kind == Variant::Kind::peer) return options;
   if (c.variant->kind == Variant::Kind::tuned) {
     options.tuned = {c.count("chunk"), c.count("stretch"), number("block_threads"), number("blocks"),
                      c.count("counters")};

@@ -120,9 +120,12 @@ class SegmentWorkload final : public Workload {
 
   std::string obstacle(const Case& c) const override {
     if (c.variant->kind == Variant::Kind::tuned && c.word("count") == "separate") return "tuned counts as it cuts";
-    if (c.variant->kind == Variant::Kind::peer &&
-        (c.word("match") != "longest" || c.word("dictionary_only") == "on" || counts_words(c)))
-      return "a peer stands for longest match, with runs and without counting";
+    if (c.variant->kind == Variant::Kind::peer) {
+      if (c.word("match") != "longest" || counts_words(c)) return "a peer stands for longest match, without counting";
+      const bool knows_runs = c.variant->name != "daachorse";
+      if (knows_runs == (c.word("dictionary_only") == "on"))
+        return c.variant->name + " needs dictionary_only=" + (knows_runs ? "off" : "on");
+    }
     if (c.word("cache") == "shared" && (c.count("words") == 0 || c.count("words") > most_words_in_shared_memory))
       return "shared memory holds a tiny dictionary: set words to a few thousand";
     return dictionary_obstacle(c);

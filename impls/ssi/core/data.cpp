@@ -29,15 +29,7 @@ std::size_t longest_row(const Documents& documents) {
 }
 
 double dot(SparseVector a, SparseVector b) {
-  double sum = 0;
-  for (std::size_t i = 0, j = 0; i < a.size && j < b.size;) {
-    const std::uint32_t left = a.words[i];
-    const std::uint32_t right = b.words[j];
-    sum += left == right ? static_cast<double>(a.weights[i]) * b.weights[j] : 0;
-    i += static_cast<std::size_t>(left <= right);
-    j += static_cast<std::size_t>(right <= left);
-  }
-  return sum;
+  return tfidf::sparse_dot({a.words, a.size}, a.weights, {b.words, b.size}, b.weights);
 }
 
 LinkSplit split_links(std::vector<Link> links, double share, CounterRandom random) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <unordered_set>
 
 #include "datasets/catalogue/cache.hpp"
 #include "datasets/catalogue/catalogue.hpp"
@@ -59,15 +60,36 @@ CorpusData generate(const Case& c, CounterRandom random) {
   return assemble(Texts(documents.begin(), documents.begin() + used), c.dataset.repeats);
 }
 
+/// Returns the paragraphs of a few dozen words, each on one line and only once, since every article has the same
+/// footer.
+std::string paragraphs_of(std::string_view articles) {
+  constexpr std::size_t least_words = 12;
+  constexpr std::size_t most_words = 88;
+  std::string all;
+  std::unordered_set<std::string> known;
+  Names words;
+  for (const std::string& article : split(articles, '\0')) {
+    for (const std::string& line : split(article + "\n", '\n')) {
+      std::ranges::copy_if(split(line, ' '), std::back_inserter(words), [](const auto& word) { return !word.empty(); });
+      if (!line.empty()) continue;
+      if (words.size() >= least_words && words.size() <= most_words && known.insert(join(words, " ")).second)
+        all.append(join(words, " ")).push_back('\0');
+      words.clear();
+    }
+  }
+  return all;
+}
+
 /// Loads the articles in the order of their names. In the cache, a zero byte ends each, since no text holds one.
 CorpusData load_real(const Case& c) {
-  const datasets::RealSet& set = datasets::real_set(c.dataset.base);
-  const std::string joined = datasets::Cache().fetch("tfidf " + set.checksum, [&] {
+  const bool is_cut = c.dataset.base == paragraphs_set;
+  const datasets::RealSet& set = datasets::real_set(is_cut ? "wikispeedia" : c.dataset.base);
+  const std::string joined = datasets::Cache().fetch("tfidf " + set.checksum + (is_cut ? " paragraphs" : ""), [&] {
     std::string all;
     for (auto& [name, bytes] : set.read([](const std::string& file) { return file.ends_with(".txt"); })) {
       all.append(set.text_of(name, std::move(bytes))).push_back('\0');
     }
-    return all;
+    return is_cut ? paragraphs_of(all) : all;
   });
   Texts texts;
   for (std::size_t at = 0; at < joined.size(); at += texts.back().size() + 1) texts.emplace_back(&joined[at]);
@@ -116,6 +138,7 @@ CorpusData load_corpus(const Case& c, const Context& context) {
 double forecast_bytes(const Case& c, const Context& context) {
   const auto repeats = static_cast<double>(c.dataset.repeats);
   if (c.dataset.is_user_input()) return repeats * datasets::size_on_disk(context.user_input, c.number(head_axis_name));
+  if (c.dataset.base == paragraphs_set) return repeats * 35e6;
   if (c.dataset.base != "generated") return repeats * (c.dataset.base == "wikispeedia" ? 98e6 : 5e6);
   return repeats * (c.count("documents") > 0 ? c.number("documents") * document_bytes(c) : c.number("corpus"));
 }

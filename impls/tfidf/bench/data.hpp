@@ -6,6 +6,8 @@
 
 namespace breakeven::tfidf {
 
+inline constexpr const char* paragraphs_set = "wikispeedia/paragraphs";
+
 struct CorpusData {
   HostBuffer text;
   std::vector<std::uint64_t> offsets{0};

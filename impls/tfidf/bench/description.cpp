@@ -33,13 +33,10 @@ std::vector<Axis> axes() {
                       0x1p50,
                       {"all"}}),
       reaching(both, word_axis("stem", "whether words are stemmed", {"on", "off"})),
-      {"similar",
-       "also find this many of the most similar documents for each, by dot product",
-       count,
-       {"0"},
-       setting,
-       0,
-       1e6},
+      {"similar", "also find this many of the most similar documents for each", count, {"0"}, setting, 0, 1e6},
+      reaching(both, word_axis("score", "how those are compared", {"dot", "cosine"})),
+      reaching(both, word_axis("timed", "all of the job, or only the search for those in a finished matrix",
+                               {"all", "similarity"})),
       automatic_axis("batch", "documents at a time; the paper has 64", count, 1, 1e6),
       automatic_axis("doc_threads", "threads that fill a document's table; the paper has 512 with atomics, 16 without",
                      count, 1, 1024),
@@ -62,7 +59,7 @@ std::vector<Variant> variants() {
   using enum Variant::Kind;
   using namespace scope_lists;
   const auto with = [](Names own) {
-    own.insert(own.end(), {"prefix", "stem", "similar"});
+    own.insert(own.end(), {"prefix", "stem", "similar", "score", "timed"});
     return own;
   };
   const Names paper_axes = with({"batch", "doc_threads", "bucket_size", "occ_blocks", "key_bits", "overlap"});
@@ -78,6 +75,16 @@ std::vector<Variant> variants() {
                   "impls/tfidf/bench/peers/sklearn_peer.py", {"sklearn"}, "impls/tfidf/bench/peers/sklearn_script.py"),
       {omp, "paper", paper, "each stage of a batch on all threads", every_scope, with({"batch"})},
       {omp, "tuned", tuned, "the tuned code on all threads, with one vocabulary", up_to_command, with({"chunk"})},
+      python_peer({omp,
+                   "sklearn-hashing",
+                   peer,
+                   "scikit-learn's HashingVectorizer in a process for each thread: no terms",
+                   in_memory,
+                   {"prefix"}},
+                  "impls/tfidf/bench/peers/hashing_peer.py", {"sklearn"}),
+      python_peer(
+          {omp, "sparse-dot-topn", peer, "sparse_dot_topn's search for similar rows, in float32", in_memory, with({})},
+          "impls/tfidf/bench/peers/sparse_dot_topn_peer.py", {"sklearn", "sparse_dot_topn"}),
       {cuda, "paper-atomic", paper, "a block for each document, whose table is built with atomics", from_host,
        paper_axes},
       {cuda, "paper-nonatomic", paper, "the same with sub-tables, and no atomics", from_host, paper_axes},
@@ -101,7 +108,9 @@ Description describe_study() {
           .variants = variants(),
           .datasets = {{.name = "generated", .help = "news that never repeats", .generated = true},
                        real("bbc-news", "2,225 news articles, 5 MB"),
-                       real("wikispeedia", "4,604 Wikipedia articles, 98 MB")},
+                       real("wikispeedia", "4,604 Wikipedia articles, 98 MB"),
+                       {paragraphs_set, "their paragraphs of 12 to 88 words, 35 MB",
+                        datasets::real_set("wikispeedia").obstacle()}},
           .counters = {"terms", "entries", "matrix_bytes", "host_memory_factor"},
           .phases = names_of({&phases::read, &dma, &tokenize, &strip_affixes, &document_hash, &occurrence_table, &fused,
                               &weigh, &order, &similarity}),

@@ -17,7 +17,8 @@ class HostInstance final : public JobInstance<Job> {
   HostInstance(const Case& c, const Job& job)
       : JobInstance(job),
         documents_(job.folder / documents_folder),
-        similar_(c.count("similar")),
+        search_(search_of(c)),
+        vectorises_(!times_only_similarity(c)),
         engine_(make_engine(job_.options)) {}
 
   void poison() override {
@@ -27,19 +28,23 @@ class HostInstance final : public JobInstance<Job> {
 
   void step() override {
     const Options& options = job_.options;
+    if (!vectorises_) {
+      neighbours_ = find_similar(*job_.expected, *job_.expected, search_);
+      return;
+    }
     matrix_ = job_.folder.empty() ? &engine_->vectorise(job_.corpus)
                                   : &vectorise_files(*engine_, options, documents_, job_.corpus.documents, buffer_);
-    if (similar_ > 0) neighbours_ = find_similar(*matrix_, similar_, options.backend, options.threads, Score::dot);
+    if (search_.most > 0) neighbours_ = find_similar(*matrix_, *matrix_, search_);
   }
 
   Check check() override {
-    Check matrix = compare(*matrix_, *job_.expected, job_.repeats);
-    return matrix.state == Check::State::done && similar_ > 0 ? compare(neighbours_, *job_.neighbours) : matrix;
+    Check matrix = vectorises_ ? compare(*matrix_, *job_.expected, job_.repeats) : Check::done();
+    return matrix.state == Check::State::done && search_.most > 0 ? compare(neighbours_, *job_.neighbours) : matrix;
   }
 
   Work work() const override {
     Work work = job_.work;
-    if (job_.options.method == Method::tuned) {
+    if (job_.options.method == Method::tuned && vectorises_) {
       work.counters["host_memory_factor"] =
           1 + static_cast<double>(engine_->row_store_bytes()) / static_cast<double>(matrix_->bytes());
     }
@@ -48,7 +53,8 @@ class HostInstance final : public JobInstance<Job> {
 
  private:
   fs::path documents_;
-  std::size_t similar_;
+  Search search_;
+  bool vectorises_;
   std::unique_ptr<Engine> engine_;
   CorpusBuffer buffer_;
   Matrix* matrix_ = nullptr;
@@ -57,10 +63,22 @@ class HostInstance final : public JobInstance<Job> {
 
 }  // namespace
 
+bool times_only_similarity(const Case& c) { return c.word("timed") == "similarity"; }
+
+Search search_of(const Case& c) {
+  return {.most = c.count("similar"),
+          .backend = c.backend(),
+          .threads = static_cast<int>(c.count("threads")),
+          .score = c.word("score") == "cosine" ? Score::cosine : Score::dot,
+          .skips_own = true,
+          .is_plain = c.variant->kind == Variant::Kind::paper};
+}
+
 Options options_of(const Case& c, std::size_t terms) {
   const auto number = [&](const char* axis) { return static_cast<int>(c.count(axis)); };
   Options options{.backend = c.backend(), .threads = number("threads"), .stem = c.word("stem") != "off"};
   if (c.variant->kind == Variant::Kind::peer) {
+    if (times_only_similarity(c)) return options;
     options.stem = false;
     options.weighting = Weighting::sklearn;
     return options;

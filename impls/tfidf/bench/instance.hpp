@@ -20,6 +20,11 @@ struct Job {
   std::filesystem::path folder;
 };
 
+/// Returns whether the case starts from a finished matrix.
+bool times_only_similarity(const Case& c);
+
+Search search_of(const Case& c);
+
 /// `terms` sizes the paper's occurrence table.
 Options options_of(const Case& c, std::size_t terms);
 

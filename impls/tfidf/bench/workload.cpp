@@ -10,6 +10,7 @@
 #include "impls/tfidf/bench/command.hpp"
 #include "impls/tfidf/bench/data.hpp"
 #include "impls/tfidf/bench/instance.hpp"
+#include "impls/tfidf/bench/peer_checks.hpp"
 #include "impls/tfidf/core/phases.hpp"
 
 namespace breakeven::tfidf {
@@ -65,8 +66,10 @@ class CorpusInput final : public JobInput<Job> {
     job.expected = &reference(task);
     job.options.paper.expected_terms = job.expected->terms();
     if (const std::size_t most = c.count("similar"); most > 0) {
-      const auto [known, is_new] = neighbours_.try_emplace({task, most});
-      if (is_new) known->second = find_similar(*job.expected, most, Backend::omp, 0, Score::dot);
+      const Score score = search_of(c).score;
+      const auto [known, is_new] = neighbours_.try_emplace({task, most, score});
+      const Search plain{.most = most, .backend = Backend::omp, .score = score, .skips_own = true, .is_plain = true};
+      if (is_new) known->second = find_similar(*job.expected, *job.expected, plain);
       job.neighbours = &known->second;
     }
     job.work = work_of(c, job, whole);
@@ -85,6 +88,9 @@ class CorpusInput final : public JobInput<Job> {
     }
     if (c.variant->kind != Variant::Kind::peer) {
       if (!fs::exists(folder / documents_folder)) write_documents(data_.view(), folder / documents_folder);
+    } else if (times_only_similarity(c)) {
+      const std::string prefix = c.count("prefix") > 0 ? std::to_string(c.count("prefix")) : "all";
+      write_matrix(*job.expected, folder / ("matrix-" + prefix + "-" + c.word("stem")));
     } else if (!fs::exists(folder / corpus_file)) {
       using datasets::tensor_of;
       const std::string stop_words = join(english_stop_words(), "\n");
@@ -96,6 +102,13 @@ class CorpusInput final : public JobInput<Job> {
 
   Check check_output(const Case& c, const datasets::MappedTensors& output) override {
     const Job job = job_for(c);
+    if (times_only_similarity(c))
+      return check_rounded_neighbours(output, *job.expected, search_of(c).score, *job.neighbours);
+    if (c.variant->name == "sklearn-hashing") {
+      Options counting = job.options;
+      counting.formula = {.idf = Idf::none, .norm = Norm::none};
+      return check_hashed_rows(output, make_engine(counting)->vectorise(job.corpus));
+    }
     return compare(read_matrix(output), *job.expected, job.repeats);
   }
 
@@ -107,7 +120,8 @@ class CorpusInput final : public JobInput<Job> {
     return {.bytes = job.corpus.bytes(),
             .items = job.corpus.documents,
             .traffic = one_pass_traffic(c, input, output),
-            .input_share = input / static_cast<double>(whole.bytes()),
+            // The time of a search for similar documents does not grow in step with the text, so it is not scaled up.
+            .input_share = c.count("similar") > 0 ? 1 : input / static_cast<double>(whole.bytes()),
             .counters = {{"terms", static_cast<double>(once.terms())},
                          {"entries", static_cast<double>(once.entries() * job.repeats)},
                          {"matrix_bytes", output}}};
@@ -115,7 +129,7 @@ class CorpusInput final : public JobInput<Job> {
 
   CorpusData data_;
   std::map<Task, Matrix> matrices_;
-  std::map<std::pair<Task, std::size_t>, Neighbours> neighbours_;
+  std::map<std::tuple<Task, std::size_t, Score>, Neighbours> neighbours_;
 };
 
 /// Estimates the rate in bytes a second, to within a factor of a few.
@@ -154,8 +168,12 @@ class TfidfWorkload final : public Workload {
   }
 
   std::string obstacle(const Case& c) const override {
-    if (c.count("similar") > 0 &&
-        (c.scope == Scope::cold || (c.backend() == Backend::cuda && c.scope == Scope::resident))) {
+    if (c.variant->name == "sparse-dot-topn" && !times_only_similarity(c)) return "it needs timed=similarity";
+    if (times_only_similarity(c) &&
+        (c.count("similar") == 0 || (c.scope != Scope::resident && c.scope != Scope::end_to_end)))
+      return "timed=similarity needs a value of similar, and a matrix in memory";
+    if (c.count("similar") > 0 && (c.scope == Scope::cold || c.scope == Scope::command ||
+                                   (c.backend() == Backend::cuda && c.scope == Scope::resident))) {
       return "similarity is measured from a matrix in host memory, in a warm process";
     }
     return c.variant->name == "paper-nonatomic" && c.count("doc_threads") > 256 ? "a document has up to 256 sub-tables"

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "impls/tfidf/similar.hpp"
 
@@ -18,11 +20,18 @@ BREAKEVEN_HOST_DEVICE inline double cosine(double dot, double square, double oth
   return quotient < 1 ? quotient : 1;
 }
 
+/// Returns the dot product of two rows whose columns rise.
+inline double dot_of(const Rows& queries, std::size_t query, const Rows& corpus, std::size_t document) {
+  const std::uint64_t* own = &queries.offsets[query];
+  const std::uint64_t* other = &corpus.offsets[document];
+  return sparse_dot({queries.columns + own[0], queries.columns + own[1]}, queries.values + own[0],
+                    {corpus.columns + other[0], corpus.columns + other[1]}, corpus.values + other[0]);
+}
+
 /// A search, with what the host has prepared for it.
 struct Scoring {
   Rows queries;
-  Postings postings;
-  std::size_t documents;
+  Rows corpus;
   /// Each row's dot product with itself. Both are empty for Score::dot.
   std::vector<double> query_squares;
   std::vector<double> squares;
@@ -30,7 +39,55 @@ struct Scoring {
   bool skips_own;
 };
 
+/// Keeps the best of the neighbours that it is offered, in room that the caller owns.
+class BestNeighbours {
+ public:
+  BestNeighbours(std::span<Neighbour> room, double least_score) : room_(room), least_(least_score) {}
+
+  /// No neighbour with a lower score will be kept.
+  double least() const { return least_; }
+
+  void offer(Neighbour candidate) {
+    if (candidate.score < least_ || !(candidate.score > 0)) return;
+    // The room holds a heap, with the worst neighbour so far on top.
+    if (size_ == room_.size()) {
+      if (!ranks_before(candidate, room_.front())) return;
+      std::pop_heap(room_.begin(), room_.begin() + size_--, ranks_before);
+    }
+    room_[size_++] = candidate;
+    std::push_heap(room_.begin(), room_.begin() + size_, ranks_before);
+    if (size_ == room_.size()) least_ = room_.front().score;
+  }
+
+  /// Sorts the neighbours, best first, and returns their number.
+  std::size_t finish() {
+    std::sort_heap(room_.begin(), room_.begin() + size_, ranks_before);
+    return size_;
+  }
+
+ private:
+  std::span<Neighbour> room_;
+  std::size_t size_ = 0;
+  double least_;
+};
+
+/// One thread's search on the CPU.
+class Ranker {
+ public:
+  virtual ~Ranker() = default;
+
+  /// Writes a query's best neighbours, and returns their number.
+  virtual std::size_t rank(std::size_t query, std::span<Neighbour> room) = 0;
+};
+
+/// Makes rankers that share one index. The Scoring must outlive them.
+using MakeRanker = std::function<std::unique_ptr<Ranker>()>;
+
+MakeRanker plain_rankers(const Scoring& scoring, int threads);
+/// For up to `most` neighbours. Returns nothing for rows that it cannot search, such as those with negative values.
+MakeRanker tuned_rankers(const Scoring& scoring, std::size_t most, int threads);
+
 /// Fills `result`, whose arrays have their sizes already.
-void find_similar_on_gpu(const Scoring& scoring, Neighbours& result);
+void find_similar_on_gpu(const Scoring& scoring, int threads, Neighbours& result);
 
 }  // namespace breakeven::tfidf

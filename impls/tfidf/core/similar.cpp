@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 
 #include "harness/runtime/error.hpp"
-#include "harness/runtime/host/groups.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -26,87 +24,34 @@ std::vector<double> squares_of(Rows rows, int threads) {
   return squares;
 }
 
-/// One thread's row of sums, which is all zeros between documents.
-class Scorer {
- public:
-  explicit Scorer(const Scoring& scoring) : scoring_(scoring), squares_(scoring.squares), sums_(scoring.documents) {}
-
-  /// Writes the document's best neighbours, and returns their number.
-  std::size_t rank(std::size_t document, std::span<Neighbour> best) {
-    if (squares_.empty()) return rank_by(document, best, [](double dot, std::uint32_t, double) { return dot; });
-    return rank_by(
-        document, best, [&, square = scoring_.query_squares[document]](double dot, std::uint32_t other, double least) {
-          // Comparing squares spares most candidates the root and the division. The margin is far wider than any
-          // rounding.
-          constexpr double margin = 1 - 1e-9;
-          const bool is_hopeless = dot <= 0 || dot * dot <= margin * least * least * square * squares_[other];
-          return is_hopeless ? 0 : cosine(dot, square, squares_[other]);
-        });
-  }
-
- private:
-  /// `score_of(dot, other, least)` gives the score of the document `other`. It may give 0 for one below `least`.
-  template <class ScoreOf>
-  std::size_t rank_by(std::size_t document, std::span<Neighbour> best, const ScoreOf& score_of) {
-    std::size_t visits = 0;
-    for_each_list(document, [&](double value, std::span<const Posting> list) {
-      visits += list.size();
-      in_groups(
-          list.size(), [&](std::size_t i) { return list[i].document; },
-          [&, sums = sums_.data()](std::size_t i, std::uint32_t other) { sums[other] += value * list[i].value; });
-    });
-    if (scoring_.skips_own && document < sums_.size()) sums_[document] = 0;
-
-    // `best` is a heap, with the worst neighbour so far on top.
-    std::size_t size = 0;
-    double least = scoring_.least_score;
-    const auto offer = [&](std::uint32_t other) {
-      const Neighbour candidate{other, score_of(std::exchange(sums_[other], 0), other, least)};
-      if (candidate.score < least || !(candidate.score > 0)) return;
-      if (size == best.size()) {
-        if (!ranks_before(candidate, best.front())) return;
-        std::pop_heap(best.begin(), best.begin() + size--, ranks_before);
-      }
-      best[size++] = candidate;
-      std::push_heap(best.begin(), best.begin() + size, ranks_before);
-      if (size == best.size()) least = best.front().score;
-    };
-    if (visits >= sums_.size() / 2) {
-      for (std::uint32_t other = 0; other < sums_.size(); ++other) offer(other);
-    } else {
-      for_each_list(document, [&](double, std::span<const Posting> list) {
-        for (const Posting posting : list) offer(posting.document);
-      });
-    }
-    std::sort_heap(best.begin(), best.begin() + size, ranks_before);
-    return size;
-  }
-
-  template <class Visit>
-  void for_each_list(std::size_t document, const Visit& visit) const {
-    const Rows& queries = scoring_.queries;
-    const Posting* all = scoring_.postings.all.data();
-    for (std::size_t entry = queries.offsets[document]; entry < queries.offsets[document + 1]; ++entry) {
-      const std::uint64_t* offsets = &scoring_.postings.offsets[queries.columns[entry]];
-      visit(queries.values[entry], {all + offsets[0], all + offsets[1]});
-    }
-  }
-
-  const Scoring& scoring_;
-  std::span<const double> squares_;  ///< empty for Score::dot
-  std::vector<double> sums_;
-};
-
 }  // namespace
 
-Postings::Postings(Rows rows) : offsets(rows.width + 1) {
-  for (const std::uint32_t column : std::span(rows.columns, rows.entries())) ++offsets[column];
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  all.resize(rows.entries());
-  for (std::size_t document = rows.size(); document-- > 0;) {
-    for (std::size_t entry = rows.offsets[document]; entry < rows.offsets[document + 1]; ++entry)
-      all[--offsets[rows.columns[entry]]] = {static_cast<std::uint32_t>(document), rows.values[entry]};
+Postings::Postings(Rows rows, int threads, const std::vector<bool>& is_taken) : offsets(rows.width + 1) {
+  // Each part of the rows counts every column, so there are no more parts than an average column has entries.
+  const std::size_t parts = std::clamp<std::size_t>(rows.entries() / (rows.width + 1), 1, threads);
+  const std::size_t part_rows = std::max<std::size_t>(1, divide_up(rows.size(), parts));
+  std::vector<std::uint32_t> places(parts * rows.width);
+  const auto for_each_entry = [&](const auto& visit) {
+    const auto visit_part = [&](std::size_t first, std::size_t count) {
+      std::uint32_t* const own = places.data() + first / part_rows * rows.width;
+      for (std::size_t row = first; row < first + count; ++row) {
+        if (!is_taken.empty() && !is_taken[row]) continue;
+        for (std::size_t entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry)
+          visit(row, entry, own[rows.columns[entry]]++);
+      }
+    };
+    parallel_for(rows.size(), part_rows, visit_part, threads);
+  };
+  for_each_entry([](std::size_t, std::size_t, std::uint32_t) {});
+  for (std::size_t column = 0; column < rows.width; ++column) {
+    std::uint32_t sum = 0;
+    for (std::size_t part = 0; part < parts; ++part) sum += std::exchange(places[part * rows.width + column], sum);
+    offsets[column + 1] = offsets[column] + sum;
   }
+  all.resize(offsets.back());
+  for_each_entry([&](std::size_t row, std::size_t entry, std::uint32_t place) {
+    all[offsets[rows.columns[entry]] + place] = {static_cast<std::uint32_t>(row), rows.values[entry]};
+  });
 }
 
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads, Score score) {
@@ -129,20 +74,23 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
   const auto squares = [&](Rows rows) {
     return search.score == Score::cosine ? squares_of(rows, threads) : std::vector<double>();
   };
-  const Scoring scoring{queries,         Postings(corpus),   corpus.size(),   squares(queries),
-                        squares(corpus), search.least_score, search.skips_own};
+  const Scoring scoring{queries, corpus, squares(queries), squares(corpus), search.least_score, search.skips_own};
   if (search.backend == Backend::cuda) {
-    find_similar_on_gpu(scoring, result);
+    find_similar_on_gpu(scoring, threads, result);
     return result;
   }
 
+  MakeRanker make_ranker = search.is_plain ? MakeRanker() : tuned_rankers(scoring, result.most, threads);
+  if (!make_ranker) make_ranker = plain_rankers(scoring, threads);
   std::atomic<std::size_t> next{0};
   const auto work = [&](std::size_t, std::size_t) {
-    Scorer scorer(scoring);
+    const std::unique_ptr<Ranker> ranker = make_ranker();
     try {
-      for (std::size_t d = next++; d < documents; d = next++) {
+      constexpr std::size_t queries_a_turn = 8;
+      for (std::size_t first = 0; (first = next.fetch_add(queries_a_turn)) < documents;) {
         if (search.checkpoint) search.checkpoint();
-        result.counts[d] = static_cast<std::uint32_t>(scorer.rank(d, {&result.all[d * result.most], result.most}));
+        for (std::size_t d = first; d < std::min(first + queries_a_turn, documents); ++d)
+          result.counts[d] = static_cast<std::uint32_t>(ranker->rank(d, {&result.all[d * result.most], result.most}));
       }
     } catch (...) {
       next = documents;

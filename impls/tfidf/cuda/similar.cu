@@ -116,9 +116,10 @@ __global__ void __launch_bounds__(similarity_block_threads) find_neighbours(Devi
 
 }  // namespace
 
-void find_similar_on_gpu(const Scoring& scoring, Neighbours& result) {
+void find_similar_on_gpu(const Scoring& scoring, int threads, Neighbours& result) {
   const Rows& queries = scoring.queries;
-  const std::size_t documents = scoring.documents;
+  const std::size_t documents = scoring.corpus.size();
+  const Postings postings(scoring.corpus, threads);
   const std::size_t row_bytes = documents * sizeof(double);
   const bool in_shared_memory = row_bytes <= most_shared_bytes;
   const std::size_t resident_blocks = blocks_a_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount);
@@ -148,8 +149,8 @@ void find_similar_on_gpu(const Scoring& scoring, Neighbours& result) {
                             .row_offsets = send(row_offsets, queries.offsets),
                             .columns = columns.assign(queries.columns, queries.entries(), stream),
                             .values = values.assign(queries.values, queries.entries(), stream),
-                            .posting_offsets = send(posting_offsets, scoring.postings.offsets),
-                            .postings = send(all_postings, scoring.postings.all),
+                            .posting_offsets = send(posting_offsets, postings.offsets),
+                            .postings = send(all_postings, postings.all),
                             .query_squares = is_cosine ? send(query_squares, scoring.query_squares) : nullptr,
                             .squares = is_cosine ? send(row_squares, scoring.squares) : nullptr,
                             .sums = sums.reserve(in_shared_memory ? 0 : blocks * documents),

@@ -99,6 +99,8 @@ class TfidfTool final : public Command {
     if (corpus_.has_dictionary()) given.emplace_back("--dict");
     if (!using_.empty() && !given.empty())
       throw InputError(fmt::format("--using takes all settings from {}; leave out {}", using_, join(given)));
+    if (const fs::path path = using_; path.filename() == model_file_name && fs::is_regular_file(path))
+      using_ = path.has_parent_path() ? path.parent_path() : ".";
     if (!using_.empty()) model_ = read_model(using_);
     options_ = model_ ? model_->options : rules_.read(corpus_.format().encoding);
     options_.backend = engine_flags_.given_backend();
@@ -112,6 +114,10 @@ class TfidfTool final : public Command {
       throw InputError("--out is the folder of --using, whose matrix would be lost; name another");
     if (contains(corpus_.paths(), "-") && contains(against_, "-"))
       throw InputError("only one corpus can be standard input");
+    for (const std::string& path : against_) {
+      if (std::error_code missing; fs::exists(fs::path(path) / model_file_name, missing))
+        throw InputError(path + ": it is an output of tfidf, and --against takes the documents themselves");
+    }
     for (const std::string& name : output_rules().names) {
       for (const auto* corpus : {&corpus_, &others})
         corpus->refuse_output(fs::path(out_) / name, {rules_.stop_words_file()});

@@ -33,6 +33,7 @@ constexpr auto real_documents = std::to_array<RealDocument>({
     {"wikipedia-dumps/enwiki", "enwiki", "206 pages of English Wikipedia, 6 MB", {6.1e6, 0.02}},
     {"wikipedia-dumps/ltgwiki", "smallwiki", "2,004 pages of Latgalian Wikipedia, 3.7 MB", {3.7e6, 0.35}},
     {"wikipedia-dumps/elwikivoyage", "sample-pages", "2,040 pages of Greek Wikivoyage, 10 MB", {10.3e6, 0.15}},
+    {"cldr", "", "Unicode's locale data as one document, dense in attributes, 111 MB", {111e6, 0.9}},
     {"xml-shapes/osm", "osm/", "an extract of OpenStreetMap, nearly all attributes, 3.4 MB", {3.4e6, 1.7}},
     {"xml-shapes/dblp", "dblp/dblp_demo", "330 records of DBLP, dense in tags, 0.13 MB", {1.3e5, 0.8}},
     {"xml-shapes/svg", "svg/", "a drawing with long values, 0.1 MB", {1e5, 0.45}},
@@ -51,10 +52,18 @@ std::string read_all(const Feed& feed) {
   return text;
 }
 
+/// Returns one document that holds the roots of all the files.
+std::string under_one_root(const std::map<std::string, std::string>& files) {
+  std::string text = "<files>\n";
+  for (const auto& [name, file] : files) text.append(file, read_prolog(source_of(file)).root);
+  return text + "</files>\n";
+}
+
 std::string read_real(const RealDocument& document) {
   return datasets::Cache().fetch("xml " + document.set().checksum + document.file_start, [&] {
     const auto files =
         document.set().read([&](const std::string& name) { return name.starts_with(document.file_start); });
+    if (files.size() > 1) return under_one_root(files);
     datasets::SingleText text(datasets::stream_of(files.begin()->second, files.begin()->first));
     return read_all(feed_of(text));
   });

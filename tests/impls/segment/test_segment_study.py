@@ -12,7 +12,7 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
     breakeven.ok("reproduce", "segment", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/segment/*.toml")))
     for row in rows_of(tmp_path):
-        if row["variant"] not in ("darts", "rjieba"):
+        if row["variant"] not in ("daachorse", "darts", "rjieba"):
             lacks = row["backend"] == "cuda" or row["dictionary"] in ("friso", "all")
             assert row["status"] == ("skipped" if lacks else "ok"), row
 

@@ -11,7 +11,8 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
     breakeven.ok("reproduce", "tfidf", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/tfidf/*.toml")))
     for row in rows_of(tmp_path):
-        assert row["status"] == ("skipped" if row["backend"] == "cuda" or row["dataset"] != "generated" else "ok"), row
+        lacks = row["backend"] == "cuda" or row["dataset"] != "generated"
+        assert row["status"] == ("skipped" if lacks else "ok") or "no Python with" in row["note"], row
     shares = read_csv(tmp_path / "out/figures/tfidf-shares.csv")
     assert [point["x"] for point in shares] == [
         "disk IO",
@@ -62,8 +63,20 @@ def test_scikit_learn_gets_the_same_folded_words(breakeven, tmp_path, text, term
 
 @pytest.mark.real_data("bbc-news", "wikispeedia")
 def test_the_real_sets(breakeven, tmp_path):
-    breakeven.ok(*smoke_run("tfidf", backend="omp", variant="tuned", scope="resident", dataset="bbc-news,wikispeedia"))
-    assert [(row["status"], row["items"]) for row in rows_of(tmp_path)] == [("ok", "2225"), ("ok", "4604")]
+    breakeven.ok(
+        *smoke_run(
+            "tfidf",
+            backend="omp",
+            variant="tuned",
+            scope="resident",
+            dataset="bbc-news,wikispeedia,wikispeedia/paragraphs",
+        )
+    )
+    assert [(row["status"], row["items"]) for row in rows_of(tmp_path)] == [
+        ("ok", "2225"),
+        ("ok", "4604"),
+        ("ok", "113301"),
+    ]
 
 
 @pytest.mark.gpu

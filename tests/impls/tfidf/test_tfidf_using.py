@@ -76,6 +76,16 @@ def test_similar_documents_of_another_corpus(breakeven, tmp_path, engine):
         assert found
 
 
+def test_the_vocabulary_may_be_named_and_an_output_is_no_corpus(breakeven, tmp_path):
+    (tmp_path / "old.txt").write_text("cats\ndogs\n")
+    breakeven.ok("tfidf", "old.txt", "--lines", "--out", "old")
+    again = ("tfidf", "old.txt", "--lines", "--using", "old/vocabulary.safetensors")
+    breakeven.ok(*again, "--out", "new")
+    assert (tmp_path / "new/tfidf.mtx").read_text() == (tmp_path / "old/tfidf.mtx").read_text()
+    assert "would be lost" in breakeven.refusal(*again, "--out", "old")
+    assert "the documents themselves" in breakeven.refusal(*again, "--out", "new", "--similar", 1, "--against", "old")
+
+
 def test_the_vocabulary_keeps_its_stop_words_and_dictionary(breakeven, tmp_path):
     (tmp_path / "words.txt").write_text("北京\n大学\n", encoding="utf-8")
     (tmp_path / "stop.txt").write_text("大学\n", encoding="utf-8")

@@ -89,6 +89,15 @@ def test_the_real_sets(breakeven, tmp_path):
     assert {row["dataset"]: int(row["items"]) for row in rows}.items() >= elements.items()
 
 
+@pytest.mark.real_data("cldr")
+def test_cldr_is_one_document(breakeven, tmp_path):
+    breakeven.ok(
+        *smoke_run("xml", backend="seq", variant="tuned", scope="resident", dataset="cldr"), "--repetitions", 1
+    )
+    # ElementTree finds one element fewer in the files, which lack the common root.
+    assert [(row["status"], row["items"]) for row in rows_of(tmp_path)] == [("ok", "1691733")]
+
+
 @pytest.mark.gpu
 def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     settings = {"scope": EVERY_SCOPE, "host_memory": "pinned,pageable", "dataset": "attributes,sections"}

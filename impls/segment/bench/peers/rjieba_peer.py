@@ -5,11 +5,11 @@ Its dictionary is built and its texts are decoded before the clock starts. It re
 
 from __future__ import annotations
 
-import itertools
 from pathlib import Path
 
 import numpy
 import rjieba
+from peer_texts import read_texts, write_bitmap
 
 import breakeven_peer
 
@@ -19,22 +19,6 @@ def load_dictionary(path: Path) -> rjieba.Jieba:
     for line in path.read_bytes().splitlines():
         jieba.add_word(line.decode(), 1, None)
     return jieba
-
-
-def read_texts(request: breakeven_peer.Request) -> list[str]:
-    ends = breakeven_peer.map_tensors(request.folder / "ends.safetensors")["ends"]
-    prefix = request.axes["prefix"]
-    count = len(ends) if prefix == "all" else int(numpy.searchsorted(ends, prefix)) + 1
-    with (request.folder / "text.txt").open("rb") as file:
-        return [file.read(end - start).decode() for start, end in itertools.pairwise([0, *ends[:count].tolist()])]
-
-
-def write_bitmap(request: breakeven_peer.Request, texts: list[list[str]]) -> None:
-    places = numpy.cumsum([0, *(len(word.encode()) for words in texts for word in words)])
-    bits = numpy.zeros(-(-int(places[-1]) // 64) * 64, bool)
-    bits[places[:-1]] = True
-    bitmap = numpy.packbits(bits, bitorder="little").view("<u8")
-    breakeven_peer.write_tensors(request.output, {"bits": bitmap, "matches": numpy.empty((0, 2), "<u4")})
 
 
 def main() -> None:
@@ -51,7 +35,8 @@ def main() -> None:
         return breakeven_peer.host_clock(work)
 
     seconds = request.measure(step, result.clear, clock)
-    write_bitmap(request, result)
+    places = numpy.cumsum([0, *(len(word.encode()) for words in result for word in words)])
+    write_bitmap(request, places[:-1], int(places[-1]))
     request.respond(seconds)
 
 

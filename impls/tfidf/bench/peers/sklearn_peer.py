@@ -57,13 +57,19 @@ def token_pattern(characters: set[str]) -> str:
     return f"[{''.join(first)}][{''.join(inside)}]*"
 
 
-def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str]) -> None:
-    terms = [name.encode() for name in names]
+def rows_of(matrix: Any) -> breakeven_peer.Tensors:
     matrix.sort_indices()
-    tensors = {
+    return {
         "row_offsets": numpy.asarray(matrix.indptr, "<u8"),
         "columns": numpy.asarray(matrix.indices, "<u4"),
         "values": numpy.asarray(matrix.data, "<f4"),
+    }
+
+
+def write_matrix(request: breakeven_peer.Request, matrix: Any, names: list[str]) -> None:
+    terms = [name.encode() for name in names]
+    tensors = {
+        **rows_of(matrix),
         "term_offsets": numpy.asarray([0, *itertools.accumulate(map(len, terms))], "<u8"),
         "term_text": numpy.frombuffer(b"".join(terms), "u1"),
         "frequencies": numpy.bincount(matrix.indices, minlength=len(terms)).astype("<u4"),
@@ -85,11 +91,15 @@ def prepare(documents: list[str], stop_words: list[str]) -> tuple[list[str], Tfi
     return documents, TfidfVectorizer(token_pattern=pattern, stop_words=stop_words, lowercase=lowercase)
 
 
-def main() -> None:
-    request = breakeven_peer.Request()
+def read_prepared(request: breakeven_peer.Request) -> tuple[list[str], TfidfVectorizer]:
     corpus = breakeven_peer.map_tensors(request.folder / "corpus.safetensors")
     stop_words = corpus["stop_words"].tobytes().decode().split()
-    documents, vectoriser = prepare(read_documents(corpus, request.axes["prefix"]), stop_words)
+    return prepare(read_documents(corpus, request.axes["prefix"]), stop_words)
+
+
+def main() -> None:
+    request = breakeven_peer.Request()
+    documents, vectoriser = read_prepared(request)
     result: dict[str, Any] = {}
     seconds = request.measure(lambda: result.update(matrix=vectoriser.fit_transform(documents)), result.clear)
     write_matrix(request, result["matrix"], list(vectoriser.get_feature_names_out()))
