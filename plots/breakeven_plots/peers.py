@@ -24,6 +24,27 @@ class Lead:
         return f"{extent} {self.peer} ({BACKEND_LABELS[self.backend]})"
 
 
+@dataclass(frozen=True)
+class Meeting:
+    """One peer against the tuned code, on one input."""
+
+    experiment: Experiment
+    peer: str
+    backend: str
+    scope: str
+    input: str
+    ratio: float  # the peer's time over the tuned code's
+
+    @property
+    def title(self) -> str:
+        return f"{self.peer} ({BACKEND_LABELS[self.backend]})"
+
+    @property
+    def outcome(self) -> str:
+        shown = units.quantity(self.ratio, "ratio")
+        return f"{shown}: the peer wins" if self.ratio < 1 and shown != "1x" else shown
+
+
 def best_times(rows: list[Row], keys: list[str]) -> dict[tuple[Cell, ...], float]:
     best: dict[tuple[Cell, ...], float] = {}
     for row in rows:
@@ -33,10 +54,23 @@ def best_times(rows: list[Row], keys: list[str]) -> dict[tuple[Cell, ...], float
     return best
 
 
-def meetings(experiment: Experiment) -> Iterator[tuple[str, str, float]]:
+def input_of(row: Row, experiment: Experiment, varying: list[str]) -> str:
+    # Where an input's size is not in bytes, as in training, this column counts the bytes that were moved.
+    axis = experiment.size_axis
+    size = row.number("bytes") if axis and experiment.axis_kind(axis) == "bytes" else None
+    varying = [key for key in varying if not size or key != axis]
+    settings = [
+        f"{key} {units.setting(row[key], experiment.axis_kind(key))}" for key in varying if row[key] is not None
+    ]
+    return ", ".join([row.text("dataset"), *([units.size(size)] if size else []), *settings])
+
+
+def meetings(experiment: Experiment) -> Iterator[Meeting]:
     """Each side gets its best numeric settings. Of our options, such as half precision, the slowest counts."""
     axes = experiment.workload["axes"]
-    shared = ["backend", "scope", "dataset", "host_memory", *(axis["name"] for axis in axes if axis["shapes_input"])]
+    settings = ["host_memory", *(axis["name"] for axis in axes if axis["shapes_input"])]
+    shared = ["backend", "scope", "dataset", *settings]
+    varying = [key for key in settings if len({row[key] for row in experiment.rows} - {None}) > 1]
     options = [axis["name"] for axis in axes if axis["kind"] not in NUMERIC_KINDS]
     contests: dict[tuple[Cell, ...], list[Row]] = defaultdict(list)
     for row in experiment.rows:
@@ -45,15 +79,17 @@ def meetings(experiment: Experiment) -> Iterator[tuple[str, str, float]]:
         if any(row.disturbed for row in rows if row.kind in ("tuned", "peer")):
             continue
         if ours := best_times([row for row in rows if row.kind == "tuned"], options):
+            timed = next(row for row in rows if row.kind == "tuned" and row.measure("seconds"))
+            place = timed.text("backend"), timed.text("scope"), input_of(timed, experiment, varying)
             for (peer,), seconds in best_times([row for row in rows if row.kind == "peer"], ["variant"]).items():
-                yield str(peer), rows[0].text("backend"), seconds / max(ours.values())
+                yield Meeting(experiment, str(peer), *place, seconds / max(ours.values()))
 
 
 def lead_over_fastest_peer(experiments: list[Experiment]) -> Lead | None:
     """The fastest is the one that comes nearest on any input."""
     ratios = defaultdict(list)
     for experiment in experiments:
-        for peer, backend, ratio in meetings(experiment):
-            ratios[peer, backend].append(ratio)
+        for meeting in meetings(experiment):
+            ratios[meeting.peer, meeting.backend].append(meeting.ratio)
     leads = [Lead(peer, backend, each) for (peer, backend), each in ratios.items()]
     return min(leads, key=lambda lead: min(lead.ratios), default=None)

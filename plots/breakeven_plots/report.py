@@ -14,6 +14,7 @@ from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
 from .files import write_bytes, write_csv
 from .pages import render
 from .payoff import Payoff, find_payoffs, headline
+from .peers import Meeting, meetings
 from .repeating import repeat_command
 from .results import Cell, Experiment, Json, Run
 from .statements import Judgement, judge_claim, judge_target
@@ -63,6 +64,7 @@ class Study:
     claims: list[Judgement]
     targets: list[Judgement]
     summary: Summary
+    meetings: list[Meeting]
     sections: list[Section] = field(default_factory=list)
 
     @property
@@ -121,6 +123,7 @@ def judge_study(run: Run, workload: Json) -> Study:
         claims,
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
         summarise(workload, experiments, payoffs, claims),
+        [meeting for each in experiments for meeting in meetings(each)],
     )
 
 

@@ -168,6 +168,11 @@ class Experiment:
         """In the order of the experiment's series, where the file has them as they finished."""
         return list({row["case"]: row for series in self.record["series"] for row in self.rows_of(series)}.values())
 
+    @property
+    def size_axis(self) -> str | None:
+        axes = self.workload["axes"]
+        return next((axis["name"] for axis in axes if axis["shapes_input"] and axis["kind"] in NUMERIC_KINDS), None)
+
     def axis_kind(self, key: str) -> str:
         if key == INPUT_SIZE:
             return "bytes"

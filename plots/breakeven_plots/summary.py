@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import units
 from .payoff import Payoff
 from .peers import Lead, lead_over_fastest_peer
-from .results import NUMERIC_KINDS, Experiment, Json
+from .results import Experiment, Json
 from .statements import Judgement
 
 COLUMNS = ("Study", "Paper", "Its method today", "Tuned, over best CPU", "Over fastest peer", "Of ceiling", "GPU wins")
@@ -66,13 +66,9 @@ class Summary:
         return rows
 
 
-def size_axis(workload: Json) -> str | None:
-    return next((a["name"] for a in workload["axes"] if a["shapes_input"] and a["kind"] in NUMERIC_KINDS), None)
-
-
-def find_size_sweeps(workload: Json, payoffs: list[Payoff]) -> list[SizeSweep]:
+def find_size_sweeps(payoffs: list[Payoff]) -> list[SizeSweep]:
     """From the experiment that times a tuned GPU variant end to end at the most sizes."""
-    by_size = [each for each in payoffs if each.experiment.x == size_axis(workload)]
+    by_size = [each for each in payoffs if each.experiment.x == each.experiment.size_axis]
     pinned = [each for each in by_size if each.setting == "end-to-end, pinned" and each.largest.kind == "tuned"]
     if not pinned:
         return []
@@ -87,4 +83,4 @@ def find_size_sweeps(workload: Json, payoffs: list[Payoff]) -> list[SizeSweep]:
 
 def summarise(workload: Json, experiments: list[Experiment], payoffs: list[Payoff], claims: list[Judgement]) -> Summary:
     claim = next((each for each in claims if each.statement.get("headline")), None)
-    return Summary(workload, claim, find_size_sweeps(workload, payoffs), lead_over_fastest_peer(experiments))
+    return Summary(workload, claim, find_size_sweeps(payoffs), lead_over_fastest_peer(experiments))

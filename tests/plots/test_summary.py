@@ -10,7 +10,7 @@ from breakeven_plots import publish
 from breakeven_plots.machines import write_side_by_side
 from breakeven_plots.pages import render
 from breakeven_plots.payoff import find_payoffs
-from breakeven_plots.peers import lead_over_fastest_peer
+from breakeven_plots.peers import lead_over_fastest_peer, meetings
 from breakeven_plots.report import Report, judge_studies, write_report
 from breakeven_plots.results import Experiment, ResultError, Row, read_run
 from support import ROOT, read_csv
@@ -98,6 +98,7 @@ def test_a_run_without_a_gpu_says_so_at_the_top_and_beside_each_claim(tmp_path):
 def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
     def row(kind, variant, seconds, size=1.0, backend="cuda", **axes):
         cells = {"status": "ok", "backend": backend, "variant": variant, "size": size, **timed(float(seconds)), **axes}
+        cells["dataset"] = "news"
         return Row(cells, kind)
 
     kinds = {"size": "bytes", "rate": "real", "precision": "word"}
@@ -115,6 +116,12 @@ def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
         row("peer", "alone", 1, size=3.0),
     ]
     assert lead_over_fastest_peer([Experiment({}, {"axes": axes}, rows)]).text == "3x to 7x near (GPU)"
+    rows.append(row("peer", "quick", 5, size=2.0))
+    met = [(each.title, each.input, each.outcome) for each in meetings(Experiment({}, {"axes": axes}, rows))]
+    assert met[-2:] == [
+        ("near (GPU)", "news, size 2 B", "7x"),
+        ("quick (GPU)", "news, size 2 B", "0.5x: the peer wins"),
+    ]
 
 
 def test_runs_stand_side_by_side(tmp_path):

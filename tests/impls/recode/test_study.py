@@ -26,7 +26,17 @@ def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
 
 
 def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):
-    breakeven.ok(*smoke_run("recode", backend="seq,omp", scope=EVERY_SCOPE, column=40_004, bits="11,32", skew="0,1.1"))
+    breakeven.ok(
+        *smoke_run(
+            "recode",
+            backend="seq,omp",
+            variant="paper,tuned",
+            scope=EVERY_SCOPE,
+            column=40_004,
+            bits="11,32",
+            skew="0,1.1",
+        )
+    )
     rows = rows_of(tmp_path)
     assert [row["status"] for row in rows] == ["ok"] * 64
     assert {(row["bytes"], row["items"]) for row in rows} == {("40004", "10001"), ("13752", "10001")}
@@ -74,7 +84,9 @@ def test_a_users_table_and_raw_column(breakeven, tmp_path):
 
 @pytest.mark.real_data("wikispeedia")
 def test_the_real_column_is_cached(breakeven, tmp_path):
-    arguments = smoke_run("recode", backend="omp", scope="resident", dataset="wikispeedia,wikispeedia*3")
+    arguments = smoke_run(
+        "recode", backend="omp", variant="tuned", scope="resident", dataset="wikispeedia,wikispeedia*3"
+    )
     breakeven.ok(*arguments)
     assert {(row["status"], row["items"]) for row in rows_of(tmp_path)} == {("ok", "107894"), ("ok", "323682")}
 
