@@ -241,7 +241,7 @@ std::string build_name(const Json& record) {
   std::string binary = record.at("build").at("checksum");
   for (const Json& workload : record.value("workloads", Json::object())) {
     if (workload.contains("source_checksum"))
-      binary = checksum(binary + workload["source_checksum"].get<std::string>());
+      binary = checksum(binary.append(workload["source_checksum"].get<std::string>()));
   }
   binary.resize(std::min<std::size_t>(binary.size(), 6));
   if (commit.empty()) return "build " + binary;

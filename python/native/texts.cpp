@@ -74,8 +74,8 @@ char* write_utf8(std::span<const Unit> codes, char* out) {
 }
 
 /// Returns the strings that lie end to end in `data`.
-nb::list strings_of(Input<std::int64_t> offsets, Input<std::uint8_t> data) {
-  const Texts texts = Texts::of_offsets(std::move(offsets), std::move(data));
+nb::list strings_of(const Input<std::int64_t>& offsets, Input<std::uint8_t> data) {
+  const Texts texts = Texts::of_offsets(offsets, std::move(data));
   nb::list strings;
   for (const Text text : texts.all()) {
     strings.append(string_of({static_cast<const char*>(text.data), text.size}));
@@ -110,7 +110,7 @@ Texts Texts::of_strings(nb::tuple strings) {
 }
 
 template <class Offset>
-Texts Texts::of_offsets(Input<Offset> offsets, Input<std::uint8_t> data) {
+Texts Texts::of_offsets(const Input<Offset>& offsets, Input<std::uint8_t> data) {
   Texts texts;
   texts.texts_.reserve(offsets.size());
   for (std::size_t i = 1; i < offsets.size(); ++i) {

@@ -22,7 +22,7 @@ class Texts {
   static Texts of_strings(nb::tuple strings);
   /// Takes the buffers of an Arrow array of strings, or of string views. Throws an InputError if they do not fit.
   template <class Offset>
-  static Texts of_offsets(Input<Offset> offsets, Input<std::uint8_t> data);
+  static Texts of_offsets(const Input<Offset>& offsets, Input<std::uint8_t> data);
   static Texts of_views(Input<std::uint8_t> views, std::vector<Input<std::uint8_t>> buffers);
 
   std::span<const Text> all() const { return texts_; }

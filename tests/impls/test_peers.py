@@ -45,3 +45,9 @@ def test_a_peer_is_checked(breakeven, tmp_path, peer, status):
         *smoke_run(workload, variant=variant, scope="resident", **settings), "--repetitions", 1, env=environment
     )
     assert [row["status"] for row in rows_of(tmp_path)] == [status] * 2
+
+
+def test_arrow_is_given_no_packed_column(breakeven):
+    environment = {"BREAKEVEN_PYTHON": str(PYTHON)}
+    printed = breakeven.ok(*smoke_run("recode", variant="arrow", bits=11), "--dry-run", env=environment).stdout
+    assert "skipped: this variant takes 32-bit references only" in printed

@@ -114,7 +114,8 @@ class RecodeWorkload final : public Workload {
 
   std::string obstacle(const Case& c) const override {
     const bool packed = bits_of(c) != 32 || out_bits_of(c) != 32;
-    const bool unpacked_only = c.backend() == Backend::cuda && c.variant->kind != Variant::Kind::tuned;
+    const bool unpacked_only = c.variant->kind == Variant::Kind::peer ||
+                               (c.backend() == Backend::cuda && c.variant->kind != Variant::Kind::tuned);
     if (packed && c.scope == Scope::command) return "the command merges tables, whose references are not packed";
     return packed && unpacked_only ? "this variant takes 32-bit references only" : "";
   }

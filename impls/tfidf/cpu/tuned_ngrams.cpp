@@ -1,5 +1,6 @@
 #include "impls/tfidf/cpu/tuned_ngrams.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "harness/runtime/parallel.hpp"

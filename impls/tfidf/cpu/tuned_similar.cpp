@@ -1,6 +1,7 @@
 // The tuned search estimates every score in single precision, and computes exactly only those that may be among the
 // best. It takes a query's terms from the rarest on, and leaves out the commonest if a bound shows that it can.
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cfloat>
 

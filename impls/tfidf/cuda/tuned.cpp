@@ -1,5 +1,6 @@
 // The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
 #include "harness/runtime/cuda/scopes.hpp"
+#include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/ngram_places.hpp"
 #include "impls/tfidf/core/phases.hpp"
