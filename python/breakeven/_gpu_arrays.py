@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from ._places import check_device, native, place_for
+from ._places import check_device, native, place_on_gpu
 
 DLPACK_CUDA = 2
 
@@ -26,10 +26,10 @@ class GpuArrays:
             raise TypeError("an array on the GPU must be CuPy's or PyTorch's; from_dlpack() of either takes any other")
         self.library: Any = torch if self.is_torch else cupy
         self.gpu = int(array.__dlpack_device__()[1])
-        check_device(device)
         if device not in ("auto", "cuda", f"cuda:{self.gpu}"):
+            check_device(device)
             raise ValueError(f"the array is on cuda:{self.gpu}, and device is {device!r}")
-        self.place: native.Place = place_for(f"cuda:{self.gpu}", 0, gpu_pays=True)
+        self.place: native.Place = place_on_gpu(self.gpu)
 
     @contextlib.contextmanager
     def selected(self) -> Iterator[Any]:
@@ -43,8 +43,9 @@ class GpuArrays:
 
     def adopt(self, array: Any) -> Any:
         """Returns a contiguous array of this library on this GPU. It copies only what is neither."""
-        if is_on_gpu(array):
-            if array.__dlpack_device__()[1] != self.gpu:
+        kind, gpu = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (None, None)
+        if kind == DLPACK_CUDA:
+            if gpu != self.gpu:
                 raise ValueError("the arrays are on different GPUs")
             if not isinstance(array, self.library.Tensor if self.is_torch else self.library.ndarray):
                 array = self.library.from_dlpack(array)

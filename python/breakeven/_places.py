@@ -38,12 +38,32 @@ THREADS_FROM = 128 << 10
 # A CPU engine is dropped after more input than this, since its buffers have grown with it.
 KEPT_UP_TO = 64 << 20
 
-_obstacle_of = functools.cache(native.gpu_obstacle)
+
+class _Cuda:
+    """CUDA does not survive a fork, but in the child it still names a GPU, and fails only at the first real work."""
+
+    def __init__(self) -> None:
+        self.is_started = False
+        self.is_inherited = False
+        self.obstacles: dict[int, str] = {}
+
+    def find(self, gpu: int | None) -> tuple[int, str]:
+        """Returns this GPU, or else the current one, and why it cannot be used."""
+        if self.is_inherited:
+            return -1, "this process was forked after its parent had used the GPU; start it with 'spawn' instead"
+        gpu = native.current_gpu() if gpu is None else gpu
+        if gpu not in self.obstacles:
+            self.obstacles[gpu] = native.gpu_obstacle(gpu)
+            self.is_started |= not self.obstacles[gpu]
+        return gpu, self.obstacles[gpu]
+
+
+_cuda = _Cuda()
 
 
 def gpu_obstacle() -> str | None:
     """Returns why the current GPU cannot be used, or None if it can. This starts CUDA."""
-    return _obstacle_of(native.current_gpu()) or None
+    return _cuda.find(None)[1] or None
 
 
 def check_device(device: object) -> None:
@@ -51,15 +71,20 @@ def check_device(device: object) -> None:
         raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {device!r}")
 
 
+def place_on_gpu(gpu: int | None) -> native.Place:
+    """None stands for the current GPU."""
+    found, obstacle = _cuda.find(gpu)
+    if obstacle:
+        device = "cuda" if gpu is None else f"cuda:{gpu}"
+        raise RuntimeError(f"device={device!r}: {obstacle}")
+    return native.Place(found, native.threads())
+
+
 def place_for(device: str, size: float, *, gpu_pays: bool) -> native.Place:
     """Chooses the GPU or the threads for an input of `size` bytes."""
     check_device(device)
-    if device != "cpu" and (device != "auto" or gpu_pays):
-        gpu = int(device.removeprefix("cuda:")) if ":" in device else native.current_gpu()
-        if not (obstacle := _obstacle_of(gpu)):
-            return native.Place(gpu, native.threads())
-        if device != "auto":
-            raise RuntimeError(f"device={device!r}: {obstacle}")
+    if device.startswith("cuda") or (device == "auto" and gpu_pays and gpu_obstacle() is None):
+        return place_on_gpu(int(device.removeprefix("cuda:")) if ":" in device else None)
     return native.Place(-1, native.threads() if size >= THREADS_FROM else 1)
 
 
@@ -103,7 +128,7 @@ def release_memory() -> None:
 
 def _start_afresh() -> None:
     """A forked child can neither use its parent's GPU engines nor destroy them."""
-    _obstacle_of.cache_clear()
+    _cuda.is_inherited = _cuda.is_started
     for pool in _pools:
         _inherited.append(pool.idle)
         pool.idle, pool.lock = [], threading.Lock()

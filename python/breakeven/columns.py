@@ -39,10 +39,12 @@ def _as_words(column: Any, mapping: Any, int32: Any, cast: Any) -> tuple[Any, An
         raise TypeError(
             f"the mapping's values must have four bytes or be integers that fit int32; these are {mapping.dtype}"
         )
-    words = [
-        array.view(int32) if array.itemsize == 4 else cast(array, int32) for array in (column.reshape(-1), mapping)
-    ]
-    return words[0], words[1]
+    words, table = column if column.ndim == 1 else column.reshape(-1), mapping
+    if words.dtype != int32:
+        words = words.view(int32) if words.itemsize == 4 else cast(words, int32)
+    if table.dtype != int32:
+        table = table.view(int32) if table.itemsize == 4 else cast(table, int32)
+    return words, table
 
 
 def _check_out(out: Any, column: Any, mapping: Any, is_contiguous: bool) -> None:
@@ -75,8 +77,9 @@ def _recode_on_gpu(column: Any, mapping: Any, out: Any, device: str) -> Any:
                 engine.on_gpu(capsule_of(words), capsule_of(table), capsule_of(target), arrays.handle_of(stream))
         if out is not None:
             return out
-        values = target.view(mapping.dtype) if mapping.itemsize == 4 else arrays.cast(target, mapping.dtype)
-        return values.reshape(column.shape)
+        if table is not mapping:
+            target = target.view(mapping.dtype) if mapping.itemsize == 4 else arrays.cast(target, mapping.dtype)
+        return target if column.ndim == 1 else target.reshape(column.shape)
 
 
 def recode(column: Any, mapping: Any, *, out: Any = None, device: str = "auto") -> Any:

@@ -303,11 +303,11 @@ def test_the_clock_covers_every_stream_and_the_transfers(breakeven, tmp_path):
     rows = rows_of(tmp_path)
     statuses = {"aside": "ok", "in_place": "ok", "unsorted": "wrong", "by_itself": "ok", "mislabelled": "failed"}
     assert {(row["variant"], row["status"]) for row in rows} == set(statuses.items())
-    assert [row["scope"] for row in rows if row["variant"] == "by_itself"] == ["end-to-end"]
+    assert {row["scope"] for row in rows if row["variant"] == "by_itself"} == {"end-to-end"}
     # No GPU's clock runs at 3 GHz.
     assert all(float(row["median_s"]) > 0.02 for row in rows if row["variant"] == "aside")
     phases = [row["phase"] for row in read_csv(tmp_path / "out/own/phases.csv") if ":aside:end-to-end" in row["case"]]
-    assert phases == ["upload", "compute", "download"]
+    assert phases == ["upload", "compute", "download"] * 2  # from pinned and from pageable memory
 
 
 @pytest.mark.gpu

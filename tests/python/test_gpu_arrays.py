@@ -77,5 +77,5 @@ def test_parse(library, text):
         release_memory()
         assert type(tree.parent) is type(tree.text) is type(source)
         assert_tree_of(tree, text)
-        with pytest.raises(ValueError, match="line 1"):
+        with pytest.raises(ValueError, match=f"line {text.count(chr(10)) + 1}, "):
             xml.parse(source[:-1])
