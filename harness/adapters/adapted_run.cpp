@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "harness/adapters/adapter_rounds.hpp"
 #include "harness/adapters/words.hpp"
 #include "harness/gate/git.hpp"
@@ -25,6 +27,20 @@ std::string checksum_of_command(const Names& command) {
   const std::filesystem::path program = find_program(command.front()).value_or("");
   const std::string own = access(program.c_str(), R_OK) == 0 ? checksum(MappedFile(program).bytes()) : "";
   return checksum(own + join(Names(command.begin() + 1, command.end()), "\n"));
+}
+
+/// The programs that only one side's command names. They need not come first, as after `env` or `taskset`.
+std::vector<std::filesystem::path> own_programs(const AdapterOptions& options) {
+  BothSides<std::set<std::filesystem::path>> named;
+  for (const std::size_t side : {0, 1}) {
+    for (const std::string& word : options.commands[side]) {
+      const auto program = find_program(contains(word, '/') ? (options.folders[side] / word).string() : word);
+      if (program) named[side].insert(std::filesystem::canonical(*program));
+    }
+  }
+  std::vector<std::filesystem::path> own;
+  std::ranges::set_symmetric_difference(named[0], named[1], std::back_inserter(own));
+  return own;
 }
 
 }  // namespace
@@ -51,7 +67,7 @@ void run_adapted(const BothSides<AdaptedSide>& sides, const ProjectPolicy& polic
   const std::string pairing = new_pairing_id();
   make_folder(out);
   const std::unique_ptr<Adapter> adapter = make_adapter(options.adapter, options.driving);
-  AdapterRounds rounds(*adapter, policy.after(sides[0].contender.commit));
+  AdapterRounds rounds(*adapter, policy.after(sides[0].contender.commit), own_programs(options.driving));
   const auto store = [&] {
     for (const std::size_t side : {0, 1}) {
       const char* side_name = side == 0 ? "base" : "new";

@@ -3,11 +3,13 @@
 #include "harness/gate/findings.hpp"
 #include "harness/gate/paired_run.hpp"
 #include "harness/gate/rounds.hpp"
+#include "harness/os/page_cache.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {
 
-AdapterRounds::AdapterRounds(Adapter& adapter, ProjectPolicy policy) : adapter_(adapter), policy_(std::move(policy)) {
+AdapterRounds::AdapterRounds(Adapter& adapter, ProjectPolicy policy, std::vector<std::filesystem::path> programs)
+    : adapter_(adapter), policy_(std::move(policy)), programs_(std::move(programs)) {
   const BothSides<Names> names{adapter.jobs(0), adapter.jobs(1)};
   for (const auto& places : match_ids(names, policy_)) {
     Job& job = jobs_.emplace_back().job;
@@ -52,6 +54,11 @@ std::size_t AdapterRounds::compared() const {
 /// The sides take turns to go first, since the first may warm a cache for the second.
 void AdapterRounds::run_round(Progress& progress) {
   if (progress.rounds == 0) adapter_.warm_up(progress.job);
+  if (progress.rounds > moves_) {
+    ++moves_;
+    std::ranges::reverse(programs_);  // the first to be read gets the pages that were freed last
+    move_in_memory(programs_);
+  }
   const double start = now_seconds();
   BothSides<JobOutcome> outcomes;
   for (const std::size_t side : {progress.rounds % 2, 1 - progress.rounds % 2}) {

@@ -8,7 +8,8 @@ namespace breakeven {
 /// Measures an adapter's jobs in pairs of processes, until their cases are decided or the budget is spent.
 class AdapterRounds {
  public:
-  AdapterRounds(Adapter& adapter, ProjectPolicy policy);
+  /// `programs` are moved in memory from round to round, so that neither side keeps a lucky place.
+  AdapterRounds(Adapter& adapter, ProjectPolicy policy, std::vector<std::filesystem::path> programs);
 
   /// If it throws, the rounds that were finished stand. Every job gets one round, however long that takes.
   void run(double budget);
@@ -41,6 +42,8 @@ class AdapterRounds {
 
   Adapter& adapter_;
   ProjectPolicy policy_;
+  std::vector<std::filesystem::path> programs_;
+  std::size_t moves_ = 0;
   std::vector<Progress> jobs_;
 };
 

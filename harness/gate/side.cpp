@@ -6,6 +6,7 @@
 
 #include "harness/measure/build_info.hpp"
 #include "harness/measure/timing/pooled_result.hpp"
+#include "harness/os/page_cache.hpp"
 #include "harness/stats/median.hpp"
 #include "harness/sweep/supervisor.hpp"
 
@@ -111,6 +112,11 @@ class SideServer {
   /// Loads and verifies, none of which is timed.
   Json start(const Names& ids, const std::vector<std::size_t>& repetitions) {
     running_ = ids;
+    // Neither side may keep a lucky place in memory from round to round.
+    if (entries_.at(ids.front()).kept.count() > moves_) {
+      ++moves_;
+      move_in_memory({own_program});
+    }
     std::vector<Case> cases;
     std::vector<Policy> policies;
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -146,6 +152,7 @@ class SideServer {
   SweepOptions options_;
   RunScratch scratch_;
   bool takes_turns_;
+  std::size_t moves_ = 0;
   std::map<std::string, Entry> entries_;
   std::vector<ExperimentFiles> files_;
   Names running_;

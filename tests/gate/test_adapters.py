@@ -1,10 +1,14 @@
 """`ab --adapter`. Where a verdict on speed is expected, the benchmarks set their own times."""
 
 import json
+import os
 import random
+import resource
 import shlex
+import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +50,23 @@ def test_only_undecided_benchmarks_run_again_and_both_sides_do_the_same_work(bre
         assert len(own) == 2 * row["new_units"]
         assert len({line.partition("--benchmark_min_time=")[2] for line in own}) == 1
     assert [line.split()[0] for line in own[:4]] == ["steady", "slower", "slower", "steady"]
+
+
+def test_each_sides_program_is_read_from_the_disk_again_between_rounds(breakeven, tmp_path):
+    def bytes_read():
+        return 512 * sum(resource.getrusage(who).ru_inblock for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+    size = SAMPLE_BENCHMARKS.stat().st_size
+    with Path(shutil.copy(SAMPLE_BENCHMARKS, tmp_path / "probe")).open("rb") as probe:
+        os.fdatasync(probe)
+        os.posix_fadvise(probe.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        before = bytes_read()
+        if len(probe.read()) > bytes_read() - before:
+            pytest.skip("this file system keeps its files in memory")
+    sides = [f"env {shutil.copy(SAMPLE_BENCHMARKS, tmp_path / name)} steady" for name in ("base", "new")]
+    before = bytes_read()
+    rounds = ab(breakeven, 0, "gbench", *sides, "--", "--benchmark_filter=changing")[CHANGING]["new_units"]
+    assert bytes_read() - before >= 2 * size * (rounds - 1) > 0
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ class ScriptedRunner final : public Runner {
     log_ += 'v';
     return Check::done();
   }
+  double verified_seconds() const override { return seconds_.front(); }
   Turn repeat(bool checked) override {
     log_ += checked ? 'c' : 't';
     const double seconds = seconds_[next_++ % seconds_.size()];
@@ -82,6 +83,10 @@ BOOST_AUTO_TEST_CASE(repeating_stops_on_precision_budget_or_count_and_ends_with_
   BOOST_TEST(turns_for({1.0, 2.0}, policy) == "vtttttttttcp");
   BOOST_TEST(turns_for({1.0, 2.0}, {3, 10, 0, 0.01}) == "vttcp");
   BOOST_TEST(turns_for({1.0}, {1, 1, 0, 0}) == "vcp");
+  // A slow verifying run gets the first repetition checked, which ends the case only if it spends the budget.
+  BOOST_TEST(turns_for({1.0}, {1, 3, 1e-12, 0}) == "vcp");
+  BOOST_TEST(turns_for({1e7}, {1, 3, 1e6, 0}) == "vctcp");
+  BOOST_TEST(turns_for({1.0}, {1, 3, 1e6, 0}) == "vttcp");
 }
 
 BOOST_AUTO_TEST_CASE(a_disturbed_case_is_repeated_and_marked_if_it_stays_so) {

@@ -14,9 +14,12 @@ std::optional<Result> Measurement::take_turn() {
   }
 
   // Only a poisoned run can be checked, so the last repetition must be known as the last before it starts.
+  // The first may be the only one, if the verifying run took longer than the budget.
+  const bool may_be_only =
+      result_.samples.empty() && policy_.min_repetitions <= 1 && runner_->verified_seconds() > policy_.budget;
   const bool last = is_enough(result_.samples.size() + 1);
   const double start = now_seconds();
-  const Turn turn = runner_->repeat_without_stop(last);
+  const Turn turn = runner_->repeat_without_stop(last || may_be_only);
   spent_ += now_seconds() - start;
   record(turn);
   const bool is_over =

@@ -62,11 +62,13 @@ class InstanceRunner final : public Runner {
 
   Check verify() override {
     start(true);
-    step();
+    verified_seconds_ = step();
     const Check check = instance_->check();
     // A training run is checked all along, so its first step is warm-up enough.
     return instance_->trains() && check.state != Check::State::wrong ? Check::done() : final_answer(check);
   }
+
+  double verified_seconds() const override { return verified_seconds_; }
 
   Turn repeat(bool checked) override {
     if (instance_->trains()) {
@@ -177,6 +179,7 @@ class InstanceRunner final : public Runner {
   std::unique_ptr<Instance> instance_;
   double training_budget_;
   std::size_t most_phase_rounds_;
+  double verified_seconds_ = 0;
   double last_seconds_ = 0;
 };
 

@@ -33,6 +33,9 @@ class Runner {
   /// Runs the case once, off the clock, and checks its output.
   virtual Check verify() = 0;
 
+  /// How long the work of verify() took, without its check. It is 0 if nothing ran.
+  virtual double verified_seconds() const { return 0; }
+
   /// Times one repetition, or a batch of them. With `checked`, it must check the output; without, it may.
   virtual Turn repeat(bool checked) = 0;
 

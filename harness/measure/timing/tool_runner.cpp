@@ -38,10 +38,12 @@ class ToolRunner final : public Runner {
 
   /// This run also fills the tool's cache, as a user's first run does.
   Check verify() override {
-    run({.is_observed = true});
+    verified_seconds_ = run({.is_observed = true}).seconds;
     if (!is_peer()) line_.work.counters.merge(response().at("counters").get<std::map<std::string, double>>());
     return check_output();
   }
+
+  double verified_seconds() const override { return verified_seconds_; }
 
   Turn repeat(bool checked) override {
     const Sample sample = run({.discards = discards()});
@@ -138,6 +140,7 @@ class ToolRunner final : public Runner {
   Json request_;
   Names command_;
   double output_bytes_ = 0;
+  double verified_seconds_ = 0;
   int processes_ = 0;
 };
 
