@@ -120,7 +120,8 @@ class Engine {
   /// Takes the next documents of the corpus. They are in host memory, which the caller may reuse when this returns.
   /// Throws a DocumentError for a bad document, and an InputError if the corpus has too many documents or terms. After
   /// an exception, here or in finish(), the next call starts a new corpus.
-  void add(Corpus documents);
+  /// A caller that has applied settle_case() to each document can say so, which spares the engine a pass.
+  void add(Corpus documents, bool is_case_settled = false);
 
   /// Ends the corpus and returns its matrix, or throws as add() does. The matrix belongs to the engine, and is valid
   /// until the engine's next call or its destruction. To keep it for longer, move it away.

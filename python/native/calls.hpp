@@ -99,11 +99,12 @@ nb::object own_in_numpy(Container container) {
   return nb::ndarray<nb::numpy, As, nb::ndim<1>>(data, {size}, owner).cast();
 }
 
+inline constexpr std::size_t most_copied_bytes = std::size_t{1} << 20;
+
 /// Returns a NumPy array with memory of its own. A large array is moved out. A small one is copied, so that the engine
 /// keeps its buffer, and a result takes no whole pages.
 template <class As, class T>
 nb::object take_as_numpy(HostArray<T>& array) {
-  constexpr std::size_t most_copied_bytes = std::size_t{1} << 20;
   if (array.bytes() <= most_copied_bytes) return own_in_numpy<As>(std::vector<T>(array.begin(), array.end()));
   array.shrink_to_fit();
   return own_in_numpy<As>(std::move(array));

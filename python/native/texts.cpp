@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include <cstring>
+#include <future>
 #include <numeric>
 
 #include "harness/runtime/error.hpp"
@@ -146,23 +147,39 @@ Texts Texts::of_views(Input<std::uint8_t> views, std::vector<Input<std::uint8_t>
   return texts;
 }
 
-void Gatherer::for_each_batch(const Texts& texts, const std::function<void(tfidf::Corpus)>& take) {
+void Gatherer::for_each_batch(const Texts& texts, const std::function<void(Batch)>& take) {
   constexpr std::size_t units_a_thread = std::size_t{4} << 20;
   constexpr std::size_t units_a_gpu = std::size_t{128} << 20;
   const std::size_t most_units = place_.gpu >= 0 ? units_a_gpu : units_a_thread * place_.threads;
   const AtPlace at(place_);
   SignalCheck check_signals;
+  std::size_t in_hand = 0;
+  std::future<void> last_batch;
   for (std::span<const Text> rest = texts.all(); !rest.empty(); check_signals()) {
     std::size_t count = 0;
     std::size_t units = 0;
     while (count < rest.size() && units < most_units) units += rest[count++].size + 1;
-    const std::span<const Text> batch = rest.first(count);
-    take(can_stay_in_place(batch) ? view(batch) : gather(batch, units));
+    const std::span<const Text> some = rest.first(count);
     rest = rest.subspan(count);
+    // The thread that waits for the GPU keeps a core busy.
+    const int threads = std::max(1, place_.threads - (last_batch.valid() ? 1 : 0));
+    Buffer& buffer = buffers_.at(in_hand);
+    const Batch batch = can_stay_in_place(some) ? view(some, buffer) : gather(some, units, buffer, threads);
+    if (last_batch.valid()) last_batch.get();
+    if (place_.gpu < 0 || rest.empty()) {
+      take(batch);
+      continue;
+    }
+    last_batch = std::async(std::launch::async, [this, &take, batch] {
+      const AtPlace there(place_);
+      take(batch);
+    });
+    in_hand = 1 - in_hand;
   }
 }
 
 bool Gatherer::can_stay_in_place(std::span<const Text> texts) const {
+  if (place_.gpu >= 0) return false;
   const char* end = static_cast<const char*>(texts.front().data);
   return std::ranges::all_of(texts, [&](Text text) {
     if (text.width != 0 || text.data != end) return false;
@@ -171,40 +188,41 @@ bool Gatherer::can_stay_in_place(std::span<const Text> texts) const {
   });
 }
 
-tfidf::Corpus Gatherer::view(std::span<const Text> texts) {
-  offsets_.resize(texts.size() + 1);
-  offsets_[0] = 0;
-  for (std::size_t i = 0; i < texts.size(); ++i) offsets_[i + 1] = offsets_[i] + texts[i].size;
-  return {static_cast<const char*>(texts.front().data), offsets_.data(), texts.size()};
+Gatherer::Batch Gatherer::view(std::span<const Text> texts, Buffer& buffer) {
+  buffer.offsets.resize(texts.size() + 1);
+  buffer.offsets[0] = 0;
+  for (std::size_t i = 0; i < texts.size(); ++i) buffer.offsets[i + 1] = buffer.offsets[i] + texts[i].size;
+  return {{static_cast<const char*>(texts.front().data), buffer.offsets.data(), texts.size()}};
 }
 
-tfidf::Corpus Gatherer::gather(std::span<const Text> texts, std::size_t units) {
+Gatherer::Batch Gatherer::gather(std::span<const Text> texts, std::size_t units, Buffer& buffer, int threads) const {
   constexpr std::size_t units_a_task = std::size_t{128} << 10;
   const auto for_each_text = [&](const auto& work) {
     const auto work_on_some = [&](std::size_t first, std::size_t count) {
       for (std::size_t i = first; i < first + count; ++i) work(i);
     };
-    parallel_for(texts.size(), divide_up(texts.size() * units_a_task, units), work_on_some, place_.threads);
+    parallel_for(texts.size(), divide_up(texts.size() * units_a_task, units), work_on_some, threads);
   };
-  offsets_.resize(texts.size() + 1);
-  offsets_[0] = 0;
-  for_each_text(
-      [&](std::size_t i) { offsets_[i + 1] = with_units(texts[i], [](auto some) { return utf8_size(some); }) + 1; });
-  std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+  buffer.offsets.resize(texts.size() + 1);
+  buffer.offsets[0] = 0;
+  for_each_text([&](std::size_t i) {
+    buffer.offsets[i + 1] = with_units(texts[i], [](auto some) { return utf8_size(some); }) + 1;
+  });
+  std::partial_sum(buffer.offsets.begin(), buffer.offsets.end(), buffer.offsets.begin());
 
-  const std::size_t bytes = offsets_[texts.size()];
-  if (bytes > text_.size()) {
+  const std::size_t bytes = buffer.offsets[texts.size()];
+  if (bytes > buffer.text.size()) {
     // The slack spares the next batches, which are about as large, from pinning again.
-    text_.resize(bytes + bytes / 8);
-    if (place_.gpu >= 0) text_.pin();
+    buffer.text.resize(bytes + bytes / 8);
+    if (place_.gpu >= 0) buffer.text.pin();
   }
   for_each_text([&](std::size_t i) {
-    char* const start = text_.data() + offsets_[i];
+    char* const start = buffer.text.data() + buffer.offsets[i];
     char* const end = with_units(texts[i], [&](auto some) { return write_utf8(some, start); });
     *end = '\n';
     if (rules_.rewrite != nullptr) rules_.rewrite({start, end});
   });
-  return {text_.data(), offsets_.data(), texts.size()};
+  return {{buffer.text.data(), buffer.offsets.data(), texts.size()}, rules_.rewrite != nullptr};
 }
 
 void bind_texts(nb::module_& module) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "impls/tfidf/corpus.hpp"
@@ -39,7 +40,8 @@ class Texts {
 };
 
 /// Hands texts to an engine as batches of UTF-8 in which each text ends with a separator. Texts that lie like that
-/// already are read in place, and threads gather any others into a buffer.
+/// already are read in place, and threads gather any others into a buffer. A GPU reads only pinned memory, so for it
+/// all texts are gathered, and each batch while it works on the one before.
 class Gatherer {
  public:
   struct Rules {
@@ -49,20 +51,29 @@ class Gatherer {
     void (*rewrite)(std::span<char> text) = nullptr;
   };
 
+  struct Batch : tfidf::Corpus {
+    bool is_rewritten = false;
+  };
+
   Gatherer(Place place, Rules rules) : place_(place), rules_(rules) {}
 
-  /// Calls `take` for each batch, whose offsets start at 0. Call it without the GIL. Ctrl-C ends it.
-  void for_each_batch(const Texts& texts, const std::function<void(tfidf::Corpus)>& take);
+  /// Calls `take` for one batch after another, whose offsets start at 0. For a GPU, it may do so on other threads.
+  /// Call it without the GIL. Ctrl-C ends it.
+  void for_each_batch(const Texts& texts, const std::function<void(Batch)>& take);
 
  private:
+  struct Buffer {
+    HostArray<char> text;
+    HostArray<std::uint64_t> offsets;
+  };
+
   bool can_stay_in_place(std::span<const Text> texts) const;
-  tfidf::Corpus view(std::span<const Text> texts);
-  tfidf::Corpus gather(std::span<const Text> texts, std::size_t units);
+  static Batch view(std::span<const Text> texts, Buffer& buffer);
+  Batch gather(std::span<const Text> texts, std::size_t units, Buffer& buffer, int threads) const;
 
   Place place_;
   Rules rules_;
-  HostArray<char> text_;
-  HostArray<std::uint64_t> offsets_;
+  std::array<Buffer, 2> buffers_;
 };
 
 bool is_ascii_space(char byte);

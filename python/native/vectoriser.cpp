@@ -91,22 +91,16 @@ nb::object widened(const HostArray<float>& values, int threads) {
   return take_as_numpy<double>(wide);
 }
 
-/// Returns the values, the columns and the row offsets, which is SciPy's order.
-nb::tuple take_rows(tfidf::Matrix& matrix, bool as_doubles, int threads) {
-  return nb::make_tuple(as_doubles ? widened(matrix.values, threads) : take_as_numpy<float>(matrix.values),
-                        take_as_numpy<std::uint32_t>(matrix.columns), take_as_numpy<std::int64_t>(matrix.row_offsets));
-}
-
 /// Returns the rows, the terms' offsets and text, and their document frequencies.
 nb::tuple fit_corpus(Vectoriser& vectoriser, nb::handle choose, bool as_doubles) {
   tfidf::Matrix& matrix = vectoriser.finish(choose);
-  return nb::make_tuple(take_rows(matrix, as_doubles, vectoriser.place().threads),
-                        take_as_numpy<std::int64_t>(matrix.term_offsets), take_as_numpy<std::uint8_t>(matrix.term_text),
+  return nb::make_tuple(vectoriser.take_rows(matrix, as_doubles), take_as_numpy<std::int64_t>(matrix.term_offsets),
+                        take_as_numpy<std::uint8_t>(matrix.term_text),
                         take_as_numpy<std::uint32_t>(matrix.frequencies));
 }
 
 nb::tuple transform_corpus(Vectoriser& vectoriser, const tfidf::Model& model, bool as_doubles) {
-  return take_rows(vectoriser.finish(model), as_doubles, vectoriser.place().threads);
+  return vectoriser.take_rows(vectoriser.finish(model), as_doubles);
 }
 
 std::string porter_stem(std::string word) {
@@ -125,8 +119,10 @@ Vectoriser::Vectoriser(tfidf::Options rules, Place place, bool prunes)
 }
 
 void Vectoriser::add(const Texts& texts) {
+  spare_values_.hand_back();
+  spare_columns_.hand_back();
   const WithoutGil released;
-  gatherer_.for_each_batch(texts, [this](tfidf::Corpus batch) { engine_->add(batch); });
+  gatherer_.for_each_batch(texts, [this](Gatherer::Batch batch) { engine_->add(batch, batch.is_rewritten); });
 }
 
 tfidf::Matrix& Vectoriser::finish(nb::handle choose) {
@@ -138,6 +134,12 @@ tfidf::Matrix& Vectoriser::finish(nb::handle choose) {
 tfidf::Matrix& Vectoriser::finish(const tfidf::Model& model) {
   const WithoutGil released;
   return engine_->finish(model);
+}
+
+nb::tuple Vectoriser::take_rows(tfidf::Matrix& matrix, bool as_doubles) {
+  return nb::make_tuple(as_doubles ? widened(matrix.values, place_.threads) : spare_values_.lend<float>(matrix.values),
+                        spare_columns_.lend<std::uint32_t>(matrix.columns),
+                        take_as_numpy<std::int64_t>(matrix.row_offsets));
 }
 
 void bind_tfidf(nb::module_& module) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "impls/tfidf/tfidf.hpp"
+#include "python/native/spare_memory.hpp"
 #include "python/native/texts.hpp"
 
 namespace breakeven::python {
@@ -20,6 +21,9 @@ class Vectoriser {
   tfidf::Matrix& finish(nb::handle choose = {});
   tfidf::Matrix& finish(const tfidf::Model& model);
 
+  /// Takes the values, the columns and the row offsets, which is SciPy's order, out of what finish() has returned.
+  nb::tuple take_rows(tfidf::Matrix& matrix, bool as_doubles);
+
   Place place() const { return place_; }
 
  private:
@@ -27,6 +31,8 @@ class Vectoriser {
   Gatherer gatherer_;
   nb::handle choose_;
   std::unique_ptr<tfidf::Engine> engine_;
+  SpareMemory<float> spare_values_;
+  SpareMemory<std::uint32_t> spare_columns_;
 };
 
 }  // namespace breakeven::python

@@ -21,7 +21,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from breakeven import TfidfVectorizer, UnsupportedError
+from breakeven import TfidfVectorizer, UnsupportedError, release_memory
 
 pytestmark = pytest.mark.filterwarnings("ignore:Your stop_words", "ignore:Upper case")
 
@@ -221,6 +221,30 @@ def test_results_outlive_later_calls(device):
         vectorizer.fit_transform(["cc cc dd ee"] * count)
         assert np.all(first.indices.reshape(-1, 2) == [0, 1])
         assert np.allclose(first.data, 0.5**0.5)
+
+
+def test_a_freed_result_gives_its_memory_to_a_later_one(device):
+    vectorizer = TfidfVectorizer(dtype=np.float32, device=device)
+    kept = vectorizer.fit_transform(["aa bb"] * 300_000).indices[::2]
+    freed = vectorizer.fit_transform(["aa bb cc dd"] * 300_000)
+    assert not np.shares_memory(kept, freed.indices)
+    address = freed.indices.ctypes.data
+    del freed
+    later = vectorizer.fit_transform(["aa bb cc"] * 300_000)
+    assert later.indices.ctypes.data == address
+    assert np.all(later.indices.reshape(-1, 3) == [0, 1, 2])
+    release_memory()
+    assert not kept.any()
+    assert np.allclose(later.data, 3**-0.5)
+
+
+@pytest.mark.parametrize("container", [list, pa.array])
+def test_several_batches_for_a_gpu(container, device):
+    documents = [text.encode(errors="replace").decode() + "\n" for text in texts(random.Random(2), 101, 4000)]
+    copies = (300 << 20) // sum(map(len, documents))
+    expected = Theirs(use_idf=False).fit_transform(documents)
+    ours = TfidfVectorizer(use_idf=False, device=device).fit_transform(container(documents * copies))
+    assert_same(ours, scipy.sparse.vstack([expected] * copies))
 
 
 def test_no_documents_and_sparse_arrays():

@@ -150,7 +150,7 @@ Model Engine::model() const {
   return model;
 }
 
-void Engine::add(Corpus documents) {
+void Engine::add(Corpus documents, bool is_case_settled) {
   if (!std::exchange(open_, false)) {
     documents_ = 0;
     start();
@@ -159,7 +159,7 @@ void Engine::add(Corpus documents) {
     throw InputError("a corpus holds fewer than 2^32 documents");
   }
   check_bounds(documents, documents_, options_);
-  if (documents.documents > 0 && settler_)
+  if (documents.documents > 0 && settler_ && !is_case_settled)
     documents = settler_->settle(documents, options_.characters, options_.threads);
   if (documents.documents > 0 && spacer_) {
     const auto& [text, offsets] = spacer_->space_out(documents.text, {documents.offsets, documents.documents + 1});
