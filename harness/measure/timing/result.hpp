@@ -73,7 +73,7 @@ struct Policy {
 
 constexpr Policy default_policy(Scale scale) {
   constexpr std::array<Policy, 4> policies{
-      {{2, 3, 0.02, 0.05, 2, 1}, {3, 30, 0.1, 0.02, 10, 3}, {3, 100, 0.4, 0.01, 30, 3}, {3, 100, 0.7, 0.01, 30, 1}}};
+      {{2, 3, 0.02, 0.05, 2, 1}, {3, 30, 0.1, 0.02, 10, 3}, {3, 100, 0.25, 0.01, 30, 3}, {3, 100, 0.7, 0.01, 30, 1}}};
   return policies.at(static_cast<std::size_t>(scale));
 }
 

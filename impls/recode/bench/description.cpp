@@ -1,6 +1,7 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
+#include "impls/recode/bench/peers/library_gather.hpp"
 #include "impls/recode/bench/workload.hpp"
 #include "impls/recode/core/phases.hpp"
 
@@ -96,6 +97,8 @@ std::vector<Variant> variants() {
        "the tuned code on all threads and on the GPU at once, each with a part of the column",
        end_to_end,
        {"prefix", "cpu_share"}},
+      {cuda, "cub", peer, "cub::DeviceTransform", {Scope::resident}, {}, nullptr, cub_transform_obstacle},
+      {cuda, "thrust", peer, "thrust::gather", {Scope::resident}},
       python_peer({cuda, "cupy", peer, "CuPy's take", in_memory}, "impls/recode/bench/peers/cupy_peer.py", {"cupy"}),
   };
 }

@@ -128,6 +128,7 @@ std::vector<Variant> variants() {
        with({"drop", "relaxation", "precision", "update"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
       torch("torch-unique", "the same, with each document of a batch embedded once"),
+      torch("torch-dense", "PyTorch's 16-bit products with the corpus as one dense matrix, in a CUDA graph"),
   };
 }
 

@@ -209,6 +209,7 @@ class SsiWorkload final : public Workload {
     if (c.backend() == Backend::cuda)
       estimate.device_bytes =
           2 * model_bytes + (c.variant->kind == Variant::Kind::paper ? 0 : 10 * copies * entries + 2e8);
+    if (c.variant->name == "torch-dense") estimate.device_bytes += 2 * entries / terms * c.number("words");
     return estimate;
   }
 

@@ -137,6 +137,19 @@ def test_every_cuda_variant_passes_in_every_scope(breakeven, tmp_path):
     assert [row["status"] for row in rows_of(tmp_path)] == ["ok"] * (8 + 12)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "settings",
+    [{"epochs": 1.5, "scope": "resident"}, {"stop": "target", "target": 0.2, "hold": 1, "scope": "end-to-end"}],
+)
+def test_dense_products_in_pytorch_learn_what_the_reference_does(breakeven, tmp_path, settings):
+    pytest.importorskip("torch")
+    corpus = {"documents": 2001, "words": 3001, "rate": 0.07, "relaxation": 2500}
+    breakeven.ok(*smoke_run("ssi", variant="torch-dense", **corpus, **settings), "--require", "cuda")
+    [row] = rows_of(tmp_path)
+    assert (row["status"], bool(row["median_s"])) == ("ok", True), row["note"]
+
+
 @pytest.mark.real_data("wikispeedia")
 def test_the_cosines_error_on_wikispeedia(breakeven, tmp_path):
     breakeven.ok(*smoke_run("ssi", backend="omp", variant="tuned", scope="resident", dataset="wikispeedia"))

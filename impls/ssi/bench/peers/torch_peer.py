@@ -1,6 +1,7 @@
-"""PyTorch's embedding_bag and autograd as a variant of ssi: the same start, loss and steps, with its own triples.
+"""PyTorch as variants of ssi: the same start, loss and steps, with its own triples.
 
-The corpus, the links and the sampling are on the GPU. In torch-unique, a batch embeds each of its documents once.
+The corpus, the links and the sampling are on the GPU. torch uses embedding_bag and autograd. In torch-unique, a batch
+embeds each of its documents once. torch-dense multiplies the whole corpus as a dense matrix.
 """
 
 from __future__ import annotations
@@ -77,8 +78,10 @@ class Trainer:
             with torch.no_grad():
                 self.u.sub_(u_gradient, alpha=self.axes["rate"])
                 if self.axes["bias"] == "on":
-                    share = min(1, self.job["most_bias_steps"] / batch.shape[1])
-                    self.b.sub_(b_gradient, alpha=self.axes["rate"] * share)
+                    self.b.sub_(b_gradient, alpha=self.bias_rate(batch))
+
+    def bias_rate(self, batch: Any) -> float:
+        return float(self.axes["rate"] * min(1, self.job["most_bias_steps"] / batch.shape[1]))
 
     def timed_step(self, triples: int, is_first: bool, fetches: bool) -> float:
         """Transfers are on the clock end to end. A resident step starts with L2 flushed, as the harness's own do."""
@@ -129,10 +132,64 @@ class Trainer:
         breakeven_peer.write_tensors(self.request.output, {"model": self.padded.numpy()})
 
 
+class DenseTrainer(Trainer):
+    """Its tensors stay where they are from run to run, since a CUDA graph records their addresses."""
+
+    def __init__(self, request: breakeven_peer.Request) -> None:
+        super().__init__(request)
+        self.staged = [each.to(self.device) for each in self.inputs]
+        self.offsets, self.words, self.weights, links, rows = self.staged
+        self.links, self.sizes = links.long(), self.offsets.diff()
+        # Tensor cores want every side of a product to be a multiple of 8.
+        documents, words, dimensions = (-(-size // 8) * 8 for size in (len(self.sizes), len(rows) - 1, rows.shape[1]))
+        self.corpus = torch.zeros(documents, words, dtype=torch.half, device=self.device)
+        self.wide_u = torch.zeros(words, dimensions, device=self.device)
+        self.wide_b = torch.zeros(dimensions, device=self.device)
+        self.u, self.b = self.wide_u[: len(rows) - 1, : rows.shape[1]], self.wide_b[: rows.shape[1]]
+        self.graphs: dict[int, Any] = {}
+        epoch = self.job["epoch_triples"]
+        lengths = {epoch, round(self.axes.get("epochs", 1) * epoch) % epoch} - {0}
+        self.upload()
+        for triples in lengths:
+            self.take_steps(triples)  # cuBLAS cannot start up inside a graph
+            self.graphs[triples] = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(self.graphs[triples]):
+                self.take_steps(triples)
+
+    def upload(self) -> None:
+        for on_gpu, on_host in zip(self.staged, self.inputs, strict=True):
+            on_gpu.copy_(on_host, non_blocking=True)
+        links, rows = self.staged[-2:]
+        self.links.copy_(links)
+        self.u.copy_(rows[:-1])
+        self.b.copy_(rows[-1])
+        starts = torch.arange(len(self.sizes), device=self.device) * self.corpus.shape[1]
+        places = torch.repeat_interleave(starts, self.offsets.diff(), output_size=len(self.words)) + self.words
+        self.corpus.zero_().view(-1).scatter_(0, places, self.weights.half())
+
+    def take_steps(self, triples: int) -> None:
+        for batch in self.draw(triples).split(self.job["batch"], dim=1):
+            semantic = self.corpus @ self.wide_u.half() + self.wide_b
+            query, relevant, other = semantic[batch]
+            difference = relevant - other
+            updates = (query * difference).sum(1, keepdim=True) < self.job["margin"]
+            toward_query = query * updates
+            steps = torch.cat([difference * updates, toward_query, -toward_query])
+            sums = torch.zeros_like(semantic).index_add_(0, batch.flatten(), steps)
+            self.wide_u.add_(self.corpus.T @ sums.half(), alpha=self.axes["rate"])
+            if self.axes["bias"] == "on":
+                self.wide_b.add_(sums.sum(0), alpha=self.bias_rate(batch))
+
+    def train(self, triples: int) -> None:
+        epoch = self.job["epoch_triples"]
+        for done in range(0, triples, epoch):
+            self.graphs[min(epoch, triples - done)].replay()
+
+
 def main() -> None:
     request = breakeven_peer.Request()
     torch.cuda.set_device(request.device)
-    trainer = Trainer(request)
+    trainer = (DenseTrainer if request.variant == "torch-dense" else Trainer)(request)
     epoch = trainer.job["epoch_triples"]
     run = None
     if request.axes["stop"] == "target":
