@@ -128,13 +128,12 @@ std::uint32_t Interner::intern_one(std::string_view string, std::uint32_t hash, 
   }
 }
 
-std::vector<std::string_view> Interner::strings(int threads) const {
-  std::vector<std::string_view> strings(size());
+void Interner::list_strings(std::vector<std::string_view>& strings, int threads) const {
+  strings.assign(size(), {});
   const auto collect = [&](std::size_t writer, std::size_t) {
     for (const Interned* record : writers_[writer].records) strings[record->number] = record->text();
   };
   parallel_for(writers_.size(), 1, collect, threads);
-  return strings;
 }
 
 }  // namespace breakeven

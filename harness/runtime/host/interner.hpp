@@ -70,8 +70,8 @@ class Interner {
   /// Returns a bound that is above every number in use.
   std::uint32_t size() const { return size_.load(std::memory_order_relaxed); }
 
-  /// Returns the strings by their numbers, with an empty string for a number that is not in use.
-  std::vector<std::string_view> strings(int threads) const;
+  /// Lists the strings by their numbers, with an empty string for a number that is not in use.
+  void list_strings(std::vector<std::string_view>& strings, int threads) const;
 
  private:
   /// A record's address in the low 48 bits, and above them 16 bits of its hash, which spare most looks at the record.

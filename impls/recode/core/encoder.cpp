@@ -74,7 +74,8 @@ void Encoder::add(std::span<const Values> parts) {
 
 Encoder::Sorted Encoder::sort(Order order) const {
   const Phase phase(phases::sort);
-  const std::vector<std::string_view> by_number = interner_.strings(threads_);
+  std::vector<std::string_view> by_number;
+  interner_.list_strings(by_number, threads_);
   HostArray<SortedValue> values;
   values.resize(by_number.size());
   std::size_t count = 0;

@@ -223,7 +223,8 @@ class CpuTuned final : public Engine {
       std::ranges::transform(cutter->stray_counts, sums, sums.begin(), std::plus());
       cutter->stray_counts.clear();
     }
-    const std::vector<std::string_view> spellings = strays_.strings(1);
+    std::vector<std::string_view> spellings;
+    strays_.list_strings(spellings, 1);
     for (std::size_t number = 0; number < sums.size(); ++number) {
       if (sums[number] > 0) total.add(spellings[number], sums[number]);
     }

@@ -28,10 +28,6 @@ inline constexpr const char* bad_bounds = "its offsets fall, or its last byte is
 inline constexpr const char* too_long_for_ngrams = "with n-grams, a document may have at most 256 MiB";
 inline constexpr const char* count_too_large = "one term occurs in it more than 2^31 times";
 
-/// Sorts `terms` into the matrix with their frequencies, and returns each one's column. An empty term is left out.
-std::vector<std::uint32_t> order_terms(std::span<const std::string_view> terms,
-                                       std::span<const std::uint32_t> frequencies, Matrix& matrix, int threads);
-
 /// Prunes the vocabulary of a matrix with so many documents, and returns each old column's new one. `sum_counts` is
 /// called only if the options need that.
 std::vector<ColumnOfTerm> prune_terms(Matrix& matrix, std::size_t documents, const Options& options,

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "harness/runtime/parallel.hpp"
+#include "impls/tfidf/core/order_terms.hpp"
 #include "impls/tfidf/core/phases.hpp"
 
 namespace breakeven::tfidf {
@@ -48,7 +49,8 @@ void PaperRows::complete(std::span<const std::string_view> terms, std::span<cons
   }
 
   const Phase phase(phases::order);
-  const std::vector<std::uint32_t> columns = order_terms(terms, frequencies, matrix, threads);
+  TermSorter sorter;
+  const std::span columns = sorter.order_terms(terms, frequencies, matrix, threads);
   const auto zeros = std::ranges::count_if(matrix.frequencies, [&](std::uint32_t df) { return weigher.drops(df); });
   matrix.row_offsets.resize(rows + 1);
   for (std::size_t row = 0; row <= rows; ++row) matrix.row_offsets[row] = offsets_[row] - zeros * row;

@@ -5,6 +5,7 @@
 
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
+#include "impls/tfidf/core/order_terms.hpp"
 #include "impls/tfidf/core/phases.hpp"
 #include "impls/tfidf/cpu/tuned_counter.hpp"
 #include "impls/tfidf/cpu/tuned_rows.hpp"
@@ -42,7 +43,8 @@ class TunedEngine final : public Engine {
 
   void start() override {
     cache_.clear(options_.threads);
-    for (Counter& counter : counters_) counter.clear();
+    parallel_for(
+        counters_.size(), 1, [this](std::size_t i, std::size_t) { counters_[i].clear(); }, options_.threads);
     tasks_.clear();
   }
 
@@ -116,33 +118,33 @@ class TunedEngine final : public Engine {
     matrix_.row_offsets[task.first_row + 1] = keeper.end_row();
   }
 
-  std::vector<ColumnOfTerm> order_vocabulary(Weigher weigher) {
+  void order_vocabulary(Weigher weigher) {
     const Phase phase(phases::order);
-    std::vector<std::string_view> terms = cache_.terms().strings(options_.threads);
-    const Names ngram_text = options_.ngrams.most > 1 ? spell_out_ngrams(terms, options_.threads) : Names();
+    cache_.terms().list_strings(terms_, options_.threads);
+    const Names ngram_text = options_.ngrams.most > 1 ? spell_out_ngrams(terms_, options_.threads) : Names();
     constexpr std::size_t grain = 4096;
-    std::vector<std::uint32_t> frequencies(terms.size());
+    frequencies_.resize(terms_.size());
     const auto sum = [&](std::size_t first, std::size_t count) {
+      std::fill_n(&frequencies_[first], count, 0);
       for (const Counter& counter : counters_) {
-        for (std::size_t term = first; term < first + count; ++term) frequencies[term] += counter.frequency(term);
+        for (std::size_t term = first; term < first + count; ++term) frequencies_[term] += counter.frequency(term);
       }
     };
-    parallel_for(terms.size(), grain, sum, options_.threads);
+    parallel_for(terms_.size(), grain, sum, options_.threads);
 
-    const std::vector<std::uint32_t> columns = order_terms(terms, frequencies, matrix_, options_.threads);
-    std::vector<ColumnOfTerm> described(terms.size());
+    const std::span columns = sorter_.order_terms(terms_, frequencies_, matrix_, options_.threads);
+    described_.resize(terms_.size());
     const auto describe = [&](std::size_t first, std::size_t count) {
       for (std::size_t term = first; term < first + count; ++term) {
-        if (frequencies[term] > 0) described[term] = {columns[term], weigher.idf(frequencies[term])};
+        if (frequencies_[term] > 0) described_[term] = {columns[term], weigher.idf(frequencies_[term])};
       }
     };
-    parallel_for(terms.size(), grain, describe, options_.threads);
-    return described;
+    parallel_for(terms_.size(), grain, describe, options_.threads);
   }
 
   void complete() override {
     const Weigher weigher{documents_, wants_counts()};
-    const std::vector<ColumnOfTerm> terms = order_vocabulary(weigher);
+    order_vocabulary(weigher);
 
     const Phase phase(phases::weigh);
     const std::size_t zeros = std::ranges::count_if(matrix_.frequencies, [&](auto df) { return weigher.drops(df); });
@@ -155,8 +157,8 @@ class TunedEngine final : public Engine {
     matrix_.values.resize(offsets[documents_]);
     share_out(tasks_.size(), [&](std::size_t index, Counter&) {
       const Task& task = tasks_[index];
-      write_rows({task.counter->store().data() + task.first_word, task.first_row, task.rows, zeros}, terms, weigher,
-                 matrix_);
+      write_rows({task.counter->store().data() + task.first_word, task.first_row, task.rows, zeros}, described_,
+                 weigher, matrix_);
     });
   }
 
@@ -164,6 +166,11 @@ class TunedEngine final : public Engine {
   SpellingCache cache_;
   std::deque<Counter> counters_;
   std::vector<Task> tasks_;
+  // These are by term. Fresh pages for each corpus would take longer than the threads take to fill them.
+  std::vector<std::string_view> terms_;
+  HostArray<std::uint32_t> frequencies_;
+  HostArray<ColumnOfTerm> described_;
+  TermSorter sorter_;
 };
 
 }  // namespace
