@@ -4,6 +4,7 @@ source cmake/packages.sh
 install_missing "${BUILD_NEEDS[@]}" "${TEST_NEEDS[@]}" clang-format:program:clang-format darts:header:darts.h \
   git:program:git zstd:program:zstd jq:program:jq shellcheck:program:shellcheck
 install_missing libbenchmark-tools:shared-file:benchmark/compare.py python3-junitparser:module:junitparser
+install_missing bzip2:program:bzip2 lbzip2:program:lbzip2 python3-mwparserfromhell:module:mwparserfromhell
 install_missing hyperfine:program:hyperfine python3-pytest-benchmark:module:pytest_benchmark
 install_missing "libopenmpi-dev openmpi-bin:program:mpicxx" libpugixml-dev:header:pugixml.hpp
 install_missing libxml2-dev:header:libxml2/libxml/parser.h

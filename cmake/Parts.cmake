@@ -9,7 +9,6 @@ if(BREAKEVEN_PROGRAM)
   find_package(Iconv REQUIRED)
   find_package(LibArchive REQUIRED)
   find_package(LibLZMA REQUIRED)
-  pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
   pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
   find_package(pugixml QUIET)
   find_path(DARTS_INCLUDE_DIR darts.h)
@@ -31,7 +30,7 @@ endif()
 # For run.json. A library that was not found has no version, and is dropped.
 set(BREAKEVEN_LIBRARY_VERSIONS
   "benchmark=${benchmark_VERSION}" "boost=${Boost_VERSION}" "cli11=${CLI11_VERSION}" "fmt=${fmt_VERSION}"
-  "highway=${highway_VERSION}" "libarchive=${LibArchive_VERSION}" "nlohmann_json=${nlohmann_json_VERSION}"
+  "bzip2=${BZIP2_VERSION_STRING}" "highway=${highway_VERSION}" "libarchive=${LibArchive_VERSION}" "nlohmann_json=${nlohmann_json_VERSION}"
   "openmp=${OpenMP_CXX_VERSION}" "tomlplusplus=${tomlplusplus_VERSION}" "utf8proc=${utf8proc_VERSION}"
   "xxhash=${xxhash_VERSION}" "expat=${EXPAT_VERSION_STRING}" "mpi_standard=${MPI_CXX_VERSION}"
   "pugixml=${pugixml_VERSION}" "darts=${darts_VERSION}")

@@ -6,7 +6,7 @@ breakeven_library(generators FOLDERS generate PUBLIC breakeven::runtime PRIVATE 
 # Fused multiply-adds round differently, and a seed must give the same data on every processor.
 set_source_files_properties(generate/zipf.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-breakeven_sources_in(sources io io/archives formats formats/tables)
+breakeven_sources_in(sources io io/archives formats formats/tables formats/wiki)
 list(REMOVE_ITEM sources formats/tables/records.cpp) # it is breakeven::records
 breakeven_library(datasets
   SOURCES ${sources} catalogue/cache.cpp catalogue/catalogue.cpp

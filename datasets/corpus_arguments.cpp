@@ -38,7 +38,8 @@ std::size_t count_blank(const Batch& batch, int threads) {
 std::vector<Option> CorpusArguments::options() {
   std::vector<Option> all = input_.options();
   all.insert(all.begin(),
-             {"corpus", &paths_, "Folders, archives, files or -; a file is a document, unless --lines or --column",
+             {"corpus", &paths_,
+              "Folders, archives, files or -; a file or a wiki's article is a document, unless --lines or --column",
               "CORPUS", true});
   for (Option& option : dictionary_.options("First cut Chinese into the words of this list,", false))
     all.push_back(std::move(option));
@@ -80,6 +81,7 @@ void CorpusArguments::read(Background& worker, const Reading& reading, const std
     take(batch);
   });
   names_.id_columns = reading.id_columns;
+  names_.wiki_links = reading.wiki_links;
   DocumentReader reader(format(), reading.threads, batches, &names_);
   reader.read(paths_);
   batches.release();

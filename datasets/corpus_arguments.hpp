@@ -34,6 +34,8 @@ class CorpusArguments {
     std::function<bool()> has_gpu = [] { return false; };
     /// If given, it learns which columns could have named the documents.
     IdColumns* id_columns = nullptr;
+    /// If given, it learns the links of the corpus, which must be of MediaWiki exports.
+    WikiLinks* wiki_links = nullptr;
     /// The caller has a dictionary from elsewhere than --dict.
     bool will_be_cut = false;
   };

@@ -22,7 +22,7 @@ if(BREAKEVEN_UNITY)
   breakeven_compile_by_folder(breakeven_python)
 endif()
 target_compile_definitions(breakeven_python PRIVATE "BREAKEVEN_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(breakeven_python PRIVATE breakeven::recode breakeven::ssi_plugin breakeven::xml_plugin
+target_link_libraries(breakeven_python PRIVATE breakeven::bzip2_plugin breakeven::recode breakeven::ssi_plugin breakeven::xml_plugin
                       breakeven::datasets fmt::fmt OpenMP::OpenMP_CXX PkgConfig::utf8proc)
 # It exports only its entry point, or its CUDA runtime could stand in for that of CuPy or PyTorch.
 target_link_options(breakeven_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)

@@ -12,7 +12,7 @@ endif()
 file(GLOB_RECURSE property_sources CONFIGURE_DEPENDS properties.cpp)
 add_library(properties STATIC ${property_sources})
 target_compile_definitions(properties PUBLIC BOOST_TEST_DYN_LINK)
-target_link_libraries(properties PUBLIC breakeven::plugins breakeven::datasets
+target_link_libraries(properties PUBLIC breakeven::plugins breakeven::datasets BZip2::BZip2
                                         Boost::unit_test_framework PkgConfig::highway PkgConfig::utf8proc)
 
 file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *gpu_test.cpp)

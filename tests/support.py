@@ -1,10 +1,14 @@
 import csv
+import json
 import os
 import shutil
+import struct
 import subprocess
+import tarfile
 import time
 from pathlib import Path
 
+import numpy
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -80,8 +84,37 @@ def read_csv(path):
     return rows
 
 
+def read_tensors(path):
+    """Those of a model of `ssi`."""
+    data = path.read_bytes()
+    [size] = struct.unpack_from("<Q", data)
+    header = json.loads(data[8 : 8 + size])
+    assert header.pop("__metadata__")["format"] == "breakeven-ssi"
+    kinds = {"F32": "<f4", "U8": "u1", "U32": "<u4", "U64": "<u8"}
+    return {
+        name: numpy.frombuffer(data[8 + size :][slice(*each["data_offsets"])], kinds[each["dtype"]]).reshape(
+            each["shape"]
+        )
+        for name, each in header.items()
+    }
+
+
 def rows_of(tmp_path):
     return [row for path in sorted(tmp_path.glob("out/*/results.csv")) for row in read_csv(path)]
+
+
+def real_files(name):
+    """The contents of a real set's files, by their names."""
+    folders = os.environ["BREAKEVEN_DATA"].split(":")
+    archives = [path for folder in folders for path in Path(folder).glob(f"{name}.tar.xz")]
+    if not archives:
+        pytest.skip(f"{name} is not in BREAKEVEN_DATA as .tar.xz")
+    with tarfile.open(archives[0]) as archive:
+        return {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
+
+
+def peak_kilobytes(process):
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
 
 
 def wait_until(condition, seconds=60):

@@ -123,7 +123,7 @@ void DocumentReader::read_files(std::span<const InputFile> files) {
     if (count > 0) {
       read_small_files(files.first(count));
     } else {
-      format_.table.column.empty() ? read_text(files.front()) : read_column(files.front());
+      format_.table.column.empty() ? read_large_file(files.front()) : read_column(files.front());
     }
     files = files.subspan(std::max<std::size_t>(count, 1));
     const bool is_group_full = count > 0 && !files.empty() && is_small(files.front());
@@ -131,27 +131,45 @@ void DocumentReader::read_files(std::span<const InputFile> files) {
   }
 }
 
+struct DocumentReader::LoadedFile {
+  std::string text;
+  Names notes;
+  std::exception_ptr failure;
+  /// An export is left unread.
+  Stream wiki_export;
+};
+
 void DocumentReader::read_small_files(std::span<const InputFile> files) {
-  const Phase phase(tool_phases::read);
-  struct Loaded {
-    std::string text;
-    Names notes;
-    std::exception_ptr failure;
-  };
-  std::vector<Loaded> group(files.size());
+  std::vector<LoadedFile> group(files.size());
   const auto load = [&](std::size_t i, std::size_t) {
     try {
+      Stream bytes = files[i].open();
+      if (is_export(*bytes)) {
+        group[i].wiki_export = std::move(bytes);
+        return;
+      }
       std::string& text = group[i].text;
       text.reserve(files[i].size + 1);
-      TextReader reader(files[i].open(), format_.encoding, group[i].notes);
+      TextReader reader(std::move(bytes), format_.encoding, group[i].notes);
       for (std::string_view more; !(more = reader.next()).empty();) text += more;
       if (!format_.is_running_text || !(text.empty() || text.ends_with('\n'))) text += '\n';
     } catch (const InputError&) {
       group[i].failure = std::current_exception();
     }
   };
-  parallel_for(files.size(), 1, load, threads_);
+  {
+    const Phase phase(tool_phases::read);
+    parallel_for(files.size(), 1, load, threads_);
+  }
+  for (std::size_t first = 0, end = 0; first < files.size(); first = end + 1) {
+    for (end = first; end < files.size() && !group[end].wiki_export;) ++end;
+    take_small_files(files.subspan(first, end - first), std::span(group).subspan(first, end - first));
+    if (end < files.size()) read_export(std::move(group[end].wiki_export));
+  }
+}
 
+void DocumentReader::take_small_files(std::span<const InputFile> files, std::span<LoadedFile> group) {
+  const Phase phase(tool_phases::read);
   Batch& batch = batches_.open();
   std::vector<std::size_t> sizes;
   std::uint64_t end = batch.text.size();
@@ -169,11 +187,53 @@ void DocumentReader::read_small_files(std::span<const InputFile> files) {
   if (sizes.size() < files.size()) std::rethrow_exception(group[sizes.size()].failure);
 }
 
-void DocumentReader::read_text(const InputFile& file) {
+void DocumentReader::read_large_file(const InputFile& file) {
+  Stream bytes = file.open();
+  is_export(*bytes) ? read_export(std::move(bytes)) : read_text(file, std::move(bytes));
+}
+
+bool DocumentReader::is_export(ByteStream& bytes) const {
+  if (!format_.lines && !format_.is_running_text && is_wiki_export(bytes, format_.encoding)) return true;
+  if (names_ != nullptr && names_->wiki_links != nullptr)
+    throw InputError(bytes.name() + ": only a MediaWiki export has links of its own, so this corpus needs --links");
+  return false;
+}
+
+void DocumentReader::read_export(Stream bytes) {
+  SingleText text(std::move(bytes), format_.encoding);
+  ArticleReader articles(threads_, names_ != nullptr ? names_->wiki_links : nullptr);
+  bool has_articles = false;
+  const auto take_pages = [&](std::span<const WikiPage> pages) {
+    const std::span<const Articles> parts = articles.read(pages);
+    has_articles = has_articles || std::ranges::any_of(parts, [](const Articles& part) { return !part.ends.empty(); });
+    take_articles(parts);
+    if (batches_.open().text.size() >= batches_.size() * 3 / 4) batches_.hand_over();
+  };
+  parse_export(text, threads_, {[&](const WikiNamespace& space) { articles.add(space); }, take_pages});
+  notes.insert(notes.end(), text.notes.begin(), text.notes.end());
+  if (!has_articles) notes.push_back(text.decoder.name() + ": this export has no articles, only other pages");
+}
+
+void DocumentReader::take_articles(std::span<const Articles> parts) {
+  Batch& batch = batches_.open();
+  std::vector<std::size_t> sizes;
+  for (std::uint64_t start = batch.text.size(); const Articles& part : parts) {
+    for (std::size_t i = 0; i < part.ends.size(); ++i) {
+      const std::uint64_t end = start + part.ends[i];
+      batch.offsets.append({&end, 1});
+      add_name(part.titles[i]);
+    }
+    start += sizes.emplace_back(part.text.size());
+  }
+  append_parts(batch.text, sizes, threads_,
+               [&](std::size_t i, char* place) { std::ranges::copy(parts[i].text, place); });
+}
+
+void DocumentReader::read_text(const InputFile& file, Stream bytes) {
   const bool is_one_document = !format_.lines && !format_.is_running_text;
   line_prefix_ = prefix_of(file);
   line_number_ = format_.first_id.value_or(1);
-  TextReader reader(file.open(), format_.encoding, notes);
+  TextReader reader(std::move(bytes), format_.encoding, notes);
   bool is_line_open = false;
   // Returns false at the file's end.
   const auto read_until = [&](std::size_t due) {
@@ -308,8 +368,8 @@ void DocumentReader::add_id(std::string_view cell, const std::string& path, std:
 }
 
 Names read_documents(const Names& paths, const DocumentFormat& format, int threads, const DocumentVisitor& visit,
-                     IdColumns* id_columns) {
-  DocumentNames names{.id_columns = id_columns};
+                     IdColumns* id_columns, WikiLinks* wiki_links) {
+  DocumentNames names{.id_columns = id_columns, .wiki_links = wiki_links};
   std::size_t named_bytes = 0;
   UncutDetector detector;
   Background here(1);

@@ -4,11 +4,12 @@
 
 #include "datasets/formats/batches.hpp"
 #include "datasets/formats/id_columns.hpp"
+#include "datasets/formats/wiki/articles.hpp"
 #include "datasets/io/input.hpp"
 
 namespace breakeven::datasets {
 
-/// With neither `lines` nor a column, each file is a document.
+/// With neither `lines` nor a column, each file is a document, or each article of a MediaWiki export.
 struct DocumentFormat {
   bool lines = false;
   ColumnFormat table;
@@ -33,6 +34,8 @@ struct DocumentNames {
   std::size_t count = 0;
   /// If it is given, it learns which columns could have named documents that are numbered by default.
   IdColumns* id_columns = nullptr;
+  /// If it is given, it learns the articles' links, and every file must be a MediaWiki export.
+  WikiLinks* wiki_links = nullptr;
 
   std::string_view view() const { return {lines.data(), lines.size()}; }
   Names list() const;
@@ -53,11 +56,18 @@ class DocumentReader {
   Names notes;
 
  private:
+  struct LoadedFile;
+
   void to_the_end(const std::function<void()>& reading);
   void read_path(const std::string& path, bool is_alone);
   void read_files(std::span<const InputFile> files);
   void read_small_files(std::span<const InputFile> files);
-  void read_text(const InputFile& file);
+  void take_small_files(std::span<const InputFile> files, std::span<LoadedFile> group);
+  void read_large_file(const InputFile& file);
+  bool is_export(ByteStream& bytes) const;
+  void read_export(Stream bytes);
+  void take_articles(std::span<const Articles> parts);
+  void read_text(const InputFile& file, Stream bytes);
   void read_column(const InputFile& file);
   void take_rows(std::span<const ParsedBlock> blocks, const std::string& prefix, const std::string& path);
 
@@ -81,6 +91,6 @@ using DocumentVisitor = std::function<void(const std::string& name, std::string_
 /// Visits the documents one at a time, on the caller's thread, and returns what the user should be told. The visitor
 /// may throw Enough. Unless it does, a corpus that has not been cut into words is refused, if the format says so.
 Names read_documents(const Names& paths, const DocumentFormat& format, int threads, const DocumentVisitor& visit,
-                     IdColumns* id_columns = nullptr);
+                     IdColumns* id_columns = nullptr, WikiLinks* wiki_links = nullptr);
 
 }  // namespace breakeven::datasets

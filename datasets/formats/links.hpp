@@ -6,9 +6,6 @@
 
 namespace breakeven::datasets {
 
-/// Positions among the documents.
-using LinkPairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-
 /// The documents that links may name, and how they were read.
 struct LinkedDocuments {
   const Names& names;

@@ -1,6 +1,5 @@
 #include "datasets/io/decompress.hpp"
 
-#include <bzlib.h>
 #include <fmt/format.h>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
@@ -13,7 +12,7 @@
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/names.hpp"
 
-// libarchive could decompress all four, but it checks no CRC of gzip, and takes a damaged later stream for the end.
+// libarchive could decompress these, but it checks no CRC of gzip, and takes a damaged later stream for the end.
 namespace breakeven::datasets {
 namespace {
 
@@ -85,27 +84,6 @@ class Gzip final : public Codec {
   bool is_in_header_ = false;
 };
 
-class Bzip2 final : public Codec {
- public:
-  ~Bzip2() override { BZ2_bzDecompressEnd(&state_); }
-
-  Step step(std::string_view input, std::span<char> output) override {
-    if (state_.state == nullptr) require_memory(BZ2_bzDecompressInit(&state_, 0, 0) == BZ_OK);
-    state_.next_in = const_cast<char*>(input.data());
-    state_.avail_in = input.size();
-    state_.next_out = output.data();
-    state_.avail_out = output.size();
-    const int status = BZ2_bzDecompress(&state_);
-    require_memory(status != BZ_MEM_ERROR);
-    if (status == BZ_STREAM_END) BZ2_bzDecompressEnd(&state_);
-    const char* damage = status == BZ_DATA_ERROR_MAGIC ? "no stream starts here" : "a block or its CRC is wrong";
-    return {state_.avail_in, state_.avail_out, status == BZ_STREAM_END, status < 0 ? damage : nullptr};
-  }
-
- private:
-  bz_stream state_{};
-};
-
 /// The library goes from stream to stream by itself, so the only end that it reports is the file's.
 class Xz final : public Codec {
  public:
@@ -159,7 +137,7 @@ class Decompressor final : public ByteStream {
 
  private:
   std::size_t produce(std::span<char> bytes) override {
-    constexpr std::size_t most_at_once = std::size_t{1} << 30;  // two of the libraries count in 32 bits
+    constexpr std::size_t most_at_once = std::size_t{1} << 30;  // ISA-L counts in 32 bits
     bytes = bytes.first(std::min(bytes.size(), most_at_once));
     while (!is_between_streams_ || !is_at_end()) {
       const std::string_view input = source_->peek(1);
@@ -174,13 +152,9 @@ class Decompressor final : public ByteStream {
     return 0;
   }
 
-  /// Some tars pad a compressed file with zeros, up to a whole record. Any other zeros stand where a stream was lost.
   bool is_at_end() {
-    constexpr std::size_t tar_record_bytes = 10240;
-    if (!source_->peek(1).starts_with('\0')) return source_->peek(1).empty();
-    const std::string_view rest = source_->peek(tar_record_bytes);
-    return rest.size() < tar_record_bytes && (offset_ + rest.size()) % tar_record_bytes == 0 &&
-           rest.find_first_not_of('\0') == std::string::npos;
+    const std::string_view rest = source_->peek(1);
+    return rest.empty() || (rest.starts_with('\0') && is_tar_padding(source_->peek(tar_record_bytes), offset_));
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -205,33 +179,50 @@ bool is_zstd(std::string_view head) {
          (head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18");
 }
 
-std::unique_ptr<Codec> codec_for(ByteStream& bytes) {
+Unpack bzip2_decoder = nullptr;
+
+template <class Library>
+Stream unpack_with(Stream bytes) {
+  return std::make_unique<Decompressor>(std::move(bytes), std::make_unique<Library>());
+}
+
+/// Null if the bytes are not compressed.
+Unpack decoder_for(ByteStream& bytes) {
   constexpr std::size_t longest_mark = 10;
   const std::string_view head = bytes.peek_line(longest_mark);
-  if (head.starts_with("\x1f\x8b")) return std::make_unique<Gzip>();
-  if (head.starts_with("\xfd\x37zXZ\0"sv)) return std::make_unique<Xz>();
-  if (is_bzip2(head)) return std::make_unique<Bzip2>();
-  if (is_zstd(head)) return std::make_unique<Zstd>();
-  return nullptr;
+  if (head.starts_with("\x1f\x8b")) return unpack_with<Gzip>;
+  if (head.starts_with("\xfd\x37zXZ\0"sv)) return unpack_with<Xz>;
+  if (is_zstd(head)) return unpack_with<Zstd>;
+  if (!is_bzip2(head)) return nullptr;
+  if (bzip2_decoder == nullptr) throw InputError(bytes.name() + ": this program has no decoder for bzip2");
+  return bzip2_decoder;
 }
 
 }  // namespace
 
+void read_bzip2_with(Unpack decoder) { bzip2_decoder = decoder; }
+
+bool is_tar_padding(std::string_view rest, std::uint64_t offset) {
+  return rest.size() < tar_record_bytes && (offset + rest.size()) % tar_record_bytes == 0 &&
+         rest.find_first_not_of('\0') == std::string::npos;
+}
+
 Stream decompressed(Stream bytes) {
   // A server may compress a compressed file again. There are also files that unpack to themselves.
   constexpr int most_layers = 4;
-  for (int layers = 0; auto codec = codec_for(*bytes); ++layers) {
+  for (int layers = 0; const Unpack unpack = decoder_for(*bytes); ++layers) {
     if (layers == most_layers)
       throw InputError(fmt::format("{}: it is compressed more than {} times over", bytes->name(), most_layers));
-    bytes = std::make_unique<Decompressor>(std::move(bytes), std::move(codec));
+    bytes = unpack(std::move(bytes));
   }
   return bytes;
 }
 
 Stream decompressed_once(Stream bytes) {
-  auto codec = codec_for(*bytes);
-  if (!codec) throw InputError(bytes->name() + ": cannot unpack: it does not start as a compressed file does");
-  return std::make_unique<Decompressor>(std::move(bytes), std::move(codec));
+  const Unpack unpack = decoder_for(*bytes);
+  if (unpack == nullptr)
+    throw InputError(bytes->name() + ": cannot unpack: it does not start as a compressed file does");
+  return unpack(std::move(bytes));
 }
 
 bool has_compressed_extension(const std::string& path) {

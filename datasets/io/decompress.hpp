@@ -11,6 +11,15 @@ Stream decompressed(Stream bytes);
 /// The same for binary contents, which may start as a compressed file does and must not be unpacked again.
 Stream decompressed_once(Stream bytes);
 
+/// bzip2's decoder is a workload, so a program hands it in before it reads any input.
+using Unpack = Stream (*)(Stream compressed);
+void read_bzip2_with(Unpack decoder);
+
+/// Some tars pad a compressed file with zeros, up to a whole record. Any other zeros stand where a stream was lost.
+/// `rest` is what follows the last stream at `offset`: all of it, or at least a record.
+inline constexpr std::size_t tar_record_bytes = 10240;
+bool is_tar_padding(std::string_view rest, std::uint64_t offset);
+
 /// A path's extension in lower case, once that of a compression is taken off: ".tsv" for "A.TSV.gz".
 std::string format_extension(const std::string& path);
 

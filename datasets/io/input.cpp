@@ -89,13 +89,6 @@ std::vector<Member> files_to_read(Opened& opened, const Encoding& encoding, Name
   return files_among(std::move(members), opened.name, encoding, notes);
 }
 
-Stream open_unless_output(const std::string& path, const OnIdle& on_idle = {}) {
-  Stream bytes = open_bytes(path, on_idle);
-  if (is_own_output(path == "-" ? "/dev/stdin" : path))
-    throw InputError(bytes->name() + ": it is both an input and this command's output; redirect to another file");
-  return bytes;
-}
-
 Opened open_path(const std::string& path, const OnIdle& on_idle = {}) {
   if (std::error_code unreadable; path != "-" && fs::is_directory(path, unreadable)) return {path};
   Stream bytes = unwrapped(open_unless_output(path, on_idle));
@@ -122,6 +115,13 @@ Stream only_member(Opened opened, const Encoding& encoding, Names& notes) {
 }
 
 }  // namespace
+
+Stream open_unless_output(const std::string& path, const OnIdle& on_idle) {
+  Stream bytes = open_bytes(path, on_idle);
+  if (is_own_output(path == "-" ? "/dev/stdin" : path))
+    throw InputError(bytes->name() + ": it is both an input and this command's output; redirect to another file");
+  return bytes;
+}
 
 std::vector<InputFile> list_input(const std::string& path, const Encoding& encoding, Names& notes,
                                   const OnIdle& on_idle) {

@@ -18,6 +18,9 @@ struct InputFile {
   std::function<Stream()> open;
 };
 
+/// A file or a pipe as it is. It must not be the file that this command's output is redirected to.
+Stream open_unless_output(const std::string& path, const OnIdle& on_idle = {});
+
 /// The files in the order of their names' bytes. `encoding` is for names that are not UTF-8. Two members of one name
 /// are an error.
 std::vector<InputFile> list_input(const std::string& path, const Encoding& encoding, Names& notes,

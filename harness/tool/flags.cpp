@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/description.hpp"
+#include "harness/os/input_workers.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/runtime/host/cores.hpp"
@@ -53,6 +54,12 @@ void EngineFlags::add_to(std::vector<Option>& options) {
 Backend EngineFlags::given_backend() const {
   const Names offered(backend_names.begin(), backend_names.end() - (offer_.has_mpi ? 0 : 1));
   return has_backend() ? parse_enum<Backend>("backend", backend_, offered) : Backend::omp;
+}
+
+void EngineFlags::apply_to_input() const {
+  const Backend backend = given_backend();
+  input_workers = {.threads = backend == Backend::seq && !has_threads() ? 1 : threads(),
+                   .gpu = backend == Backend::cuda ? device() : -1};
 }
 
 bool EngineFlags::tries_gpu(const std::function<double()>& input_bytes) const {

@@ -55,6 +55,10 @@ class EngineFlags {
   /// What was given, or omp.
   Backend given_backend() const;
 
+  /// Keeps the decompression of what this thread opens to the threads that were given, and lets it use a GPU that was
+  /// asked for.
+  void apply_to_input() const;
+
   /// Returns the backend to use, and selects the GPU if that is cuda. Unasked, it takes a GPU only if one can be used,
   /// the input is large enough, and neither threads nor a variant of the paper were asked for. Otherwise it leaves the
   /// driver alone. `input_bytes` is called only if it matters.

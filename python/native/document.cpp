@@ -1,5 +1,6 @@
 #include "python/native/document.hpp"
 
+#include "harness/os/input_workers.hpp"
 #include "impls/xml/core/text_input.hpp"
 
 namespace breakeven::python {
@@ -58,7 +59,8 @@ Document Document::of_reader(nb::callable read, std::string name, std::string en
   return document;
 }
 
-void Document::open() {
+void Document::open(int threads) {
+  input_workers.threads = threads;
   if (read_.is_valid()) {
     text_ = std::make_shared<datasets::SingleText>(std::make_unique<ReaderStream>(read_, name_), encoding_);
   } else if (bytes_.is_valid()) {

@@ -17,8 +17,8 @@ class Document {
   /// `read(size)` returns the next bytes, as a binary file's method does. It may be called on any thread.
   static Document of_reader(nb::callable read, std::string name, std::string encoding);
 
-  /// Call this before the functions below.
-  void open();
+  /// Call this before the functions below. The threads decompress.
+  void open(int threads);
 
   /// Returns the text if it lies in memory, and needs neither decompressing nor converting.
   std::optional<std::string_view> text_in_place();

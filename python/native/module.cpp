@@ -6,6 +6,7 @@
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
+#include "impls/bzip2/files/reader.hpp"
 #include "impls/recode/recode.hpp"
 #include "python/native/calls.hpp"
 
@@ -62,6 +63,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate);
   // A forked child has none of OpenMP's threads, and would wait for them for ever.
   pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+  breakeven::bzip2::read_all_input_through_engine();
   module.attr("version") = BREAKEVEN_VERSION;
   for (const auto bind :
        {bind_places, bind_texts, bind_recode, bind_segment, bind_tfidf, bind_similar, bind_ssi, bind_xml, bind_records})

@@ -27,14 +27,10 @@ struct StringColumn {
 
   /// Appends the cell at the start of `cells`, and removes it from there.
   void take_cell(std::string_view& cells) {
-    std::uint64_t size = 0;
-    std::memcpy(&size, cells.data(), sizeof size);
-    cells.remove_prefix(sizeof size);
     if (rows() % 8 == 0) validity.push_back(0);
-    if (size != xml::Query::null_cell) {
+    if (const std::optional<std::string_view> cell = xml::take_cell(cells)) {
       validity.back() |= 1 << rows() % 8;
-      text.append(cells.substr(0, size));
-      cells.remove_prefix(size);
+      text.append(*cell);
     }
     offsets.push_back(std::ssize(text));
   }
@@ -140,7 +136,7 @@ class RecordReader {
       queue.throw_if_closed();
       printer->add(part);
     };
-    document_.open();
+    document_.open(place.threads);
     document_.naming_faults([&] {
       const std::optional<xml::Source> source = document_.source(place.threads);
       source ? parser.stream(*source, visit) : parser.stream(document_.feed(), visit);

@@ -43,7 +43,7 @@ class TreeParser {
     {
       const WithoutGil released;
       SignalCheck check_signals;
-      document.open();
+      document.open(threads_);
       document.naming_faults([&] {
         const std::optional<std::string_view> text = document.text_in_place();
         is_in_place = text.has_value();

@@ -7,7 +7,7 @@ function(breakeven_add_example name code)
   file(WRITE "${source}.new" "${code}")
   file(COPY_FILE "${source}.new" "${source}" ONLY_IF_DIFFERENT) # an unchanged example is not compiled again
   set(library harness)
-  if(code MATCHES "#include \"impls/([a-z_]+)/")
+  if(code MATCHES "#include \"impls/([a-z0-9_]+)/")
     set(library ${CMAKE_MATCH_1})
   endif()
   add_executable(${name} "${source}")

@@ -12,6 +12,11 @@ pytestmark = pytest.mark.skipif(not PYTHON.exists(), reason="./run test has made
 NEWS = {"backend": "omp", "documents": 900, "length": 20, "prefix": "all,50kB"}
 # For each peer: its script, its settings, and a change that makes its output wrong.
 PEERS = {
+    "bzip2:indexed-bzip2": (
+        "indexed_bzip2_peer.py",
+        {"backend": "seq,omp"},
+        ("memoryview(text.data)", "text.data[1:]"),
+    ),
     "recode:arrow": (
         "arrow_peer.py",
         {"column": "100kB", "map": "1kB,8kB"},

@@ -65,6 +65,7 @@ class RecodeTool final : public Command {
     options_.method = engine_.method<Method>();
     if (engine_.has_threads()) options_.threads = engine_.threads();
     options_.backend = engine_.given_backend();
+    engine_.apply_to_input();
   }
 
   /// Never cuda unasked: creating its context takes longer than the CPU needs for gigabytes.

@@ -67,6 +67,7 @@ class SegmentTool final : public Command {
 
   int run() override {
     read_options();
+    engine_flags_.apply_to_input();
     // With --out each file is a batch of its own, and under `full`, printing takes the time.
     const bool suits_gpu = counts_ || (out_.empty() && gold_.empty() && options_.rules.match != Algorithm::full);
     const auto gpu_input_bytes = [&] { return suits_gpu ? datasets::size_on_disk(paths_) : 0; };

@@ -5,6 +5,9 @@
 #include <cmath>
 
 #include "datasets/formats/safetensors.hpp"
+#include "datasets/generate/wiki_export.hpp"
+#include "datasets/io/bzip2_writer.hpp"
+#include "harness/runtime/parallel.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -14,9 +17,8 @@ namespace fs = std::filesystem;
 /// The tool reads a folder in the order of its names, which must be that of the documents.
 std::string file_name_of(std::size_t document) { return fmt::format("{:09}.txt", document); }
 
-}  // namespace
-
-CommandLine command_line_of(const Case& c, const Context& context, const fs::path& output) {
+/// These two write the corpus, unless another case has, and return the arguments that name it and its size.
+CommandLine write_folder(const Case& c, const Context& context) {
   const fs::path folder = context.scratch / "documents";
   const fs::path links = context.scratch / "links.tsv";
   if (!fs::exists(links)) {
@@ -30,9 +32,35 @@ CommandLine command_line_of(const Case& c, const Context& context, const fs::pat
   }
   std::uint64_t bytes = fs::file_size(links);
   for (const auto& file : fs::directory_iterator(folder)) bytes += file.file_size();
-  return {.arguments = {"train", folder, "--links", links, "--model", output, "--seed", std::to_string(context.seed),
-                        "--words", std::to_string(c.count("words"))},
-          .work = {.bytes = bytes}};
+  return {.arguments = {folder, "--links", links}, .work = {.bytes = bytes}};
+}
+
+CommandLine write_export(const Case& c, const Context& context) {
+  const fs::path path = context.scratch / "export.xml.bz2";
+  if (!fs::exists(path)) {
+    constexpr std::size_t articles_a_stream = 2000;
+    const datasets::Topics topics = topics_of(c, context);
+    const datasets::WikiExport wiki{topics, CounterRandom(context.seed).fork(6)};
+    Names streams(divide_up(c.count("documents"), articles_a_stream));
+    parallel_for(c.count("documents"), articles_a_stream, [&](std::size_t first, std::size_t count) {
+      std::string xml(first == 0 ? datasets::WikiExport::opening : "");
+      for (std::size_t document = first; document < first + count; ++document) wiki.append(document, xml);
+      if (first + count == c.count("documents")) xml += datasets::WikiExport::closing;
+      streams[first / articles_a_stream] = datasets::bzip2_stream(xml);
+    });
+    write_file(path, bytes_of(join(streams, "")));
+  }
+  return {.arguments = {path}, .work = {.bytes = fs::file_size(path)}};
+}
+
+}  // namespace
+
+CommandLine command_line_of(const Case& c, const Context& context, const fs::path& output) {
+  CommandLine line = c.word("source") == "export" ? write_export(c, context) : write_folder(c, context);
+  line.arguments.insert(line.arguments.begin(), "train");
+  line.arguments.insert(line.arguments.end(), {"--model", output, "--seed", std::to_string(context.seed), "--words",
+                                               std::to_string(c.count("words"))});
+  return line;
 }
 
 Check check_model(const Problem& problem, double most_error, const fs::path& output) {

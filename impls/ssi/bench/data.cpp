@@ -5,7 +5,6 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "datasets/formats/links.hpp"
-#include "datasets/generate/topics.hpp"
 #include "datasets/io/head.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -30,9 +29,9 @@ struct DocumentSink {
   std::function<void(std::string_view)> take;
 };
 
-std::vector<Link> generate(const Case& c, CounterRandom random, DocumentSink& sink) {
+std::vector<Link> generate(const Case& c, const Context& context, DocumentSink& sink) {
   const std::size_t documents = c.count("documents");
-  const datasets::Topics topics(documents, c.count("words"), random);
+  const datasets::Topics topics = topics_of(c, context);
   for (std::size_t done = 0; done < documents; done += documents_at_a_time) {
     Names texts(std::min(documents_at_a_time, documents - done));
     parallel_for(texts.size(), 64, [&](std::size_t first, std::size_t count) {
@@ -59,17 +58,28 @@ std::vector<Link> read_wikispeedia(DocumentSink& sink) {
   return links_of(datasets::read_links(std::move(text), {sink.names, {}, {}}, notes));
 }
 
+bool starts_with_export(const std::string& path, const datasets::DocumentFormat& format) {
+  Names notes;
+  const std::vector<datasets::InputFile> files = datasets::list_input(path, format.encoding, notes);
+  return !format.splits_files() && !files.empty() && datasets::is_wiki_export(*files.front().open(), format.encoding);
+}
+
 std::vector<Link> read_users(const Case& c, const Context& context, DocumentSink& sink) {
-  const std::filesystem::path file =
-      std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
-  if (!std::filesystem::is_regular_file(file))
-    throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
   const auto has_enough = [&] { return sink.names.size() == c.count(head_axis_name); };
   const auto keep = [&](const std::string& document, std::string_view text) {
     sink.add(document, text);
     if (has_enough()) throw datasets::Enough();
   };
   const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
+  if (c.word("links") == usual_links_file && starts_with_export(context.user_input, format)) {
+    datasets::WikiLinks links(usable_threads());
+    tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, nullptr, &links));
+    return links_of(links.pairs(sink.names.size()));
+  }
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
+  if (!std::filesystem::is_regular_file(file))
+    throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
   datasets::IdColumns id_columns;
   tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, &id_columns));
   Names notes;
@@ -83,11 +93,14 @@ std::vector<Link> read_users(const Case& c, const Context& context, DocumentSink
 
 std::vector<Link> read_into(const Case& c, const Context& context, DocumentSink sink) {
   if (c.dataset.is_user_input()) return datasets::load_for_case([&] { return read_users(c, context, sink); });
-  return c.dataset.base == "generated" ? generate(c, CounterRandom(context.seed).fork(5), sink)
-                                       : read_wikispeedia(sink);
+  return c.dataset.base == "generated" ? generate(c, context, sink) : read_wikispeedia(sink);
 }
 
 }  // namespace
+
+datasets::Topics topics_of(const Case& c, const Context& context) {
+  return {c.count("documents"), c.count("words"), CounterRandom(context.seed).fork(5)};
+}
 
 std::vector<Link> read_corpus(const Case& c, const Context& context,
                               const std::function<void(std::string_view)>& take) {

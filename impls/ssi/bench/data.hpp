@@ -1,15 +1,21 @@
 #pragma once
 
+#include "datasets/generate/topics.hpp"
 #include "harness/measure/workload.hpp"
 #include "impls/ssi/evaluate.hpp"
 
 namespace breakeven::ssi {
+
+inline constexpr const char* usual_links_file = "links.tsv";
 
 struct LinkedCorpus {
   Documents documents;
   /// A tenth of the links is held out for testing.
   LinkSplit links;
 };
+
+/// The generated corpus.
+datasets::Topics topics_of(const Case& c, const Context& context);
 
 /// Passes on the text of each of the case's documents, and returns their links.
 std::vector<Link> read_corpus(const Case& c, const Context& context, const std::function<void(std::string_view)>& take);

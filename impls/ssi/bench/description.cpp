@@ -1,6 +1,7 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
+#include "impls/ssi/bench/data.hpp"
 #include "impls/ssi/bench/workload.hpp"
 #include "impls/ssi/core/phases.hpp"
 #include "impls/ssi/ssi.hpp"
@@ -82,10 +83,14 @@ std::vector<Axis> axes() {
       word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
       word_axis("update", "whether each document adds to its words, or each word sums over its documents",
                 Names(update_names.begin(), update_names.end())),
+      reaching(
+          Axis::Reach::tool,
+          word_axis("source", "whether the command reads a folder and a file of links, or a MediaWiki export in bzip2",
+                    {"folder", "export"})),
       {.name = "links",
-       .help = "with --input: the file of links, as a path from beside the corpus",
+       .help = "with --input: the file of links, as a path from beside the corpus; by default a MediaWiki export's own",
        .kind = text,
-       .defaults = {"links.tsv"},
+       .defaults = {usual_links_file},
        .role = user_input,
        .is_path = true},
       {"link_columns",
@@ -113,11 +118,12 @@ std::vector<Variant> variants() {
   };
   return {
       {seq, "paper", paper, "the paper's Figure 1 in plain loops", in_memory, with({"drop", "timed_share"})},
-      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", with_command, with({"drop", "relaxation"})},
+      {seq, "tuned", tuned, "SIMD rows, and each document of a batch once", with_command,
+       with({"drop", "relaxation", "source"})},
       {omp, "paper", paper, "each iteration shared among the threads", in_memory, with({"drop"})},
       {omp, "paper-relaxed", paper, "an iteration for each thread, without locks", in_memory, with({"drop"})},
       {omp, "tuned", tuned, "the tuned batches on all threads, without locks", with_command,
-       with({"drop", "relaxation"})},
+       with({"drop", "relaxation", "source"})},
       {cuda,
        "paper",
        paper,
@@ -125,7 +131,7 @@ std::vector<Variant> variants() {
        {Scope::end_to_end},
        with({"drop", "relaxation", "pack", "atomics", "timed_share"})},
       {cuda, "tuned", tuned, "the tuned batches, with the corpus and the sampling on the GPU", with_command,
-       with({"drop", "relaxation", "precision", "update"})},
+       with({"drop", "relaxation", "precision", "update", "source"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
       torch("torch-unique", "the same, with each document of a batch embedded once"),
       torch("torch-dense", "PyTorch's 16-bit products with the corpus as one dense matrix, in a CUDA graph"),

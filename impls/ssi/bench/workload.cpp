@@ -214,6 +214,7 @@ class SsiWorkload final : public Workload {
   }
 
   std::string obstacle(const Case& c) const override {
+    if (c.word("source") == "export" && c.dataset.base != "generated") return "source=export is for generated data";
     if (timed_share_of(c) < 1 && c.count("relaxation") > 1) return "timed_share is for one iteration at a time";
     const bool too_many = c.variant->kind == Variant::Kind::paper && c.count("relaxation") > most_paper_relaxation;
     return too_many ? fmt::format("the paper variant runs up to {} iterations at once", most_paper_relaxation) : "";

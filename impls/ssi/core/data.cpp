@@ -33,7 +33,7 @@ double dot(SparseVector a, SparseVector b) {
 }
 
 LinkSplit split_links(std::vector<Link> links, double share, CounterRandom random) {
-  std::sort(links.begin(), links.end());
+  if (!std::is_sorted(links.begin(), links.end())) std::sort(links.begin(), links.end());
   links.erase(std::unique(links.begin(), links.end()), links.end());
   LinkSplit split;
   for (const Link link : links) {

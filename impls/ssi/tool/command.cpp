@@ -43,10 +43,13 @@ class Train final : public Command {
  public:
   Usage usage() override {
     Usage usage{"train", "Learn from a corpus and its links",
-                "breakeven ssi train articles/ --links links.tsv --model wiki.safetensors", corpus_.options()};
+                "breakeven ssi train articles/ --links links.tsv --model wiki.safetensors\n"
+                "  breakeven ssi train enwiki-pages-articles.xml.bz2 --model wiki.safetensors",
+                corpus_.options()};
     usage.options.insert(
         usage.options.end(),
-        {{"--links", &links_, "Two names of documents on each line: a source and a target", "FILE", true},
+        {{"--links", &links_,
+          "Two names of documents on each line: a source and a target (default: a MediaWiki export's own)", "FILE"},
          {"--link-columns", &link_columns_, "Their columns, by name or number, if these cannot be told",
           "SOURCE,TARGET"},
          {"--model", &model_, "The safetensors file to write", "FILE", true},
@@ -69,6 +72,7 @@ class Train final : public Command {
                           .dimensions = parse_count("--dimensions", dimensions_, 1, 4096),
                           .rate = static_cast<float>(parse_real("--rate", rate_, 1e-9, 1e3)),
                           .bias = false};
+    engine_.apply_to_input();
     const std::size_t epochs = parse_count("--epochs", epochs_, 1, 1e9);
     Background context(options.threads);
     context.start([this] { engine_.choose_backend(); });
@@ -110,10 +114,10 @@ class Train final : public Command {
     return false;
   }
 
-  Documents vectorise(const tfidf::Options& options, datasets::IdColumns& id_columns) try {
+  Documents vectorise(const tfidf::Options& options, const datasets::CorpusArguments::Reading& reading) try {
     const auto engine = tfidf::make_engine(options);
     Background worker(options.threads);
-    corpus_.read(worker, {.threads = options.threads, .id_columns = &id_columns}, [&](const datasets::Batch& batch) {
+    corpus_.read(worker, reading, [&](const datasets::Batch& batch) {
       engine->add({batch.text.data(), batch.offsets.data(), batch.documents()});
     });
     return with_unit_rows(std::move(engine->finish()));
@@ -129,11 +133,20 @@ class Train final : public Command {
     { const AtomicFile trial(model_); }  // better to fail now than after training
     const datasets::DocumentFormat format = corpus_.format();
     Names notes;
-    datasets::TextReader link_text = datasets::open_text(links_, format.encoding, notes);
+    std::optional<datasets::TextReader> link_text;
+    std::optional<datasets::WikiLinks> wiki_links;
+    if (!links_.empty())
+      link_text.emplace(datasets::open_text(links_, format.encoding, notes));
+    else if (format.splits_files() || !link_columns_.empty())
+      throw InputError("--lines, --column and --link-columns need --links");
+    else
+      wiki_links.emplace(options.threads);
     datasets::IdColumns id_columns;
     const JobProgress progress([this] { return datasets::size_on_disk(corpus_.paths()); });
     vectors.dictionary = corpus_.load_dictionary<segment::Compiler>();
-    StoredModel stored{.index = {vectorise(vectors, id_columns)},
+    StoredModel stored{.index = {vectorise(vectors, {.threads = options.threads,
+                                                     .id_columns = &id_columns,
+                                                     .wiki_links = wiki_links ? &*wiki_links : nullptr})},
                        .names = corpus_.names().list(),
                        .seed = options.seed,
                        .dictionary = std::string(vectors.dictionary ? vectors.dictionary->lines() : "")};
@@ -144,13 +157,15 @@ class Train final : public Command {
                       stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
     }
     const std::vector<Link> links =
-        links_of(datasets::read_links(std::move(link_text), {stored.names, format, id_columns, link_columns_}, notes));
+        links_of(wiki_links ? wiki_links->pairs(stored.names.size())
+                            : datasets::read_links(std::move(*link_text),
+                                                   {stored.names, format, id_columns, link_columns_}, notes));
     tell(notes);
     stored.links = hold_out(links, holdout, options.seed);
     const std::size_t usable = stored.links.kept.size() + stored.links.held_out.size();
     if (usable == 0)
-      throw InputError(
-          fmt::format("{}: no link joins two documents, which have names such as '{}'", links_, stored.names.front()));
+      throw InputError(fmt::format("{}: no link joins two documents, which have names such as '{}'",
+                                   wiki_links ? corpus_.paths().front() : links_, stored.names.front()));
     if (usable < links.size())
       tell({fmt::format("{}: skipped repeated links, and links of a document to itself: {}", links_,
                         links.size() - usable)});

@@ -56,6 +56,7 @@ class TfidfTool final : public Command {
     Search search = read_search();
     index_of("format", matrix_format_, {"mtx", "npz"});
     read_options();
+    engine_flags_.apply_to_input();
     datasets::CorpusArguments others = corpus_.with_paths(against_);
     check_paths(others);
     OutputFolder folder(out_, output_rules());

@@ -48,6 +48,14 @@ std::string Query::header() const {
   return join(cells, ",") + "\n";
 }
 
+std::optional<std::string_view> take_cell(std::string_view& cells) {
+  std::uint64_t size = 0;
+  std::memcpy(&size, cells.data(), sizeof size);
+  cells.remove_prefix(sizeof size);
+  if (size == Query::null_cell) return std::nullopt;
+  return std::exchange(cells, cells.substr(size)).substr(0, size);
+}
+
 /// Visits the matches at and below the element `from`, whose state is given, in document order, until `visit` returns
 /// false.
 template <class Visit>
@@ -130,7 +138,7 @@ void SubtreeQuery::answer(const Part& part, const Subtree& subtree, std::string&
 
 void SubtreeQuery::append_line(Match match, std::string& lines) {
   if (query_->format == Query::Format::cells) {
-    for (const Query::Field& field : query_->fields) append_cell(first_match(field, match.element), lines);
+    for (const Query::Field& field : query_->fields) append_cell(match_of(field, match.element), lines);
     return;
   }
   if (query_->format == Query::Format::text) append_text(match, lines);
@@ -147,14 +155,14 @@ void SubtreeQuery::append_line(Match match, std::string& lines) {
   lines += is_json ? "}\n" : "\n";
 }
 
-std::optional<SubtreeQuery::Match> SubtreeQuery::first_match(const Query::Field& field, std::size_t record) {
-  std::optional<Match> first;
+std::optional<SubtreeQuery::Match> SubtreeQuery::match_of(const Query::Field& field, std::size_t record) {
+  std::optional<Match> found;
   for_each_match(field.path, record, Path::start, field_states_, [&](Match match) {
-    first = match;
-    return false;
+    found = match;
+    return field.takes_last;
   });
-  if (first && !*field.was_found) *field.was_found = true;
-  return first;
+  if (found && !*field.was_found) *field.was_found = true;
+  return found;
 }
 
 void SubtreeQuery::append_cell(std::optional<Match> match, std::string& cells) {
@@ -169,7 +177,7 @@ void SubtreeQuery::append_cell(std::optional<Match> match, std::string& cells) {
 }
 
 void SubtreeQuery::append_field(const Query::Field& field, std::size_t record, std::string& lines) {
-  const std::optional<Match> first = first_match(field, record);
+  const std::optional<Match> first = match_of(field, record);
   if (query_->format == Query::Format::json_lines) {
     lines += '"';
     append_escaped(field.name, lines);

@@ -18,6 +18,8 @@ struct Query {
   struct Field {
     std::string name;
     Path path;
+    /// Of several matches, it has the last one, and not the first.
+    bool takes_last = false;
     /// Whether any record has had it. Copies of the query share this.
     std::shared_ptr<std::atomic<bool>> was_found = std::make_shared<std::atomic<bool>>(false);
   };
@@ -34,6 +36,9 @@ struct Query {
   Format format;
   std::vector<Field> fields;
 };
+
+/// Takes the first field off text in the format `cells`.
+std::optional<std::string_view> take_cell(std::string_view& cells);
 
 /// An element with all that it holds, which starts at a match or at an element whose predicate needs its content. Its
 /// elements are those from `first` to `end` of a part's tree.
@@ -73,7 +78,7 @@ class alignas(64) SubtreeQuery {
   void for_each_stretch(Match match, const Take& take);
 
   void append_line(Match match, std::string& lines);
-  std::optional<Match> first_match(const Query::Field& field, std::size_t record);
+  std::optional<Match> match_of(const Query::Field& field, std::size_t record);
   void append_cell(std::optional<Match> match, std::string& cells);
   void append_field(const Query::Field& field, std::size_t record, std::string& lines);
   void append_text(Match match, std::string& text);

@@ -74,6 +74,7 @@ class XmlTool final : public Command {
                 .piece_bytes = piece_.empty() ? 0 : parse_count("--piece", piece_, 1, 0x1p36),
                 .checks = !skips_check_};
     encoding_ = flags_.encoding();
+    engine_.apply_to_input();
     engine_.device();
     if (parse_enum<RanksOn>("value of --ranks-on", ranks_on_, ranks_on_names) != RanksOn::automatic &&
         options_.backend != Backend::mpi)

@@ -5,14 +5,13 @@ import random
 import re
 import select
 import signal
-import struct
 
 import numpy
 import pytest
 import scipy.sparse
 from sklearn.metrics import average_precision_score
 
-from support import BUILD, NO_GPU, Program
+from support import BUILD, NO_GPU, Program, read_tensors
 
 TOPICS, EACH = 20, 12
 TRAIN = ("ssi", "train", "docs", "--links", "links.tsv", "--model", "m.st", "--dimensions", 16)
@@ -31,20 +30,6 @@ def write_corpus(folder, links_follow_words=True):
             other = topic ^ 1 if links_follow_words else chance.randrange(TOPICS)
             lines.append(f"d{number}\td{other + TOPICS * chance.randrange(EACH)}.txt")
     (folder / "links.tsv").write_text("\n".join(lines))
-
-
-def read_tensors(path):
-    data = path.read_bytes()
-    [size] = struct.unpack_from("<Q", data)
-    header = json.loads(data[8 : 8 + size])
-    assert header.pop("__metadata__")["format"] == "breakeven-ssi"
-    kinds = {"F32": "<f4", "U8": "u1", "U32": "<u4", "U64": "<u8"}
-    return {
-        name: numpy.frombuffer(data[8 + size :][slice(*each["data_offsets"])], kinds[each["dtype"]]).reshape(
-            each["shape"]
-        )
-        for name, each in header.items()
-    }
 
 
 @pytest.fixture(scope="module")

@@ -4,18 +4,16 @@ import bz2
 import gzip
 import json
 import lzma
-import os
 import random
 import shutil
 import socket
 import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
 from xml_oracle import json_lines, read_with_expat
 
-from support import NO_GPU, on_ranks
+from support import NO_GPU, on_ranks, peak_kilobytes, real_files
 
 EXAMPLE = """<?xml version="1.0"?>
 <lib xmlns="urn:x">
@@ -264,10 +262,6 @@ def test_expansion_is_capped(breakeven, tmp_path):
     assert "entities expand to more than" in breakeven.refusal("xml", "x.xml")
 
 
-def peak_kilobytes(process):
-    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0])
-
-
 @pytest.mark.parametrize("option", [[], ["--select", "//t"]])
 def test_memory_does_not_grow_with_the_document(breakeven, option):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "encoding": None}
@@ -368,25 +362,12 @@ def test_the_gpu_alone_and_on_ranks(breakeven, tmp_path, variant):
 
 @pytest.mark.real_data("wikipedia-dumps", "xml-shapes")
 def test_the_real_documents(breakeven, tmp_path):
-    folders = os.environ["BREAKEVEN_DATA"].split(":")
-    archives = [
-        path
-        for name in ("wikipedia-dumps", "xml-shapes")
-        for folder in folders
-        for path in Path(folder).glob(f"{name}.tar.xz")
-    ]
-    if len(archives) < 2:
-        pytest.skip("the sets are not in BREAKEVEN_DATA as .tar.xz")
-    seen = 0
-    for archive in archives:
-        with tarfile.open(archive) as files:
-            for member in filter(tarfile.TarInfo.isfile, files):
-                data = files.extractfile(member).read()
-                (tmp_path / "real").write_bytes(data)
-                seen += 1
-                if member.name.endswith(("-index.xml.bz2", "_ja.bz2", ".dtd")):
-                    assert ", column " in breakeven.refusal("xml", "real")
-                    continue
-                expected = read_with_expat(bz2.decompress(data) if member.name.endswith(".bz2") else data)[0]
-                assert json_lines(breakeven.ok("xml", "real", "--dump").stdout) == expected, member.name
-    assert seen == 13
+    files = real_files("wikipedia-dumps") | real_files("xml-shapes")
+    assert len(files) == 13
+    for name, data in files.items():
+        (tmp_path / "real").write_bytes(data)
+        if name.endswith(("-index.xml.bz2", "_ja.bz2", ".dtd")):
+            assert ", column " in breakeven.refusal("xml", "real")
+            continue
+        expected = read_with_expat(bz2.decompress(data) if name.endswith(".bz2") else data)[0]
+        assert json_lines(breakeven.ok("xml", "real", "--dump").stdout) == expected, name

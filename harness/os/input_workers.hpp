@@ -1,0 +1,16 @@
+#pragma once
+
+namespace breakeven {
+
+/// What may decompress a user's input, where its format lets the work be shared.
+struct InputWorkers {
+  /// Zero means all that the process may use.
+  int threads = 0;
+  /// The number of a GPU that the user has asked for, or -1.
+  int gpu = -1;
+};
+
+/// It applies to the input that this thread opens.
+inline thread_local InputWorkers input_workers;
+
+}  // namespace breakeven

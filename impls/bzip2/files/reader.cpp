@@ -1,0 +1,169 @@
+#include "impls/bzip2/files/reader.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include "datasets/io/decompress.hpp"
+#include "harness/os/input_workers.hpp"
+#include "harness/runtime/gpu.hpp"
+#include "harness/runtime/system.hpp"
+
+namespace breakeven::bzip2 {
+namespace {
+
+/// The first part is small, so that the start of a text comes soon. Later ones grow to a batch, or to several blocks,
+/// since the block that a part's end cuts is read twice.
+constexpr std::size_t first_part_bytes = std::size_t{1} << 20;
+constexpr std::size_t least_full_part_bytes = std::size_t{4} << 20;
+constexpr std::size_t growth = 4;
+
+/// The room for text, as a multiple of the input. Text that shrinks more takes several steps.
+constexpr std::size_t text_ratio = 5;
+
+/// Four buffers of a batch are pinned for the GPU, so a stream takes smaller batches than would fill it.
+constexpr std::size_t gpu_batch_blocks = 512;
+
+class TextStream final : public datasets::ByteStream {
+ public:
+  TextStream(datasets::Stream source, const Options& options, int gpu)
+      : ByteStream(source->name()), reader_(std::move(source), options, gpu, Reader::Padding::allowed) {}
+
+ private:
+  std::size_t produce(std::span<char> bytes) override {
+    if (text_.empty()) text_ = reader_.next();
+    const std::size_t count = text_.copy(bytes.data(), bytes.size());
+    text_.remove_prefix(count);
+    return count;
+  }
+
+  Reader reader_;
+  std::string_view text_;
+};
+
+datasets::Stream open_with_workers(datasets::Stream source) {
+  // A file of a few blocks leaves the GPU nearly idle, and a folder may hold thousands.
+  constexpr std::uint64_t least_gpu_bytes = std::uint64_t{16} << 20;
+  const auto extent = source->unread_extent();
+  const bool is_small = extent && extent->end - extent->first < least_gpu_bytes;
+  // Where threads read files side by side, each keeps to itself.
+  const Backend backend = omp_in_parallel() != 0                ? Backend::seq
+                          : input_workers.gpu >= 0 && !is_small ? Backend::cuda
+                                                                : Backend::omp;
+  const Options options{.backend = backend, .threads = input_workers.threads};
+  return std::make_unique<TextStream>(std::move(source), options, input_workers.gpu);
+}
+
+Options for_streaming(Options options) {
+  if (options.backend == Backend::seq) options.threads = 1;
+  if (options.threads == 0) options.threads = usable_threads();
+  if (options.backend == Backend::cuda && options.batch_blocks == 0) options.batch_blocks = gpu_batch_blocks;
+  return options;
+}
+
+}  // namespace
+
+Reader::Reader(datasets::Stream source, const Options& options, int gpu, Padding padding)
+    : source_(std::move(source)),
+      options_(for_streaming(options)),
+      gpu_(gpu),
+      padding_(padding),
+      part_bytes_(first_part_bytes),
+      worker_(options_.threads) {}
+
+std::string_view Reader::next() try {
+  while (!has_ended_) {
+    if (!is_stepping_) start_step();
+    has_ended_ = finish_step();
+    const std::string_view text(texts_[turn_].data(), progress_.produced);
+    if (options_.threads > 1 && !has_ended_ && !current_->pauses) {
+      turn_ ^= 1;
+      start_step();
+    }
+    if (!text.empty()) return text;
+  }
+  return {};
+} catch (const Damage& damage) {
+  is_stepping_ = false;
+  has_ended_ = padding_ == Padding::allowed && damage.follows_last_stream && is_padding_from(damage.offset);
+  if (has_ended_) return {};
+  throw InputError(
+      fmt::format("{}: {}{}", source_->name(), damage.what(), damage.offset > 0 ? "; get a new copy" : ""));
+}
+
+void Reader::read_ahead() {
+  if (has_read_ahead_ || current_->is_last) return;
+  const auto extent = source_->unread_extent();
+  // One byte more than is left finds the file's end at once.
+  const std::size_t wanted =
+      extent ? std::min<std::uint64_t>(part_bytes_, extent->end - extent->first + 1) : part_bytes_;
+  Part& part = *ahead_;
+  part.bytes.resize(most_block_bytes + wanted);
+  const std::span room(reinterpret_cast<char*>(part.bytes.data()) + most_block_bytes, wanted);
+  part.size = 0;
+  part.is_last = part.pauses = false;
+  while (part.size < wanted && !part.is_last && !part.pauses) {
+    const std::size_t count = source_->read(room.subspan(part.size));
+    part.size += count;
+    part.is_last = count == 0;
+    part.pauses = !extent && count > 0 && ends_like_a_stream(std::as_bytes(room.first(part.size)));
+  }
+  has_read_ahead_ = true;
+}
+
+/// After a pause, all the text so far must be out before the source is waited for.
+bool Reader::needs_input() const {
+  if (current_->is_last || window_.size() > most_block_bytes) return false;
+  return !current_->pauses || progress_.produced == 0;
+}
+
+void Reader::start_step() {
+  if (needs_input()) {
+    read_ahead();
+    std::byte* const first = ahead_->bytes.data() + most_block_bytes - window_.size();
+    std::ranges::copy(window_, first);
+    window_ = {first, window_.size() + ahead_->size};
+    std::swap(current_, ahead_);
+    has_read_ahead_ = false;
+  }
+  worker_.start([this, &text = texts_[turn_]] { step(text); });
+  is_stepping_ = true;
+  if (options_.threads > 1 && !current_->pauses) read_ahead();
+}
+
+void Reader::step(HostArray<char>& text) {
+  const bool uses_gpu = options_.backend == Backend::cuda;
+  if (!engine_) {
+    if (const std::string obstacle = uses_gpu ? gpu::select(gpu_) : ""; !obstacle.empty()) throw InputError(obstacle);
+    engine_ = make_engine(options_);
+  }
+  text.resize(std::max({text.size(), most_block_text_bytes, text_ratio * current_->size}));
+  if (uses_gpu) {
+    current_->bytes.pin();
+    text.pin();
+  }
+  progress_ = engine_->step(window_, current_->is_last, text);
+}
+
+/// Returns whether the file has ended.
+bool Reader::finish_step() {
+  worker_.wait();
+  is_stepping_ = false;
+  window_ = window_.subspan(progress_.consumed);
+  offset_ += progress_.consumed;
+  part_bytes_ = std::min(growth * part_bytes_, std::max(least_full_part_bytes, engine_->batch_bytes()));
+  return engine_->has_ended();
+}
+
+bool Reader::is_padding_from(std::uint64_t offset) {
+  std::string rest;
+  const auto append = [&](const std::byte* bytes, std::size_t size) {
+    rest.append(reinterpret_cast<const char*>(bytes), std::min(size, datasets::tar_record_bytes));
+  };
+  append(window_.data() + (offset - offset_), window_.size() - (offset - offset_));
+  if (has_read_ahead_) append(ahead_->bytes.data() + most_block_bytes, ahead_->size);
+  return datasets::is_tar_padding(rest.append(source_->peek(datasets::tar_record_bytes)), offset);
+}
+
+void read_all_input_through_engine() { datasets::read_bzip2_with(open_with_workers); }
+
+}  // namespace breakeven::bzip2

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+
+#include "datasets/io/byte_stream.hpp"
+#include "harness/runtime/host/background.hpp"
+#include "harness/runtime/host_array.hpp"
+#include "impls/bzip2/bzip2.hpp"
+
+namespace breakeven::bzip2 {
+
+/// Streams a file or a pipe through an engine, in bounded memory. With more than one thread, the engine works on one
+/// part while the caller has the text before it. The source is read on the caller's thread alone.
+class Reader {
+ public:
+  /// Whether zeros that fill up a tar's last record may follow the last stream.
+  enum class Padding { refused, allowed };
+
+  /// `gpu` is the one that the cuda backend selects.
+  Reader(datasets::Stream source, const Options& options, int gpu, Padding padding);
+
+  /// The next text, or nothing at the end. It lasts until the next call. All sound text is returned before an
+  /// InputError names the file and the damage.
+  std::string_view next();
+
+ private:
+  /// Compressed bytes, behind room for what the part before leaves over.
+  struct Part {
+    HostArray<std::byte> bytes;
+    std::size_t size = 0;
+    bool is_last = false;
+    /// The source is a pipe that has just ended a stream, so its writer may be waiting for an answer.
+    bool pauses = false;
+  };
+
+  void read_ahead();
+  void start_step();
+  void step(HostArray<char>& text);
+  bool finish_step();
+  bool is_padding_from(std::uint64_t offset);
+  bool needs_input() const;
+
+  datasets::Stream source_;
+  Options options_;
+  int gpu_;
+  Padding padding_;
+  std::unique_ptr<Engine> engine_;
+
+  std::array<Part, 2> parts_;
+  Part* current_ = &parts_.front();
+  Part* ahead_ = &parts_.back();
+  bool has_read_ahead_ = false;
+  std::size_t part_bytes_;
+  /// What the engine has yet to consume of the current part, and where that starts in the file.
+  std::span<const std::byte> window_;
+  std::uint64_t offset_ = 0;
+
+  std::array<HostArray<char>, 2> texts_;
+  std::size_t turn_ = 0;
+  Progress progress_;
+  bool is_stepping_ = false;
+  bool has_ended_ = false;
+  Background worker_;
+};
+
+/// Hands the engine to datasets/io, so that all bzip2 input of this program goes through it.
+void read_all_input_through_engine();
+
+}  // namespace breakeven::bzip2
