@@ -91,7 +91,7 @@ def test_require_cuda_turns_a_missing_gpu_into_a_failure(faulty):
     assert "--require cuda" in faulty.exits(3, *plain(backend="seq,cuda"), "--require", "cuda", env=NO_GPU).stderr
 
 
-def assert_resumes(faulty, tmp_path, arguments, cases):
+def assert_resumes(faulty, tmp_path, arguments, cases, was_killed=False):
     before = [row for row in table(tmp_path) if row["disturbed"] != "1"]
     assert 0 < len(table(tmp_path)) < cases
     json.loads((tmp_path / "out/run.json").read_text())
@@ -101,7 +101,11 @@ def assert_resumes(faulty, tmp_path, arguments, cases):
     assert len({row["case"] for row in rows}) == len(rows) == cases
     assert len(samples) == sum(int(row["repetitions"]) for row in rows)
     assert len(table(tmp_path, "phases")) == cases
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["faulty", "run.json"]
+    # A run that is killed while it writes a file cannot remove the hidden draft.
+    assert sorted(path.name for path in (tmp_path / "out").glob("[!.]*" if was_killed else "*")) == [
+        "faulty",
+        "run.json",
+    ]
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 143)])
@@ -115,7 +119,7 @@ def test_a_stopped_run_leaves_valid_files_and_resumes(faulty, tmp_path, stop, co
         stderr = run.communicate()[1]
     assert run.returncode == code
     assert ("to resume" in stderr) == (stop != signal.SIGKILL)
-    assert_resumes(faulty, tmp_path, arguments, 6)
+    assert_resumes(faulty, tmp_path, arguments, 6, was_killed=stop == signal.SIGKILL)
 
 
 def test_a_hanging_peer_dies_with_a_killed_supervisor(faulty, tmp_path):
