@@ -28,7 +28,7 @@ constexpr unsigned last_near_symbol = near_places;
 class List {
  public:
   explicit List(std::uint8_t* bytes) : bytes_(bytes) {}
-  unsigned take_near(unsigned symbol) { return symbol < run_symbols ? bytes_[0] : take_far(symbol); }
+  unsigned take_near(std::size_t symbol) { return symbol < run_symbols ? bytes_[0] : take_far(symbol); }
   unsigned take_far(unsigned symbol) {
     std::rotate(bytes_, bytes_ + symbol - 1, bytes_ + symbol);
     return bytes_[0];
@@ -65,7 +65,7 @@ class List {
   HWY_INLINE explicit List(std::uint8_t* bytes)
       : bytes_(bytes), low_(hn::LoadU(tag, bytes)), high_(hn::LoadU(tag, bytes + 16)) {}
 
-  HWY_INLINE unsigned take_near(unsigned symbol) {
+  HWY_INLINE unsigned take_near(std::size_t symbol) {
     const std::uint8_t* order = shuffles.by_symbol[symbol];
     const Bytes low = hn::Or(pick(low_, order), pick(high_, order + 32));
     high_ = hn::Or(pick(low_, order + 16), pick(high_, order + 48));
@@ -76,14 +76,16 @@ class List {
   HWY_INLINE unsigned take_far(unsigned symbol) {
     const unsigned place = symbol - 1;
     const std::uint8_t byte = bytes_[place];
-    Bytes before = high_;
+    hn::StoreU(high_, tag, bytes_ + 16);
     high_ = hn::CombineShiftRightBytes<15>(tag, high_, low_);
     low_ = hn::CombineShiftRightBytes<15>(tag, low_, hn::Set(tag, byte));
-    for (unsigned first = near_places; first <= place; first += 16) {
-      const Bytes old = hn::LoadU(tag, bytes_ + first);
-      const Bytes moved = hn::CombineShiftRightBytes<15>(tag, old, before);
-      hn::StoreU(hn::IfThenElse(hn::FirstN(tag, std::min(16U, place - first + 1)), moved, old), tag, bytes_ + first);
-      before = old;
+    // All of the list is rewritten, from its end, since a loop that stopped at the place would be mispredicted.
+    constexpr hn::CappedTag<std::uint8_t, 32> wide;
+    const auto last = hn::Set(wide, place);
+    for (unsigned first = 256 - hn::Lanes(wide); first >= near_places; first -= hn::Lanes(wide)) {
+      const auto stays = hn::Gt(hn::Iota(wide, first), last);
+      const auto old = hn::LoadU(wide, bytes_ + first);
+      hn::StoreU(hn::IfThenElse(stays, old, hn::LoadU(wide, bytes_ + first - 1)), wide, bytes_ + first);
     }
     return byte;
   }
@@ -153,6 +155,23 @@ class FastBits {
 /// What a symbol stands for: so many rows that end with one byte, packed as a link is.
 using Rows = std::uint32_t;
 
+/// What a near symbol stands for if no digits of a run are before it.
+struct Weight {
+  Rows rows;
+  /// All ones for a run's digit, and otherwise zero.
+  std::uint32_t if_run;
+};
+struct Weights {
+  constexpr Weights() {
+    for (unsigned symbol = 0; symbol <= last_near_symbol; ++symbol)
+      by_symbol[symbol] = symbol < run_symbols ? Weight{(symbol + 1) << link_shift, ~0U} : Weight{1 << link_shift, 0};
+  }
+  Weight by_symbol[last_near_symbol + 1]{};
+};
+constexpr Weights weights;
+
+constexpr unsigned first_far_entry = (last_near_symbol + 1) << Table::length_bits;
+
 /// Turns symbols into Rows, a group at a time.
 class GroupReader {
  public:
@@ -165,11 +184,11 @@ class GroupReader {
       bits.refill();
 #pragma GCC unroll 5
       for (unsigned i = first; i < first + symbols_a_refill; ++i) {
-        const unsigned entry = code.table[bits.peek() >> (64 - table_bits)];
+        std::size_t entry = code.table[bits.peek() >> (64 - table_bits)];
         bits.skip(Table::length_of(entry));
-        unsigned symbol = Table::symbol_of(entry);
-        if (HWY_UNLIKELY(symbol > last_near_symbol)) {
-          if (symbol == Table::no_symbol) symbol = read_long_word(code);
+        if (HWY_UNLIKELY(entry >= first_far_entry)) {
+          if (Table::symbol_of(entry) == Table::no_symbol) entry = read_long_word(code);
+          const unsigned symbol = Table::symbol_of(entry);
           if (symbol >= end_symbol) {
             stop = symbol;
             return i;
@@ -182,9 +201,11 @@ class GroupReader {
         }
         // Runs and other symbols take the same path, since a branch between them cannot be predicted. A run that is
         // too long for a block may overflow here, but only after a digit that is too large already.
-        const unsigned if_run = symbol < run_symbols ? ~0U : 0U;
-        rows[i] = ((symbol & if_run) + 1) << link_shift << (digits_ & if_run & 31) | list_.take_near(symbol);
-        digits_ = (digits_ + 1) & if_run;
+        const std::size_t symbol = entry >> Table::length_bits;
+        const Weight& weight = weights.by_symbol[symbol];
+        digits_ &= weight.if_run;
+        rows[i] = weight.rows << (digits_ & 31) | list_.take_near(symbol);
+        digits_ -= weight.if_run;
       }
     }
     return group_symbols;
@@ -199,7 +220,7 @@ class GroupReader {
     const unsigned entry = code.long_entry(bits.peek() >> 32);
     bits.skip(Table::length_of(entry));
     bits.refill();
-    return Table::symbol_of(entry);
+    return entry;
   }
 
   List list_;
@@ -249,7 +270,9 @@ HWY_INLINE Symbols decode_symbols(Window reach, std::uint64_t bit, BlockHeader<t
   std::uint32_t* const full = links + most_packed_bytes;
   for (unsigned size = group_symbols; size == group_symbols && place <= full;) {
     if (!selectors.has_more() || !reader.bits.prepare_group(tail)) break;
-    size = reader.read(header.codes[selectors.next()], group.data());
+    const Table* code = &header.codes[selectors.next()];
+    asm("" : "+r"(code));  // or GCC works this address out again for each symbol
+    size = reader.read(*code, group.data());
     place = write_links({group.data(), size}, next_links, place, full);
   }
   const Fault fault = place > full ? Fault::overfull : reader.stop == end_symbol ? Fault::none : Fault::code;
