@@ -15,9 +15,9 @@ breakeven_library(datasets
           PkgConfig::highway PkgConfig::isal PkgConfig::utf8proc PkgConfig::zstd)
 
 breakeven_library(datasets_plugin
-  SOURCES corpus_arguments.cpp dictionary_arguments.cpp flags.cpp catalogue/command.cpp catalogue/debian_package.cpp
+  SOURCES corpus_arguments.cpp dictionary_arguments.cpp flags.cpp rank_shares.cpp catalogue/command.cpp catalogue/debian_package.cpp
           catalogue/download.cpp
           catalogue/fetch.cpp catalogue/recipes.cpp catalogue/wikipedia.cpp
-  PUBLIC breakeven::datasets breakeven::harness
+  PUBLIC breakeven::datasets breakeven::harness breakeven::ranks
   PRIVATE fmt::fmt LibArchive::LibArchive ${CMAKE_DL_LIBS})
 target_include_directories(breakeven_datasets_plugin SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # it is loaded on demand

@@ -5,6 +5,8 @@
 #include <atomic>
 
 #include "datasets/formats/uncut.hpp"
+#include "datasets/rank_shares.hpp"
+#include "harness/mpi/message.hpp"
 #include "harness/os/overwriting.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
@@ -60,20 +62,42 @@ void CorpusArguments::refuse_output(const fs::path& output, Names other_inputs) 
   refuse_joining(output, other_inputs);
 }
 
-void CorpusArguments::note_repeated_paths() const {
+Names CorpusArguments::notes_on_repeated_paths() const {
+  Names notes;
   for (const std::string& path : paths_) {
     const auto holds = [&](const std::string& other) { return &other != &path && lies_within(path, other); };
     if (paths_.size() <= most_paths_to_compare && std::ranges::any_of(paths_, holds))
-      tell({path + " is given twice, and counts twice"});
+      notes.push_back(path + " is given twice, and counts twice");
   }
+  return notes;
+}
+
+/// Each id goes to one rank, which so sees all that are equal to it.
+void CorpusArguments::refuse_repeated_ids(const ToolRank& rank) const {
+  std::vector<std::string> lines(rank.world().size());
+  for (std::string_view rest = names_.view(); !rest.empty();) {
+    const std::string_view id = take_line(rest);
+    lines[std::hash<std::string_view>()(id) % lines.size()].append(id).push_back('\n');
+  }
+  lines = rank.world().deal(std::move(lines));
+  rank.together([&] {
+    std::unordered_set<std::string_view> ids;
+    for (std::string_view rest : lines) {
+      while (!rest.empty()) {
+        if (const std::string_view id = take_line(rest); !ids.insert(id).second)
+          throw InputError(fmt::format("{}: two documents have the id '{}'", join(paths_), id));
+      }
+    }
+  });
 }
 
 void CorpusArguments::read(Background& worker, const Reading& reading, const std::function<void(const Batch&)>& take) {
-  note_repeated_paths();
+  const ToolRank* const rank = reading.rank;
   std::size_t blank = 0;
   UncutDetector detector;
   const bool must_be_cut = !format().allows_uncut && !has_dictionary() && !reading.will_be_cut;
   Batches batches(worker, reading.expects_gpu ? gpu_batches : cpu_batches(reading.threads), [&](Batch& batch) {
+    if (rank != nullptr) rank->check_for_stop();
     if (reading.has_gpu()) batches.pin(batch);
     first_text_ += batch.view().substr(0, first_text_bytes - first_text_.size());
     if (must_be_cut) detector.add(batch.view());
@@ -83,13 +107,26 @@ void CorpusArguments::read(Background& worker, const Reading& reading, const std
   names_.id_columns = reading.id_columns;
   names_.wiki_links = reading.wiki_links;
   DocumentReader reader(format(), reading.threads, batches, &names_);
-  reader.read(paths_);
-  batches.release();
+  reader.notes = notes_on_repeated_paths();
+  if (rank == nullptr) {
+    reader.read(paths_);
+    batches.release();
+    detector.refuse_uncut(paths_);
+  } else {
+    read_share(*rank, paths_, reader, worker);
+    batches.release();
+    if (!format().table.id_column.empty()) refuse_repeated_ids(*rank);
+    UncutDetector all;
+    for (const UncutDetector& each : gather_all(rank->world(), detector)) all += each;
+    rank->together([&] { all.refuse_uncut(paths_); });
+    blank = sum_over(rank->world(), blank);
+  }
   first_text_ += '\n';
-  detector.refuse_uncut(paths_);
-  tell(reader.notes);
-  if (blank > 0)
-    tell({fmt::format("blank documents are empty rows, and count in an idf that is learnt from them: {}", blank)});
+  if (blank > 0) {
+    reader.notes.push_back(
+        fmt::format("blank documents are empty rows, and count in an idf that is learnt from them: {}", blank));
+  }
+  rank != nullptr ? rank->tell_once(reader.notes) : tell(reader.notes);
 }
 
 InputError CorpusArguments::refusal_of(std::size_t document, const std::string& cause) const {

@@ -2,6 +2,7 @@
 
 #include "datasets/dictionary_arguments.hpp"
 #include "datasets/flags.hpp"
+#include "harness/mpi/ranks_tool.hpp"
 
 namespace breakeven::datasets {
 
@@ -38,6 +39,8 @@ class CorpusArguments {
     WikiLinks* wiki_links = nullptr;
     /// The caller has a dictionary from elsewhere than --dict.
     bool will_be_cut = false;
+    /// If given, all ranks read together, and this one gets its share.
+    const ToolRank* rank = nullptr;
   };
 
   /// Reads the corpus, while `take` works on its batches on the worker's thread.
@@ -55,7 +58,8 @@ class CorpusArguments {
   const std::string& first_text() const { return first_text_; }
 
  private:
-  void note_repeated_paths() const;
+  Names notes_on_repeated_paths() const;
+  void refuse_repeated_ids(const ToolRank& rank) const;
 
   Names paths_;
   InputFlags input_{InputFlags::Kind::corpus};

@@ -58,7 +58,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # What a plug-in needs to run on ranks. It is apart, so that the harness links without MPI.
-breakeven_library(ranks SOURCES mpi/ranks.cpp HEADERS mpi/ranks.hpp PUBLIC breakeven::harness breakeven::mpi PRIVATE fmt::fmt)
+breakeven_library(ranks SOURCES mpi/ranks.cpp mpi/ranks_tool.cpp HEADERS mpi/ranks.hpp PUBLIC breakeven::harness breakeven::mpi PRIVATE fmt::fmt)
 
 # A program learns where its own experiments and the harness's scripts are: see cli/main.hpp.
 set(package_folder "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${BREAKEVEN_SHARE_FOLDER}>")

@@ -64,6 +64,19 @@ Names DocumentNames::list() const {
   return names;
 }
 
+std::vector<InputFile> list_documents(const std::string& path, bool is_alone, const DocumentFormat& format,
+                                      Names& notes, const OnIdle& on_idle) {
+  std::vector<InputFile> files = list_input(path, format.encoding, notes, on_idle);
+  for (InputFile& file : files) {
+    if (!file.member.empty()) {
+      if (!is_alone) file.member = std::filesystem::path(path) / file.member;
+    } else if (!is_alone || !format.splits_files()) {
+      file.member = path;
+    }
+  }
+  return files;
+}
+
 DocumentReader::DocumentReader(DocumentFormat format, int threads, Batches& batches, DocumentNames* names)
     : format_(std::move(format)), threads_(threads), batches_(batches), names_(names) {
   format_.table.lists_others = names != nullptr && names->id_columns != nullptr && format_.numbers_by_default();
@@ -78,6 +91,19 @@ void DocumentReader::read(const Names& paths) {
 
 void DocumentReader::read(const InputFile& file) {
   to_the_end([&] { read_files({&file, 1}); });
+}
+
+void DocumentReader::read(const std::vector<FileList>& lists) {
+  to_the_end([&] {
+    // A folder's files are read side by side. Any other has been opened to be listed, and a process may hold only so
+    // many.
+    std::vector<InputFile> files;
+    for (const FileList& list : lists) {
+      std::ranges::move(list(notes), std::back_inserter(files));
+      if (!files.empty() && files.back().size == 0) read_files(std::exchange(files, {}));
+    }
+    read_files(files);
+  });
 }
 
 void DocumentReader::to_the_end(const std::function<void()>& reading) {
@@ -98,16 +124,7 @@ void DocumentReader::read_path(const std::string& path, bool is_alone) {
     batches_.hand_over();
   };
   const bool answers_at_once = format_.is_running_text && !format_.splits_files();
-  std::vector<InputFile> files = list_input(path, format_.encoding, notes, answers_at_once ? on_idle : OnIdle());
-  for (InputFile& file : files) {
-    // From here on, `member` is what the names of the file's documents start with.
-    if (!file.member.empty()) {
-      if (!is_alone) file.member = std::filesystem::path(path) / file.member;
-    } else if (!is_alone || !format_.splits_files()) {
-      file.member = path;
-    }
-  }
-  read_files(files);
+  read_files(list_documents(path, is_alone, format_, notes, answers_at_once ? on_idle : OnIdle()));
 }
 
 void DocumentReader::read_files(std::span<const InputFile> files) {
@@ -232,8 +249,8 @@ void DocumentReader::take_articles(std::span<const Articles> parts) {
 void DocumentReader::read_text(const InputFile& file, Stream bytes) {
   const bool is_one_document = !format_.lines && !format_.is_running_text;
   line_prefix_ = prefix_of(file);
-  line_number_ = format_.first_id.value_or(1);
-  TextReader reader(std::move(bytes), format_.encoding, notes);
+  line_number_ = format_.first_id.value_or(1) + (file.start ? file.start->lines_before : 0);
+  TextReader reader = text_of(file, std::move(bytes));
   bool is_line_open = false;
   // Returns false at the file's end.
   const auto read_until = [&](std::size_t due) {
@@ -300,8 +317,14 @@ void DocumentReader::end_lines() {
   names_->count += lines;
 }
 
+TextReader DocumentReader::text_of(const InputFile& file, Stream bytes) {
+  TextReader text(std::move(bytes), format_.encoding, notes);
+  if (file.start) text.start_at(*file.start);
+  return text;
+}
+
 void DocumentReader::read_column(const InputFile& file) {
-  BlockReader blocks(TextReader(file.open(), format_.encoding, notes));
+  BlockReader blocks(text_of(file, file.open()));
   const std::string path = blocks.name();
   // The files of a corpus need have no more in common than the column.
   ColumnReader(format_.table, threads_, notes).read(std::move(blocks), [&](std::span<const ParsedBlock> rows) {

@@ -41,6 +41,13 @@ struct DocumentNames {
   Names list() const;
 };
 
+/// The files of one of a corpus's paths. Each one's `member` is what the names of its documents start with.
+std::vector<InputFile> list_documents(const std::string& path, bool is_alone, const DocumentFormat& format,
+                                      Names& notes, const OnIdle& on_idle = {});
+
+/// Lists some files once they are due, and adds to the notes.
+using FileList = std::function<std::vector<InputFile>(Names& notes)>;
+
 /// Reads the documents of folders, archives and files into batches, in order and as UTF-8, on several threads.
 class DocumentReader {
  public:
@@ -51,6 +58,9 @@ class DocumentReader {
   /// fault. If running text comes from a pipe, its lines are handed over whenever the pipe is idle.
   void read(const Names& paths);
   void read(const InputFile& file);
+  void read(const std::vector<FileList>& lists);
+
+  const DocumentFormat& format() const { return format_; }
 
   /// What the user should be told.
   Names notes;
@@ -68,6 +78,7 @@ class DocumentReader {
   void read_export(Stream bytes);
   void take_articles(std::span<const Articles> parts);
   void read_text(const InputFile& file, Stream bytes);
+  TextReader text_of(const InputFile& file, Stream bytes);
   void read_column(const InputFile& file);
   void take_rows(std::span<const ParsedBlock> blocks, const std::string& prefix, const std::string& path);
 

@@ -11,6 +11,13 @@ class UncutDetector {
   /// Takes whole documents in UTF-8.
   void add(std::string_view text);
 
+  /// Adds what another has seen of the same corpus.
+  void operator+=(const UncutDetector& other) {
+    letters_ += other.letters_;
+    unspaced_ += other.unspaced_;
+    in_long_runs_ += other.in_long_runs_;
+  }
+
   bool is_uncut() const { return 2 * unspaced_ > letters_ && 2 * in_long_runs_ > unspaced_; }
 
   /// Throws an InputError that names these paths if is_uncut().

@@ -24,9 +24,12 @@ class BlockReader {
   static constexpr std::size_t usual_block_bytes = std::size_t{256} << 10;
 
   explicit BlockReader(TextReader text, std::size_t block_bytes = usual_block_bytes)
-      : text_(std::move(text)), block_bytes_(block_bytes) {}
+      : text_(std::move(text)),
+        block_bytes_(block_bytes),
+        first_line_(text_.start() ? text_.start()->lines_before + 1 : 1) {}
 
   const std::string& name() const { return text_.name(); }
+  bool is_whole_file() const { return !text_.start(); }
 
   /// The text's start, for working out its format.
   struct Sample {
@@ -57,7 +60,7 @@ class BlockReader {
   std::size_t blocks_a_round_ = 1;
   HostArray<char> held_;
   std::size_t taken_ = 0;
-  std::size_t first_line_ = 1;
+  std::size_t first_line_;
   bool has_ended_ = false;
   std::exception_ptr failure_;
 };

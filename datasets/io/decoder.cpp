@@ -107,13 +107,16 @@ ByteStream* Decoder::unchecked_utf8() {
 }
 
 std::optional<FileExtent> Decoder::unread_utf8() {
-  if (!converter_ || !converter_->is_utf8() || has_failed_ || has_ended_) return std::nullopt;
+  if (has_failed_ || has_ended_) return std::nullopt;
+  choose_encoding();
+  if (!converter_->is_utf8()) return std::nullopt;
   std::optional<FileExtent> rest = bytes_->unread_extent();
   if (rest) rest->first -= undecoded_.size();
   return rest;
 }
 
 void Decoder::seek(std::uint64_t offset) {
+  choose_encoding();  // by the file's start
   undecoded_ = {};
   bytes_->seek(offset);
 }

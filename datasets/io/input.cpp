@@ -141,6 +141,12 @@ std::vector<InputFile> list_input(const std::string& path, const Encoding& encod
   return files;
 }
 
+bool is_plain_file(const std::string& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return false;
+  const Opened opened = open_path(path);
+  return opened.is_one_file() && opened.bytes->file();
+}
+
 Stream open_input(const std::string& path, const Encoding& encoding, Names& notes) {
   Opened opened = open_path(path);
   if (opened.is_one_file()) return std::move(opened.bytes);

@@ -16,6 +16,8 @@ struct InputFile {
   std::uint64_t size;
   /// Opens it, decompressed. Call it once, from any thread.
   std::function<Stream()> open;
+  /// If it stands for some of a file's lines: the first of them. The stream then ends after the last.
+  std::optional<LinePlace> start;
 };
 
 /// A file or a pipe as it is. It must not be the file that this command's output is redirected to.
@@ -25,6 +27,9 @@ Stream open_unless_output(const std::string& path, const OnIdle& on_idle = {});
 /// are an error.
 std::vector<InputFile> list_input(const std::string& path, const Encoding& encoding, Names& notes,
                                   const OnIdle& on_idle = {});
+
+/// Whether the path names a regular file that is neither compressed nor an archive.
+bool is_plain_file(const std::string& path);
 
 /// For a reader of one file: a folder or an archive must hold exactly one.
 Stream open_input(const std::string& path, const Encoding& encoding, Names& notes);

@@ -79,6 +79,14 @@ std::size_t tidy_lines(std::span<char> lines, bool starts_line, int threads) {
 
 }  // namespace
 
+void TextReader::start_at(LinePlace place) {
+  start_ = place;
+  if (place.offset == 0) return;
+  decoder_.seek(place.offset);
+  lines_ = place.lines_before;
+  line_end_ = LineEnd::line_feed;
+}
+
 bool TextReader::append_lines(HostArray<char>& text, std::size_t bytes, int threads) {
   if (line_end_ != LineEnd::line_feed || !held_.empty() || has_ended_) return false;
   const std::optional<FileExtent> rest = decoder_.unread_utf8();

@@ -7,6 +7,12 @@
 
 namespace breakeven::datasets {
 
+/// Where a line of a file starts, and how many stand before it.
+struct LinePlace {
+  std::uint64_t offset;
+  std::size_t lines_before;
+};
+
 /// A stream as text: UTF-8 with LF line ends, no zero byte, and no byte order mark at the start of a line.
 ///
 /// A line ends with LF or CRLF. In a file that has no LF it ends with CR; elsewhere a CR is a character like any other.
@@ -17,6 +23,12 @@ class TextReader {
       : decoder_(std::move(bytes), encoding, notes), encoding_flag_(encoding.name_flag) {}
 
   const std::string& name() const { return decoder_.name(); }
+
+  /// Makes this a reader of some of a file's lines, from there to the stream's end. The file must be plain UTF-8 with
+  /// LF, and nothing may have been read.
+  void start_at(LinePlace place);
+  /// Nothing if it reads a whole file.
+  const std::optional<LinePlace>& start() const { return start_; }
 
   /// The next whole characters, or nothing at the end. The view lasts until the next call.
   std::string_view next();
@@ -39,6 +51,7 @@ class TextReader {
 
   Decoder decoder_;
   std::string_view encoding_flag_;
+  std::optional<LinePlace> start_;
   LineEnd line_end_ = LineEnd::unknown;
   /// From a CR whose meaning depends on what follows it.
   std::string held_;

@@ -29,8 +29,12 @@ Names launcher() {
 }  // namespace
 
 std::vector<Axis> rank_axes() {
-  return {{"ranks", "MPI processes", Axis::Kind::count, {"2"}, Axis::Role::setting, 1, 4096},
-          word_axis("ranks_on", "what the ranks work on; auto is a GPU where there is one", {"auto", "cpu", "gpu"})};
+  using enum Axis::Reach;
+  return {reaching(both, {"ranks", "MPI processes", Axis::Kind::count, {"2"}, Axis::Role::setting, 1, 4096}),
+          reaching(both, word_axis("ranks_on", "what the ranks work on; auto is a GPU where there is one",
+                                   {"auto", "cpu", "gpu"})),
+          reaching(tool, word_axis("scaling", "whether a command's ranks share the input, or it is given once for each",
+                                   {"strong", "weak"}))};
 }
 
 Variant on_ranks(Variant variant, const std::function<std::size_t(const Case&)>& count, const std::string& absence) {

@@ -11,8 +11,16 @@ namespace breakeven {
 /// A counter that an mpi case on GPUs reports: the ranks that work on a GPU, over the number of those GPUs.
 inline constexpr const char* ranks_a_gpu_counter = "ranks_a_gpu";
 
-/// The axes `ranks`, for their number, and `ranks_on`, for whether they work on GPUs.
+/// A counter of a command on ranks: the most bytes that one of them has sent.
+inline constexpr const char* rank_bytes_counter = "rank_bytes_sent";
+
+/// The axes `ranks`, for their number, `ranks_on`, for whether they work on GPUs, and for commands `scaling`.
 std::vector<Axis> rank_axes();
+
+/// How often a command is given its input, which must be its first argument: with `scaling=weak`, once for each rank.
+inline std::size_t copies_of(const Case& c) {
+  return c.values.contains("scaling") && c.word("scaling") == "weak" ? c.count("ranks") : 1;
+}
 
 /// Makes a variant run under mpirun, with as many ranks as `count` says. `absence` is why this build has no MPI.
 Variant on_ranks(Variant variant, const std::function<std::size_t(const Case&)>& count, const std::string& absence);

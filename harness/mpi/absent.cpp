@@ -15,6 +15,10 @@ std::string World::absence() {
 void World::send(int /*to*/, std::string_view /*message*/) const {}
 std::pair<int, std::string> World::receive(int /*from*/) const { return {}; }
 std::vector<std::string> World::exchange(std::string_view /*message*/) const { return {}; }
+std::vector<std::string> World::deal(std::vector<std::string> messages) const { return messages; }
+void World::call_for_stop() const {}
+bool World::is_stop_called_for() const { return false; }
+void World::accept_stop(int /*caller*/) const {}
 void World::barrier() const {}
 void World::abort(int /*exit_code*/) const { std::abort(); }
 

@@ -90,4 +90,42 @@ T broadcast(const World& world, T value) {
   return value;
 }
 
+/// All ranks call it, and each gets the values of all, in the order of their ranks.
+template <class T>
+std::vector<T> gather_all(const World& world, const T& value) {
+  std::vector<T> values;
+  for (const std::string& message : world.exchange(pack(value))) unpack(message, values.emplace_back());
+  return values;
+}
+
+/// All ranks call it, and each gets the sum of their numbers.
+inline std::uint64_t sum_over(const World& world, std::uint64_t number) {
+  std::uint64_t sum = 0;
+  for (const std::uint64_t each : gather_all(world, number)) sum += each;
+  return sum;
+}
+
+/// As gather_all, but only rank 0 gets the values, and they may be of any size.
+template <class T>
+std::vector<T> gather(const World& world, const T& value) {
+  if (world.rank() > 0) {
+    world.send(0, pack(value));
+    return {};
+  }
+  std::vector<T> values{value};
+  for (int rank = 1; rank < world.size(); ++rank) unpack(world.receive(rank).second, values.emplace_back());
+  return values;
+}
+
+/// All ranks call it with a value for each rank, and each gets those that are for it.
+template <class T>
+std::vector<T> deal(const World& world, std::vector<T> values) {
+  std::vector<std::string> messages;
+  messages.reserve(values.size());
+  for (T& value : values) messages.push_back(pack(std::exchange(value, {})));
+  messages = world.deal(std::move(messages));
+  for (std::size_t rank = 0; rank < values.size(); ++rank) unpack(std::exchange(messages[rank], {}), values[rank]);
+  return values;
+}
+
 }  // namespace breakeven

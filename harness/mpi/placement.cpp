@@ -28,8 +28,14 @@ std::string select_own_gpu(const World& world, RanksOn ranks_on, int first_devic
 
 }  // namespace
 
-RankPlacement share_out_gpus(const World& world, RanksOn ranks_on, int first_device) {
-  const std::string own_gpu = select_own_gpu(world, ranks_on, first_device);
+RankPlacement share_out_gpus(const World& world, RanksOn ranks_on, int first_device, std::exception_ptr* refusal) {
+  std::string own_gpu;
+  try {
+    own_gpu = select_own_gpu(world, ranks_on, first_device);
+  } catch (const InputError&) {
+    if (refusal == nullptr) throw;
+    *refusal = std::current_exception();
+  }
   std::set<int> hosts;
   std::set<std::pair<int, std::string>> gpus;
   int gpu_ranks = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <exception>
 
 #include "harness/mpi/world.hpp"
 
@@ -21,7 +22,9 @@ struct RankPlacement {
 
 /// Selects a GPU for each rank that asks for one. The ranks of a host take its GPUs in turn, starting with
 /// `first_device`. All ranks call it, each with its own `ranks_on`. Throws an InputError on a rank that demands a GPU
-/// and cannot have one, or whose host has GPUs but no `first_device`; the caller must then abort the World.
-RankPlacement share_out_gpus(const World& world, RanksOn ranks_on, int first_device);
+/// and cannot have one, or whose host has GPUs but no `first_device`; the caller must then abort the World. If
+/// `refusal` is given, it gets that error instead, and all ranks return.
+RankPlacement share_out_gpus(const World& world, RanksOn ranks_on, int first_device,
+                             std::exception_ptr* refusal = nullptr);
 
 }  // namespace breakeven

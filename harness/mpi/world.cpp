@@ -14,6 +14,7 @@ namespace {
 /// MPI counts in an int, so a message travels in parts of this size. A shorter part, which may be empty, ends it.
 constexpr std::size_t part_bytes = std::size_t{1} << 30;
 constexpr int message_tag = 0;
+constexpr int stop_tag = 1;
 
 bool is_mpi_initialized() {
   int answer = 0;
@@ -32,7 +33,7 @@ bool is_mpi_finalized() {
 World::World() : finalizes_mpi_(!is_mpi_initialized()) {
   if (is_mpi_finalized()) throw InputError("MPI has been finalised, and a process cannot start it again");
   int provided = 0;
-  if (finalizes_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (finalizes_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   join(MPI_Comm_c2f(MPI_COMM_WORLD));
 }
 
@@ -74,6 +75,7 @@ void World::leave() const {
 std::string World::absence() { return ""; }
 
 void World::send(int to, std::string_view message) const {
+  bytes_sent_ += message.size();
   for (std::size_t at = 0; at <= message.size(); at += part_bytes) {
     const std::string_view part = message.substr(at, part_bytes);
     MPI_Send(part.data(), static_cast<int>(part.size()), MPI_BYTE, to, message_tag, MPI_Comm_f2c(communicator_));
@@ -97,6 +99,7 @@ std::pair<int, std::string> World::receive(int from) const {
 std::vector<std::string> World::exchange(std::string_view message) const {
   MPI_Comm own = MPI_Comm_f2c(communicator_);
   const std::uint64_t own_size = message.size();
+  bytes_sent_ += own_size;
   std::vector<std::uint64_t> wide_sizes(size_);
   MPI_Allgather(&own_size, 1, MPI_UINT64_T, wide_sizes.data(), 1, MPI_UINT64_T, own);
   const std::uint64_t total = std::reduce(wide_sizes.begin(), wide_sizes.end());
@@ -110,6 +113,45 @@ std::vector<std::string> World::exchange(std::string_view message) const {
   std::vector<std::string> messages(size_);
   for (int rank = 0; rank < size_; ++rank) messages[rank] = all.substr(starts[rank], sizes[rank]);
   return messages;
+}
+
+std::vector<std::string> World::deal(std::vector<std::string> messages) const {
+  MPI_Comm own = MPI_Comm_f2c(communicator_);
+  std::vector<std::string> received(size_);
+  received[rank_] = std::move(messages.at(rank_));
+  // In each round every rank sends to one and receives from one, so none is flooded.
+  for (int distance = 1; distance < size_; ++distance) {
+    const int to = (rank_ + distance) % size_;
+    const int from = (rank_ + size_ - distance) % size_;
+    const std::string message = std::move(messages.at(to));
+    bytes_sent_ += message.size();
+    std::vector<MPI_Request> parts(message.size() / part_bytes + 1);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const std::string_view part = std::string_view(message).substr(i * part_bytes, part_bytes);
+      MPI_Isend(part.data(), static_cast<int>(part.size()), MPI_BYTE, to, message_tag, own, &parts[i]);
+    }
+    received[from] = receive(from).second;
+    MPI_Waitall(static_cast<int>(parts.size()), parts.data(), MPI_STATUSES_IGNORE);
+  }
+  return received;
+}
+
+void World::call_for_stop() const {
+  for (int rank = 0; rank < size_; ++rank) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, rank, stop_tag, MPI_Comm_f2c(communicator_), &request);
+    MPI_Request_free(&request);
+  }
+}
+
+bool World::is_stop_called_for() const {
+  int is_there = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, stop_tag, MPI_Comm_f2c(communicator_), &is_there, MPI_STATUS_IGNORE);
+  return is_there != 0;
+}
+
+void World::accept_stop(int caller) const {
+  MPI_Recv(nullptr, 0, MPI_BYTE, caller, stop_tag, MPI_Comm_f2c(communicator_), MPI_STATUS_IGNORE);
 }
 
 void World::barrier() const { MPI_Barrier(MPI_Comm_f2c(communicator_)); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -8,8 +9,8 @@
 namespace breakeven {
 
 /// The MPI ranks that work together, and the messages between them. It talks on a duplicate of a communicator, so its
-/// messages never meet those of the caller. All its ranks make it together, use it from one thread, and destroy it
-/// together. An error in MPI ends the job.
+/// messages never meet those of the caller. All its ranks make it together, use it from one thread at a time, and
+/// destroy it together. An error in MPI ends the job.
 ///
 ///     const World world;                       // all ranks of the job
 ///     const World world(MPI_Comm_c2f(group));  // some ranks of a program that uses MPI itself
@@ -48,6 +49,19 @@ class World {
   /// they come to more than 2 GiB.
   std::vector<std::string> exchange(std::string_view message) const;
 
+  /// All ranks call it, with a message of any size for each. Each gets those that are for it, in the order of their
+  /// senders.
+  std::vector<std::string> deal(std::vector<std::string> messages) const;
+
+  /// The bytes that this rank has given to the functions above for other ranks. One for all ranks counts once.
+  std::uint64_t bytes_sent() const { return bytes_sent_; }
+
+  /// Lets a rank that has failed reach the others in the midst of their work. It calls for a stop, which they can ask
+  /// about at any time. Before the World is destroyed, all ranks must accept the stop of each rank that has called.
+  void call_for_stop() const;
+  bool is_stop_called_for() const;
+  void accept_stop(int caller) const;
+
   /// Waits until all ranks have called it.
   void barrier() const;
 
@@ -64,6 +78,7 @@ class World {
   int rank_ = 0;
   int size_ = 1;
   int host_ = 0;
+  mutable std::uint64_t bytes_sent_ = 0;
 };
 
 }  // namespace breakeven

@@ -49,6 +49,14 @@ void EngineFlags::add_to(std::vector<Option>& options) {
                                  {"--variant", &variant_, offer_.variants_help, "NAME"},
                                  threads_option(threads_),
                                  device_option(device_)});
+  if (offer_.has_mpi)
+    options.push_back(
+        {"--ranks-on", &ranks_on_, "For mpi: cpu, gpu, or auto, which is a GPU where there is one", "NAME"});
+}
+
+const std::string& EngineFlags::ranks_on() const {
+  if (ranks_on_ != "auto" && given_backend() != Backend::mpi) throw InputError("--ranks-on needs --backend mpi");
+  return ranks_on_;
 }
 
 Backend EngineFlags::given_backend() const {
@@ -69,6 +77,9 @@ bool EngineFlags::tries_gpu(const std::function<double()>& input_bytes) const {
 }
 
 Backend EngineFlags::choose_backend(const std::function<double()>& input_bytes) const {
+  ranks_on();
+  if (environment("OMPI_COMM_WORLD_RANK") == "1" && offer_.has_mpi)
+    tell({"without --backend mpi, each rank does the whole job"});
   const int wanted = device();
   const bool pays = tries_gpu(input_bytes);
   std::optional<Phase> phase;

@@ -38,7 +38,7 @@ class EngineFlags {
  public:
   explicit EngineFlags(EngineOffer offer = {}) : offer_(std::move(offer)) {}
 
-  /// Appends the four options, which point into this object.
+  /// Appends those options, and --ranks-on if the tool has mpi, which point into this object.
   void add_to(std::vector<Option>& options);
 
   const std::string& variant() const { return variant_; }
@@ -50,6 +50,9 @@ class EngineFlags {
   bool has_threads() const { return !threads_.empty(); }
   int threads() const { return parse_threads(threads_); }
   int device() const { return parse_device(device_); }
+
+  /// One of ranks_on_names, unless the user has mistyped it. Throws if it was given without --backend mpi.
+  const std::string& ranks_on() const;
 
   bool has_backend() const { return !backend_.empty(); }
   /// What was given, or omp.
@@ -74,6 +77,7 @@ class EngineFlags {
   std::string variant_ = "tuned";
   std::string threads_;
   std::string device_ = "0";
+  std::string ranks_on_ = "auto";
 };
 
 }  // namespace breakeven

@@ -150,6 +150,14 @@ class Engine {
     return finish(model);
   }
 
+  /// For the project's own backends: ends the corpus like finish(), but lets `planner` choose the columns and weights,
+  /// given the terms and the number of the documents. See core/weight.hpp.
+  using Planner = std::function<WeighingPlan(Matrix& terms, std::size_t documents, const SumCounts&)>;
+  Matrix& finish_by(const Planner& planner);
+
+  /// The options that it was made with, and its number of threads.
+  const Options& options() const { return options_; }
+
   /// Forgets the documents that add() has taken since the last finish().
   void abandon() { open_ = false; }
 
@@ -184,11 +192,12 @@ class Engine {
   bool open_ = false;
 
  private:
-  Matrix& end_corpus(const Model* model);
+  Matrix& end_corpus(const Model* model, const Planner* planner = nullptr);
 
   std::optional<segment::Spacer> spacer_;
   std::unique_ptr<CaseSettler> settler_;
   const Model* model_ = nullptr;
+  const Planner* planner_ = nullptr;
   double mean_length_ = 0;
 };
 
@@ -219,7 +228,7 @@ void download(const DeviceMatrix& source, Matrix& destination, StreamHandle stre
 Names english_stop_words();
 
 /// Returns the inverse document frequency of a term that `frequency` of the documents have.
-double idf_of(std::uint32_t frequency, std::size_t documents, const Options& options);
+double idf_of(std::uint64_t frequency, std::size_t documents, const Options& options);
 
 /// Scales `row` to a Euclidean length of 1. The row must be empty or hold a value other than zero.
 void make_unit_length(std::span<float> row);

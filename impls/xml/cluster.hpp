@@ -11,6 +11,10 @@
 ///     const xml::Summary summary = cluster->parse(xml::source_of(text), false);  // on rank 0
 namespace breakeven::xml {
 
+/// Gets a document of elements that lie one within the other. Returns how many of them lie around the first that must
+/// not be shared among ranks, or any larger number if there is none.
+using FindWhole = std::function<std::size_t(std::string_view nested_elements)>;
+
 /// One rank's part in a parse. All ranks call the same functions in the same order, with the same document. That must
 /// be one whose DTD declares no entities, attribute defaults or attribute types.
 ///
@@ -33,6 +37,11 @@ class Cluster {
 
   /// Parses the document, and shows each part of it to rank 0's `visit`, in order, as Parser::stream does.
   virtual Summary visit(const Source& source, const Visit& visit) = 0;
+
+  /// Follows a parse that has succeeded, under the tuned method. Returns this rank's share of the text as a document of
+  /// its own, within copies of the tags that are open around it, or an empty Feed if it has none. Each element that
+  /// must stay whole is in exactly one. The Feed holds a copy of the Source.
+  virtual Feed excerpt(const Source& source, const FindWhole& find_whole);
 };
 
 /// Makes this rank's Cluster, which must not outlive `world`. With the tuned method, each rank parses a range of bytes.

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(libraries LANGUAGES CXX)
 
-find_package(breakeven REQUIRED COMPONENTS bzip2 recode tfidf ssi segment xml xml_cluster)
+find_package(breakeven REQUIRED COMPONENTS bzip2 recode tfidf ssi segment xml xml_cluster tfidf_cluster segment_cluster)
 
 # The program's `main` lies in a shared object, with the libraries.
 add_library(shared SHARED libraries.cpp)

@@ -165,7 +165,7 @@ void ColumnReader::read_json_lines(BlockReader& blocks, const RowVisitor& visit)
       blocks, {},
       [&](const Block& block, ParsedBlock& parsed) { parse_json_lines(block, blocks.name(), format_, parsed); }, count,
       visit);
-  if (missing > 0 && missing == records) throw InputError(first_missing);
+  if (missing > 0 && missing == records && blocks.is_whole_file()) throw InputError(first_missing);
   note_count(notes_, blocks.name(), fmt::format("records without the field '{}' count as empty", format_.column),
              missing);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/measure/json.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/measure/request.hpp"
 #include "harness/measure/timing/disturbance.hpp"
 #include "harness/measure/timing/outside.hpp"
@@ -27,10 +28,17 @@ class ToolRunner final : public Runner {
         own_(context.scratch),
         line_(input.command_line(c, context.scratch, output())),
         request_(request_of(c, context, {}, own_.path())),
-        command_(is_peer() ? c.variant->command(c) : Names{own_program, c.workload->description().name}) {
+        command_(c.variant->command ? c.variant->command(c) : Names{own_program, ""}) {
+    // The command of a variant on ranks ends with the subcommand `rank`.
+    if (!is_peer()) command_.back() = c.workload->description().name;
+    command_.insert(command_.end(), copies_of(c) - 1, line_.arguments.front());
+    line_.work.bytes *= copies_of(c);
+    line_.work.items *= copies_of(c);
     command_.insert(command_.end(), line_.arguments.begin(), line_.arguments.end());
     if (c.backend() == Backend::omp) command_.insert(command_.end(), {"--threads", std::to_string(c.threads())});
     if (c.backend() == Backend::cuda) command_.insert(command_.end(), {"--device", std::to_string(context.device)});
+    if (c.backend() == Backend::mpi)
+      command_.insert(command_.end(), {"--ranks-on", c.word("ranks_on"), "--device", std::to_string(context.device)});
     if (c.backend() == Backend::seq && !is_peer()) command_.insert(command_.end(), {"--threads", "1"});
     if (!is_peer())
       command_.insert(command_.end(), {"--backend", std::string(name_of(c.backend())), "--variant", c.variant->name});
@@ -85,7 +93,7 @@ class ToolRunner final : public Runner {
     bool discards = false;
   };
 
-  bool is_peer() const { return case_.variant->command != nullptr; }
+  bool is_peer() const { return case_.variant->kind == Variant::Kind::peer; }
   bool discards() const { return case_.values.contains(sink_axis_name) && case_.word(sink_axis_name) == "null"; }
   fs::path output() const { return own_.path() / "output"; }
   Json response() const { return Json::parse(read_file(request_.at("response").get<std::string>())); }
@@ -121,8 +129,8 @@ class ToolRunner final : public Runner {
     if (!fs::exists(output())) return Check::wrong("its process left no output");
     output_bytes_ = fs::is_directory(output()) ? 0 : static_cast<double>(fs::file_size(output()));
     std::error_code no_folder;
-    for (const auto& file : fs::directory_iterator(output(), no_folder))
-      output_bytes_ += static_cast<double>(file.file_size());
+    for (const auto& file : fs::recursive_directory_iterator(output(), no_folder))
+      output_bytes_ += file.is_directory() ? 0 : static_cast<double>(file.file_size());
     Check check;
     try {
       check = input_.check_command(case_, output());
@@ -160,7 +168,11 @@ int run_observed(const Workloads& workloads, const std::function<int()>& command
   capture.start();
   const int code = command();
   capture.stop();
-  OutsideRequest::Answer answer{.counters = {{"peak_memory_bytes", static_cast<double>(peak_memory())}}};
+  if (!tool_observation.answers || code != 0) return code;
+  const std::size_t memory = std::max(peak_memory(), tool_observation.peak_memory_bytes);
+  OutsideRequest::Answer answer{.counters = {{"peak_memory_bytes", static_cast<double>(memory)}}};
+  if (const auto sent = tool_observation.rank_bytes_sent)
+    answer.counters[rank_bytes_counter] = static_cast<double>(*sent);
   if (recorder) answer.phases = recorder->totals();
   request.respond(answer);
   return code;

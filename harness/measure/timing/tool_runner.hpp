@@ -11,4 +11,12 @@ std::unique_ptr<Runner> make_tool_runner(const Case& c, Input& input, const Cont
 /// memory and perhaps its timeline. Timed runs are never observed.
 int run_observed(const Workloads& workloads, const std::function<int()>& command);
 
+/// What a tool on ranks tells run_observed(): the most that any rank has needed, and whether this one answers.
+struct ToolObservation {
+  bool answers = true;
+  std::size_t peak_memory_bytes = 0;
+  std::optional<std::uint64_t> rank_bytes_sent;
+};
+inline ToolObservation tool_observation;
+
 }  // namespace breakeven

@@ -14,7 +14,7 @@ namespace breakeven::bzip2 {
 namespace {
 
 /// A batch ends with its slowest thread, which is about half a block behind the mean.
-constexpr std::size_t blocks_a_thread = 6;
+constexpr std::size_t blocks_a_thread = 8;
 
 /// What a thread needs while it decodes a block. The links are read at random, so they lie on huge pages.
 struct Workspace {

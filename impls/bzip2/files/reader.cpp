@@ -14,7 +14,7 @@ namespace {
 /// The first part is small, so that the start of a text comes soon. Later ones grow to a batch, or to several blocks,
 /// since the block that a part's end cuts is read twice.
 constexpr std::size_t first_part_bytes = std::size_t{1} << 20;
-constexpr std::size_t least_full_part_bytes = std::size_t{4} << 20;
+constexpr std::size_t least_full_part_bytes = std::size_t{3} << 20;
 constexpr std::size_t growth = 4;
 
 /// The room for text, as a multiple of the input. Text that shrinks more takes several steps.
@@ -150,7 +150,9 @@ bool Reader::finish_step() {
   is_stepping_ = false;
   window_ = window_.subspan(progress_.consumed);
   offset_ += progress_.consumed;
-  part_bytes_ = std::min(growth * part_bytes_, std::max(least_full_part_bytes, engine_->batch_bytes()));
+  // A part that held a few blocks more than a batch would leave most threads idle for those.
+  const std::size_t full_part_bytes = std::max(least_full_part_bytes, engine_->batch_bytes() / 4 * 3);
+  part_bytes_ = std::min(growth * part_bytes_, full_part_bytes);
   return engine_->has_ended();
 }
 

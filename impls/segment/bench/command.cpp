@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "datasets/io/text_reader.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::segment {
@@ -50,7 +51,7 @@ CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folde
   const fs::path text = folder / fmt::format("text-{}.txt", job.texts.ends.size());
   if (!fs::exists(text)) write_file(text, bytes_of(job.texts.bytes));
   write_file(folder / "dictionary.txt", bytes_of(job.dictionary->lines()));
-  Names arguments{"--dict", folder / "dictionary.txt", text};
+  Names arguments{text, "--dict", folder / "dictionary.txt"};
   if (c.word("match") != "longest") arguments.insert(arguments.end(), {"--match", c.word("match")});
   if (job.options.rules.dictionary_only) arguments.emplace_back("--dictionary-only");
   if (job.counts) arguments.emplace_back("--count");
@@ -60,7 +61,11 @@ CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folde
 Check check_printed(const Case& c, const Job& job, const fs::path& output) {
   const MappedFile file(output);
   const std::string_view printed(file.as<char>().data(), file.bytes().size());
-  if (job.counts) return job.reference->judge(parse_counts(printed));
+  if (job.counts) {
+    std::vector<WordCount> counts = parse_counts(printed);
+    for (WordCount& entry : counts) entry.count = entry.count % copies_of(c) == 0 ? entry.count / copies_of(c) : 0;
+    return job.reference->judge(counts);
+  }
   if (c.variant->kind != Variant::Kind::peer) return job.reference->judge_printed(printed);
   const std::optional<Boundaries> boundaries = locate_words(printed, job.texts.bytes);
   return boundaries ? job.reference->judge_plausible(*boundaries) : Check::wrong("it prints words that the text lacks");

@@ -1,6 +1,8 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
+#include "harness/measure/ranks.hpp"
+#include "harness/mpi/world.hpp"
 #include "impls/segment/bench/instance.hpp"
 #include "impls/segment/bench/workload.hpp"
 #include "impls/segment/core/phases.hpp"
@@ -60,6 +62,7 @@ std::vector<Axis> axes() {
       automatic_axis("counters", "the words that a block counts in shared memory", count, 2, 16384),
       sink_axis(),
   };
+  for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
   return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::text, all);
 }
 
@@ -100,6 +103,14 @@ std::vector<Variant> variants() {
       {cuda, "paper-prepared", partial, prepared, {Scope::end_to_end}, paper_gpu},
       {cuda, "tuned", tuned, "a walk from every character, and exact seams", up_to_command,
        with({"chunk", "stretch", "block_threads", "blocks", "counters"})},
+      on_ranks(
+          {mpi,
+           "tuned",
+           tuned,
+           "each rank counts a range of lines, and only the counts travel",
+           {Scope::command},
+           with({"ranks", "ranks_on", "scaling"})},
+          [](const Case& c) { return c.count("ranks"); }, World::absence()),
   };
 }
 
@@ -123,7 +134,8 @@ Description describe_study() {
                     .obstacle = datasets::real_set("chinese-laws").obstacle(),
                     .generated = true},
                    {"icwb2-pku", "a bakeoff's test text, 0.5 MB", datasets::real_set("icwb2-pku").obstacle()}},
-      .counters = {"dictionary_words", "dictionary_bytes", "dictionary_fill", "load_seconds", "io_seconds"},
+      .counters = {"dictionary_words", "dictionary_bytes", "dictionary_fill", "load_seconds", "io_seconds",
+                   rank_bytes_counter},
       .phases =
           names_of({&filter, &stage, &transfer, &seams, &segmentation, &statistics, &combined, &strays, &collect}),
       .takes_user_input = true};

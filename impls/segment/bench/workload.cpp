@@ -120,6 +120,7 @@ class SegmentWorkload final : public Workload {
 
   std::string obstacle(const Case& c) const override {
     if (c.variant->kind == Variant::Kind::tuned && c.word("count") == "separate") return "tuned counts as it cuts";
+    if (c.backend() == Backend::mpi && !counts_words(c)) return "ranks only count: set count=fused";
     if (c.variant->kind == Variant::Kind::peer) {
       if (c.word("match") != "longest" || counts_words(c)) return "a peer stands for longest match, without counting";
       const bool knows_runs = c.variant->name != "daachorse";

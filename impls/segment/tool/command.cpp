@@ -5,10 +5,12 @@
 #include "datasets/flags.hpp"
 #include "datasets/formats/texts.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "datasets/rank_shares.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/segment/chunker.hpp"
+#include "impls/segment/cluster.hpp"
 #include "impls/segment/compiler.hpp"
 #include "impls/segment/core/backends.hpp"
 #include "impls/segment/tool/command.hpp"
@@ -41,6 +43,14 @@ datasets::BatchSizes batch_sizes(const Options& options, bool counts, bool expec
   return sizes;
 }
 
+std::string lines_of(const std::vector<WordCount>& counts) {
+  const Phase phase(tool_phases::format);
+  std::string lines;
+  for (const auto& [word, count] : counts)
+    lines.append(word).append(1, '\t').append(fmt::format_int(count).c_str()).push_back('\n');
+  return lines;
+}
+
 class SegmentTool final : public Command {
  public:
   Usage usage() override {
@@ -66,6 +76,10 @@ class SegmentTool final : public Command {
   }
 
   int run() override {
+    if (engine_flags_.given_backend() == Backend::mpi) {
+      ToolRank::run([this](const ToolRank& rank) { count_on(rank); });
+      return exit_code::done;
+    }
     read_options();
     engine_flags_.apply_to_input();
     // With --out each file is a batch of its own, and under `full`, printing takes the time.
@@ -91,6 +105,35 @@ class SegmentTool final : public Command {
 
  private:
   using Read = std::function<void(datasets::DocumentReader&)>;
+
+  void count_on(const ToolRank& rank) {
+    rank.together([&] {
+      read_options();
+      if (!counts_) throw InputError("--backend mpi is for --count; to cut files on several hosts, give each its own");
+    });
+    const ToolRank::Engine own = rank.choose_engine(engine_flags_);
+    options_.backend = own.backend;
+    options_.threads = threads_ = own.threads;
+    sizes_ = batch_sizes(options_, true, own.backend == Backend::cuda);
+    rank.together([&] {
+      dictionary_ = datasets::load_dictionary(lists_.read(), Compiler{options_.rules});
+      engine();
+    });
+    Background worker(threads_);
+    if (own.backend == Backend::cuda) worker.start([&] { use_gpu(own.device); });
+    Tally tally(*dictionary_);
+    const auto read = [&](datasets::DocumentReader& reader) {
+      datasets::read_share(rank, texts(), reader, worker);
+      rank.tell_once(std::exchange(reader.notes, {}));
+    };
+    read_chunks(worker, read, [&](Texts chunk) {
+      rank.check_for_stop();
+      engine().add_counts(chunk, tally);
+    });
+    engine().finish_counts(tally);
+    const std::vector<WordCount> counts = merge_counts(tally, rank.world());
+    rank.together([&] { print_now(lines_of(counts)); });
+  }
 
   void read_options() {
     format_ = {.table = input_.column_format(), .encoding = input_.encoding(), .is_running_text = true};
@@ -150,13 +193,7 @@ class SegmentTool final : public Command {
       read_chunks(worker, [&](Texts chunk) { engine().add_counts(chunk, tally); });
       if (engine_) engine_->finish_counts(tally);
     }
-    std::string lines;
-    {
-      const Phase phase(tool_phases::format);
-      for (const auto& [word, count] : tally.sorted())
-        lines.append(word).append(1, '\t').append(fmt::format_int(count).c_str()).push_back('\n');
-    }
-    print_now(lines);
+    print_now(lines_of(tally.sorted()));
   }
 
   void print_words(Background& worker) {
@@ -205,7 +242,8 @@ class SegmentTool final : public Command {
   std::string gold_;
   std::string out_;
   datasets::InputFlags input_{datasets::InputFlags::Kind::column};
-  EngineFlags engine_flags_{{.gpu_from = 0x1p31, .gpu_condition = " to count, or to print words that do not overlap"}};
+  EngineFlags engine_flags_{
+      {.gpu_from = 0x1p31, .gpu_condition = " to count, or to print words that do not overlap", .has_mpi = true}};
 
   datasets::DocumentFormat format_;
   datasets::BatchSizes sizes_;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "datasets/io/input.hpp"
+#include "harness/mpi/ranks_tool.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::tfidf {
@@ -54,6 +55,20 @@ void read_numbers(const datasets::InputFile& member, HostArray<T>& numbers) {
   convert("'<f8'", double());
 }
 
+void append_rows(const fs::path& npz, Matrix& matrix) {
+  const std::uint64_t entries_before = matrix.entries();
+  const std::size_t rows_before = matrix.documents();
+  matrix.row_offsets.resize(rows_before);
+  Names notes;
+  const std::vector<datasets::InputFile> members = datasets::list_input(npz, {}, notes);
+  parallel_for(members.size(), 1, [&](std::size_t i, std::size_t) {
+    if (members[i].member == "indptr.npy") read_numbers(members[i], matrix.row_offsets);
+    if (members[i].member == "indices.npy") read_numbers(members[i], matrix.columns);
+    if (members[i].member == "data.npy") read_numbers(members[i], matrix.values);
+  });
+  for (std::size_t row = rows_before; row < matrix.row_offsets.size(); ++row) matrix.row_offsets[row] += entries_before;
+}
+
 }  // namespace
 
 CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder, const fs::path& output) {
@@ -71,14 +86,11 @@ CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folde
 }
 
 Check check_folder(const Job& job, const fs::path& output) {
+  Names files = files_in_parts(output, {"tfidf.npz"});
+  std::ranges::sort(files);
+  if (files.empty()) files = {"tfidf.npz"};
   Matrix matrix;
-  Names notes;
-  const std::vector<datasets::InputFile> members = datasets::list_input(output / "tfidf.npz", {}, notes);
-  parallel_for(members.size(), 1, [&](std::size_t i, std::size_t) {
-    if (members[i].member == "indptr.npy") read_numbers(members[i], matrix.row_offsets);
-    if (members[i].member == "indices.npy") read_numbers(members[i], matrix.columns);
-    if (members[i].member == "data.npy") read_numbers(members[i], matrix.values);
-  });
+  for (const std::string& file : files) append_rows(output / file, matrix);
   if (matrix.row_offsets.size() == 0) return Check::wrong("tfidf.npz has no rows");
   std::string terms;
   for (std::size_t column = 0; column < job.expected->terms(); ++column)

@@ -1,6 +1,8 @@
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
+#include "harness/measure/ranks.hpp"
+#include "harness/mpi/world.hpp"
 #include "impls/tfidf/bench/data.hpp"
 #include "impls/tfidf/bench/workload.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -51,6 +53,7 @@ std::vector<Axis> axes() {
       automatic_axis("row_slots", "slots in that block's table", count, 256, 16384),
       head_axis("this much text", bytes),
   };
+  for (Axis& axis : rank_axes()) all.push_back(std::move(axis));
   return datasets::InputFlags::with_axes(datasets::InputFlags::Kind::corpus, all);
 }
 
@@ -90,6 +93,14 @@ std::vector<Variant> variants() {
       {cuda, "paper-nonatomic", paper, "the same with sub-tables, and no atomics", from_host, paper_axes},
       {cuda, "tuned", tuned, "work split by bytes, rows built in shared memory", up_to_command,
        with({"chunk", "device_memory", "scan_threads", "row_threads", "row_slots"})},
+      on_ranks(
+          {mpi,
+           "tuned",
+           tuned,
+           "each rank takes a range of lines, and only the vocabularies travel",
+           {Scope::command},
+           with({"ranks", "ranks_on", "scaling"})},
+          [](const Case& c) { return c.count("ranks"); }, World::absence()),
   };
 }
 
@@ -111,9 +122,9 @@ Description describe_study() {
                        real("wikispeedia", "4,604 Wikipedia articles, 98 MB"),
                        {paragraphs_set, "their paragraphs of 12 to 88 words, 35 MB",
                         datasets::real_set("wikispeedia").obstacle()}},
-          .counters = {"terms", "entries", "matrix_bytes", "host_memory_factor"},
+          .counters = {"terms", "entries", "matrix_bytes", "host_memory_factor", rank_bytes_counter},
           .phases = names_of({&phases::read, &dma, &tokenize, &strip_affixes, &document_hash, &occurrence_table, &fused,
-                              &weigh, &order, &similarity}),
+                              &weigh, &order, &merge, &similarity}),
           .takes_user_input = true};
 }
 

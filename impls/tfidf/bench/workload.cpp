@@ -5,6 +5,7 @@
 
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/plugin/input.hpp"
+#include "harness/measure/ranks.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/tfidf/bench/command.hpp"
@@ -36,7 +37,11 @@ class CorpusInput final : public JobInput<Job> {
     return command_line_of(c, job_for(c), folder, output);
   }
 
-  Check check_command(const Case& c, const fs::path& output) override { return check_folder(job_for(c), output); }
+  Check check_command(const Case& c, const fs::path& output) override {
+    Job job = job_for(c);
+    job.repeats *= copies_of(c);
+    return check_folder(job, output);
+  }
 
  private:
   /// A reference depends on the number of documents, on stemming and on the weighting.
@@ -149,7 +154,8 @@ class TfidfWorkload final : public Workload {
   Estimate estimate(const Case& c, const Context& context) const override {
     const double whole = forecast_bytes(c, context);
     const double once = whole / static_cast<double>(c.dataset.repeats);
-    const double used = c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole;
+    const double used =
+        (c.number("prefix") > 0 ? std::min(whole, c.number("prefix")) : whole) * static_cast<double>(copies_of(c));
     const bool has_many_files = c.scope == Scope::files || c.scope == Scope::cold;
     const double copies = c.variant->kind == Variant::Kind::peer ? 12 : has_many_files ? 2.5 : 1.5;
     const double pairs = c.count("similar") > 0 ? used * used / 3e6 : 0;

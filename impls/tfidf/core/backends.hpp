@@ -28,6 +28,16 @@ inline constexpr const char* bad_bounds = "its offsets fall, or its last byte is
 inline constexpr const char* too_long_for_ngrams = "with n-grams, a document may have at most 256 MiB";
 inline constexpr const char* count_too_large = "one term occurs in it more than 2^31 times";
 
+/// Whether a term that is in so many of the documents passes min_df and max_df.
+bool has_allowed_frequency(std::uint64_t frequency, std::size_t documents, const Pruning& pruning);
+
+inline double mean_length_of(std::uint64_t all_counts, std::size_t documents) {
+  return static_cast<double>(all_counts) / static_cast<double>(documents > 0 ? documents : 1);
+}
+
+/// Takes the vocabulary out of a matrix whose columns, which are so many, are kept elsewhere.
+void forget_terms(Matrix& matrix, std::size_t columns);
+
 /// Prunes the vocabulary of a matrix with so many documents, and returns each old column's new one. `sum_counts` is
 /// called only if the options need that.
 std::vector<ColumnOfTerm> prune_terms(Matrix& matrix, std::size_t documents, const Options& options,

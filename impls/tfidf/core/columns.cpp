@@ -22,10 +22,7 @@ std::vector<std::uint32_t> surviving_columns(const Matrix& matrix, std::size_t d
   if (pruning.choose) return checked_choice(matrix, pruning.choose(matrix, documents, sum_counts));
   std::vector<std::uint32_t> columns;
   for (std::uint32_t column = 0; column < matrix.terms(); ++column) {
-    const std::uint32_t frequency = matrix.frequencies[column];
-    // A quotient rounds as the user's decimal does, where 0.29 x 100 would fall short of 29.
-    const double share = frequency / static_cast<double>(documents);
-    if (frequency >= std::max<std::size_t>(1, pruning.min_df) && share <= pruning.max_df) columns.push_back(column);
+    if (has_allowed_frequency(matrix.frequencies[column], documents, pruning)) columns.push_back(column);
   }
   if (pruning.max_features == 0 || columns.size() <= pruning.max_features) return columns;
 
@@ -51,7 +48,20 @@ std::size_t gallop_to(const Model& model, std::size_t first, std::string_view te
 
 }  // namespace
 
-double idf_of(std::uint32_t frequency, std::size_t documents, const Options& options) {
+bool has_allowed_frequency(std::uint64_t frequency, std::size_t documents, const Pruning& pruning) {
+  // A quotient rounds as the user's decimal does, where 0.29 x 100 would fall short of 29.
+  const double share = static_cast<double>(frequency) / static_cast<double>(documents);
+  return frequency >= std::max<std::size_t>(1, pruning.min_df) && share <= pruning.max_df;
+}
+
+void forget_terms(Matrix& matrix, std::size_t columns) {
+  matrix.term_offsets.resize(0);
+  matrix.term_text.resize(0);
+  matrix.frequencies.resize(0);
+  matrix.model_terms = columns;
+}
+
+double idf_of(std::uint64_t frequency, std::size_t documents, const Options& options) {
   const auto all = static_cast<double>(documents);
   if (options.weighting == Weighting::paper) return std::log(all / frequency);
   if (options.weighting == Weighting::bm25) return std::log1p((all - frequency + 0.5) / (frequency + 0.5));
@@ -89,10 +99,7 @@ std::vector<ColumnOfTerm> adopt_terms(Matrix& matrix, const Model& model, int th
     }
   };
   parallel_for(terms.size(), grain, find, threads);
-  matrix.term_offsets.resize(0);
-  matrix.term_text.resize(0);
-  matrix.frequencies.resize(0);
-  matrix.model_terms = model.terms();
+  forget_terms(matrix, model.terms());
   return terms;
 }
 

@@ -112,12 +112,13 @@ Engine::Engine(Options options) : options_(std::move(options)) {
 bool Engine::wants_counts() const {
   const Pruning& pruning = options_.pruning;
   const bool prunes = pruning.min_df > 1 || pruning.max_df < 1 || pruning.max_features > 0 || pruning.choose;
-  return prunes || model_ != nullptr || options_.weighting != Weighting::paper || options_.ngrams.most > 1 ||
-         options_.formula.tf != TermFrequency::count;
+  return prunes || model_ != nullptr || planner_ != nullptr || options_.weighting != Weighting::paper ||
+         options_.ngrams.most > 1 || options_.formula.tf != TermFrequency::count;
 }
 
 void Engine::apply(const Model* model) {
   model_ = nullptr;
+  planner_ = nullptr;
   if (model != nullptr && !have_same_rules(options_, model->options))
     throw InputError("the model was made by other rules than this engine's; make the engine from the model's options");
   model_ = model;
@@ -125,12 +126,12 @@ void Engine::apply(const Model* model) {
 }
 
 WeighingPlan Engine::plan_weights(Matrix& terms, const SumCounts& sum_counts) {
+  if (planner_ != nullptr) return (*planner_)(terms, documents_, sum_counts);
   if (model_ != nullptr)
     return {adopt_terms(terms, *model_, options_.threads), {options_.weighting, options_.formula, model_->mean_length}};
   if (options_.weighting == Weighting::bm25) {
     const std::vector<std::uint64_t> totals = sum_counts();
-    const std::uint64_t all = std::accumulate(totals.begin(), totals.end(), std::uint64_t{0});
-    mean_length_ = static_cast<double>(all) / static_cast<double>(std::max<std::size_t>(1, documents_));
+    mean_length_ = mean_length_of(std::reduce(totals.begin(), totals.end()), documents_);
   }
   return {prune_terms(terms, documents_, options_, sum_counts), {options_.weighting, options_.formula, mean_length_}};
 }
@@ -175,10 +176,13 @@ Matrix& Engine::finish() { return end_corpus(nullptr); }
 
 Matrix& Engine::finish(const Model& model) { return end_corpus(&model); }
 
-Matrix& Engine::end_corpus(const Model* model) {
+Matrix& Engine::finish_by(const Planner& planner) { return end_corpus(nullptr, &planner); }
+
+Matrix& Engine::end_corpus(const Model* model, const Planner* planner) {
   if (!open_) add({});
   open_ = false;
   apply(model);
+  planner_ = planner;
   complete();
   if (wants_counts() && !has_weighed_counts()) {
     const Phase phase(phases::weigh);

@@ -20,5 +20,7 @@ inline const PhaseLabel similarity{"tfidf", "similarity"};
 
 /// The alphabet and the stop words, which are on the clock only in a fresh process.
 inline const PhaseLabel set_up{"tfidf", "set up"};
+/// On ranks: their vocabularies become one.
+inline const PhaseLabel merge{"tfidf", "merge vocabularies"};
 
 }  // namespace breakeven::tfidf::phases

@@ -87,15 +87,16 @@ void reweigh(Matrix& matrix, const WeighingPlan& plan, int threads) {
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   if (offsets[matrix.documents()] == matrix.entries()) return;
 
-  // The gaps between the runs close as they are copied, one array at a time.
+  // The gaps between the runs close as they are copied, one array at a time. One thread can do that in place.
   const auto close_gaps = [&]<class T>(HostArray<T>& array) {
-    HostArray<T> closed;
+    HostArray<T> other;
+    HostArray<T>& closed = threads == 1 ? array : other;
     closed.resize(offsets[matrix.documents()]);
     for_each_run([&](std::size_t first, std::size_t end) {
-      std::copy_n(array.data() + matrix.row_offsets[first], offsets[end] - offsets[first],
-                  closed.data() + offsets[first]);
+      if (const std::size_t count = offsets[end] - offsets[first]; count > 0)
+        std::memmove(closed.data() + offsets[first], array.data() + matrix.row_offsets[first], count * sizeof(T));
     });
-    array = std::move(closed);
+    if (threads != 1) array = std::move(other);
   };
   close_gaps(matrix.columns);
   close_gaps(matrix.values);

@@ -4,11 +4,13 @@
 
 #include "datasets/corpus_arguments.hpp"
 #include "datasets/io/size_on_disk.hpp"
+#include "harness/mpi/message.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
 #include "harness/tool/output_folder.hpp"
 #include "impls/segment/compiler.hpp"
+#include "impls/tfidf/cluster.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/tool/model_file.hpp"
 #include "impls/tfidf/tool/output.hpp"
@@ -19,14 +21,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// An output of ranks has the first three in each part, and either kind replaces the other.
 OutputRules output_rules() {
+  const Names of_rows{"tfidf.mtx", "tfidf.npz", "documents.txt"};
   const Names names{"tfidf.mtx", "tfidf.npz", "terms.txt", "documents.txt", "similar.csv", model_file_name};
+  const auto in_parts = [of_rows](const fs::path& folder) { return files_in_parts(folder, of_rows); };
   const auto is_own = [names](const fs::path& folder) {
-    const auto has = [&](const char* name) { return fs::exists(folder / name); };
-    return ((has("tfidf.mtx") || has("tfidf.npz")) && has("terms.txt") && has("documents.txt")) ||
-           holds_only(folder, names);
+    const auto has = [&](const fs::path& name) { return fs::exists(folder / name); };
+    const auto has_rows = [&](const fs::path& in) {
+      return (has(in / "tfidf.mtx") || has(in / "tfidf.npz")) && has(in / "documents.txt");
+    };
+    return (has("terms.txt") && (has_rows("") || has_rows("part-00000"))) || holds_only(folder, names);
   };
-  return {names, is_own};
+  return {names, is_own, in_parts};
 }
 
 class TfidfTool final : public Command {
@@ -35,7 +42,8 @@ class TfidfTool final : public Command {
     Usage usage{"tfidf", "Turn documents into a sparse matrix of TF-IDF weights, and find similar ones",
                 "breakeven tfidf articles/ --out vectors --similar 5\n"
                 "  breakeven tfidf news/ --using vectors --out news-vectors\n"
-                "  breakeven tfidf reviews.csv --column text --out vectors --weighting sklearn --format npz",
+                "  breakeven tfidf reviews.csv --column text --out vectors --weighting sklearn --format npz\n"
+                "  mpirun -n 8 breakeven tfidf crawl/ --lines --backend mpi --out vectors",
                 corpus_.options()};
     usage.options.insert(
         usage.options.end(),
@@ -53,6 +61,14 @@ class TfidfTool final : public Command {
   }
 
   int run() override {
+    if (engine_flags_.given_backend() == Backend::mpi) {
+      try {
+        ToolRank::run([this](const ToolRank& rank) { run_on(rank); });
+      } catch (const DocumentError& error) {
+        throw corpus_.refusal_of(error.document, error.cause);
+      }
+      return exit_code::done;
+    }
     Search search = read_search();
     index_of("format", matrix_format_, {"mtx", "npz"});
     read_options();
@@ -63,11 +79,7 @@ class TfidfTool final : public Command {
     progress_.emplace([this] { return input_bytes(); });
     const Matrix searched = against_.empty() ? Matrix() : std::move(vectorise(others));
     const Matrix& matrix = vectorise(corpus_);
-    if (matrix.entries() == 0 && matrix.model_terms > 0) {
-      tell({"no document has a term of the vocabulary that tells documents apart, so the matrix is empty"});
-    } else if (matrix.entries() == 0 && matrix.documents() == 1) {
-      tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
-    }
+    note_zero_weights(matrix.documents(), matrix.entries());
 
     std::optional<Neighbours> neighbours;
     if (search.most > 0) {
@@ -85,6 +97,65 @@ class TfidfTool final : public Command {
   }
 
  private:
+  void run_on(const ToolRank& rank) {
+    const World& world = rank.world();
+    rank.together([&] {
+      if (read_search().most > 0) throw InputError("--similar needs the whole matrix in one process, and so no mpi");
+      index_of("format", matrix_format_, {"mtx", "npz"});
+      read_options();
+      check_paths(corpus_.with_paths({}));
+    });
+    const ToolRank::Engine own = rank.choose_engine(engine_flags_);
+    options_.backend = own.backend;
+    options_.threads = threads_ = own.threads;
+    PartsFolder folder(&rank, out_, output_rules());
+    rank.together([&] {
+      if (!model_) options_.dictionary = corpus_.load_dictionary<segment::Compiler>();
+      engine_ = make_engine(options_);
+    });
+    Background worker(own.threads);
+    if (own.backend == Backend::cuda) worker.start([&] { use_gpu(own.device); });
+    add_documents(corpus_, worker, own.backend == Backend::cuda, &rank);
+
+    const Matrix* rows = nullptr;
+    if (model_) {
+      rank.together([&] { rows = &engine_->finish(*model_); });
+    } else {
+      RankMatrix result = finish_on_ranks(*engine_, world);
+      rows = &result.rows;
+      model_ = std::move(result.model);
+    }
+    const std::uint64_t documents = sum_over(world, rows->documents());
+    const std::uint64_t entries = sum_over(world, rows->entries());
+    // A rank without documents cannot tell why there are no terms.
+    const bool tells_why = rows->documents() > 0 || documents == 0;
+    rank.together([&] {
+      if (tells_why) refuse_empty(corpus_, documents, rows->terms());
+      folder.write_part("tfidf." + matrix_format_, [&](AtomicFile& file) { write_rows(file, *rows); });
+      folder.write_part("documents.txt", [&](AtomicFile& file) { file.write(bytes_of(corpus_.names().view())); });
+      if (rank.is_first()) write_vocabulary(folder.whole());
+    });
+    folder.commit();
+    if (!rank.is_first()) return;
+    note_zero_weights(documents, entries);
+    fmt::print("{} documents, {} terms, {} entries, in {} parts: {}\n", documents, rows->terms(), entries, world.size(),
+               out_);
+  }
+
+  void refuse_empty(const datasets::CorpusArguments& corpus, std::size_t documents, std::size_t terms) const {
+    if (documents == 0) throw InputError(join(corpus.paths()) + ": no terms: it holds no documents");
+    if (terms == 0 && using_.empty())
+      throw InputError(join(corpus.paths()) + ": no terms: " + why_empty(corpus, documents));
+  }
+
+  void note_zero_weights(std::size_t documents, std::size_t entries) const {
+    if (entries == 0 && !(using_.empty() && against_.empty())) {
+      tell({"no document has a term of the vocabulary that tells documents apart, so the matrix is empty"});
+    } else if (entries == 0 && documents == 1) {
+      tell({"there is one document, so every weight is zero; --lines or --column split a file into many"});
+    }
+  }
+
   Search read_search() const {
     if (similar_.empty() && !(against_.empty() && min_score_.empty()))
       throw InputError("--against and --min-score are for --similar");
@@ -130,13 +201,11 @@ class TfidfTool final : public Command {
   /// Applies the model, or else makes it. The matrix lasts until the next call.
   Matrix& vectorise(datasets::CorpusArguments& corpus) {
     read(corpus);
-    if (corpus.names().count == 0) throw InputError(join(corpus.paths()) + ": no terms: it holds no documents");
     // The progress of reading goes on if another corpus follows.
     if (&corpus == &corpus_) progress_->begin("Weighing");
-    if (model_) return engine_->finish(*model_);
-    Matrix& matrix = engine_->finish();
-    if (matrix.terms() == 0) throw InputError(join(corpus.paths()) + ": no terms: " + why_empty(corpus));
-    model_ = engine_->model();
+    Matrix& matrix = model_ ? engine_->finish(*model_) : engine_->finish();
+    refuse_empty(corpus, matrix.documents(), matrix.terms());
+    if (!model_) model_ = engine_->model();
     return matrix;
   }
 
@@ -144,27 +213,35 @@ class TfidfTool final : public Command {
   void read(datasets::CorpusArguments& corpus) try {
     const auto size = [this] { return input_bytes(); };
     if (!model_) options_.dictionary = corpus.load_dictionary<segment::Compiler>();
-    const datasets::CorpusArguments::Reading reading{.threads = threads_of(options_),
-                                                     .expects_gpu = engine_flags_.tries_gpu(size),
-                                                     .has_gpu = [&] { return options_.backend == Backend::cuda; },
-                                                     .will_be_cut = options_.dictionary.has_value()};
-    Background worker(reading.threads);
+    const bool expects_gpu = engine_flags_.tries_gpu(size);
+    threads_ = threads_of(options_);
+    Background worker(threads_);
     worker.start([&] {
       if (engine_ && options_.backend == Backend::cuda) use_gpu(engine_flags_.device());
       if (engine_) return;
       options_.backend = engine_flags_.choose_backend(size);
       engine_ = make_engine(options_);
     });
-    corpus.read(worker, reading, [&](const datasets::Batch& batch) {
-      engine_->add({batch.text.data(), batch.offsets.data(), batch.documents()});
-    });
+    add_documents(corpus, worker, expects_gpu);
     if (options_.backend == Backend::cuda) use_gpu(engine_flags_.device());
   } catch (const DocumentError& error) {
     throw corpus.refusal_of(error.document, error.cause);
   }
 
+  void add_documents(datasets::CorpusArguments& corpus, Background& worker, bool expects_gpu,
+                     const ToolRank* rank = nullptr) {
+    const datasets::CorpusArguments::Reading reading{.threads = threads_,
+                                                     .expects_gpu = expects_gpu,
+                                                     .has_gpu = [&] { return options_.backend == Backend::cuda; },
+                                                     .will_be_cut = options_.dictionary.has_value(),
+                                                     .rank = rank};
+    corpus.read(worker, reading, [&](const datasets::Batch& batch) {
+      engine_->add({batch.text.data(), batch.offsets.data(), batch.documents()});
+    });
+  }
+
   /// Judged by the start of the corpus.
-  std::string why_empty(const datasets::CorpusArguments& corpus) const {
+  std::string why_empty(const datasets::CorpusArguments& corpus, std::size_t documents) const {
     const auto has_terms = [&](const Options& options) {
       const std::array<std::uint64_t, 2> offsets{0, corpus.first_text().size()};
       return make_engine(options)->vectorise({corpus.first_text().data(), offsets.data(), 1}).terms() > 0;
@@ -173,23 +250,28 @@ class TfidfTool final : public Command {
     if (!has_terms({.stop_words = options_.stop_words, .dictionary = options_.dictionary}))
       return "every word is a stop word; --stop-words none keeps them";
     if (rules_.prunes_by_frequency())
-      return fmt::format("--min-df and --max-df leave none, of {} documents", corpus.names().count);
+      return fmt::format("--min-df and --max-df leave none, of {} documents", documents);
     return options_.ngrams.least > 1 ? "no document has as many words as --ngrams asks for"
                                      : "--tokens sklearn drops the words of one character";
   }
 
+  void write_rows(AtomicFile& file, const Matrix& matrix) const {
+    matrix_format_ == "npz" ? write_scipy_npz(file, matrix, threads_) : write_matrix_market(file, matrix, threads_);
+  }
+
+  void write_vocabulary(OutputFolder& folder) const {
+    folder.write("terms.txt", [&](AtomicFile& file) { write_terms(file, model_.value(), threads_); });
+    folder.write(model_file_name, [&](AtomicFile& file) { write_model(file, model_.value()); });
+  }
+
   void write(OutputFolder& folder, const Matrix& matrix, const std::optional<Neighbours>& neighbours,
              const datasets::CorpusArguments& searched) const {
-    const int threads = threads_of(options_);
-    folder.write("tfidf." + matrix_format_, [&](AtomicFile& file) {
-      matrix_format_ == "npz" ? write_scipy_npz(file, matrix, threads) : write_matrix_market(file, matrix, threads);
-    });
-    folder.write("terms.txt", [&](AtomicFile& file) { write_terms(file, model_.value(), threads); });
-    folder.write(model_file_name, [&](AtomicFile& file) { write_model(file, model_.value()); });
+    folder.write("tfidf." + matrix_format_, [&](AtomicFile& file) { write_rows(file, matrix); });
+    write_vocabulary(folder);
     folder.write("documents.txt", [&](AtomicFile& file) { file.write(bytes_of(corpus_.names().view())); });
     if (neighbours) {
       folder.write("similar.csv", [&](AtomicFile& file) {
-        write_neighbours(file, *neighbours, corpus_.names().list(), searched.names().list(), threads);
+        write_neighbours(file, *neighbours, corpus_.names().list(), searched.names().list(), threads_);
       });
     }
     folder.commit();
@@ -206,8 +288,10 @@ class TfidfTool final : public Command {
   std::string matrix_format_ = "mtx";
   EngineFlags engine_flags_{{.variants = {method_names.begin(), method_names.end()},
                              .variants_help = "tuned or paper; on cuda, tuned, paper-atomic or paper-nonatomic",
-                             .gpu_from = 0x1p31}};
+                             .gpu_from = 0x1p31,
+                             .has_mpi = true}};
 
+  int threads_ = 1;
   Options options_;
   std::optional<Model> model_;
   std::optional<JobProgress> progress_;

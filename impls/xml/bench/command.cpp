@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datasets/io/text_reader.hpp"
+#include "harness/mpi/ranks_tool.hpp"
 #include "harness/runtime/hash.hpp"
 #include "harness/runtime/parallel.hpp"
 
@@ -69,7 +70,7 @@ class PageCollector {
 
 }  // namespace
 
-CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder) {
+CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder, const fs::path& output) {
   Names arguments{folder / document_file};
   if (c.variant->kind != Variant::Kind::peer) {
     // The text is UTF-8 by now, whatever its declaration says.
@@ -79,7 +80,9 @@ CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folde
                        {"--records", "//page", "--field", "title=title", "--field", "text=revision/text"});
     if (c.count("piece") > 0) arguments.insert(arguments.end(), {"--piece", std::to_string(c.count("piece"))});
   }
-  return {.arguments = arguments, .prints = true, .work = job.work};
+  const bool writes_parts = c.backend() == Backend::mpi && c.word("print") == "records";
+  if (writes_parts) arguments.insert(arguments.end(), {"--out", output});
+  return {.arguments = arguments, .prints = !writes_parts, .work = job.work};
 }
 
 Check check_summary(const Summary& expected, const fs::path& output) {
@@ -110,13 +113,17 @@ PageRecords::PageRecords(std::string_view text) {
     throw std::runtime_error("print=records is for a wiki's export, and this document has no page");
 }
 
-Check PageRecords::judge(const fs::path& output) const {
-  const MappedFile file(output);
+Check PageRecords::judge(const fs::path& output, std::size_t copies) const {
+  Names parts = fs::is_directory(output) ? files_in_parts(output, {"records.jsonl"}) : Names{""};
+  std::ranges::sort(parts);
+  std::deque<MappedFile> files;
   std::vector<std::string_view> lines;
-  for (std::string_view rest(file.as<char>().data(), file.bytes().size()); !rest.empty();)
-    lines.push_back(datasets::take_line(rest));
-  if (lines.size() != checksums_.size())
-    return Check::wrong(fmt::format("it prints {} records, not {}", lines.size(), checksums_.size()));
+  for (const std::string& part : parts) {
+    const std::span text = files.emplace_back(part.empty() ? output : output / part).as<char>();
+    for (std::string_view rest(text.data(), text.size()); !rest.empty();) lines.push_back(datasets::take_line(rest));
+  }
+  if (lines.size() != copies * checksums_.size())
+    return Check::wrong(fmt::format("it prints {} records, not {}", lines.size(), copies * checksums_.size()));
   Names printed(lines.size());
   parallel_for(lines.size(), 64, [&](std::size_t first, std::size_t count) {
     for (std::size_t i = first; i < first + count; ++i) {
@@ -125,9 +132,11 @@ Check PageRecords::judge(const fs::path& output) const {
       if (record.is_object() && record.size() == 2) printed[i] = record_checksum(field("title"), field("text"));
     }
   });
-  const auto wrong = std::ranges::mismatch(printed, checksums_).in1;
-  return wrong == printed.end() ? Check::done()
-                                : Check::wrong(fmt::format("record {} is not expat's", wrong - printed.begin() + 1));
+  for (std::size_t i = 0; i < printed.size(); ++i) {
+    if (printed[i] != checksums_[i % checksums_.size()])
+      return Check::wrong(fmt::format("record {} is not expat's", i + 1));
+  }
+  return Check::done();
 }
 
 }  // namespace breakeven::xml

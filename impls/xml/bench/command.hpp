@@ -5,7 +5,8 @@
 /// The command scope: a document goes to its summary, or to a record with the title and the text of each wiki page.
 namespace breakeven::xml {
 
-CommandLine command_line_of(const Case& c, const Job& job, const std::filesystem::path& folder);
+CommandLine command_line_of(const Case& c, const Job& job, const std::filesystem::path& folder,
+                            const std::filesystem::path& output);
 
 Check check_summary(const Summary& expected, const std::filesystem::path& output);
 
@@ -13,7 +14,8 @@ Check check_summary(const Summary& expected, const std::filesystem::path& output
 class PageRecords {
  public:
   explicit PageRecords(std::string_view text);
-  Check judge(const std::filesystem::path& output) const;
+  /// The output is a file or a folder of parts, with the records so many times over.
+  Check judge(const std::filesystem::path& output, std::size_t copies) const;
 
  private:
   Names checksums_;

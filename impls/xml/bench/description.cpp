@@ -105,8 +105,8 @@ std::vector<Variant> variants() {
            "tuned",
            tuned,
            "each rank parses a byte range, and only the seams travel",
-           {Scope::files},
-           {"ranks", "ranks_on", "piece", "check"}},
+           {Scope::files, Scope::command},
+           {"ranks", "ranks_on", "piece", "check", "print", "scaling"}},
           [](const Case& c) { return c.count("ranks"); }, World::absence()),
   };
 }
@@ -123,7 +123,7 @@ Description describe_study() {
           .axes = axes(),
           .variants = variants(),
           .datasets = data_sets(),
-          .counters = {"attributes", "hosts", "gpus", ranks_a_gpu_counter},
+          .counters = {"attributes", "hosts", "gpus", ranks_a_gpu_counter, rank_bytes_counter},
           .phases = names_of({&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
                               &stage, &upload, &parse, &sections, &fill, &check, &phases::download}),
           .takes_user_input = true};

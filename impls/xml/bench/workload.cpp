@@ -27,14 +27,14 @@ class DocumentInput final : public JobInput<Job> {
 
   std::string checksum() const override { return parallel_checksum(text_.bytes()); }
 
-  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& /*output*/) override {
-    return command_line_of(c, {.work = write_files(c, folder)}, folder);
+  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
+    return command_line_of(c, {.work = write_files(c, folder)}, folder, output);
   }
 
   Check check_command(const Case& c, const fs::path& output) override {
     if (c.word("print") == "summary") return check_summary(reference_.summary, output);
     if (!records_) records_.emplace(view_of(text_));
-    return records_->judge(output);
+    return records_->judge(output, copies_of(c));
   }
 
  private:
@@ -96,6 +96,7 @@ class XmlWorkload final : public Workload {
   }
 
   std::string obstacle(const Case& c) const override {
+    if (copies_of(c) > 1 && c.word("print") != "records") return "only records are taken from several documents";
     return c.variant->name == "lxml" && c.word("print") != "records" ? "this peer prints records" : "";
   }
 

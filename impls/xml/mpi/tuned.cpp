@@ -4,6 +4,7 @@
 #include "impls/xml/core/phases.hpp"
 #include "impls/xml/core/pieces.hpp"
 #include "impls/xml/core/prolog.hpp"
+#include "impls/xml/mpi/excerpt.hpp"
 #include "impls/xml/mpi/paper.hpp"
 
 namespace breakeven::xml {
@@ -19,6 +20,8 @@ auto members_of(MaybeConst<Outline> auto& outline) {
 auto members_of(MaybeConst<Tree> auto& tree) {
   return std::tie(tree.elements, tree.attributes, tree.first_element, tree.first_attribute);
 }
+
+auto members_of(MaybeConst<Seam> auto& seam) { return std::tie(seam.cursor, seam.start_tags, seam.end_tags); }
 
 namespace {
 
@@ -101,6 +104,17 @@ class RangeCluster final : public Cluster {
     return *summary;
   }
 
+  Feed excerpt(const Source& source, const FindWhole& find_whole) override {
+    // The declaration lets references to entities stand that the document's own DTD might declare.
+    const std::string doctype = prolog_.dtd.keeps_unknown_entities() ? "<!DOCTYPE any SYSTEM \"unread\">" : "";
+    const auto find = [&](std::string_view nested) { return find_whole(doctype + std::string(nested)); };
+    const Seam first = world_.rank() == 0 ? Seam{{prolog_.root}} : seam_after(source, before_, from_own_, find);
+    if (world_.rank() > 0) world_.send(world_.rank() - 1, pack(first));
+    Seam end{{source.size}};
+    if (world_.rank() + 1 < world_.size()) unpack(world_.receive(world_.rank() + 1).second, end);
+    return first.cursor.at == end.cursor.at ? Feed() : excerpt_between(source, doctype, first, end);
+  }
+
  private:
   /// For a flawed document rank 0 throws, and the others get nothing.
   std::optional<Summary> parse_or_explain(const Source& source, bool keeps, const Visit& visit) {
@@ -165,8 +179,10 @@ class RangeCluster final : public Cluster {
 
     const Phase phase(phases::merge);
     document.outline = ranges.front().outline;
+    from_own_.clear();
     for (int rank = 1; rank < world_.size(); ++rank) {
       if (rank == world_.rank()) before_ = document.outline;
+      if (rank >= world_.rank()) from_own_.push_back(ranges[rank].outline);
       if (!document.outline.append(ranges[rank].outline)) return std::nullopt;
     }
     if (keeps && world_.rank() > 0) {
@@ -219,9 +235,15 @@ class RangeCluster final : public Cluster {
   /// The outline of all text before this rank's range, and the offset at which that range ends.
   Outline before_;
   std::uint64_t end_ = 0;
+  /// The outlines of this rank's range and of those after it.
+  std::vector<Outline> from_own_;
 };
 
 }  // namespace
+
+Feed Cluster::excerpt(const Source& /*source*/, const FindWhole& /*find_whole*/) {
+  throw InputError("only under the tuned method does each rank have a share of the text");
+}
 
 std::unique_ptr<Cluster> make_cluster(const World& world, const Options& options) {
   if (options.method == Method::paper) return make_paper_cluster(world, options);

@@ -199,13 +199,8 @@ class QueryPrinter final : public Printer {
   }
 
   Names notes() const override {
-    Names all;
-    if (!has_printed_) all.push_back("nothing matches " + query_.path_text);
-    for (const Query::Field& field : query_.fields) {
-      if (has_printed_ && !*field.was_found)
-        all.push_back(fmt::format("the field '{}' is null in every record", field.name));
-    }
-    std::ranges::move(Printer::notes(), std::back_inserter(all));
+    Names all = notes_on_missing(query_, has_printed_);
+    std::ranges::move(entity_notes(), std::back_inserter(all));
     return all;
   }
 
@@ -241,10 +236,29 @@ class QueryPrinter final : public Printer {
 
 }  // namespace
 
-Names Printer::notes() const {
+Names notes_on_missing(const Query& query, bool has_matched) {
+  if (!has_matched) return {"nothing matches " + query.path_text};
+  Names notes;
+  for (const Query::Field& field : query.fields) {
+    if (!*field.was_found) notes.push_back(fmt::format("the field '{}' is null in every record", field.name));
+  }
+  return notes;
+}
+
+Names Printer::entity_notes() const {
   if (kept_entity_.empty()) return {};
   return {fmt::format("references such as &{}; are kept as written: external DTDs and entities are never read",
                       abbreviated(kept_entity_))};
+}
+
+std::size_t depth_of_first_subtree(const Path& path, std::string_view nested_elements) {
+  SubtreeFinder finder(path);
+  std::size_t depth = SIZE_MAX;
+  Parser({.checks = false}).stream(source_of(nested_elements), [&](const Part& part) {
+    const std::span<const Stretch> found = depth == SIZE_MAX ? finder.find(part) : std::span<const Stretch>();
+    if (!found.empty()) depth = part.tree.first_element + found.front().elements.first;
+  });
+  return depth;
 }
 
 std::unique_ptr<Printer> make_query_printer(Query query, TextOutput::Write write, int threads) {

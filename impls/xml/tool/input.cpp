@@ -1,0 +1,53 @@
+#include "impls/xml/tool/input.hpp"
+
+#include <fmt/format.h>
+
+#include "datasets/formats/batches.hpp"
+#include "harness/runtime/gpu.hpp"
+#include "harness/tool/flags.hpp"
+#include "impls/xml/core/prolog.hpp"
+#include "impls/xml/core/text_input.hpp"
+
+namespace breakeven::xml {
+namespace {
+
+/// Lets the feed run on, to decompress or convert, while another thread parses what it has given so far.
+Feed read_ahead(Feed feed, const Options& options) {
+  const int threads = options.thread_count();
+  if (threads == 1) return feed;
+  const int gpu = options.backend == Backend::cuda ? gpu::current() : -1;
+  return [feed = std::move(feed), threads, gpu](const Take& take) {
+    Background parser(threads);
+    if (gpu >= 0) parser.start([gpu] { use_gpu(gpu); });
+    datasets::Batches batches(parser, {.most = std::size_t{4} << 20},
+                              [&](datasets::Batch& batch) { take(batch.view()); });
+    try {
+      feed([&](std::string_view bytes) { batches.append_bytes(bytes); });
+    } catch (const InputError&) {
+      batches.drain();
+      throw;
+    }
+    batches.drain();
+  };
+}
+
+}  // namespace
+
+Summary stream_text(Parser& parser, const Options& options, datasets::SingleText& text, const Visit& visit) {
+  if (const auto source = plain_source(text, options.thread_count())) return parser.stream(*source, visit);
+  return parser.stream(read_ahead(feed_of(text), options), visit);
+}
+
+std::uint64_t size_to_share(datasets::SingleText& text, const std::string& path) {
+  const std::optional<Source> source = text.decoder.name() == path ? plain_source(text, 1) : std::nullopt;
+  return source && !read_prolog(*source).needs_expanding() ? source->size : 0;
+}
+
+Source open_shared(const std::string& path, std::uint64_t size, int threads) {
+  Source source = file_source(datasets::open_regular_file(path), threads);
+  if (source.size != size)
+    throw InputError(fmt::format("{}: it has {} bytes here and {} for rank 0", path, source.size, size));
+  return source;
+}
+
+}  // namespace breakeven::xml
