@@ -17,27 +17,26 @@ struct Unit {
   /// Where it lies, if all units lay end to end.
   std::uint64_t first;
   std::uint64_t size;
-  FileList list;
+  /// Only a folder's file is listed already. Listing an archive unpacks it, so that is left to the rank that gets it.
+  std::optional<InputFile> listed;
 };
 
 std::vector<Unit> list_units(const Names& paths, const DocumentFormat& format, Names& notes) {
   require_readable(paths);
   const bool is_alone = paths.size() == 1;
   std::vector<Unit> units;
-  const auto add = [&](std::string path, std::uint64_t size, FileList list) {
-    units.push_back(
-        {std::move(path), units.empty() ? 0 : units.back().first + units.back().size, size, std::move(list)});
+  const auto add = [&](std::string path, std::uint64_t size, std::optional<InputFile> listed) {
+    const std::uint64_t first = units.empty() ? 0 : units.back().first + units.back().size;
+    units.push_back({std::move(path), first, size, std::move(listed)});
   };
   for (const std::string& path : paths) {
     if (path != "-" && fs::is_regular_file(path)) {
-      // Listing an archive unpacks it, so that is left to the rank that gets it.
-      add(path, fs::file_size(path), [=](Names& own) { return list_documents(path, is_alone, format, own); });
+      add(path, fs::file_size(path), std::nullopt);
       continue;
     }
     if (path == "-" || !fs::is_directory(path)) throw InputError(path + ": ranks read files and folders, and no pipe");
     for (const InputFile& file : list_documents(path, is_alone, format, notes))
-      add(is_alone ? (fs::path(path) / file.member).string() : file.member, file.size,
-          [file](Names&) { return std::vector{file}; });
+      add(is_alone ? (fs::path(path) / file.member).string() : file.member, file.size, file);
   }
   return units;
 }
@@ -106,6 +105,16 @@ std::vector<FileList> share_of(const ToolRank& rank, const Names& paths, const D
   const std::uint64_t first = start_of(world.rank());
   const std::uint64_t end = start_of(world.rank() + 1);
   std::vector<FileList> share;
+  const auto list_of = [&](const Unit& unit) -> FileList {
+    return [unit, format, is_alone = paths.size() == 1](Names& own) {
+      return unit.listed ? std::vector{*unit.listed} : list_documents(unit.path, is_alone, format, own);
+    };
+  };
+  // A folder's files that follow each other form one list, so that threads read them side by side.
+  std::vector<InputFile> neighbours;
+  const auto end_neighbours = [&] {
+    if (!neighbours.empty()) share.emplace_back([files = std::exchange(neighbours, {})](Names&) { return files; });
+  };
   // It is known only once the ranks before have counted, which is before any list is called.
   const auto lines_before = std::make_shared<std::size_t>();
   std::size_t continued_unit = SIZE_MAX;
@@ -118,9 +127,15 @@ std::vector<FileList> share_of(const ToolRank& rank, const Names& paths, const D
       const bool is_cut =
           unit.first < end && first < unit.first + unit.size && (unit.first < first || end < unit.first + unit.size);
       const std::shared_ptr<const RegularFile> file = is_cut ? file_of_lines(unit.path, format) : nullptr;
+      const std::uint64_t middle = unit.first + unit.size / 2;
+      if (!file && !(first <= middle && middle < end)) continue;
+      if (!file && unit.listed) {
+        neighbours.push_back(*unit.listed);
+        continue;
+      }
+      end_neighbours();
       if (!file) {
-        if (const std::uint64_t middle = unit.first + unit.size / 2; first <= middle && middle < end)
-          share.push_back(unit.list);
+        share.push_back(list_of(unit));
         continue;
       }
       const std::uint64_t from = next_line_start(*file, std::max(first, unit.first) - unit.first);
@@ -128,13 +143,14 @@ std::vector<FileList> share_of(const ToolRank& rank, const Names& paths, const D
       if (from == to) continue;
       if (from > 0) continued_unit = i;
       if (to < file->size()) cut = {i, count_lines(*file, from, to)};
-      share.emplace_back([=, list = unit.list](Names& own) {
+      share.emplace_back([=, list = list_of(unit)](Names& own) {
         const auto open = [=] { return range_of(file, 0, to, file->name()); };
         return std::vector<InputFile>{
             {list(own).front().member, 0, open, LinePlace{from, from > 0 ? *lines_before : 0}}};
       });
     }
   });
+  end_neighbours();
   const std::vector<CutFile> cuts = gather_all(world, cut);
   for (const CutFile& earlier : std::span(cuts).first(world.rank()))
     *lines_before += earlier.unit == continued_unit ? earlier.lines : 0;

@@ -95,14 +95,7 @@ void DocumentReader::read(const InputFile& file) {
 
 void DocumentReader::read(const std::vector<FileList>& lists) {
   to_the_end([&] {
-    // A folder's files are read side by side. Any other has been opened to be listed, and a process may hold only so
-    // many.
-    std::vector<InputFile> files;
-    for (const FileList& list : lists) {
-      std::ranges::move(list(notes), std::back_inserter(files));
-      if (!files.empty() && files.back().size == 0) read_files(std::exchange(files, {}));
-    }
-    read_files(files);
+    for (const FileList& list : lists) read_files(list(notes));
   });
 }
 
@@ -152,7 +145,7 @@ struct DocumentReader::LoadedFile {
   std::string text;
   Names notes;
   std::exception_ptr failure;
-  /// An export is left unread.
+  /// An export is held as it is, to be parsed in its turn.
   Stream wiki_export;
 };
 
@@ -162,7 +155,7 @@ void DocumentReader::read_small_files(std::span<const InputFile> files) {
     try {
       Stream bytes = files[i].open();
       if (is_export(*bytes)) {
-        group[i].wiki_export = std::move(bytes);
+        group[i].wiki_export = stream_of(bytes->read_all(), bytes->name());
         return;
       }
       std::string& text = group[i].text;

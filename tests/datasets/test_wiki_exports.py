@@ -80,6 +80,14 @@ def test_exports_keep_their_place_among_other_files(breakeven, tmp_path):
     assert list(terms_by_document(breakeven, "all/b", "--lines")) == list("1234567")
 
 
+def test_more_exports_than_a_process_may_hold_open(breakeven, tmp_path):
+    (tmp_path / "all").mkdir()
+    for number in range(300):
+        (tmp_path / f"all/{number}.bz2").write_bytes(bz2.compress(export(page(f"P {number}", f"w{number}")).encode()))
+    done = breakeven.ok("tfidf", "all", "--out", "out", prefix=["prlimit", "--nofile=64"])
+    assert done.stdout.startswith("300 documents, 300 terms")
+
+
 def write_ring(folder):
     """Each article links to the next, in another way, and in the second file too."""
     ways = ["[[P {0}]]", "[[p_{0}#Part|x]]", "{{{{box|[[To {0}]]}}}}", "<ref>[[Twice to {0}]]</ref>"]

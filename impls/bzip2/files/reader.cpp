@@ -41,14 +41,15 @@ class TextStream final : public datasets::ByteStream {
 };
 
 datasets::Stream open_with_workers(datasets::Stream source) {
-  // A file of a few blocks leaves the GPU nearly idle, and a folder may hold thousands.
+  // A file of a few blocks leaves the GPU nearly idle, and one of a single block all threads but one.
   constexpr std::uint64_t least_gpu_bytes = std::uint64_t{16} << 20;
+  constexpr std::uint64_t least_threaded_bytes = std::uint64_t{64} << 10;
   const auto extent = source->unread_extent();
-  const bool is_small = extent && extent->end - extent->first < least_gpu_bytes;
+  const std::uint64_t size = extent ? extent->end - extent->first : UINT64_MAX;
   // Where threads read files side by side, each keeps to itself.
-  const Backend backend = omp_in_parallel() != 0                ? Backend::seq
-                          : input_workers.gpu >= 0 && !is_small ? Backend::cuda
-                                                                : Backend::omp;
+  const Backend backend = omp_in_parallel() != 0 || size < least_threaded_bytes ? Backend::seq
+                          : input_workers.gpu >= 0 && size >= least_gpu_bytes   ? Backend::cuda
+                                                                                : Backend::omp;
   const Options options{.backend = backend, .threads = input_workers.threads};
   return std::make_unique<TextStream>(std::move(source), options, input_workers.gpu);
 }
@@ -68,7 +69,25 @@ Reader::Reader(datasets::Stream source, const Options& options, int gpu, Padding
       gpu_(gpu),
       padding_(padding),
       part_bytes_(first_part_bytes),
-      worker_(options_.threads) {}
+      worker_(options_.threads) {
+  if (options_.backend == Backend::seq) swap_with_spare();
+}
+
+Reader::~Reader() {
+  if (options_.backend == Backend::seq && has_ended_ && text_bytes_ < first_part_bytes) swap_with_spare();
+}
+
+/// Fresh memory costs ten times what a small file does, and a folder may hold thousands. So each thread keeps the
+/// memory of its last small file.
+void Reader::swap_with_spare() {
+  thread_local std::unique_ptr<Engine> engine;
+  thread_local HostArray<std::byte> bytes;
+  thread_local HostArray<char> text;
+  std::swap(engine_, engine);
+  std::swap(parts_.back().bytes, bytes);
+  std::swap(texts_.front(), text);
+  if (engine_) engine_->restart();
+}
 
 std::string_view Reader::next() try {
   while (!has_ended_) {
@@ -150,6 +169,7 @@ bool Reader::finish_step() {
   is_stepping_ = false;
   window_ = window_.subspan(progress_.consumed);
   offset_ += progress_.consumed;
+  text_bytes_ += progress_.produced;
   // A part that held a few blocks more than a batch would leave most threads idle for those.
   const std::size_t full_part_bytes = std::max(least_full_part_bytes, engine_->batch_bytes() / 4 * 3);
   part_bytes_ = std::min(growth * part_bytes_, full_part_bytes);

@@ -18,6 +18,9 @@ class Reader {
 
   /// `gpu` is the one that the cuda backend selects.
   Reader(datasets::Stream source, const Options& options, int gpu, Padding padding);
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader();
 
   /// The next text, or nothing at the end. It lasts until the next call. All sound text is returned before an
   /// InputError names the file and the damage.
@@ -33,6 +36,7 @@ class Reader {
     bool pauses = false;
   };
 
+  void swap_with_spare();
   void read_ahead();
   void start_step();
   void step(HostArray<char>& text);
@@ -58,6 +62,7 @@ class Reader {
   std::array<HostArray<char>, 2> texts_;
   std::size_t turn_ = 0;
   Progress progress_;
+  std::uint64_t text_bytes_ = 0;
   bool is_stepping_ = false;
   bool has_ended_ = false;
   Background worker_;
