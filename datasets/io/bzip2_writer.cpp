@@ -2,6 +2,8 @@
 
 #include <bzlib.h>
 
+#include <stdexcept>
+
 #include "harness/runtime/names.hpp"
 #include "harness/runtime/parallel.hpp"
 
