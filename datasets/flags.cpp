@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "datasets/io/input.hpp"
 #include "harness/measure/description.hpp"
 #include "harness/tool/flags.hpp"
 
@@ -103,7 +104,23 @@ std::vector<Axis> InputFlags::with_axes(Kind kind, std::vector<Axis> all) {
     const std::string help = fmt::format("with --input: as the tool's {}", each.flag);
     if (each.kind <= kind) all.push_back({each.axis, help, Axis::Kind::text, {""}, role});
   }
+  all.push_back(reads_axis());
   return all;
+}
+
+Names InputFlags::arguments(const std::string& path) const {
+  Names all{std::filesystem::absolute(path)};
+  for (const Switch& each : switches) {
+    if (values_.*each.value) all.emplace_back(each.flag);
+  }
+  for (const ValueFlag& each : value_flags) {
+    if (!(values_.*each.value).empty()) all.insert(all.end(), {each.flag, values_.*each.value});
+  }
+  return all;
+}
+
+bool InputFlags::reads_plain_text(const std::string& path) const {
+  return first_given().empty() && is_plain_file(path);
 }
 
 std::string InputFlags::first_given() const {

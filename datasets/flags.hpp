@@ -20,8 +20,13 @@ class InputFlags {
   std::vector<Option> options();
   /// Puts those among a tool's own, in front of the one that is called `flag`.
   void insert_before(std::string_view flag, std::vector<Option>& others);
-  /// Returns a workload's own axes, and after them one for each flag.
+  /// Returns a workload's own axes, and after them one for each flag and the axis `reads`.
   static std::vector<Axis> with_axes(Kind kind, std::vector<Axis> all);
+
+  /// A tool's arguments that read `path` with these flags.
+  Names arguments(const std::string& path) const;
+  /// Whether that is a plain file, which these flags take as it is or by lines.
+  bool reads_plain_text(const std::string& path) const;
 
   /// The first flag that was given, or nothing.
   std::string first_given() const;

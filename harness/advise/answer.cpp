@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/advise/recommendation_text.hpp"
 #include "harness/advise/testbed.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/store/stored_run.hpp"
@@ -116,9 +117,13 @@ Json setup_json(const Trials& trials, Setup setup) {
 
 std::string advice_text(const Advice& advice) {
   const Axis& axis = *advice.workload->size_axis();
-  std::string text = fmt::format("{}, on the input '{}'{}\n{}\n", advice.workload->title, plain_text(advice.input),
-                                 advice.whole_size ? " (" + format_size(axis, *advice.whole_size) + ")" : "",
-                                 machine_name(advice.machine));
+  const auto* job = std::get_if<Recommendation>(&advice.recommendation);
+  std::string text =
+      job != nullptr ? recommendation_text(*job, *advice.workload)
+                     : fmt::format("There is no recommendation: {}.\n", std::get<std::string>(advice.recommendation));
+  text += fmt::format("\n{}, on the input '{}'{}\n{}\n", advice.workload->title, plain_text(advice.input),
+                      advice.whole_size ? " (" + format_size(axis, *advice.whole_size) + ")" : "",
+                      machine_name(advice.machine));
   if (!advice.reference_machine.is_null()) {
     text += fmt::format(
         "\nThis is an estimate: {}.\nThe CPU's times are measured here. The GPU's come from the reference run, on its "
@@ -143,6 +148,9 @@ Json advice_json(const Advice& advice) {
                {"machine", advice.machine},
                {"estimated", !advice.reference_machine.is_null()},
                {"reference_machine", advice.reference_machine}};
+  const auto* job = std::get_if<Recommendation>(&advice.recommendation);
+  json["recommendation"] = job != nullptr ? recommendation_json(*job) : Json();
+  json["why_no_recommendation"] = job != nullptr ? Json() : Json(std::get<std::string>(advice.recommendation));
   for (const Setup setup : setups_of(*advice.workload)) json["scopes"].push_back(setup_json(advice.trials, setup));
   for (const Criterion& each : advice.criteria) {
     json["criteria"].push_back({{"name", each.name},

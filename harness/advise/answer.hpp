@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/advise/criteria.hpp"
+#include "harness/advise/recommendation.hpp"
 #include "harness/measure/json.hpp"
 
 namespace breakeven {
@@ -17,6 +18,8 @@ struct Advice {
   Json reference_machine;
   Trials trials;
   std::vector<Criterion> criteria;
+  /// Or the reason why there is none.
+  std::variant<Recommendation, std::string> recommendation;
 };
 
 std::string advice_text(const Advice& advice);

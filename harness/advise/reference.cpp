@@ -33,6 +33,7 @@ double median_seconds(const StoredCase& stored) {
 
 ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads& workloads, const Workload& workload) {
   const std::string& axis = workload.description().size_axis()->name;
+  const bool counts_bytes = workload.description().size_axis()->kind == Axis::Kind::bytes;
   struct RunSweeps {
     Json record;
     std::map<std::string, Sweep> by_id;
@@ -42,11 +43,13 @@ ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads&
     std::map<std::string, Sweep>& by_id = runs.emplace_back(RunSweeps{run.record}).by_id;
     for (const StoredCase& stored : run.cases) {
       std::optional<Case> c = tuned_gpu_case(stored, workloads, workload);
-      const double size = c ? c->number(axis) : 0;
+      // A real set is swept by repeating it.
+      const double size = !c ? 0 : c->values.contains(axis) ? c->number(axis) : counts_bytes ? stored.bytes : 0;
       if (size == 0 || stored.bytes == 0) continue;
       // Training runs differ in length, so their time is kept for one item.
       const double seconds = median_seconds(stored) / (workload.estimate(*c, {}).trains ? stored.items : 1);
       c->values.erase(axis);
+      c->dataset.repeats = 1;
       by_id.try_emplace(c->id(), Sweep{*c}).first->second.points[size] = {stored.id, seconds,
                                                                           stored.items / stored.bytes};
     }
@@ -130,8 +133,12 @@ void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
     // The user's output may be larger than that of the sweep's data.
     const std::optional<Floor> bus = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
     if (bus && setup.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);
-    trial.timings.push_back(
-        {sweep->nearest(trial.size).case_id, Backend::cuda, setup, {seconds, seconds / doubt, seconds * doubt}, work});
+    trial.timings.push_back({.case_id = sweep->nearest(trial.size).case_id,
+                             .backend = Backend::cuda,
+                             .setup = setup,
+                             .seconds = {seconds, seconds / doubt, seconds * doubt},
+                             .work = work,
+                             .host_bytes = cpu->host_bytes});
   }
 }
 

@@ -47,9 +47,12 @@ class Search {
 
   /// Takes the largest steps that should be over by `end`.
   void climb_on(Ladder& ladder, double end) {
+    const auto is_out_of_reach = [&](double size) {
+      return size > testbed_.largest_size() || testbed_.now() + ladder.forecast(size) > end;
+    };
     while (ladder.top) {
       double step = ladder.step;
-      while (step >= 2 && testbed_.now() + ladder.forecast(*ladder.top * step) > end) step /= 2;
+      while (step >= 2 && is_out_of_reach(*ladder.top * step)) step /= 2;
       if (step < 2) return;
       step_up(ladder, *ladder.top * step);
     }
@@ -70,9 +73,7 @@ class Search {
  private:
   bool fits(const Ladder& ladder, double size) const { return testbed_.now() + ladder.forecast(size) <= deadline_; }
 
-  void step_up(Ladder& ladder, double size) {
-    ladder.top = measure(ladder, size, ladder.scopes) ? std::optional(size) : std::nullopt;
-  }
+  void step_up(Ladder& ladder, double size) { ladder.top = measure(ladder, size, ladder.scopes); }
 
   /// The user's input as it is, if it is smaller than `limit`.
   void measure_whole(Ladder& ladder, double limit) {
@@ -81,13 +82,14 @@ class Search {
       measure(ladder, *whole, ladder.scopes);
   }
 
-  bool measure(Ladder& ladder, double size, const Scopes& scopes) {
+  /// Returns the size that the input really had, or nothing if no larger one can be had.
+  std::optional<double> measure(Ladder& ladder, double size, const Scopes& scopes) {
     const double start = testbed_.now();
     std::optional<Trial> trial = testbed_.measure(size, scopes);
-    if (!trial || trial->timings.empty()) return trial.has_value();
-    if (scopes == ladder.scopes) ladder.seconds_by_size[trial->size] = testbed_.now() - start;
-    trials_.push_back(std::move(*trial));
-    return true;
+    if (!trial) return std::nullopt;
+    if (trial->timings.empty()) return size;
+    if (scopes == ladder.scopes) ladder.seconds_by_size[trial->size] = testbed_.now() - start - trial->aside_seconds;
+    return trials_.emplace_back(std::move(*trial)).size;
   }
 
   /// Halves the widest gap within the interval, or goes below a ladder that started too high.
@@ -118,11 +120,15 @@ class Search {
 
 }  // namespace
 
-Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start) {
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start,
+                    std::optional<Scope> focus) {
   // Files must be written, and each fresh process waits for a CUDA context: these get fewer sizes.
   std::vector<Ladder> ladders{{{Scope::resident, Scope::end_to_end}, 1, 8, 0.45},
                               {{Scope::files, Scope::cold, Scope::command}, file_start, 32, 0.65}};
-  for (Ladder& ladder : ladders) std::erase_if(ladder.scopes, [&](Scope scope) { return !contains(scopes, scope); });
+  for (Ladder& ladder : ladders)
+    std::erase_if(ladder.scopes, [&](Scope scope) { return !contains(scopes, scope) || scope == focus; });
+  if (focus && contains(scopes, *focus))
+    ladders.insert(ladders.begin(), {{*focus}, *focus >= Scope::files ? file_start : 1, 8, 0.7});
   std::erase_if(ladders, [](const Ladder& ladder) { return ladder.scopes.empty(); });
   if (ladders.size() == 1) ladders.front().share = 0.75;
 

@@ -17,11 +17,13 @@ class Testbed {
 
   /// The size of a real input, once a trial has met its end.
   virtual std::optional<double> whole_size() const = 0;
+  virtual double largest_size() const = 0;
   virtual double now() const = 0;
 };
 
 /// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows. The scopes that read
-/// files start at `file_start` times that size.
-Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start = 256);
+/// files start at `file_start` times that size. A `focus` is climbed first and alone, with most of the time.
+Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start = 256,
+                    std::optional<Scope> focus = {});
 
 }  // namespace breakeven

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <numeric>
 
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/runtime/system.hpp"
@@ -20,16 +21,13 @@ bool is_generated(const Case& c) {
   return !c.dataset.is_user_input() && c.workload->description().find_dataset(c.dataset.base)->generated;
 }
 
-/// Generated and repeated data grow no further. A user's own input does.
-double largest_size(const Axis& axis) {
-  return std::min(axis.maximum, axis.kind == Axis::Kind::bytes ? 0x1p30 : 0x1p26);
-}
-
 Selection selection_for(const Description& description, const Names& settings, const Context& context) {
   Selection selection = parse_settings(description, settings);
   for (const std::string& key : {description.size_axis()->name, std::string(head_axis_name)}) {
     if (selection.contains(key)) throw InputError(fmt::format("--set {}: advise chooses the sizes itself", key));
   }
+  if (description.source.empty() && selection.contains(reads_axis_name))
+    throw InputError("--set reads: advise times both ways of reading itself");
   if (!context.user_input.empty()) {
     require_user_input(description, context);
     if (selection.contains("dataset")) throw InputError("give --input or --set dataset, not both");
@@ -69,6 +67,14 @@ double size_of(const Case& c, const Work& work, const Axis& axis) {
   return work.input_size > 0 ? work.input_size : counted / work.input_share;
 }
 
+/// Outside a command, the work needs room for its input and its output. Training goes over its data many times.
+double host_bytes_of(const Case& c, const Work& work, const Context& context) {
+  if (work.counters.contains(peak_memory_counter)) return work.counters.at(peak_memory_counter);
+  if (const Estimate estimate = c.workload->estimate(c, context); estimate.trains) return estimate.input_bytes;
+  const Traffic& moved = work.traffic;
+  return (moved.host_read + moved.host_write + moved.to_device + moved.from_device) / work.input_share;
+}
+
 }  // namespace
 
 std::string format_size(const Axis& axis, double size) {
@@ -93,6 +99,14 @@ double WorkloadTestbed::smallest_size() const {
   return std::max(size_axis_.minimum, size_axis_.kind == Axis::Kind::bytes ? 4096.0 : 256.0);
 }
 
+double WorkloadTestbed::largest_size() const {
+  if (cases_.front().values.contains(head_axis_name) && !whole_)
+    return description().find_axis(head_axis_name)->maximum;
+  // Generated and repeated data grow no further than this. A user's own input does.
+  const double most = std::min(size_axis_.maximum, size_axis_.kind == Axis::Kind::bytes ? 0x1p30 : 0x1p26);
+  return std::max(whole_.value_or(0), most);
+}
+
 Scopes WorkloadTestbed::scopes() const {
   Scopes shared;
   for (const Case& c : cases_) {
@@ -103,32 +117,71 @@ Scopes WorkloadTestbed::scopes() const {
   return shared;
 }
 
+bool WorkloadTestbed::has_plain_input() const {
+  const Case& c = cases_.front();
+  if (user_input().empty() || !c.workload->has_plain_input(c, context_)) return false;
+  // A byte order mark or a declaration can still name another encoding, and so another size.
+  return !whole_ || std::abs(*whole_ / size_on_disk(user_input()) - 1) < 0.1;
+}
+
+bool WorkloadTestbed::reads_otherwise() const {
+  return !user_input().empty() && description().find_axis(reads_axis_name) != nullptr && !has_plain_input();
+}
+
+std::optional<ReadingTimes> WorkloadTestbed::reading_times(Backend side) const {
+  constexpr Setup command{Scope::command};
+  if (!reading_ || reading_->is_disturbed(command)) return std::nullopt;
+  const auto fastest = [&](bool as_given) {
+    Trial part = *reading_;
+    std::erase_if(part.timings, [&](const Timing& timing) { return timing.reads_as_given != as_given; });
+    const Timing* best = side == Backend::cuda ? part.fastest(command, side) : part.fastest_cpu(command);
+    return best == nullptr ? std::nullopt : std::optional(best->seconds);
+  };
+  const std::optional<MedianEstimate> given = fastest(true);
+  const std::optional<MedianEstimate> plain = fastest(false);
+  return given && plain ? std::optional<ReadingTimes>({*given, *plain}) : std::nullopt;
+}
+
+void WorkloadTestbed::estimate_gpu(Trial& trial) const {
+  if (reference_ == nullptr) return;
+  std::erase_if(trial.timings, [](const Timing& timing) { return timing.backend == Backend::cuda; });
+  reference_->estimate(cases_.front(), trial);
+}
+
+double WorkloadTestbed::device_bytes(Setup setup, double size) const {
+  const auto c =
+      std::ranges::find_if(cases_, [&](const Case& each) { return is_gpu(each) && Setup::of(each) == setup; });
+  return c->workload->estimate(sized(*c, size), context_).device_bytes;
+}
+
+Case WorkloadTestbed::sized(Case c, double size) const {
+  const bool takes_a_head = c.values.contains(head_axis_name);
+  if (is_generated(c) || (c.values.contains(size_axis_.name) && !takes_a_head)) {
+    c.values[size_axis_.name] = size;
+  } else if (takes_a_head && (!whole_ || size < *whole_)) {
+    c.values[head_axis_name] = size;
+  } else if (whole_) {
+    c.dataset.repeats = static_cast<std::size_t>(std::max(1.0, std::round(size / *whole_)));
+  }
+  return c;
+}
+
 std::vector<Case> WorkloadTestbed::cases_at(double size, const Scopes& scopes) const {
+  if (size > largest_size()) return {};
   std::vector<Case> cases;
-  for (Case c : cases_) {
+  for (const Case& c : cases_) {
     const bool is_dropped = is_gpu(c) ? reference_ != nullptr : c.backend() == Backend::seq && size > sequential_limit_;
     if (is_dropped || !contains(scopes, c.scope)) continue;
-    const bool takes_a_head = c.values.contains(head_axis_name);
-    if (is_generated(c) || (c.values.contains(size_axis_.name) && !takes_a_head)) {
-      if (size > largest_size(size_axis_)) return {};
-      c.values[size_axis_.name] = size;
-    } else if (takes_a_head && (!whole_ || size < *whole_)) {
-      if (size > c.workload->description().find_axis(head_axis_name)->maximum) return {};
-      c.values[head_axis_name] = size;
-    } else if (whole_) {
-      if (size > std::max(*whole_, largest_size(size_axis_))) return {};
-      c.dataset.repeats = static_cast<std::size_t>(std::max(1.0, std::round(size / *whole_)));
-    }
-    cases.push_back(std::move(c));
+    cases.push_back(sized(c, size));
   }
   return cases;
 }
 
-Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
+Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains, double budget) {
   constexpr double no_timeout = 1e6;  // the deadline interrupts first
   // A disturbed training run is too long to try again within the budget.
   const std::size_t attempts = trains ? 1 : 3;
-  const Policy policy{trains ? 1U : 3U, 30, 0.05, 0.02, no_timeout, attempts};
+  const Policy policy{trains ? 1U : 3U, 30, budget, 0.02, no_timeout, attempts};
   Trial trial{.is_repeated = cases.front().dataset.repeats > 1};
   const auto finish = [&](const Case& c, const Result& result) {
     if (result.status != Status::ok)
@@ -141,8 +194,8 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
     std::vector<double> seconds = result.seconds();
     for (double& each : seconds) each /= result.work.input_share;
     trial.size = size_of(c, result.work, size_axis_);
-    trial.timings.push_back(
-        {c.id(), c.backend(), Setup::of(c), estimate_median(seconds), result.work, c.threads(), result.disturbed});
+    trial.timings.push_back({c.id(), c.backend(), Setup::of(c), estimate_median(seconds), result.work, c.threads(),
+                             result.disturbed, host_bytes_of(c, result.work, context_), c.reads_as_given()});
   };
   for (const std::vector<Case>& batch : admission_.batches(cases)) {
     run_group(batch, context_, [&](const Case&) { return policy; }, no_timeout,
@@ -151,6 +204,29 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains) {
                .finished = finish});
   }
   return trial;
+}
+
+void WorkloadTestbed::time_reading(const Trial& trial, bool trains) {
+  // The difference of these times is multiplied by the job's size, so they get more repetitions than others.
+  const double budget = std::min(1.5, (deadline_ - now()) / 20);
+  const Timing* cpu = trial.fastest_cpu({Scope::command});
+  if (cpu == nullptr) return;
+  std::vector<Case> cases;
+  for (Case c : cases_at(whole_.value(), {Scope::command})) {
+    if (!c.values.contains(reads_axis_name) || !admission_.obstacle(c).empty()) continue;
+    if (c.backend() == Backend::seq && cpu->backend != Backend::seq) continue;
+    cases.push_back(c);
+    c.values[reads_axis_name] = "given";
+    cases.push_back(c);
+  }
+  reading_.emplace();
+  if (cases.empty()) return;
+  interrupt_at(std::midpoint(now(), deadline_));
+  try {
+    reading_ = run(cases, trains, budget);
+  } catch (const Interrupted& interrupt) {
+    if (interrupt.signal != SIGALRM) throw;
+  }
 }
 
 std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes) {
@@ -211,7 +287,12 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   const Timing* all = trial.fastest({scopes.front()}, Backend::omp);
   if (one != nullptr && all != nullptr && one->seconds.median > std::max(long_wait, 1.2 * all->seconds.median))
     sequential_limit_ = std::min(sequential_limit_, size);
-  if (reference_ != nullptr) reference_->estimate(input, trial);
+  if (whole_ && !reading_ && contains(scopes, Scope::command) && reads_otherwise()) {
+    const double start = now();
+    time_reading(trial, trains);
+    trial.aside_seconds = now() - start;
+  }
+  estimate_gpu(trial);
   return trial;
 }
 

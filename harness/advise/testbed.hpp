@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/advise/forecast.hpp"
 #include "harness/advise/reference.hpp"
 #include "harness/advise/search.hpp"
 #include "harness/sweep/plan.hpp"
@@ -19,6 +20,7 @@ class WorkloadTestbed final : public Testbed {
 
   std::optional<Trial> measure(double size, const Scopes& scopes) override;
   std::optional<double> whole_size() const override { return whole_; }
+  double largest_size() const override;
   double now() const override;
 
   /// Those that both sides offer.
@@ -26,15 +28,35 @@ class WorkloadTestbed final : public Testbed {
   double smallest_size() const;
   std::string dataset() const { return cases_.front().dataset.base; }
 
+  const Description& description() const { return cases_.front().workload->description(); }
+  const std::filesystem::path& user_input() const { return context_.user_input; }
+
+  /// Whether the user's input is one file of plain text.
+  bool has_plain_input() const;
+  /// Whether the tool would read the user's input in another way than it reads the files of the command scope.
+  bool reads_otherwise() const;
+  /// If so: a side's times on both, once the whole input has been timed. `side` is omp for the CPU, or cuda.
+  std::optional<ReadingTimes> reading_times(Backend side) const;
+
+  /// Without a GPU here, replaces the trial's GPU timings by the reference's for its size.
+  void estimate_gpu(Trial& trial) const;
+  /// The GPU memory that the workload expects to need.
+  double device_bytes(Setup setup, double size) const;
+
   /// Cases that were wrong or failed, with the reason.
   const Names& failures() const { return failures_; }
   /// Why the last size could not be measured, or nothing.
   const std::string& obstacle() const { return obstacle_; }
 
  private:
+  /// With the size axis, the head or the repeats that come nearest to that size.
+  Case sized(Case c, double size) const;
   /// Empty if the input cannot have that size.
   std::vector<Case> cases_at(double size, const Scopes& scopes) const;
-  Trial run(const std::vector<Case>& cases, bool trains);
+  /// `budget` is the seconds for which each case is repeated.
+  Trial run(const std::vector<Case>& cases, bool trains, double budget = 0.05);
+  /// It leaves one thread out if that was the slower in `trial`.
+  void time_reading(const Trial& trial, bool trains);
 
   const Axis& size_axis_;
   Context context_;
@@ -43,6 +65,8 @@ class WorkloadTestbed final : public Testbed {
   double deadline_;
   std::vector<Case> cases_;
   std::optional<double> whole_;
+  /// The command on the whole input, as plain text and as it is given.
+  std::optional<Trial> reading_;
   /// Such as a training run that missed its target. No larger head can mend that.
   bool whole_gave_no_time_ = false;
   /// From here on one thread is too slow to matter, and too slow to wait for.

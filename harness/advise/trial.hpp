@@ -33,6 +33,9 @@ struct Timing {
   Work work;
   int threads = 1;
   bool is_disturbed = false;
+  /// The main memory that the work needs, without what the harness holds to check it.
+  double host_bytes = 0;
+  bool reads_as_given = false;
 };
 
 /// Cases of one input, measured in turns.
@@ -42,6 +45,8 @@ struct Trial {
   /// The input was repeated to reach that size.
   bool is_repeated = false;
   std::vector<Timing> timings;
+  /// What its testbed spent meanwhile on something that the next trial will not need.
+  double aside_seconds = 0;
 
   /// Null if there is none.
   const Timing* fastest(Setup setup, Backend backend) const;

@@ -3,6 +3,7 @@
 #include "harness/advise/answer.hpp"
 #include "harness/advise/testbed.hpp"
 #include "harness/cli/case_options.hpp"
+#include "harness/cli/job_options.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"
@@ -19,7 +20,7 @@ class AdviseCommand final : public Command {
 
   Usage usage() override {
     std::vector<Option> options{{"workload", &workload_, "A workload's name, or its .py file", "WORKLOAD", true}};
-    for (const auto& more : {cases_.selecting(), cases_.common()})
+    for (const auto& more : {cases_.selecting(), job_.options(), cases_.common()})
       options.insert(options.end(), more.begin(), more.end());
     std::erase_if(options, [](const Option& option) { return option.name == "--scale"; });
     options.insert(
@@ -27,8 +28,8 @@ class AdviseCommand final : public Command {
         {{"--budget", &budget_, "Answer within this time; more of it reaches larger sizes", "SECONDS"},
          {"--reference", &reference_, "Without a GPU, take its times from this run (default: the shipped one)", "DIR"},
          {"--json", &json_, "Print JSON, with every measured point"}});
-    return {"advise", "Say from what size the GPU pays for your data on this machine, and why",
-            "breakeven advise tfidf --input articles/", options};
+    return {"advise", "Say whether to use the CPU or the GPU for your job, and from what size the GPU pays",
+            "breakeven advise tfidf --input articles/ --size 500GB --price cpu=0.70,gpu=4.00", options};
   }
 
   int run() override try {
@@ -36,13 +37,15 @@ class AdviseCommand final : public Command {
     const Workload& workload = find_workload(workloads_, workload_);
     if (workload.description().size_axis() == nullptr)
       throw InputError(workload_ + " has no numeric axis that shapes its input");
+    const JobRequest job = job_.request(*workload.description().size_axis(), !cases_.context().user_input.empty());
     catch_interrupts();
     Advice advice{.workload = &workload.description(), .machine = probe_machine(cases_.context().device)};
     if (!cases_.requirement_met(advice.machine)) return exit_code::case_failed;
-    const Names failures = measure(workload, deadline, advice);
+    const Names failures = measure(workload, job, deadline, advice);
     for (const std::string& failure : failures) fmt::print(stderr, "breakeven: {}\n", failure);
     if (!failures.empty()) return exit_code::case_failed;
     fmt::print("{}", json_ ? json_text(advice_json(advice), 2) + "\n" : advice_text(advice));
+    if (job_.is_given() && !std::holds_alternative<Recommendation>(advice.recommendation)) return exit_code::undecided;
     const auto is_answered = [&](Setup setup) { return !trials_of(advice.trials, setup).empty(); };
     return std::ranges::any_of(setups, is_answered) ? exit_code::done : exit_code::undecided;
   } catch (const Interrupted& interrupt) {
@@ -61,19 +64,35 @@ class AdviseCommand final : public Command {
         is_own ? "'run' the file on a machine with a GPU, and name that folder in --reference" : error.what()));
   }
 
+  /// The scope that gets most of the time, if the user has asked about a job.
+  std::optional<Scope> focus_of(const JobRequest& job, const Scopes& offered) const {
+    if (job.scope && !contains(offered, *job.scope)) {
+      Names names;
+      for (const Scope scope : offered) names.emplace_back(name_of(scope));
+      throw InputError(fmt::format("--scope: {} has no time here for both the CPU and the GPU; these have: {}",
+                                   name_of(*job.scope), names.empty() ? "none" : join(names)));
+    }
+    if (job.scope || !job_.is_given()) return job.scope;
+    for (const Scope scope : {Scope::command, Scope::end_to_end}) {
+      if (contains(offered, scope)) return scope;
+    }
+    return std::nullopt;
+  }
+
   /// Returns the cases that were wrong or failed.
-  Names measure(const Workload& workload, double deadline, Advice& advice) const {
+  Names measure(const Workload& workload, JobRequest job, double deadline, Advice& advice) const {
     Context context = cases_.context();
     context.scratch = std::filesystem::temp_directory_path();
     const std::optional<ReferenceGpu> reference = reference_for(workload, advice.machine);
     deadline -= 2;  // a worker is given up within a second, and takes a moment to end
     WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr,
                             deadline);
+    const std::optional<Scope> focus = focus_of(job, testbed.scopes());
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
     // A mebibyte, or a thousand documents.
     const double file_start = workload.description().size_axis()->kind == Axis::Kind::bytes ? 256 : 4;
-    advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, file_start);
+    advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, file_start, focus);
     const auto was_measured = [&](Setup setup) {
       return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();
     };
@@ -95,13 +114,16 @@ class AdviseCommand final : public Command {
     if (reference) advice.reference_machine = reference->machine();
     advice.input = context.user_input.empty() ? testbed.dataset() : context.user_input.string();
     advice.whole_size = testbed.whole_size();
-    const Json& gpu = (reference ? reference->machine() : advice.machine).at("gpu");
-    advice.criteria = judge_criteria(advice.trials, {gpu.at("free_bytes"), ceilings.get<Ceilings>()});
+    const double gpu_bytes = (reference ? reference->machine() : advice.machine).at("gpu").at("free_bytes");
+    advice.criteria = judge_criteria(advice.trials, {gpu_bytes, ceilings.get<Ceilings>()});
+    job.scope = focus;
+    advice.recommendation = recommend(job, advice.trials, testbed, {advice.machine.at("memory_bytes"), gpu_bytes});
     return testbed.failures();
   }
 
   const Workloads& workloads_;
   CaseOptions cases_;
+  JobOptions job_;
   std::string workload_;
   std::string budget_ = "60";
   std::string reference_;

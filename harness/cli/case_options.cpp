@@ -19,7 +19,9 @@ bool names_a_file(const std::string& target) {
 }
 
 std::vector<Option> CaseOptions::common() {
-  return {scale_option(scale_),
+  Option scale = scale_option(scale_);
+  scale.help += " (default: quick)";
+  return {scale,
           {"--seed", &seed_, "Seeds generated data and the order of turns", "N"},
           device_option(device_),
           {"--require", &require_, "With 'cuda': exit 3 if there is no usable GPU", "BACKEND"}};

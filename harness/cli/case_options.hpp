@@ -19,7 +19,9 @@ class CaseOptions {
   /// --set and --input.
   std::vector<Option> selecting();
 
-  Scale scale() const { return parse_scale(scale_); }
+  Scale scale() const { return scale_.empty() ? default_scale_ : parse_scale(scale_); }
+  /// For when --scale is not given.
+  void default_to(Scale scale) { default_scale_ = scale; }
   Context context() const;
   const Names& settings() const { return settings_; }
 
@@ -36,7 +38,8 @@ class CaseOptions {
  private:
   std::vector<Experiment> experiments_in(const Workloads& workloads, const std::string& target) const;
 
-  std::string scale_ = "quick";
+  std::string scale_;
+  Scale default_scale_ = Scale::quick;
   std::string seed_ = "1";
   std::string device_ = "0";
   std::string require_;

@@ -5,6 +5,7 @@
 #include "harness/measure/resources.hpp"
 #include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/store/csv.hpp"
 #include "harness/store/report_files.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/store/stored_run.hpp"
@@ -21,23 +22,42 @@ void refuse_other_run(const fs::path& out, const fs::path& run = {}) {
     throw InputError(out.string() + ": it holds a run, whose own report would be lost");
 }
 
+/// Such a run is part of the product, and may be read-only.
+bool is_shipped(const fs::path& run) {
+  std::error_code absent;
+  return fs::equivalent(fs::canonical(run).parent_path(), resource("results"), absent);
+}
+
+/// Only the headlines count. One that differs outweighs one that is missing.
+int exit_code_of_agreement(const fs::path& file) {
+  const CsvTable table(file);
+  int code = exit_code::done;
+  for (std::size_t row = 0; row < table.records().size(); ++row) {
+    if (table.text(row, "headline") != "true") continue;
+    if (table.text(row, "outcome") == "differs") return exit_code::regression;
+    if (table.text(row, "outcome") == "missing") code = exit_code::undecided;
+  }
+  return code;
+}
+
 class ReportCommand final : public Command {
  public:
   Usage usage() override {
     return {"report",
-            "Draw figures and the report from result files alone; set several runs side by side",
+            "Draw figures and the report from result files alone; say whether several runs agree with the last",
             "breakeven report runs/paper results/reference --out runs/both",
             {{"run", &runs_, "Folders of results", "DIR", true},
              {"--out", &out_, "Write everything here, and leave the runs' folders alone", "DIR"}}};
   }
 
   int run() override {
-    runs_.size() == 1 ? draw_report(runs_.front(), out_.empty() ? runs_.front() : out_) : draw_side_by_side();
+    if (runs_.size() > 1) return draw_side_by_side();
+    draw_report(runs_.front(), out_.empty() ? runs_.front() : out_);
     return exit_code::done;
   }
 
  private:
-  void draw_side_by_side() const {
+  int draw_side_by_side() const {
     for (const std::string& run : runs_) require_run(run);
     const fs::path page = out_.empty() ? RunFolder::fresh_path("runs") : fs::path(out_);
     refuse_other_run(page);
@@ -47,10 +67,11 @@ class ReportCommand final : public Command {
     Names arguments{page_folder.drafts()};
     for (const std::string& run : runs_) {
       const std::string number = std::to_string(reports.size() + 1);
-      refuse_other_run(reports.emplace_back(out_.empty() ? fs::path(run) : page / number), run);
+      const bool is_in_place = out_.empty() && !is_shipped(run);
+      refuse_other_run(reports.emplace_back(is_in_place ? fs::path(run) : page / number), run);
       arguments.push_back(run);
-      arguments.push_back(out_.empty() ? run_folders.emplace_back(run, report_rules()).drafts()
-                                       : page_folder.drafts() / number);
+      arguments.push_back(is_in_place ? run_folders.emplace_back(run, report_rules()).drafts()
+                                      : page_folder.drafts() / number);
     }
     if (!run_plots("breakeven_plots.machines", arguments, "the reports", "the same command"))
       throw InputError("the runs were not set side by side");
@@ -58,6 +79,7 @@ class ReportCommand final : public Command {
     page_folder.commit();
     for (const fs::path& report : reports) fmt::print("Report: {}\n", (report / "report.html").string());
     fmt::print("Side by side: {}\n", (page / "report.html").string());
+    return exit_code_of_agreement(page / "agreement.csv");
   }
 
   Names runs_;

@@ -5,6 +5,18 @@
 namespace breakeven {
 namespace {
 
+/// Returns false if the experiment has no part in the headlines.
+bool cut_to_headline(Experiment& experiment) {
+  if (experiment.name == experiment.workload->description().name + "-headline") return true;
+  const auto headline = std::find_if(experiment.claims.begin(), experiment.claims.end(),
+                                     [](const Json& claim) { return claim.value("headline", false); });
+  if (headline == experiment.claims.end()) return false;
+  experiment.claims = Json::array({*headline});
+  experiment.targets = Json::array();
+  experiment.is_only_for_claims = true;
+  return true;
+}
+
 class ReproduceCommand final : public SweepCommand {
  public:
   using SweepCommand::SweepCommand;
@@ -12,10 +24,14 @@ class ReproduceCommand final : public SweepCommand {
   Usage usage() override {
     return {"reproduce", "Run the studies' experiments, and draw their figures and the report",
             "breakeven reproduce recode --scale paper --out runs/paper",
-            options_after({{"study", &studies_, "Workloads or experiments (default: all)", "NAME"}})};
+            options_after({{"study", &studies_, "Workloads or experiments (default: all)", "NAME"},
+                           {"--headline", &headline_,
+                            "Run only what the README's tables need, at paper scale unless --scale is given"}})};
   }
 
  private:
+  Scale default_scale() const override { return headline_ ? Scale::paper : Scale::quick; }
+
   std::vector<Experiment> experiments() const override {
     std::vector<Experiment> chosen;
     if (studies_.empty()) chosen = worth_running(shipped_experiments(workloads(), cases_.scale()));
@@ -27,6 +43,9 @@ class ReproduceCommand final : public SweepCommand {
     }
     if (chosen.empty())
       throw InputError(missing_resource(resource("experiments/" + workloads().front()->description().name)));
+    if (!headline_) return chosen;
+    std::erase_if(chosen, [](Experiment& experiment) { return !cut_to_headline(experiment); });
+    if (chosen.empty()) throw InputError("--headline: none of these experiments gives a headline");
     return chosen;
   }
 
@@ -38,6 +57,7 @@ class ReproduceCommand final : public SweepCommand {
   }
 
   Names studies_;
+  bool headline_ = false;
 };
 
 }  // namespace

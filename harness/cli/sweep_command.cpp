@@ -135,6 +135,7 @@ std::vector<Option> SweepCommand::options_after(std::vector<Option> own) {
               shard_option(shard_),
               machine_option(machine_),
               {"--timeline", &timeline_, "Also record a timeline of each case, from a repetition that is not timed"},
+              {"--energy", &energy_, "Also record the GPU's joules for each cuda case, which takes 3 s more for each"},
               {"--dry-run", &dry_run_, "List the cases and estimate the time"},
               no_report_option(no_report_)});
   return own;
@@ -144,6 +145,7 @@ std::vector<Plan> SweepCommand::make_plans() const {
   std::vector<Experiment> chosen = experiments();
   for (Experiment& experiment : chosen) {
     Policy& policy = experiment.policy;
+    policy.energy = energy_;
     if (!repetitions_.empty())
       policy.min_repetitions = policy.max_repetitions = parse_count("--repetitions", repetitions_, 1, 1e6);
     if (!processes_.empty()) policy.processes = parse_count("--processes", processes_, 1, 1e3);
@@ -168,6 +170,7 @@ SweepOptions SweepCommand::sweep_options() const {
 }
 
 int SweepCommand::run() {
+  cases_.default_to(default_scale());
   const Context context = cases_.context();
   parse_timeout(timeout_);
   const std::vector<Plan> plans = make_plans();

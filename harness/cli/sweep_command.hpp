@@ -28,6 +28,7 @@ class SweepCommand : public Command {
 
  protected:
   virtual std::vector<Experiment> experiments() const = 0;
+  virtual Scale default_scale() const { return Scale::quick; }
   virtual int measure(const std::vector<Plan>& plans, const Json& machine, const std::filesystem::path& out) const;
   SweepOptions sweep_options() const;
 
@@ -50,6 +51,7 @@ class SweepCommand : public Command {
   std::string shard_;
   std::string machine_;
   bool timeline_ = false;
+  bool energy_ = false;
   bool dry_run_ = false;
   bool no_report_ = false;
 };

@@ -76,6 +76,10 @@ bool Case::applies(const Axis& axis) const {
   }
   if (axis.name == "host_memory") return backend() == Backend::cuda && scope == Scope::end_to_end;
   if (axis.name == "threads" && backend() == Backend::omp) return true;
+  if (axis.name == reads_axis_name && workload->description().source.empty()) {
+    return scope == Scope::command && dataset.is_user_input() && variant->kind == Variant::Kind::tuned &&
+           backend() != Backend::mpi;
+  }
   const Axis::Reach out_of_reach = scope == Scope::command ? Axis::Reach::engine : Axis::Reach::tool;
   return axis.reach != out_of_reach && contains(variant->axes, axis.name);
 }

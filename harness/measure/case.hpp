@@ -37,6 +37,7 @@ struct Case {
   /// False if another axis's value makes this one moot.
   bool needs(const Axis& axis) const;
   bool is_pageable() const { return word("host_memory") == "pageable"; }
+  bool reads_as_given() const { return values.contains(reads_axis_name) && word(reads_axis_name) == "given"; }
   bool runs_outside() const { return scope == Scope::cold || scope == Scope::command || variant->command; }
 
   /// A numeric axis's value. Zero if the axis holds a word such as "auto", or does not apply. These three throw

@@ -19,6 +19,12 @@ const Named* find_named(const std::vector<Named>& items, std::string_view name) 
   return found == items.end() ? nullptr : &*found;
 }
 
+/// `./run peers` puts their environment beside the program.
+std::optional<std::string> find_peers_python(const Names& modules) {
+  const std::filesystem::path own = std::filesystem::read_symlink(own_program).parent_path() / "peers/bin/python3";
+  return find_python(modules, std::filesystem::exists(own) ? own.string() : "");
+}
+
 }  // namespace
 
 std::string_view Axis::kind_name() const {
@@ -56,10 +62,10 @@ Variant python_peer(Variant variant, const std::string& script, const Names& mod
   if (!command_script.empty()) variant.scopes.push_back(Scope::command);
   variant.command = [=](const Case& c) {
     const bool has_own = c.scope == Scope::command && !command_script.empty();
-    return Names{find_python(modules).value_or("python3"), resource(has_own ? command_script : script).string()};
+    return Names{find_peers_python(modules).value_or("python3"), resource(has_own ? command_script : script).string()};
   };
-  variant.obstacle = [=] { return find_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
-  variant.versions = [=] { return python_module_versions(modules); };
+  variant.obstacle = [=] { return find_peers_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
+  variant.versions = [=] { return python_module_versions(find_peers_python(modules).value_or("python3"), modules); };
   return variant;
 }
 

@@ -98,6 +98,14 @@ inline Axis head_axis(const std::string& what, Axis::Kind kind) {
   return {head_axis_name, "with --input: read only " + what, kind, {"all"}, Axis::Role::user_input, 1, 0x1p40, {"all"}};
 }
 
+/// With the value "given", a tool in the command scope reads a user's input as it is, and not a plain file of its
+/// contents. It applies to every tuned variant on one machine, which need not list it.
+inline constexpr const char* reads_axis_name = "reads";
+inline Axis reads_axis() {
+  return word_axis(reads_axis_name, "with --input: whether a command reads the data as plain text, or as it is given",
+                   {"plain", "given"});
+}
+
 struct Case;
 
 struct Variant {
@@ -151,8 +159,12 @@ struct Description {
   /// The names of the phases that figures and claims may refer to.
   Names phases;
   bool takes_user_input = false;
+  /// Its tool works piece by piece, so that its memory does not grow with the input.
+  bool tool_streams = false;
   /// What `advise` measures with, as KEY=VALUE, where the axes' defaults are not typical of real use.
   Names advice_settings;
+  /// What a reader must know of the times that they give, as a sentence.
+  std::string advice_remark;
   /// For a workload that is no part of the program: the file that declares it, and the checksum of its code.
   std::filesystem::path source;
   std::string source_checksum;

@@ -32,11 +32,12 @@ void to_json(Json& json, const Policy& policy) {
           {"training_budget", policy.training_budget},
           {"attempts", policy.attempts},
           {"processes", policy.processes}};
+  if (policy.energy) json["energy"] = true;
 }
 
 void from_json(const Json& json, Policy& policy) {
-  policy = {json.at("min_repetitions"), json.at("max_repetitions"), json.at("budget"),   json.at("precision"),
-            json.at("training_budget"), json.at("attempts"),        json.at("processes")};
+  policy = {json.at("min_repetitions"), json.at("max_repetitions"), json.at("budget"),    json.at("precision"),
+            json.at("training_budget"), json.at("attempts"),        json.at("processes"), json.value("energy", false)};
 }
 
 void to_json(Json& json, const Context& context) {

@@ -161,6 +161,9 @@ class Workload {
   virtual Estimate estimate(const Case& c, const Context& context) const = 0;
   virtual std::string obstacle(const Case& /*c*/) const { return ""; }
 
+  /// Whether the user's input is one file of plain text, whose bytes are those that the size axis counts.
+  virtual bool has_plain_input(const Case& /*c*/, const Context& /*context*/) const { return false; }
+
   /// Builds the input that `c` and the rest of its group share. An InputError here ends the whole run.
   virtual std::unique_ptr<Input> load(const Case& c, const Context& context) const = 0;
 

@@ -189,30 +189,30 @@ const std::string& build_checksum() {
   return value;
 }
 
-std::optional<std::string> find_python(const Names& modules) {
-  static std::map<Names, std::optional<std::string>> known;
-  const auto [entry, is_new] = known.try_emplace(modules);
+std::optional<std::string> find_python(const Names& modules, const std::string& preferred) {
+  static std::map<std::pair<Names, std::string>, std::optional<std::string>> known;
+  const auto [entry, is_new] = known.try_emplace({modules, preferred});
   if (!is_new) return entry->second;
   const auto chosen = environment("BREAKEVEN_PYTHON");
-  for (const std::string& python : chosen ? Names{*chosen} : Names{"python3", "/usr/bin/python3"}) {
-    if (has_modules(python, modules)) return entry->second = python;
+  for (const std::string& python : chosen ? Names{*chosen} : Names{preferred, "python3", "/usr/bin/python3"}) {
+    if (!python.empty() && has_modules(python, modules)) return entry->second = python;
   }
   return std::nullopt;
 }
 
-std::map<std::string, std::string> python_module_versions(const Names& modules) {
+std::map<std::string, std::string> python_module_versions(const std::string& python, const Names& modules) {
   const char* script =
       "import sys; sys.path = list(filter(None, sys.path)); import importlib, importlib.metadata as metadata; "
       "print(getattr(importlib.import_module(sys.argv[1]), '__version__', None) or metadata.version(sys.argv[1]), "
       "end='')";
-  static std::map<std::string, std::string> known;
+  static std::map<std::string, std::map<std::string, std::string>> known_by_python;
+  std::map<std::string, std::string>& known = known_by_python[python];
   std::map<std::string, std::string> versions;
   for (const std::string& module : modules) {
     if (!known.contains(module)) {
       const ScratchFolder scratch;
-      const Process::Launch launch{.command = {find_python(modules).value_or("python3"), "-c", script, module},
-                                   .log = "/dev/null",
-                                   .output = scratch.path() / "version"};
+      const Process::Launch launch{
+          .command = {python, "-c", script, module}, .log = "/dev/null", .output = scratch.path() / "version"};
       known[module] = Process(launch).wait().clean() ? read_file(launch.output) : "unknown";
     }
     versions[module] = known[module];

@@ -77,10 +77,11 @@ const std::string& build_checksum();
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 /// A Python interpreter that has all the modules: $BREAKEVEN_PYTHON, else python3 on the PATH, else the system's.
-std::optional<std::string> find_python(const Names& modules);
+/// Unless that variable is set, `preferred` is tried first.
+std::optional<std::string> find_python(const Names& modules, const std::string& preferred = "");
 
-/// The versions of these modules in find_python()'s interpreter. One that does not say is "unknown".
-std::map<std::string, std::string> python_module_versions(const Names& modules);
+/// The versions of these modules in that interpreter. One that does not say is "unknown".
+std::map<std::string, std::string> python_module_versions(const std::string& python, const Names& modules);
 
 /// The environment entry that puts a folder first on Python's path.
 std::string python_path_with(const std::filesystem::path& folder);

@@ -59,7 +59,9 @@ Variant variant_of(const Json& declared, const Json& declaration) {
   // A GPU function that takes host arrays does its own transfers.
   if (backend != Backend::cuda || library != "numpy") variant.scopes = {Scope::resident, Scope::end_to_end};
   variant.command = [declaration](const Case&) { return task_command("measure", declaration); };
-  variant.versions = [library] { return python_module_versions({"numpy", library}); };
+  variant.versions = [library] {
+    return python_module_versions(find_python({"numpy", library}).value_or("python3"), {"numpy", library});
+  };
   if (!declared.at("installed").get<bool>())
     variant.obstacle = [library] { return fmt::format("the Python that breakeven uses has no {}", library); };
   return variant;

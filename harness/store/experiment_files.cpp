@@ -63,9 +63,10 @@ Names result_header(const Description& description) {
   Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
                "median_s", "ci_low_s", "ci_high_s", "bytes",   "items", "ceiling_share", "note"};
   for (const Axis& axis : description.axes) header.push_back(axis.name);
-  header.insert(header.end(), {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes",
-                               "gpu_throttled_turns", "gpu_other_processes", "output_bytes", "peak_memory_bytes",
-                               "disturbed", "processes", dram_share_counter});
+  header.insert(header.end(),
+                {"binding_ceiling", "input_share", "items_per_s", "host_fallback_bytes", "gpu_throttled_turns",
+                 "gpu_other_processes", "output_bytes", peak_memory_counter, "disturbed", "processes",
+                 dram_share_counter, joules_counter, counter_watts_counter, sensor_watts_counter});
   header.insert(header.end(), description.counters.begin(), description.counters.end());
   return header;
 }

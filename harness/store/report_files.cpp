@@ -40,6 +40,7 @@ Names figures_of_report(const fs::path& folder) {
 Names further_files(const fs::path& folder) {
   Names names = figures_of_report(folder);
   if (!has_title(folder / "report.html", "Does the GPU pay? Side by side")) return names;
+  names.emplace_back("agreement.csv");
   for (int number = 1;; ++number) {
     const fs::path inner = std::to_string(number);
     if (!holds_report(folder / inner) || holds_run(folder / inner)) return names;

@@ -29,6 +29,8 @@ struct Experiment {
   Json figure;
   Json claims = Json::array();
   Json targets = Json::array();
+  /// Leaves out every case that none of its claims rests on.
+  bool is_only_for_claims = false;
   /// Its cases at the large scale are not those of the paper's.
   bool has_large_scale = false;
 

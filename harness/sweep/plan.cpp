@@ -142,6 +142,11 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
   for (Series& series : experiment.series) {
     if (!apply_settings(settings, series)) continue;
     std::vector<Case> cases = expand(*experiment.workload, experiment.selection_for(series), experiment.scale);
+    std::erase_if(cases, [&](const Case& c) {
+      const auto rests_on_it = [&](const Json& claim) { return may_rest_on(claim, series.label, c); };
+      return experiment.is_only_for_claims &&
+             std::none_of(experiment.claims.begin(), experiment.claims.end(), rests_on_it);
+    });
     if (cases.empty()) continue;
     name_user_input(cases, context);
     Names ids;
@@ -187,6 +192,8 @@ Admission::Admission(const Json& machine, Context context, int tenants)
 
 std::string Admission::obstacle(const Case& c) const {
   if (needs_gpu(c) && !gpu_obstacle_.empty()) return gpu_obstacle_;
+  if (c.reads_as_given() && (c.dataset.repeats > 1 || c.number(head_axis_name) > 0))
+    return "reads=given takes the whole input, once";
   const Dataset* dataset = c.workload->description().find_dataset(c.dataset.base);
   for (const std::string& reason : {dataset == nullptr ? "" : dataset->obstacle, c.workload->obstacle(c),
                                     c.variant->obstacle ? c.variant->obstacle() : ""}) {
@@ -229,7 +236,8 @@ double forecast_seconds(const Case& c, std::size_t group_size, const Policy& pol
   const double repeating = std::clamp(policy.budget, static_cast<double>(policy.min_repetitions) * each,
                                       static_cast<double>(policy.max_repetitions) * each);
   const double loading = (start_up + estimate.load_seconds) / static_cast<double>(group_size);
-  return static_cast<double>(policy.processes) * (loading + untimed_runs * each + repeating);
+  const double for_energy = policy.energy && c.backend() == Backend::cuda ? 3 + each : 0;
+  return static_cast<double>(policy.processes) * (loading + untimed_runs * each + repeating + for_energy);
 }
 
 }  // namespace breakeven

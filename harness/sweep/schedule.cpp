@@ -10,7 +10,8 @@ Policy stricter(const Policy& a, const Policy& b) {
           .precision = std::min(a.precision, b.precision),
           .training_budget = std::max(a.training_budget, b.training_budget),
           .attempts = std::max(a.attempts, b.attempts),
-          .processes = std::max(a.processes, b.processes)};
+          .processes = std::max(a.processes, b.processes),
+          .energy = a.energy || b.energy};
 }
 
 void add_plan(ScheduledCase& scheduled, const Plan& plan) {

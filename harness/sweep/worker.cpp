@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "harness/measure/machine.hpp"
+#include "harness/measure/timing/energy.hpp"
 #include "harness/measure/timing/gpu_monitor.hpp"
 #include "harness/measure/timing/measurement.hpp"
 #include "harness/measure/timing/stops.hpp"
@@ -112,6 +113,10 @@ class GroupJob {
     if (!result) return result;
 
     if (uses_gpu) note_gpu_state(entry, *result);
+    // A peer in a process of its own mixes its start and its warm-up with its repetitions.
+    if (uses_gpu && entry.policy.energy && !result->samples.empty() && !entry.c.variant->command)
+      record_energy(
+          *monitor_, [&] { return entry.measurement->runner().run_once(); }, *result);
     if (entry.c.threads() > usable_cores()) {
       result->add_note(fmt::format("{} threads shared {} cores", entry.c.threads(), usable_cores()));
     }

@@ -6,11 +6,13 @@ import argparse
 import sys
 from pathlib import Path
 
+from . import agreement
 from .command import exit_code_of
 from .figures import drawing
 from .figures.chart import Source, make_chart
 from .figures.spec import stored_spec
-from .files import write_bytes
+from .files import write_bytes, write_csv
+from .headline import headline_tables
 from .pages import render
 from .report import Image, Report, Section, write_report
 from .results import line_up, read_run
@@ -58,8 +60,20 @@ def write_side_by_side(reports: list[Report], out: Path) -> None:
                 "figures": [figure for row in by_experiment if (figure := shared_figure(reports, row))],
             }
         )
-    page = render("machines.html", reports=reports, differences=differences(reports), workloads=workloads)
+    comparisons = agreement.compare(reports)
+    page = render(
+        "machines.html",
+        reports=reports,
+        differences=differences(reports),
+        workloads=workloads,
+        tables=headline_tables([report.run for report in reports]),
+        comparisons=comparisons,
+        tally=agreement.tally,
+        rule=agreement.RULE,
+    )
     write_bytes(out / "report.html", page)
+    write_csv(out / "agreement.csv", agreement.COLUMNS, [each.row for each in comparisons])
+    print(*agreement.summary_lines(comparisons), sep="\n")
 
 
 def main() -> None:

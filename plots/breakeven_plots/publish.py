@@ -1,4 +1,4 @@
-"""Makes a run the checkout's reference run, and writes its summary into the README."""
+"""Makes a run the checkout's reference run, and writes its tables into the README."""
 
 from __future__ import annotations
 
@@ -13,13 +13,17 @@ from pathlib import Path
 from .cautions import find_cautions
 from .command import exit_code_of
 from .files import write_bytes
+from .headline import headline_tables
+from .pages import render
 from .report import write_report
 from .results import ResultError, read_run
 
 REFERENCE = Path("results/reference")
-MOST_BYTES = 10_000_000
+SECOND = Path("results/second")  # the headlines again, from another machine
+MOST_BYTES = 15_000_000
 KEPT_SUFFIXES = (".csv", ".gz", ".json", ".md", ".svg")  # `breakeven report` draws the rest again
 SUMMARY_PLACE = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- /summary -->)", re.DOTALL)
+HEADLINE_PLACE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
 
 
 def stage(run_folder: Path, staged: Path) -> None:
@@ -36,22 +40,31 @@ def stage(run_folder: Path, staged: Path) -> None:
         raise ResultError(f"{run_folder}: it would take {size:,} bytes, and a reference run may take {MOST_BYTES:,}")
 
 
-def publish(run_folder: Path, checkout: Path, despite_cautions: bool = False) -> None:
+def with_tables(readme: str, checkout: Path) -> str:
+    """The summary is of the reference run, and the headlines span both machines."""
+    runs = [read_run(checkout / folder) for folder in (REFERENCE, SECOND) if (checkout / folder).exists()]
+    headlines = render("headline.md", tables=headline_tables(runs)).decode()
+    summary = (checkout / REFERENCE / "summary.md").read_text(encoding="utf-8")
+    return HEADLINE_PLACE.sub(lambda _: headlines, SUMMARY_PLACE.sub(lambda _: summary, readme))
+
+
+def publish(run_folder: Path, checkout: Path, despite_cautions: bool = False, place: Path = REFERENCE) -> None:
     readme = checkout / "README.md"
     text = readme.read_text(encoding="utf-8")
-    if not SUMMARY_PLACE.search(text):
-        raise ResultError(f"{readme}: it lacks the lines <!-- summary --> and <!-- /summary -->")
+    if not SUMMARY_PLACE.search(text) and not HEADLINE_PLACE.search(text):
+        raise ResultError(f"{readme}: it lacks the lines <!-- headline --> and <!-- /headline -->")
+    if place != REFERENCE and not (checkout / REFERENCE / "summary.md").exists():
+        raise ResultError(f"{checkout / REFERENCE}: publish the reference run first")
     if (doubts := [caution.text for caution in find_cautions(read_run(run_folder))]) and not despite_cautions:
         raise ResultError(f"{run_folder}: {' '.join(doubts)} To publish it anyway, add --despite-cautions")
-    reference = checkout / REFERENCE
+    reference = checkout / place
     reference.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".publish-", dir=checkout) as work:
         stage(run_folder, Path(work, "new"))
         if reference.exists():
             reference.rename(Path(work, "old"))
         Path(work, "new").rename(reference)
-    summary = (reference / "summary.md").read_text(encoding="utf-8")
-    write_bytes(readme, SUMMARY_PLACE.sub(lambda _: summary, text).encode())
+    write_bytes(readme, with_tables(text, checkout).encode())
 
 
 def main() -> None:
@@ -59,8 +72,9 @@ def main() -> None:
     parser.add_argument("run", type=Path, help="a folder of results")
     parser.add_argument("--checkout", type=Path, default=Path(), help="where README.md and results/ are")
     parser.add_argument("--despite-cautions", action="store_true", help="take a run whose report opens with cautions")
+    parser.add_argument("--second", action="store_true", help="keep it beside the reference run, as another machine's")
     arguments = parser.parse_args()
-    publish(arguments.run, arguments.checkout, arguments.despite_cautions)
+    publish(arguments.run, arguments.checkout, arguments.despite_cautions, SECOND if arguments.second else REFERENCE)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from .results import Experiment, Run
 
 # These say where and in which parts a run was stored, and not what it measured.
 OPTIONS_LEFT_OUT = ("--out", "--shard")
-FLAGS = ("--no-report", "--timeline", "--dry-run")
+FLAGS = ("--no-report", "--timeline", "--dry-run", "--energy", "--headline")
 
 
 def repeat_command(run: Run, experiment: Experiment) -> str:

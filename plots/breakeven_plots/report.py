@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .cautions import Caution, find_cautions
+from .energy import EnergyUse, energy_uses
 from .figures import claims as claims_figure
 from .figures import drawing, gantt, overview
 from .figures.chart import POINT_COLUMNS, Source, make_chart, plotted_points
 from .files import write_bytes, write_csv
+from .headline import headline_tables
 from .pages import render
 from .payoff import Payoff, find_payoffs, headline
 from .peers import Meeting, meetings
@@ -65,6 +67,7 @@ class Study:
     targets: list[Judgement]
     summary: Summary
     meetings: list[Meeting]
+    energy_uses: list[EnergyUse]
     sections: list[Section] = field(default_factory=list)
 
     @property
@@ -124,6 +127,7 @@ def judge_study(run: Run, workload: Json) -> Study:
         [judge_target(each, target) for each in experiments for target in each.record["targets"]],
         summarise(workload, experiments, payoffs, claims),
         [meeting for each in experiments for meeting in meetings(each)],
+        [use for each in experiments for use in energy_uses(each)],
     )
 
 
@@ -177,6 +181,7 @@ def write_report(run: Run, out: Path) -> Report:
     images = overview.render([study.summary for study in studies])
     picture = write_image("overview", images, out) if images else None
     report = Report(run, studies, find_cautions(run), picture, write_claims_figure(run, studies, out / "figures"))
+    tables = headline_tables([run])
     for name in ("summary.md", "report.md", "report.html"):
-        write_bytes(out / name, render(name, report=report, run=run.record, studies=studies))
+        write_bytes(out / name, render(name, report=report, run=run.record, studies=studies, tables=tables))
     return report

@@ -147,7 +147,7 @@ class Experiment:
                 continue
             numbers = self.processes[row.text("case")][index]
             time, pooled, share = numbers.get("median_s"), row.number("median_s"), row.number("ceiling_share")
-            cells: dict[str, Cell] = dict.fromkeys([*self.workload.get("counters", []), "dram_share"])
+            cells: dict[str, Cell] = dict.fromkeys([*self.workload.get("counters", []), "dram_share", "gpu_joules"])
             cells |= {"ceiling_share": share * pooled / time if share and pooled and time else None}
             rows.append(row.with_cells({**cells, **numbers, **dict.fromkeys(TIME_COLUMNS, time)}))
             own = {name: value for name, value in numbers.items() if name.startswith("phase:")}

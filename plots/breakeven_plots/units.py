@@ -43,9 +43,14 @@ def size(value: float) -> str:
     return f"{digits(value)} {units[power]}"
 
 
-def duration(seconds: float) -> str:
+def rough_size(value: float) -> str:
+    """In decimal units, to two digits."""
+    return size(float(f"{value:.2g}"))
+
+
+def duration(seconds: float, significant: int = 3) -> str:
     factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{digits(seconds * factor)} {unit}"
+    return f"{digits(seconds * factor, significant)} {unit}"
 
 
 def setting(value: Cell, kind: str) -> str:
@@ -65,7 +70,7 @@ def unit_of(measure: str) -> str:
 
 def quantity(value: float, unit: str, significant: int = 3) -> str:
     if unit == "s":
-        return duration(value)
+        return duration(value, significant)
     if unit == "B":
         return size(value)
     factor, suffix = {"B/s": (1e-9, " GB/s"), "1/s": (1e-6, " M/s"), "share": (100, "%"), "ratio": (1, "x")}.get(

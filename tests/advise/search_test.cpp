@@ -47,7 +47,7 @@ class Simulation final : public Testbed {
   Simulation(std::vector<Gpu> gpus, std::uint64_t seed) : gpus_(std::move(gpus)), random_(seed) {}
 
   std::optional<Trial> measure(double size, const Scopes& scopes) override {
-    if (size > 0x1p30) return std::nullopt;
+    if (size > largest_size()) return std::nullopt;
     Trial trial{size};
     clock_ += 0.6 + size / 1e9;  // a process, and the input
     if (size == slow_size) clock_ += 15;
@@ -65,6 +65,7 @@ class Simulation final : public Testbed {
   }
 
   std::optional<double> whole_size() const override { return whole; }
+  double largest_size() const override { return 0x1p30; }
   double now() const override { return clock_; }
 
   Trials search(double deadline = 58) {

@@ -10,7 +10,7 @@ import statistics
 
 import pytest
 
-from support import NO_GPU, Program, read_csv, sets, smoke_run
+from support import NO_GPU, Program, read_csv, rows_of, sets, smoke_run
 
 CONTRACT = (
     "case,workload,backend,variant,scope,dataset,status,repetitions,median_s,ci_low_s,ci_high_s,bytes,items,"
@@ -209,3 +209,19 @@ def test_list_says_what_cannot_run(faulty):
 def test_bad_usage_is_refused_before_anything_is_written(breakeven, tmp_path, arguments, message):
     assert message in breakeven.refusal(*arguments)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_headlines_need_only_the_cases_of_their_claims(breakeven):
+    listed = breakeven.ok("reproduce", "segment", "--headline", "--dry-run").stdout.splitlines()
+    assert [line for line in listed if line.startswith("segment")] == ["segment-figure-4a", "segment-headline"]
+    claimed = [line.split()[0] for line in listed[1 : listed.index("segment-headline")]]
+    assert claimed == [f"segment:{backend}:paper-terms:end-to-end:chinese-laws" for backend in ("seq", "cuda")]
+
+
+@pytest.mark.gpu
+def test_a_gpus_energy_counter_agrees_with_its_power_sensor(breakeven, tmp_path):
+    case = "recode:cuda:tuned:end-to-end:generated:column=256MiB"
+    breakeven.ok("run", case, "--energy", "--out", "out", "--no-report")
+    [row] = rows_of(tmp_path)
+    assert float(row["gpu_counter_watts"]) == pytest.approx(float(row["gpu_sensor_watts"]), rel=0.15)
+    assert 10 < float(row["gpu_joules"]) / float(row["median_s"]) < 2000

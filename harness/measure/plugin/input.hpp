@@ -37,8 +37,8 @@ class JobInput : public TensorInput {
     Job job = job_for(c);
     place(c, job);
     if (c.scope == Scope::files) {
-      write_input(c, job, scratch_);
-      job.folder = scratch_;
+      write_input(c, job, context_.scratch);
+      job.folder = context_.scratch;
     }
     return stream != nullptr ? make_resident_instance(c, job, stream) : make_host_instance(c, job);
   }
@@ -50,7 +50,9 @@ class JobInput : public TensorInput {
   }
 
  protected:
-  explicit JobInput(const Context& context) : scratch_(context.scratch) {}
+  explicit JobInput(const Context& context) : context_(context) {}
+
+  const Context& context() const { return context_; }
 
   /// Returns the case's job, on the data as it was loaded.
   virtual Job job_for(const Case& c) = 0;
@@ -78,7 +80,7 @@ class JobInput : public TensorInput {
   }
 
  private:
-  std::filesystem::path scratch_;
+  Context context_;
   std::map<const HostBuffer*, HostBuffer> pageable_copies_;
 };
 

@@ -51,6 +51,18 @@ std::optional<unsigned> GpuMonitor::busy_percent() const {
   return kernels_and_memory[0];
 }
 
+std::optional<double> GpuMonitor::joules() const {
+  unsigned long long millijoules = 0;
+  if (call("nvmlDeviceGetTotalEnergyConsumption", device_, &millijoules) != success) return std::nullopt;
+  return static_cast<double>(millijoules) / 1000;
+}
+
+std::optional<double> GpuMonitor::watts() const {
+  unsigned milliwatts = 0;
+  if (call("nvmlDeviceGetPowerUsage", device_, &milliwatts) != success) return std::nullopt;
+  return milliwatts / 1000.0;
+}
+
 std::optional<std::string> GpuMonitor::driver_version() const {
   std::array<char, 96> text{};
   if (call("nvmlSystemGetDriverVersion", text.data(), static_cast<unsigned>(text.size())) != success)

@@ -20,6 +20,9 @@ class GpuMonitor {
   std::optional<unsigned> other_processes() const;
   /// The share of the last moments in which any process ran a kernel.
   std::optional<unsigned> busy_percent() const;
+  /// The energy that the GPU has taken since the driver was loaded.
+  std::optional<double> joules() const;
+  std::optional<double> watts() const;
   std::optional<std::string> driver_version() const;
 
  private:

@@ -13,6 +13,9 @@ class Measurement {
   /// the policy has attempts left.
   std::optional<Result> take_turn();
 
+  /// For what is measured after the result is there.
+  Runner& runner() { return *runner_; }
+
   /// The first attempt is number 1.
   std::size_t attempt() const { return attempt_; }
 

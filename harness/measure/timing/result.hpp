@@ -17,6 +17,14 @@ constexpr std::string_view name_of(Status status) { return status_names.at(stati
 /// A counter that Nsight Compute gives: the share of the GPU memory's peak bandwidth that a case's kernels use.
 inline constexpr const char* dram_share_counter = "dram_share";
 
+/// With --energy: the GPU's joules for one repetition, and its mean power by its energy counter and by its sensor.
+inline constexpr const char* joules_counter = "gpu_joules";
+inline constexpr const char* counter_watts_counter = "gpu_counter_watts";
+inline constexpr const char* sensor_watts_counter = "gpu_sensor_watts";
+
+/// The most memory that a tool held in the command scope.
+inline constexpr const char* peak_memory_counter = "peak_memory_bytes";
+
 struct Sample {
   int process;
   int round;
@@ -69,6 +77,8 @@ struct Policy {
   std::size_t attempts = 1;
   /// Fresh workers, in each of which all of the above applies.
   std::size_t processes = 1;
+  /// Whether a cuda case is repeated afterwards, to record its energy.
+  bool energy = false;
 };
 
 constexpr Policy default_policy(Scale scale) {

@@ -81,6 +81,12 @@ class InstanceRunner final : public Runner {
     return turn;
   }
 
+  double run_once() override {
+    if (instance_->trains()) return Runner::run_once();
+    start(false);
+    return step();
+  }
+
   Profile profile(Recorder recorder, bool verifies) override {
     Capture capture(case_.workload->description().name, case_.backend() == Backend::cuda, recorder);
     for (std::size_t run = 0; run == 0 || (run < most_warm_ups && last_seconds_ < warm_enough_seconds); ++run) {

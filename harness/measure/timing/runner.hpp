@@ -39,6 +39,9 @@ class Runner {
   /// Times one repetition, or a batch of them. With `checked`, it must check the output; without, it may.
   virtual Turn repeat(bool checked) = 0;
 
+  /// Runs the case exactly once, unchecked, and returns its timed seconds.
+  virtual double run_once() { return repeat(false).seconds.at(0); }
+
   /// Calls repeat() again until the process is not stopped during it, as by Ctrl-Z. Call count_stops() first.
   Turn repeat_without_stop(bool checked);
 

@@ -9,6 +9,7 @@
 #include "harness/measure/timing/outside.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/process.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/system.hpp"
 
@@ -29,6 +30,7 @@ class ToolRunner final : public Runner {
         line_(input.command_line(c, context.scratch, output())),
         request_(request_of(c, context, {}, own_.path())),
         command_(c.variant->command ? c.variant->command(c) : Names{own_program, ""}) {
+    if (c.reads_as_given()) line_.input_bytes = static_cast<std::uint64_t>(size_on_disk(context.user_input));
     // The command of a variant on ranks ends with the subcommand `rank`.
     if (!is_peer()) command_.back() = c.workload->description().name;
     command_.insert(command_.end(), copies_of(c) - 1, line_.arguments.front());
@@ -170,7 +172,7 @@ int run_observed(const Workloads& workloads, const std::function<int()>& command
   capture.stop();
   if (!tool_observation.answers || code != 0) return code;
   const std::size_t memory = std::max(peak_memory(), tool_observation.peak_memory_bytes);
-  OutsideRequest::Answer answer{.counters = {{"peak_memory_bytes", static_cast<double>(memory)}}};
+  OutsideRequest::Answer answer{.counters = {{peak_memory_counter, static_cast<double>(memory)}}};
   if (const auto sent = tool_observation.rank_bytes_sent)
     answer.counters[rank_bytes_counter] = static_cast<double>(*sent);
   if (recorder) answer.phases = recorder->totals();

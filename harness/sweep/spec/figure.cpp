@@ -90,7 +90,7 @@ void read_look(const Field& table, const Description& description, Json& figure)
 }  // namespace
 
 Names measures_of(const Description& description, bool by_phase) {
-  const Names common{"throughput", "items_per_s", "seconds", "ceiling_share", dram_share_counter};
+  const Names common{"throughput", "items_per_s", "seconds", "ceiling_share", dram_share_counter, joules_counter};
   return joined(joined(by_phase ? phase_measures : Names(), common), description.counters);
 }
 

@@ -6,8 +6,8 @@
 #include "datasets/generate/xml_documents.hpp"
 #include "datasets/io/byte_stream.hpp"
 #include "datasets/io/bzip2_writer.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/bzip2/bench/libbz2.hpp"
 #include "impls/bzip2/bzip2.hpp"
@@ -105,11 +105,10 @@ Compressed load_compressed(const Case& c, const Context& context) {
 
 double forecast_text_bytes(const Case& c, const Context& context) {
   const RealFile* real_file = real_file_of(c);
-  const double once =
-      real_file != nullptr ? real_file->text_bytes
-      : c.dataset.is_user_input()
-          ? usual_ratio * datasets::size_on_disk(context.user_input, c.number(head_axis_name) / usual_ratio)
-          : c.number("size");
+  const double once = real_file != nullptr ? real_file->text_bytes
+                      : c.dataset.is_user_input()
+                          ? usual_ratio * size_on_disk(context.user_input, c.number(head_axis_name) / usual_ratio)
+                          : c.number("size");
   return once * static_cast<double>(c.dataset.repeats);
 }
 

@@ -60,7 +60,8 @@ Description describe_study() {
           .variants = variants(),
           .datasets = data_sets(),
           .phases = names_of({&upload, &find, &decode, &huffman, &links, &walk, &expand, &download}),
-          .takes_user_input = true};
+          .takes_user_input = true,
+          .tool_streams = true};
 }
 
 }  // namespace breakeven::bzip2

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "datasets/io/input.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
@@ -40,7 +40,7 @@ class Bzip2Tool final : public Command {
     std::optional<AtomicFile> file;
     if (!prints) file.emplace(out_);
 
-    const JobProgress progress([this] { return datasets::size_on_disk(path_); }, prints);
+    const JobProgress progress([this] { return size_on_disk(path_); }, prints);
     Reader reader(std::move(source), {.backend = engine_.choose_backend(), .threads = threads}, engine_.device(),
                   Reader::Padding::refused);
     for (std::string_view text; !(text = reader.next()).empty();) {

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "datasets/flags.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/random.hpp"
 #include "harness/runtime/system.hpp"
 #include "harness/tool/text_output.hpp"
+#include "impls/recode/bench/data.hpp"
 
 namespace breakeven::recode {
 namespace {
@@ -31,6 +33,20 @@ void write_table(Source column, std::size_t first, std::size_t end, const fs::pa
                      CounterRandom(1).below(10000, row));
     }
   });
+}
+
+/// Takes a line for each row off the front of `rest`. Returns false if one is not that row's reference.
+template <class ReferenceOf>
+bool skip_references(std::string_view& rest, std::size_t rows, const ReferenceOf& reference_of) {
+  bool agrees = true;
+  const auto compare = [&](std::string_view lines) {
+    agrees = agrees && rest.starts_with(lines);
+    if (agrees) rest.remove_prefix(lines.size());
+  };
+  write_items(compare, rows, usable_threads(), [&](std::size_t first, std::size_t end, std::string& text) {
+    for (std::size_t row = first; row < end; ++row) text.append(std::to_string(reference_of(row))).push_back('\n');
+  });
+  return agrees;
 }
 
 }  // namespace
@@ -68,15 +84,33 @@ Check check_merged(const Job& job, const fs::path& output) {
 
   const MappedFile file(output / "references.txt");
   std::string_view rest(file.as<char>().data(), file.bytes().size());
-  bool agrees = true;
-  const auto compare = [&](std::string_view lines) {
-    agrees = agrees && rest.starts_with(lines);
-    if (agrees) rest.remove_prefix(lines.size());
-  };
-  write_items(compare, rows.size(), usable_threads(), [&](std::size_t first, std::size_t end, std::string& text) {
-    for (std::size_t row = first; row < end; ++row) text.append(std::to_string(places[rows[row]])).push_back('\n');
-  });
+  const bool agrees = skip_references(rest, rows.size(), [&](std::size_t row) { return places[rows[row]]; });
   return agrees && rest.empty() ? Check::done() : Check::wrong("references.txt does not give each row's value");
+}
+
+CommandLine command_line_on_given(const Case& c, const Job& job, const Context& context, const fs::path& output) {
+  Names arguments = datasets::InputFlags(datasets::InputFlags::Kind::column, c).arguments(context.user_input);
+  if (is_raw(context)) {
+    write_file(context.scratch / "given-map.u32", std::as_bytes(job.map));
+    arguments.insert(arguments.end(), {"--map", context.scratch / "given-map.u32"});
+  }
+  arguments.insert(arguments.end(), {"--out", output});
+  return {.arguments = arguments, .work = job.work};
+}
+
+Check check_given(const Job& job, const Context& context, const fs::path& output) {
+  const std::span expected(job.expected.words, job.expected.size);
+  if (is_raw(context)) {
+    const bool agrees = std::ranges::equal(MappedFile(output).as<std::uint32_t>(), expected);
+    return agrees ? Check::done() : Check::wrong("the recoded column is not the reference's");
+  }
+  // The case's column lacks the table's last tenth, but its new references are places among all of the table's values.
+  const MappedFile file(output / "references.txt");
+  std::string_view rest(file.as<char>().data(), file.bytes().size());
+  const auto rows = static_cast<std::size_t>(std::ranges::count(rest, '\n'));
+  const bool agrees = rows - rows / 10 == expected.size() &&
+                      skip_references(rest, rows - rows / 10, [&](std::size_t row) { return expected[row]; });
+  return agrees ? Check::done() : Check::wrong("references.txt does not give each row's value");
 }
 
 }  // namespace breakeven::recode

@@ -9,4 +9,9 @@ namespace breakeven::recode {
 CommandLine command_line_of(const Job& job, const std::filesystem::path& folder, const std::filesystem::path& output);
 Check check_merged(const Job& job, const std::filesystem::path& output);
 
+/// With reads=given, the user's whole table is encoded, or the user's raw column is recoded.
+CommandLine command_line_on_given(const Case& c, const Job& job, const Context& context,
+                                  const std::filesystem::path& output);
+Check check_given(const Job& job, const Context& context, const std::filesystem::path& output);
+
 }  // namespace breakeven::recode

@@ -15,8 +15,8 @@
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/head.hpp"
 #include "datasets/io/input.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/recode/core/backends.hpp"
@@ -29,8 +29,6 @@ namespace {
 using Words = std::span<const std::uint32_t>;
 
 constexpr std::size_t piece = std::size_t{1} << 18;
-
-bool is_raw(const Context& context) { return datasets::format_extension(context.user_input) == ".u32"; }
 
 /// Returns how many references of a user's column the case takes, or zero if it takes all.
 std::size_t head_references(const Case& c) { return divide_up(c.count(head_axis_name), sizeof(std::uint32_t)); }
@@ -179,6 +177,8 @@ HostBuffer reference_output(const ColumnData& data) {
 
 }  // namespace
 
+bool is_raw(const Context& context) { return datasets::format_extension(context.user_input) == ".u32"; }
+
 int bits_of(const Case& c) { return static_cast<int>(c.count("bits")); }
 
 int out_bits_of(const Case& c) { return c.count("out_bits") > 0 ? static_cast<int>(c.count("out_bits")) : bits_of(c); }
@@ -204,7 +204,7 @@ ColumnForecast forecast_column(const Case& c, const Context& context) {
   if (!c.dataset.is_user_input()) return {108e3 * repeats, 16e3, 100e6};
 
   // Text is taken to have a row in every 16 bytes, and a distinct value in every eighth row.
-  const double bytes = datasets::size_on_disk(context.user_input, c.number(head_axis_name) * (is_raw(context) ? 1 : 4));
+  const double bytes = size_on_disk(context.user_input, c.number(head_axis_name) * (is_raw(context) ? 1 : 4));
   return is_raw(context) ? ColumnForecast{bytes / 4 * repeats, bytes / 8, 0}
                          : ColumnForecast{bytes / 16 * repeats, bytes / 32, 3 * bytes};
 }

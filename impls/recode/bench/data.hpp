@@ -16,6 +16,9 @@ struct ColumnData {
   HostBuffer expected;
 };
 
+/// Whether the user's input is a column of references, and not a table of values.
+bool is_raw(const Context& context);
+
 ColumnData load_column(const Case& c, const Context& context);
 
 /// Holds a column's sizes, as far as they can be told without loading it.

@@ -33,10 +33,13 @@ class ColumnInput final : public JobInput<Job> {
   }
 
   CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
+    if (c.reads_as_given()) return command_line_on_given(c, job_for(c), context(), output);
     return command_line_of(job_for(c), folder, output);
   }
 
-  Check check_command(const Case& c, const fs::path& output) override { return check_merged(job_for(c), output); }
+  Check check_command(const Case& c, const fs::path& output) override {
+    return c.reads_as_given() ? check_given(job_for(c), context(), output) : check_merged(job_for(c), output);
+  }
 
  private:
   Job job_for(const Case& c) override {
@@ -105,7 +108,7 @@ class RecodeWorkload final : public Workload {
     if (c.backend() == Backend::cuda) {
       constexpr double usual_buffers = 256e6;
       const double pipeline = std::max(usual_buffers, 2 * c.number("buffer") * std::max(3.0, c.number("streams")));
-      const bool whole_column = c.scope == Scope::resident || c.runs_outside();
+      const bool whole_column = c.scope == Scope::resident || c.variant->command;
       estimate.device_bytes = pipeline + (whole_column ? buffers : column.map_bytes);
       estimate.host_bytes += pipeline;
     }

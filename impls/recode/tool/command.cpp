@@ -2,8 +2,8 @@
 
 #include "datasets/flags.hpp"
 #include "datasets/formats/raw_words.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/host/background.hpp"
 #include "harness/runtime/host_buffer.hpp"
 #include "harness/tool/flags.hpp"
@@ -126,7 +126,7 @@ class RecodeTool final : public Command {
     std::optional<JobProgress> progress(
         std::in_place,
         [this] {
-          return datasets::size_on_disk(Names{map_, files_[0]});
+          return size_on_disk(Names{map_, files_[0]});
         },
         is_standard_output(out_));
     std::size_t done = 0;

@@ -5,10 +5,10 @@
 #include "datasets/formats/tables/value_column.hpp"
 #include "datasets/io/decompress.hpp"
 #include "datasets/io/input.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "datasets/io/unicode.hpp"
 #include "harness/os/lock_file.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/host/background.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
@@ -114,7 +114,7 @@ std::string merge_files(MergeRequest request) {
   OutputFolder folder(request.out, rules);
   datasets::require_readable(request.files);
 
-  JobProgress progress([&] { return datasets::size_on_disk(request.files); });
+  JobProgress progress([&] { return size_on_disk(request.files); });
   Names notes;
   // One reader takes all files, so that the deltas are read by the first table's rules.
   datasets::ColumnReader reader(request.format, request.threads, notes);

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "datasets/flags.hpp"
 #include "datasets/io/text_reader.hpp"
 #include "harness/measure/ranks.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -47,11 +48,17 @@ std::optional<Boundaries> locate_words(std::string_view printed, std::string_vie
 
 }  // namespace
 
-CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder) {
+CommandLine command_line_of(const Case& c, const Job& job, const Context& context) {
+  const fs::path& folder = context.scratch;
   const fs::path text = folder / fmt::format("text-{}.txt", job.texts.ends.size());
-  if (!fs::exists(text)) write_file(text, bytes_of(job.texts.bytes));
+  Names arguments{text};
+  if (c.reads_as_given()) {
+    arguments = datasets::InputFlags(datasets::InputFlags::Kind::text, c).arguments(context.user_input);
+  } else if (!fs::exists(text)) {
+    write_file(text, bytes_of(job.texts.bytes));
+  }
   write_file(folder / "dictionary.txt", bytes_of(job.dictionary->lines()));
-  Names arguments{text, "--dict", folder / "dictionary.txt"};
+  arguments.insert(arguments.end(), {"--dict", folder / "dictionary.txt"});
   if (c.word("match") != "longest") arguments.insert(arguments.end(), {"--match", c.word("match")});
   if (job.options.rules.dictionary_only) arguments.emplace_back("--dictionary-only");
   if (job.counts) arguments.emplace_back("--count");

@@ -10,7 +10,7 @@
 #include "datasets/formats/texts.hpp"
 #include "datasets/generate/chinese.hpp"
 #include "datasets/io/head.hpp"
-#include "datasets/io/size_on_disk.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/utf8.hpp"
@@ -196,7 +196,7 @@ std::string dictionary_obstacle(const Case& c) {
 }
 
 double forecast_bytes(const Case& c, const Context& context) {
-  const double once = c.dataset.is_user_input() ? datasets::size_on_disk(context.user_input, c.number(head_axis_name))
+  const double once = c.dataset.is_user_input()          ? size_on_disk(context.user_input, c.number(head_axis_name))
                       : c.dataset.base == "chinese-laws" ? 18.6e6
                       : c.dataset.base == "icwb2-pku"    ? 0.5e6
                                                          : c.number("corpus");

@@ -138,7 +138,8 @@ Description describe_study() {
                    rank_bytes_counter},
       .phases =
           names_of({&filter, &stage, &transfer, &seams, &segmentation, &statistics, &combined, &strays, &collect}),
-      .takes_user_input = true};
+      .takes_user_input = true,
+      .tool_streams = true};
 }
 
 }  // namespace breakeven::segment

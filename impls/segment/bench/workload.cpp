@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "datasets/flags.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
@@ -37,8 +38,8 @@ class TextInput final : public JobInput<Job> {
                                parallel_checksum(std::as_bytes(std::span(data_.ends))));
   }
 
-  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& /*output*/) override {
-    return command_line_of(c, job_for(c), folder);
+  CommandLine command_line(const Case& c, const fs::path& /*folder*/, const fs::path& /*output*/) override {
+    return command_line_of(c, job_for(c), context());
   }
 
   Check check_command(const Case& c, const fs::path& output) override { return check_printed(c, job_for(c), output); }
@@ -130,6 +131,10 @@ class SegmentWorkload final : public Workload {
     if (c.word("cache") == "shared" && (c.count("words") == 0 || c.count("words") > most_words_in_shared_memory))
       return "shared memory holds a tiny dictionary: set words to a few thousand";
     return dictionary_obstacle(c);
+  }
+
+  bool has_plain_input(const Case& c, const Context& context) const override {
+    return datasets::InputFlags(datasets::InputFlags::Kind::text, c).reads_plain_text(context.user_input);
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {

@@ -4,8 +4,8 @@
 #include "datasets/dictionary_arguments.hpp"
 #include "datasets/flags.hpp"
 #include "datasets/formats/texts.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "datasets/rank_shares.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
@@ -84,7 +84,7 @@ class SegmentTool final : public Command {
     engine_flags_.apply_to_input();
     // With --out each file is a batch of its own, and under `full`, printing takes the time.
     const bool suits_gpu = counts_ || (out_.empty() && gold_.empty() && options_.rules.match != Algorithm::full);
-    const auto gpu_input_bytes = [&] { return suits_gpu ? datasets::size_on_disk(paths_) : 0; };
+    const auto gpu_input_bytes = [&] { return suits_gpu ? size_on_disk(paths_) : 0; };
     sizes_ = batch_sizes(options_, counts_, engine_flags_.tries_gpu(gpu_input_bytes));
     std::optional<WordsFolder> folder;
     if (!out_.empty()) folder.emplace(out_, texts(), format_.encoding, format_.splits_files());
@@ -161,7 +161,7 @@ class SegmentTool final : public Command {
   Names texts() const { return paths_.empty() ? Names{"-"} : paths_; }
 
   JobProgress progress(bool prints) const {
-    return JobProgress([this] { return datasets::size_on_disk(paths_); }, prints);
+    return JobProgress([this] { return size_on_disk(paths_); }, prints);
   }
 
   /// Calls `take` on the worker's thread for each chunk of what `read` reads. The lines before a fault are taken too.

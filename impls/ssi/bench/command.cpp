@@ -4,9 +4,11 @@
 
 #include <cmath>
 
+#include "datasets/flags.hpp"
 #include "datasets/formats/safetensors.hpp"
 #include "datasets/generate/wiki_export.hpp"
 #include "datasets/io/bzip2_writer.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::ssi {
@@ -53,10 +55,21 @@ CommandLine write_export(const Case& c, const Context& context) {
   return {.arguments = {path}, .work = {.bytes = fs::file_size(path)}};
 }
 
+CommandLine name_given_input(const Case& c, const Context& context) {
+  Names arguments = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).arguments(context.user_input);
+  if (const fs::path links = links_file_of(c, context); !links.empty())
+    arguments.insert(arguments.end(), {"--links", links});
+  if (!c.word("link_columns").empty())
+    arguments.insert(arguments.end(), {"--link-columns", join(split(c.word("link_columns"), ':'), ",")});
+  return {.arguments = arguments, .work = {.bytes = static_cast<std::uint64_t>(size_on_disk(context.user_input))}};
+}
+
 }  // namespace
 
 CommandLine command_line_of(const Case& c, const Context& context, const fs::path& output) {
-  CommandLine line = c.word("source") == "export" ? write_export(c, context) : write_folder(c, context);
+  CommandLine line = c.reads_as_given()             ? name_given_input(c, context)
+                     : c.word("source") == "export" ? write_export(c, context)
+                                                    : write_folder(c, context);
   line.arguments.insert(line.arguments.begin(), "train");
   line.arguments.insert(line.arguments.end(), {"--model", output, "--seed", std::to_string(context.seed), "--words",
                                                std::to_string(c.count("words"))});

@@ -71,13 +71,12 @@ std::vector<Link> read_users(const Case& c, const Context& context, DocumentSink
     if (has_enough()) throw datasets::Enough();
   };
   const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
-  if (c.word("links") == usual_links_file && starts_with_export(context.user_input, format)) {
+  const std::filesystem::path file = links_file_of(c, context);
+  if (file.empty()) {
     datasets::WikiLinks links(usable_threads());
     tell(datasets::read_documents({context.user_input}, format, usable_threads(), keep, nullptr, &links));
     return links_of(links.pairs(sink.names.size()));
   }
-  const std::filesystem::path file =
-      std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
   if (!std::filesystem::is_regular_file(file))
     throw InputError(file.string() + ": no such file; --set links=FILE names the links beside the corpus");
   datasets::IdColumns id_columns;
@@ -97,6 +96,12 @@ std::vector<Link> read_into(const Case& c, const Context& context, DocumentSink 
 }
 
 }  // namespace
+
+std::filesystem::path links_file_of(const Case& c, const Context& context) {
+  const datasets::DocumentFormat format = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).document_format();
+  if (c.word("links") == usual_links_file && starts_with_export(context.user_input, format)) return {};
+  return std::filesystem::weakly_canonical(context.user_input).parent_path() / c.word("links");
+}
 
 datasets::Topics topics_of(const Case& c, const Context& context) {
   return {c.count("documents"), c.count("words"), CounterRandom(context.seed).fork(5)};

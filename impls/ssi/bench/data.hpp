@@ -17,6 +17,9 @@ struct LinkedCorpus {
 /// The generated corpus.
 datasets::Topics topics_of(const Case& c, const Context& context);
 
+/// The file with the links of the user's corpus. It is empty for an export, which has its own.
+std::filesystem::path links_file_of(const Case& c, const Context& context);
+
 /// Passes on the text of each of the case's documents, and returns their links.
 std::vector<Link> read_corpus(const Case& c, const Context& context, const std::function<void(std::string_view)>& take);
 

@@ -160,7 +160,8 @@ Description describe_study() {
                  phases::to_host.name()},
       .takes_user_input = true,
       // Ten epochs, with a target that even chance meets, so that every part of a corpus gets the same training.
-      .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"}};
+      .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"},
+      .advice_remark = "Unless --set changes it, these times are for ten epochs, and not for training to the end."};
 }
 
 }  // namespace breakeven::ssi

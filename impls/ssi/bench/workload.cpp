@@ -5,9 +5,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/hash.hpp"
 #include "impls/ssi/bench/command.hpp"
 #include "impls/ssi/bench/instance.hpp"
@@ -190,9 +190,10 @@ class SsiWorkload final : public Workload {
   Estimate estimate(const Case& c, const Context& context) const override {
     const bool generated = c.dataset.base == "generated";
     const double terms = generated ? 250 : 800;
-    const double entries = c.dataset.is_user_input()
-                               ? datasets::size_on_disk(context.user_input, 12 * terms * c.number(head_axis_name)) / 12
-                               : terms * (generated ? c.number("documents") : 4604);
+    const double once = c.dataset.is_user_input()
+                            ? size_on_disk(context.user_input, 12 * terms * c.number(head_axis_name)) / 12
+                            : terms * (generated ? c.number("documents") : 4604);
+    const double entries = once * static_cast<double>(c.dataset.repeats);
     const double epochs = std::min((generated ? 35 : 55) + c.number("hold"), c.number("most_epochs"));
     constexpr double epochs_of_the_tool = 50;
     const double triples = c.scope == Scope::command ? epochs_of_the_tool * epoch_triples

@@ -5,10 +5,10 @@
 #include "datasets/corpus_arguments.hpp"
 #include "datasets/formats/links.hpp"
 #include "datasets/io/input.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "datasets/io/unicode.hpp"
 #include "harness/os/files.hpp"
 #include "harness/os/overwriting.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/sweep/channel.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
@@ -142,7 +142,7 @@ class Train final : public Command {
     else
       wiki_links.emplace(options.threads);
     datasets::IdColumns id_columns;
-    const JobProgress progress([this] { return datasets::size_on_disk(corpus_.paths()); });
+    const JobProgress progress([this] { return size_on_disk(corpus_.paths()); });
     vectors.dictionary = corpus_.load_dictionary<segment::Compiler>();
     StoredModel stored{.index = {vectorise(vectors, {.threads = options.threads,
                                                      .id_columns = &id_columns,

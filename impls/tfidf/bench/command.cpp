@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "datasets/flags.hpp"
 #include "datasets/io/input.hpp"
 #include "harness/mpi/ranks_tool.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -71,15 +72,22 @@ void append_rows(const fs::path& npz, Matrix& matrix) {
 
 }  // namespace
 
-CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder, const fs::path& output) {
+CommandLine command_line_of(const Case& c, const Job& job, const Context& context, const fs::path& output) {
+  const fs::path& folder = context.scratch;
   const fs::path lines = folder / fmt::format("lines-{}.txt", job.corpus.documents);
-  if (!fs::exists(lines)) write_lines(job.corpus, lines);
-  Names arguments{lines, "--out", output};
+  Names arguments{lines};
+  if (c.reads_as_given()) {
+    arguments = datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).arguments(context.user_input);
+  } else {
+    if (!fs::exists(lines)) write_lines(job.corpus, lines);
+    if (c.variant->kind != Variant::Kind::peer) arguments.emplace_back("--lines");
+  }
+  arguments.insert(arguments.end(), {"--out", output});
   if (c.variant->kind == Variant::Kind::peer) {
     write_file(folder / "stop-words.txt", bytes_of(join(english_stop_words(), "\n")));
     arguments.insert(arguments.end(), {"--stop-words", folder / "stop-words.txt"});
   } else {
-    arguments.insert(arguments.end(), {"--lines", "--format", "npz"});
+    arguments.insert(arguments.end(), {"--format", "npz"});
     if (!job.options.stem) arguments.emplace_back("--no-stem");
   }
   return {.arguments = arguments, .work = job.work};

@@ -10,8 +10,8 @@
 #include "datasets/flags.hpp"
 #include "datasets/generate/news.hpp"
 #include "datasets/io/head.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/runtime/quantity.hpp"
@@ -137,7 +137,7 @@ CorpusData load_corpus(const Case& c, const Context& context) {
 
 double forecast_bytes(const Case& c, const Context& context) {
   const auto repeats = static_cast<double>(c.dataset.repeats);
-  if (c.dataset.is_user_input()) return repeats * datasets::size_on_disk(context.user_input, c.number(head_axis_name));
+  if (c.dataset.is_user_input()) return repeats * size_on_disk(context.user_input, c.number(head_axis_name));
   if (c.dataset.base == paragraphs_set) return repeats * 35e6;
   if (c.dataset.base != "generated") return repeats * (c.dataset.base == "wikispeedia" ? 98e6 : 5e6);
   return repeats * (c.count("documents") > 0 ? c.number("documents") * document_bytes(c) : c.number("corpus"));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "datasets/flags.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/plugin/input.hpp"
 #include "harness/measure/ranks.hpp"
@@ -33,8 +34,8 @@ class CorpusInput final : public JobInput<Job> {
                                parallel_checksum(std::as_bytes(std::span(data_.offsets))));
   }
 
-  CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
-    return command_line_of(c, job_for(c), folder, output);
+  CommandLine command_line(const Case& c, const fs::path& /*folder*/, const fs::path& output) override {
+    return command_line_of(c, job_for(c), context(), output);
   }
 
   Check check_command(const Case& c, const fs::path& output) override {
@@ -184,6 +185,10 @@ class TfidfWorkload final : public Workload {
     }
     return c.variant->name == "paper-nonatomic" && c.count("doc_threads") > 256 ? "a document has up to 256 sub-tables"
                                                                                 : "";
+  }
+
+  bool has_plain_input(const Case& c, const Context& context) const override {
+    return datasets::InputFlags(datasets::InputFlags::Kind::corpus, c).reads_plain_text(context.user_input);
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "datasets/corpus_arguments.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/mpi/message.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
@@ -196,7 +196,7 @@ class TfidfTool final : public Command {
     }
   }
 
-  double input_bytes() const { return datasets::size_on_disk(corpus_.paths()) + datasets::size_on_disk(against_); }
+  double input_bytes() const { return size_on_disk(corpus_.paths()) + size_on_disk(against_); }
 
   /// Applies the model, or else makes it. The matrix lasts until the next call.
   Matrix& vectorise(datasets::CorpusArguments& corpus) {

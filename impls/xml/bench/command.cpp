@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datasets/flags.hpp"
 #include "datasets/io/text_reader.hpp"
 #include "harness/mpi/ranks_tool.hpp"
 #include "harness/runtime/hash.hpp"
@@ -70,11 +71,13 @@ class PageCollector {
 
 }  // namespace
 
-CommandLine command_line_of(const Case& c, const Job& job, const fs::path& folder, const fs::path& output) {
-  Names arguments{folder / document_file};
+CommandLine command_line_of(const Case& c, const Job& job, const Context& context, const fs::path& output) {
+  Names arguments{context.scratch / document_file};
+  if (c.reads_as_given())
+    arguments = datasets::InputFlags(datasets::InputFlags::Kind::text, c).arguments(context.user_input);
   if (c.variant->kind != Variant::Kind::peer) {
-    // The text is UTF-8 by now, whatever its declaration says.
-    arguments.insert(arguments.end(), {"--encoding", "utf-8"});
+    // The written text is UTF-8 by now, whatever its declaration says.
+    if (!c.reads_as_given()) arguments.insert(arguments.end(), {"--encoding", "utf-8"});
     if (c.word("print") == "records")
       arguments.insert(arguments.end(),
                        {"--records", "//page", "--field", "title=title", "--field", "text=revision/text"});

@@ -5,8 +5,7 @@
 /// The command scope: a document goes to its summary, or to a record with the title and the text of each wiki page.
 namespace breakeven::xml {
 
-CommandLine command_line_of(const Case& c, const Job& job, const std::filesystem::path& folder,
-                            const std::filesystem::path& output);
+CommandLine command_line_of(const Case& c, const Job& job, const Context& context, const std::filesystem::path& output);
 
 Check check_summary(const Summary& expected, const std::filesystem::path& output);
 

@@ -7,7 +7,7 @@
 #include "datasets/flags.hpp"
 #include "datasets/generate/xml_documents.hpp"
 #include "datasets/io/single_text.hpp"
-#include "datasets/io/size_on_disk.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "harness/tool/notes.hpp"
 #include "impls/xml/bench/head.hpp"
@@ -140,7 +140,7 @@ Forecast forecast(const Case& c, const Context& context) {
   Forecast once =
       real != nullptr ? real->forecast
       : c.dataset.is_user_input()
-          ? Forecast{datasets::size_on_disk(context.user_input, c.number(head_axis_name)), 1}
+          ? Forecast{size_on_disk(context.user_input, c.number(head_axis_name)), 1}
           : Forecast{c.number("size"), c.dataset.base == "attributes" ? 1.7 : 600 / (600 + c.number("page"))};
   once.text_bytes *= static_cast<double>(c.dataset.repeats);
   return once;

@@ -126,7 +126,8 @@ Description describe_study() {
           .counters = {"attributes", "hosts", "gpus", ranks_a_gpu_counter, rank_bytes_counter},
           .phases = names_of({&structure, &merge, &tasks, &tags, &master_ends, &workers_end, &worker_is_busy, &read,
                               &stage, &upload, &parse, &sections, &fill, &check, &phases::download}),
-          .takes_user_input = true};
+          .takes_user_input = true,
+          .tool_streams = true};
 }
 
 }  // namespace breakeven::xml

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "datasets/flags.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/measure/plugin/input.hpp"
 #include "harness/os/files.hpp"
@@ -28,7 +29,7 @@ class DocumentInput final : public JobInput<Job> {
   std::string checksum() const override { return parallel_checksum(text_.bytes()); }
 
   CommandLine command_line(const Case& c, const fs::path& folder, const fs::path& output) override {
-    return command_line_of(c, {.work = write_files(c, folder)}, folder, output);
+    return command_line_of(c, {.work = write_files(c, folder)}, context(), output);
   }
 
   Check check_command(const Case& c, const fs::path& output) override {
@@ -98,6 +99,10 @@ class XmlWorkload final : public Workload {
   std::string obstacle(const Case& c) const override {
     if (copies_of(c) > 1 && c.word("print") != "records") return "only records are taken from several documents";
     return c.variant->name == "lxml" && c.word("print") != "records" ? "this peer prints records" : "";
+  }
+
+  bool has_plain_input(const Case& c, const Context& context) const override {
+    return datasets::InputFlags(datasets::InputFlags::Kind::text, c).reads_plain_text(context.user_input);
   }
 
   std::unique_ptr<Input> load(const Case& c, const Context& context) const override {

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "datasets/flags.hpp"
-#include "datasets/io/size_on_disk.hpp"
 #include "harness/mpi/message.hpp"
 #include "harness/os/files.hpp"
+#include "harness/os/size_on_disk.hpp"
 #include "harness/tool/flags.hpp"
 #include "harness/tool/job_progress.hpp"
 #include "harness/tool/notes.hpp"
@@ -54,7 +54,7 @@ class XmlTool final : public Command {
       return exit_code::done;
     }
     read_options();
-    progress_.emplace([this] { return datasets::size_on_disk(paths_); }, printer_ != nullptr);
+    progress_.emplace([this] { return size_on_disk(paths_); }, printer_ != nullptr);
     engine_.choose_backend();
     if (out_.empty()) {
       input_.emplace(path(), encoding_);

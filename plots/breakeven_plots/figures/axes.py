@@ -34,6 +34,7 @@ def measure_axis(chart: Chart) -> tuple[str, float]:
         "speed_up": (f"Speed-up over {chart.spec.get('over')}", 1.0),
         "quality": ("Held-out error (%)", 100.0),
         "ceiling_share": ("Share of the ceiling (%)", 100.0),
+        "gpu_joules": ("The GPU's energy (J)", 1.0),
         "dram_share": ("Share of the memory's bandwidth (%)", 100.0),
     }
     if "over" in chart.spec and chart.y != "speed_up":

@@ -1,9 +1,9 @@
-#include "datasets/io/size_on_disk.hpp"
+#include "harness/os/size_on_disk.hpp"
 
 #include <map>
 #include <mutex>
 
-namespace breakeven::datasets {
+namespace breakeven {
 
 namespace fs = std::filesystem;
 
@@ -38,4 +38,4 @@ double size_on_disk(const Names& paths) {
   return bytes;
 }
 
-}  // namespace breakeven::datasets
+}  // namespace breakeven

@@ -1,0 +1,83 @@
+#include "harness/advise/forecast.hpp"
+
+#include <cmath>
+
+namespace breakeven {
+namespace {
+
+/// Two timings of one side, and where the job's size lies: 0 at the first, 1 at the second, and more beyond it.
+struct Stretch {
+  Timing from;
+  Timing to;
+  double place;
+
+  /// What grows with the input does not shrink beyond it, whatever the noise says.
+  double amount(double at_from, double at_to) const {
+    return place <= 1 ? std::lerp(at_from, at_to, place) : at_to + (place - 1) * std::max(0.0, at_to - at_from);
+  }
+
+  MedianEstimate seconds() const {
+    const MedianEstimate& a = from.seconds;
+    const MedianEstimate& b = to.seconds;
+    if (place <= 1) return {amount(a.median, b.median), amount(a.low, b.low), amount(a.high, b.high)};
+    const double least_rise = std::max(0.0, b.low - a.high);
+    const double most_rise = std::max(b.high - a.low, b.high - b.low);
+    // Where the fixed costs hide the rise, the medians may even fall. The middle of what is possible then stands in.
+    const double rise = least_rise > 0 ? b.median - a.median : most_rise / 2;
+    return {b.median + (place - 1) * rise, b.low + (place - 1) * least_rise, b.high + (place - 1) * most_rise};
+  }
+
+  Timing timing(double growth) const {
+    Timing timing = to;
+    timing.seconds = seconds();
+    timing.host_bytes = amount(from.host_bytes, to.host_bytes);
+    Work& work = timing.work;
+    work.items =
+        static_cast<std::uint64_t>(amount(static_cast<double>(from.work.items), static_cast<double>(work.items)));
+    work.bytes = static_cast<std::uint64_t>(static_cast<double>(work.bytes) * growth);
+    for (double* bytes : {&work.traffic.host_read, &work.traffic.host_write, &work.traffic.file_read}) *bytes *= growth;
+    return timing;
+  }
+};
+
+}  // namespace
+
+bool can_forecast(const std::vector<const Trial*>& trials, double size) {
+  return size <= trials.back()->size || trials.back()->size >= 2 * trials.front()->size;
+}
+
+Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size) {
+  auto to = std::ranges::lower_bound(trials, size, {}, &Trial::size);
+  const bool is_beyond = to == trials.end();
+  if (is_beyond) --to;
+  auto from = to == trials.begin() ? to : std::prev(to);
+  while (is_beyond && from != trials.begin() && (*from)->size > (*to)->size / 4) --from;
+
+  const double place = from == to ? 1 : (size - (*from)->size) / ((*to)->size - (*from)->size);
+  Trial job{.size = size};
+  for (const Backend side : {Backend::omp, Backend::cuda}) {
+    const auto timing_in = [&](const Trial* trial) {
+      return side == Backend::cuda ? *trial->fastest(setup, side) : *trial->fastest_cpu(setup);
+    };
+    job.timings.push_back(Stretch{timing_in(*from), timing_in(*to), place}.timing(size / (*to)->size));
+  }
+  return job;
+}
+
+double extrapolation_doubt(double reach) { return std::pow(1.5, std::max(0.0, std::log(reach) / std::log(16))); }
+
+MedianEstimate ReadingTimes::extra() const {
+  return {std::max(0.0, given.median - plain.median), std::max(0.0, given.low - plain.high),
+          std::max(0.0, given.high - plain.low)};
+}
+
+MedianEstimate ReadingTimes::apply(const MedianEstimate& seconds, double samples) const {
+  // A saving is taken as a share, since the noise in a difference could add up to more than the whole time.
+  const auto share = [](double part, double whole) { return std::min(1.0, part / whole); };
+  const MedianEstimate more = extra();
+  return {seconds.median * share(given.median, plain.median) + samples * more.median,
+          seconds.low * share(given.low, plain.high) + samples * more.low,
+          seconds.high * share(given.high, plain.low) + samples * more.high};
+}
+
+}  // namespace breakeven

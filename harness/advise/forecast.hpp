@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/advise/trial.hpp"
+
+/// From the sizes that were measured to the size of a job.
+namespace breakeven {
+
+/// Going beyond the largest of the trials takes another of at most half its size.
+bool can_forecast(const std::vector<const Trial*>& trials, double size);
+
+/// The best CPU timing and the GPU's at `size`, from the one or more trials that trials_of() gives for the setup.
+/// Between two trials the times lie on a straight line. Beyond the largest, they go on along the line from a trial of
+/// at most a quarter of its size, which keeps the fixed costs apart from those that grow.
+Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size);
+
+/// How far off a time may be that is extrapolated to `reach` times the largest measured size: a factor of 1.5 for each
+/// 16 times.
+double extrapolation_doubt(double reach);
+
+/// One side's command on the whole of a user's sample: on the sample as it is, and on its contents as plain text.
+struct ReadingTimes {
+  MedianEstimate given;
+  MedianEstimate plain;
+
+  /// What the sample's compression and format cost, or zero.
+  MedianEstimate extra() const;
+
+  /// Turns the time for a job in plain text into that for files like the sample. The job is `samples` times as large.
+  MedianEstimate apply(const MedianEstimate& seconds, double samples) const;
+};
+
+}  // namespace breakeven

@@ -1,0 +1,122 @@
+#include "harness/advise/job.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/os/process.hpp"
+#include "harness/os/read_speed.hpp"
+#include "harness/os/size_on_disk.hpp"
+
+namespace breakeven {
+namespace {
+
+constexpr Setup command{Scope::command};
+constexpr double disk_probe_seconds = 0.4;
+
+/// The nearest to a whole command comes first. A program's own data is in pageable memory unless it takes care.
+constexpr std::array<Setup, 6> preferred_setups{
+    {command, {Scope::end_to_end, true}, {Scope::end_to_end}, {Scope::cold}, {Scope::files}, {Scope::resident}}};
+
+std::optional<Setup> judged_setup(const JobRequest& job, const Trials& trials) {
+  for (const Setup setup : preferred_setups) {
+    if (job.scope.value_or(setup.scope) == setup.scope && !trials_of(trials, setup).empty()) return setup;
+  }
+  return std::nullopt;
+}
+
+/// The bytes on disk for each unit of the size axis. Nothing if the input's end would have to be known for that.
+std::optional<double> disk_bytes_a_unit(const WorkloadTestbed& testbed, const Trial& largest, Setup setup) {
+  if (testbed.user_input().empty()) {
+    const Work& work = largest.fastest_cpu(setup)->work;
+    return std::max(work.traffic.file_read, setup == command ? 0 : static_cast<double>(work.bytes)) / largest.size;
+  }
+  if (const std::optional<double> whole = testbed.whole_size()) return size_on_disk(testbed.user_input()) / *whole;
+  return testbed.has_plain_input() ? std::optional(1.0) : std::nullopt;
+}
+
+/// The host reads the input for both sides. Starting the GPU blurs its own difference, so that counts only if it is
+/// clearly another, as when the GPU decompresses.
+ReadingTimes reading_on_gpu(const ReadingTimes& cpu, const std::optional<ReadingTimes>& gpu) {
+  const bool differs = gpu && (gpu->extra().high < cpu.extra().low || gpu->extra().low > cpu.extra().high);
+  return differs ? *gpu : cpu;
+}
+
+void widen(MedianEstimate& seconds, double doubt) {
+  seconds.low = std::min(seconds.low, seconds.median / doubt);
+  seconds.high = std::max(seconds.high, seconds.median * doubt);
+}
+
+void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials, const WorkloadTestbed& testbed,
+                    const Capacities& memory) {
+  Trial scaled = forecast(trials, job.setup, job.size);
+  testbed.estimate_gpu(scaled);
+  const auto outlook_of = [&](const Timing& timing, const Timing& largest) {
+    // A tool that streams holds no more for a larger input.
+    const bool is_bounded = job.setup == command && testbed.description().tool_streams;
+    return Outlook{.seconds = timing.seconds,
+                   .host_bytes = is_bounded ? std::min(timing.host_bytes, largest.host_bytes) : timing.host_bytes,
+                   .host_capacity = memory.host};
+  };
+  const Trial& largest = *trials.back();
+  job.cpu = outlook_of(*scaled.fastest_cpu(job.setup), *largest.fastest_cpu(job.setup));
+  job.gpu = outlook_of(*scaled.fastest(job.setup, Backend::cuda), *largest.fastest(job.setup, Backend::cuda));
+  const bool is_streamed = job.setup.scope != Scope::resident && testbed.description().tool_streams;
+  job.gpu.device_bytes = testbed.device_bytes(job.setup, is_streamed ? std::min(job.size, largest.size) : job.size);
+  job.gpu.device_capacity = memory.device;
+
+  if (job.setup == command) job.reading = testbed.reading_times(Backend::omp);
+  if (job.reading) {
+    const double samples = job.size / testbed.whole_size().value();
+    job.cpu.seconds = job.reading->apply(job.cpu.seconds, samples);
+    job.gpu.seconds =
+        reading_on_gpu(*job.reading, testbed.reading_times(Backend::cuda)).apply(job.gpu.seconds, samples);
+  }
+  for (Outlook* side : {&job.cpu, &job.gpu}) widen(side->seconds, extrapolation_doubt(job.size / job.largest_measured));
+}
+
+void allow_for_disk(Recommendation& job, const JobRequest& request, const std::filesystem::path& input) {
+  if (!job.outgrows_cache()) return;
+  // A job without a sample has no disk of its own, so the one that holds this program stands in.
+  job.read_speed = request.read_speed ? request.read_speed
+                                      : measure_read_speed(input.empty() ? own_program : input, disk_probe_seconds);
+  for (Outlook* side : {&job.cpu, &job.gpu}) {
+    if (job.read_speed && !side->caches(*job.disk_bytes)) side->wait_for_disk(*job.disk_bytes / *job.read_speed);
+  }
+}
+
+}  // namespace
+
+std::variant<Recommendation, std::string> recommend(const JobRequest& request, const Trials& all,
+                                                    const WorkloadTestbed& testbed, const Capacities& memory) {
+  const std::optional<Setup> setup = judged_setup(request, all);
+  if (!setup) return "no size has an undisturbed time for both sides in its scope; a larger --budget may get one";
+  const std::vector<const Trial*> trials = trials_of(all, *setup);
+  Recommendation job{.setup = *setup, .largest_measured = trials.back()->size};
+
+  const std::optional<double> bytes_a_unit = disk_bytes_a_unit(testbed, *trials.back(), *setup);
+  const bool needs_reading = *setup == command && testbed.reads_otherwise() && !testbed.reading_times(Backend::omp);
+  const bool needs_size = !bytes_a_unit && (request.is_size_on_disk || !request.size);
+  if (needs_reading || needs_size)
+    return "the input is not plain text, so all of it must be timed; give a smaller sample, or a larger --budget";
+
+  if (request.size) {
+    job.size = request.is_size_on_disk ? *request.size / *bytes_a_unit : *request.size;
+  } else if (testbed.user_input().empty()) {
+    job.size = job.largest_measured;
+  } else {
+    job.size = testbed.whole_size().value_or(size_on_disk(testbed.user_input()));
+  }
+  job.size = std::max(1.0, std::round(job.size));
+  if (!can_forecast(trials, job.size)) return "too few sizes were measured to extrapolate from; give a larger --budget";
+  const bool has_files = setup->scope >= Scope::files || !testbed.user_input().empty();
+  if (bytes_a_unit && has_files) job.disk_bytes = std::round(job.size * *bytes_a_unit);
+
+  forecast_sides(job, trials, testbed, memory);
+  allow_for_disk(job, request, testbed.user_input());
+  if (job.outgrows_cache() && !job.read_speed)
+    return "the job outgrows the page cache, and the speed of the input's disk cannot be measured; give --read-speed";
+  job.cpu.price = request.prices.cpu;
+  job.gpu.price = request.prices.gpu;
+  return job;
+}
+
+}  // namespace breakeven
