@@ -5,10 +5,12 @@
 #include "harness/measure/resources.hpp"
 #include "harness/os/process.hpp"
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/quantity.hpp"
 #include "harness/store/csv.hpp"
 #include "harness/store/report_files.hpp"
 #include "harness/store/run_folder.hpp"
 #include "harness/store/stored_run.hpp"
+#include "harness/store/table.hpp"
 #include "harness/sweep/channel.hpp"
 
 namespace breakeven {
@@ -28,16 +30,39 @@ bool is_shipped(const fs::path& run) {
   return fs::equivalent(fs::canonical(run).parent_path(), resource("results"), absent);
 }
 
-/// Only the headlines count. One that differs outweighs one that is missing.
-int exit_code_of_agreement(const fs::path& file) {
+/// How many of a run's ratios and verdicts have each outcome.
+using Tally = std::map<std::string, int>;
+
+std::string tally_text(const Tally& tally) {
+  Names parts;
+  for (const auto& [outcome, count] : tally) parts.push_back(fmt::format("{}: {}", outcome, count));
+  return parts.empty() ? "none in common" : join(parts, "; ");
+}
+
+std::string finding_text(const std::string& cell) {
+  if (const std::optional<double> ratio = parse_number(cell)) return fmt::format("{:.3g}x", *ratio);
+  return cell.empty() ? "no value at paper scale" : cell;
+}
+
+/// Returns the exit code, for which only the headlines count. One that differs outweighs one that is missing.
+int print_agreement(const fs::path& file) {
   const CsvTable table(file);
-  int code = exit_code::done;
+  Tally headlines;
+  Tally others;
+  std::string obstacles;
   for (std::size_t row = 0; row < table.records().size(); ++row) {
-    if (table.text(row, "headline") != "true") continue;
-    if (table.text(row, "outcome") == "differs") return exit_code::regression;
-    if (table.text(row, "outcome") == "missing") code = exit_code::undecided;
+    const auto cell = [&](const char* column) { return plain_text(table.text(row, column)); };
+    const bool is_headline = cell("headline") == "true";
+    ++(is_headline ? headlines : others)[cell("outcome")];
+    if (is_headline && (cell("outcome") == "differs" || cell("outcome") == "missing")) {
+      obstacles += fmt::format("  run {}, {}, {}: {}, against {}\n", cell("run"), cell("experiment"), cell("what"),
+                               finding_text(cell("value")), finding_text(cell("reference")));
+    }
   }
-  return code;
+  fmt::print("Headlines against the last run: {}\n{}Other ratios and verdicts: {}\n", tally_text(headlines), obstacles,
+             tally_text(others));
+  if (headlines.contains("differs")) return exit_code::regression;
+  return headlines.contains("missing") ? exit_code::undecided : exit_code::done;
 }
 
 class ReportCommand final : public Command {
@@ -79,7 +104,7 @@ class ReportCommand final : public Command {
     page_folder.commit();
     for (const fs::path& report : reports) fmt::print("Report: {}\n", (report / "report.html").string());
     fmt::print("Side by side: {}\n", (page / "report.html").string());
-    return exit_code_of_agreement(page / "agreement.csv");
+    return print_agreement(page / "agreement.csv");
   }
 
   Names runs_;

@@ -116,15 +116,3 @@ def compare(reports: list[Report]) -> list[Comparison]:
 def tally(comparisons: list[Comparison], headlines: bool) -> str:
     counts = Counter(each.outcome for each in comparisons if each.reference.is_headline == headlines)
     return "; ".join(f"{outcome}: {count}" for outcome, count in counts.most_common()) or "none in common"
-
-
-def summary_lines(comparisons: list[Comparison]) -> list[str]:
-    """For a terminal: the tallies, and each headline that stands in the way."""
-    lines = [f"Headlines against the last run: {tally(comparisons, True)}"]
-    for each in comparisons:
-        theirs = each.reference
-        if theirs.is_headline and each.outcome in (DIFFERS, MISSING):
-            own = each.own.text if each.own else f"no value at {theirs.scale} scale"
-            lines.append(f"  run {each.run}, {theirs.experiment}, {theirs.what}: {own}, against {theirs.text}")
-    lines.append(f"Other ratios and verdicts: {tally(comparisons, False)}")
-    return ["".join(letter if letter.isprintable() else " " for letter in line) for line in lines]

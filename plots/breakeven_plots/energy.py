@@ -47,7 +47,10 @@ def energy_uses(experiment: Experiment) -> list[EnergyUse]:
 
     uses = []
     for rows in contests.values():
-        place = input_of(max(rows, key=lambda row: row.number("bytes") or 0), experiment, varying), rows[0].text("scope")
+        place = (
+            input_of(max(rows, key=lambda row: row.number("bytes") or 0), experiment, varying),
+            rows[0].text("scope"),
+        )
         unit = "J/GB" if has_bytes else "J a run"
         uses.append(EnergyUse(experiment, *place, unit, least(rows, "paper"), least(rows, "tuned")))
     return [use for use in uses if use.paper and use.tuned] or uses

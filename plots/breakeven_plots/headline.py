@@ -59,7 +59,9 @@ def race(ours: list[Row], others: list[Row]) -> Race | None:
     if not (cpu and other) or any(row.disturbed for row in (*ours, *others)):
         return None
     row = cpu[1]
-    return Race(row.text("scope"), row.text("dataset"), row.number("bytes") or 0, cpu[0], other[0], other[1].text("variant"))
+    return Race(
+        row.text("scope"), row.text("dataset"), row.number("bytes") or 0, cpu[0], other[0], other[1].text("variant")
+    )
 
 
 def races_of(experiment: Experiment) -> tuple[list[Race], list[Race]]:

@@ -73,7 +73,6 @@ def write_side_by_side(reports: list[Report], out: Path) -> None:
     )
     write_bytes(out / "report.html", page)
     write_csv(out / "agreement.csv", agreement.COLUMNS, [each.row for each in comparisons])
-    print(*agreement.summary_lines(comparisons), sep="\n")
 
 
 def main() -> None:

@@ -19,7 +19,15 @@ def keys_of(experiment: Experiment) -> list[str]:
 
 
 def measures_of(experiment: Experiment) -> list[str]:
-    return [*SPEEDS, "seconds", *PHASE_MEASURES, "quality", "dram_share", "gpu_joules", *experiment.workload.get("counters", [])]
+    return [
+        *SPEEDS,
+        "seconds",
+        *PHASE_MEASURES,
+        "quality",
+        "dram_share",
+        "gpu_joules",
+        *experiment.workload.get("counters", []),
+    ]
 
 
 def default_x(experiment: Experiment) -> str | None:
