@@ -207,7 +207,7 @@ def test_a_report_replaces_only_an_earlier_report(faulty, tmp_path):
     assert (docs / "report.md").stat().st_mode & 0o777 == 0o600
 
     faulty.ok("report", "old_one", "new", "--out", "docs")
-    assert names_in(docs) == ["1", "2", "figures", "report.html"]
+    assert names_in(docs) == ["1", "2", "agreement.csv", "figures", "report.html"]
     faulty.ok("report", "new", "--out", "docs")
     assert not (docs / "1").exists()
 

@@ -30,8 +30,13 @@ def test_resuming_measures_a_disturbed_case_again(faulty, tmp_path):
     faulty.ok(*PLAIN, "--repetitions", 3)
     results = tmp_path / "out/faulty/results.csv"
     header, first, second = results.read_bytes().splitlines(keepends=True)
-    assert header.endswith(b",disturbed,processes,dram_share\r\n")
-    results.write_bytes(header + first[:-6] + b"1,1,\r\n" + second[:-6] + b"0,1,\r\n")
+    from_the_end = len(header.split(b",disturbed,")[1].split(b",")) + 1
+
+    def with_mark(line, mark):
+        start, _, *rest = line.rsplit(b",", from_the_end)
+        return b",".join([start, mark, *rest])
+
+    results.write_bytes(header + with_mark(first, b"1") + with_mark(second, b"0"))
     marked, unmarked = rows_of(tmp_path)
     faulty.ok(*PLAIN, "--repetitions", 3)
     kept, again = rows_of(tmp_path)
