@@ -29,7 +29,7 @@ breakeven_library(mpi SOURCES mpi/placement.cpp ${world} HEADERS mpi/message.hpp
 breakeven_library(records SOURCES ../datasets/formats/tables/records.cpp HEADERS ../datasets/formats/tables/records.hpp)
 
 breakeven_library(harness
-  FOLDERS adapters advise cli gate measure measure/timing profile python stats store sweep sweep/spec tool
+  FOLDERS adapters advise cli cli/options gate measure measure/timing profile python stats store sweep sweep/spec tool
   SOURCES trace/capture.cpp trace/timeline.cpp
   WITH_CUDA measure/plugin/device_memory.cpp measure/timing/device_ceilings.cu measure/timing/device_clock.cpp
   WITHOUT_CUDA measure/timing/cuda_absent.cpp

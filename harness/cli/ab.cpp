@@ -2,7 +2,7 @@
 
 #include "harness/adapters/adapted_run.hpp"
 #include "harness/adapters/words.hpp"
-#include "harness/cli/gate_options.hpp"
+#include "harness/cli/options/gate_options.hpp"
 #include "harness/cli/sweep_command.hpp"
 #include "harness/gate/paired_run.hpp"
 #include "harness/gate/worktrees.hpp"

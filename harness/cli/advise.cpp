@@ -2,8 +2,8 @@
 
 #include "harness/advise/answer.hpp"
 #include "harness/advise/testbed.hpp"
-#include "harness/cli/case_options.hpp"
-#include "harness/cli/job_options.hpp"
+#include "harness/cli/options/case_options.hpp"
+#include "harness/cli/options/job_options.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/measure/resources.hpp"
 #include "harness/runtime/error.hpp"

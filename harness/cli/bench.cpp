@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "harness/cli/case_options.hpp"
+#include "harness/cli/options/case_options.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/measure/timing/google_benchmark.hpp"
 

@@ -1,5 +1,5 @@
 #include "harness/adapters/result_files.hpp"
-#include "harness/cli/gate_options.hpp"
+#include "harness/cli/options/gate_options.hpp"
 #include "harness/tool/notes.hpp"
 
 namespace breakeven {

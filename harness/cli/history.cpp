@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "harness/adapters/result_files.hpp"
-#include "harness/cli/gate_options.hpp"
+#include "harness/cli/options/gate_options.hpp"
 #include "harness/gate/git.hpp"
 #include "harness/gate/trend_summary.hpp"
 #include "harness/os/overwriting.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/cli/case_options.hpp"
+#include "harness/cli/options/case_options.hpp"
 #include "harness/measure/ceilings.hpp"
 #include "harness/runtime/quantity.hpp"
 #include "harness/sweep/supervisor.hpp"

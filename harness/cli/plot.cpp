@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "harness/adapters/result_files.hpp"
-#include "harness/cli/case_options.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/options/case_options.hpp"
 #include "harness/os/files.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/stats/median.hpp"

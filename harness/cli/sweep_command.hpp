@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/cli/case_options.hpp"
+#include "harness/cli/options/case_options.hpp"
 #include "harness/sweep/shard.hpp"
 #include "harness/sweep/sweep.hpp"
 

@@ -134,7 +134,7 @@ Experiment read_at_scale(const Field& file, const std::string& name, const std::
   Experiment experiment{.name = name,
                         .workload = &workload,
                         .scale = scale,
-                        .title = file.text_or("title", title),
+                        .title = file.find("title") ? at_scale(file.at("title"), scale).text() : title,
                         .description = file.text_or("description", ""),
                         .order = file.find("order") ? file.at("order").number(-1e6, 1e6) : 0};
   read_selection(file, experiment);

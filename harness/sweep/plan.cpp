@@ -159,6 +159,8 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
     }
     series_records.push_back({{"label", series.label}, {"varies", varying_keys(cases)}, {"cases", ids}});
   }
+  if (plan.groups.empty() && experiment.is_only_for_claims)
+    throw InputError(experiment.name + ": its headline has no case at this scale and with these settings");
   if (plan.groups.empty()) {
     throw InputError(fmt::format("{}: no case has this combination of settings; 'breakeven list' shows the variants",
                                  experiment.name));

@@ -11,7 +11,7 @@ from .results import Estimate, Experiment, Row, Run, line_up
 from .selection import best_of
 from .statements import Judgement, judge_claim
 
-PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Real input")
+PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Input")
 PAYOFF_COLUMNS_BY_SCOPE = {"command": "Does the GPU pay for the command?", "end-to-end": "And in a warm process?"}
 RIVAL_COLUMNS = ("Command", "Input", "On the CPU it takes", "The fastest other tool", "takes", "Times as long")
 NOT_MEASURED = "not measured"
@@ -44,6 +44,7 @@ class Headline:
 
     name: str
     title: str
+    has_paper: bool
     claim: Judgement | None
     input: str
     on_gpu: list[Race]
@@ -89,8 +90,8 @@ def headlines_of(run: Run) -> list[Headline]:
             for claim in each.record["claims"]
             if claim.get("headline")
         )
-        title = experiment.record["title"]
-        found.append(Headline(workload["name"], workload["title"], next(claims, None), title, *races_of(experiment)))
+        about = workload["name"], workload["title"], bool(workload["study"])
+        found.append(Headline(*about, next(claims, None), experiment.record["title"], *races_of(experiment)))
     return found
 
 
@@ -110,8 +111,8 @@ def answer(races: list[Race]) -> str:
 def payoff_row(by_run: list[Headline]) -> tuple[str, ...]:
     first = by_run[0]
     today = [each.claim.ours.value for each in by_run if each.claim and each.claim.ours]
-    cells = [first.title, first.claim.paper if first.claim else "no paper"]
-    cells += [ratio_range(today) if today else NOT_MEASURED if first.claim else "", first.input]
+    cells = [first.title, first.claim.paper if first.claim else "" if first.has_paper else "no paper"]
+    cells += [ratio_range(today) if today else NOT_MEASURED if first.has_paper else "", first.input]
     for scope in PAYOFF_COLUMNS_BY_SCOPE:
         races = [[race for race in each.on_gpu if race.scope == scope] for each in by_run]
         answers = [answer(list(filter(None, row))) for row in line_up(races, lambda race: race.dataset)]

@@ -218,6 +218,12 @@ def test_the_headlines_need_only_the_cases_of_their_claims(breakeven):
     assert claimed == [f"segment:{backend}:paper-terms:end-to-end:chinese-laws" for backend in ("seq", "cuda")]
 
 
+def test_small_headlines_claim_neither_real_input_nor_a_lack_of_a_paper(breakeven, tmp_path):
+    done = breakeven.ok("reproduce", "xml", "--headline", "--scale", "smoke", "--out", "out")
+    assert "left out xml-figure-12" in done.stderr
+    assert "| XML parsing |  | not measured | Generated wiki XML |" in (tmp_path / "out/report.md").read_text()
+
+
 @pytest.mark.gpu
 def test_a_gpus_energy_counter_agrees_with_its_power_sensor(breakeven, tmp_path):
     case = "recode:cuda:tuned:end-to-end:generated:column=256MiB"

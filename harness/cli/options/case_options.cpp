@@ -1,4 +1,4 @@
-#include "harness/cli/case_options.hpp"
+#include "harness/cli/options/case_options.hpp"
 
 #include <fmt/format.h>
 
@@ -77,7 +77,7 @@ std::vector<Plan> CaseOptions::plans(const std::vector<Experiment>& experiments)
     try {
       plan = make_plan(experiment, settings_, shared);
     } catch (const InputError& error) {
-      if (settings_.empty()) throw;
+      if (settings_.empty() && !experiment.is_only_for_claims) throw;
       add_once<std::string>(refusals, error.what());
       warnings.push_back(fmt::format("left out {}: {}", experiment.name, error.what()));
       continue;

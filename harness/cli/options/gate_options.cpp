@@ -1,4 +1,4 @@
-#include "harness/cli/gate_options.hpp"
+#include "harness/cli/options/gate_options.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "harness/cli/job_options.hpp"
+#include "harness/cli/options/job_options.hpp"
 
 #include <fmt/format.h>
 
