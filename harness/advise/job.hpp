@@ -23,7 +23,7 @@ struct Capacities {
 };
 
 /// Scales the trials to the job. Returns the reason if they do not allow that.
-std::variant<Recommendation, std::string> recommend(const JobRequest& job, const Trials& trials,
+std::variant<Recommendation, std::string> recommend(const JobRequest& request, const Trials& all,
                                                     const WorkloadTestbed& testbed, const Capacities& memory);
 
 }  // namespace breakeven

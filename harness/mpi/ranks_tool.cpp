@@ -134,7 +134,7 @@ Names files_in_parts(const fs::path& folder, const Names& names) {
     const bool is_part = part.starts_with(part_prefix) && part.size() >= part_prefix.size() + 5 &&
                          part.find_first_not_of("0123456789", part_prefix.size()) == std::string::npos;
     for (const std::string& name : names) {
-      if (is_part && !entry.is_symlink() && fs::exists(entry.path() / name)) found.push_back(part + "/" + name);
+      if (is_part && !entry.is_symlink() && fs::exists(entry.path() / name)) found.push_back(fs::path(part) / name);
     }
   }
   return found;

@@ -51,7 +51,7 @@ BREAKEVEN_HOST_DEVICE inline Fault open_stream(Window window, Gap& gap) {
   for (std::size_t i = 0; i < 4; ++i) {
     if (first + i == window.size) return Fault::cut;
     const std::uint8_t byte = window.bytes[first + i];
-    if (i < 3 ? byte != "BZh"[i] : byte < '1' || byte > '9') return Fault::no_stream;
+    if (i < 3 ? byte != static_cast<std::uint8_t>("BZh"[i]) : byte < '1' || byte > '9') return Fault::no_stream;
   }
   gap.level = window.bytes[first + 3] - '0';
   gap.end_bit += 32;

@@ -157,8 +157,8 @@ class Train final : public Command {
                       stored.names.size() == 1 ? "; --lines or --column split a file into many" : ""));
     }
     const std::vector<Link> links =
-        links_of(wiki_links ? wiki_links->pairs(stored.names.size())
-                            : datasets::read_links(std::move(*link_text),
+        wiki_links ? links_of(wiki_links->pairs(stored.names.size()))
+                   : links_of(datasets::read_links(std::move(*link_text),
                                                    {stored.names, format, id_columns, link_columns_}, notes));
     tell(notes);
     stored.links = hold_out(links, holdout, options.seed);

@@ -105,7 +105,7 @@ class Decoder final : public BlockDecoder {
 
  private:
   template <class T>
-  using Array = typename Machine::template Array<T>;
+  using Array = Machine::template Array<T>;
 
   struct Constants {
     MarkFilter filter;
