@@ -47,7 +47,7 @@ class TunedEngine final : public DeviceEngine {
   DeviceMatrix vectorise_on_device(Corpus corpus, StreamHandle stream, const Model* model) override {
     const DeviceScope scope(device_);
     if (options_.dictionary) throw InputError("cutting text into a dictionary's words needs a corpus in host memory");
-    if (corpus.documents >= none) throw InputError("a corpus holds fewer than 2^32 documents");
+    if (corpus.documents >= absent) throw InputError("a corpus holds fewer than 2^32 documents");
     if (options_.tokens == TokenRule::sklearn)
       throw InputError("the token rule 'sklearn' needs a corpus in host memory");
     open_ = false;

@@ -101,11 +101,11 @@ __global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RowS
   const TermInMatrix term = lane_index() < length ? described[__ldcs(rows.terms + entry)] : TermInMatrix{};
   const std::uint64_t kept_tokens = __shfl_sync(whole_warp, warp_inclusive_sum<std::uint64_t>(occurrences), length - 1);
 
-  const std::uint32_t column = term.idf == 0 ? none : term.column;
+  const std::uint32_t column = term.idf == 0 ? absent : term.column;
   std::uint32_t rank = 0;
   for (std::uint32_t other = 0; other < length; ++other)
     rank += __shfl_sync(whole_warp, column, other) < column ? 1 : 0;
-  if (column == none) return;
+  if (column == absent) return;
   __stcs(matrix.columns + offset + rank, column);
   __stcs(matrix.values + offset + rank, weigher.weight(occurrences, Weigher::scale(kept_tokens), term.idf));
 }

@@ -131,23 +131,24 @@ struct Table {
 
   __device__ void wipe(unsigned thread, unsigned threads) const {
     for (unsigned i = thread; i < slots / 4; i += threads) {
-      reinterpret_cast<uint4*>(terms)[i] = {none, none, none, none};
+      reinterpret_cast<uint4*>(terms)[i] = {absent, absent, absent, absent};
       reinterpret_cast<uint4*>(counts())[i] = {0, 0, 0, 0};
     }
   }
 
-  /// Counts one term, unless it is `none`. The whole warp calls it. Returns the slot of a new term, or else `none`.
+  /// Counts one term, unless it is `absent`. The whole warp calls it. Returns the slot of a new term, or else `absent`.
   __device__ std::uint32_t add(std::uint32_t term) const {
     // The product's top bits are the hash. For 256 slots, __clz is 23, and the shift by 24 leaves 8 of them.
     unsigned slot = term * 0x9e3779b1U >> (__clz(slots) + 1);
     std::uint32_t before = term;
-    if (term != none) {
-      while ((before = atomicCAS(terms + slot, none, term)) != none && before != term) slot = (slot + 1) & (slots - 1);
+    if (term != absent) {
+      while ((before = atomicCAS(terms + slot, absent, term)) != absent && before != term)
+        slot = (slot + 1) & (slots - 1);
     }
     __syncwarp();
-    if (term == none) return none;
+    if (term == absent) return absent;
     atomicAdd(counts() + slot, 1);
-    return before == none ? slot : none;
+    return before == absent ? slot : absent;
   }
 };
 
@@ -166,14 +167,14 @@ __global__ void count_short_documents(Counting job, RowStoreView rows, Counters*
   unsigned distinct = 0;
   for (std::uint32_t first = piece.first; first < piece.end; first += 2 * warp_threads) {
     const auto term_at = [&](std::uint32_t i) {
-      return i < piece.end ? __ldg(job.term_of_spelling + __ldcs(job.spellings + i)) : none;
+      return i < piece.end ? __ldg(job.term_of_spelling + __ldcs(job.spellings + i)) : absent;
     };
     const std::uint32_t found[]{term_at(first + lane_index()), term_at(first + warp_threads + lane_index())};
 #pragma unroll
     for (const std::uint32_t term : found) {
       const std::uint32_t slot = table.add(term);
-      const unsigned new_lanes = __ballot_sync(whole_warp, slot != none);
-      if (slot != none) used_slots[warp][distinct + rank_among(new_lanes)] = static_cast<std::uint8_t>(slot);
+      const unsigned new_lanes = __ballot_sync(whole_warp, slot != absent);
+      if (slot != absent) used_slots[warp][distinct + rank_among(new_lanes)] = static_cast<std::uint8_t>(slot);
       distinct += __popc(new_lanes);
     }
   }
@@ -223,7 +224,7 @@ __global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, 
 #pragma unroll
     for (unsigned k = 0; k < tokens_per_thread; ++k) {
       const std::uint32_t i = first + k * blockDim.x + threadIdx.x;
-      held[k] = i < piece.end ? __ldcs(job.spellings + i) : none;
+      held[k] = i < piece.end ? __ldcs(job.spellings + i) : absent;
     }
   };
 
@@ -236,12 +237,12 @@ __global__ void __launch_bounds__(most_block_threads) count_terms(Counting job, 
     std::uint32_t found[tokens_per_thread];
 #pragma unroll
     for (unsigned k = 0; k < tokens_per_thread; ++k)
-      found[k] = held[k] == none ? none : __ldg(job.term_of_spelling + held[k]);
+      found[k] = held[k] == absent ? absent : __ldg(job.term_of_spelling + held[k]);
     fetch(next);
 #pragma unroll
     for (const std::uint32_t term : found) {
       const std::uint32_t slot = table.add(term);
-      if (slot == none) continue;
+      if (slot == absent) continue;
       known_distinct = atomicAdd(&distinct, 1) + 1;
       used_slots[known_distinct - 1] = static_cast<std::uint16_t>(slot);
     }

@@ -29,7 +29,7 @@ __global__ void place_tables(Tables tables, std::uint32_t documents, std::uint32
   tables.sizes[document] = size;
 }
 
-/// Adds a spill to its term's count. Returns the slot if the spill is the term's first, or else `none`.
+/// Adds a spill to its term's count. Returns the slot if the spill is the term's first, or else `absent`.
 __device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* counters) {
   const std::uint32_t first = tables.firsts[spill.document];
   const std::uint32_t size = tables.sizes[spill.document];
@@ -40,7 +40,7 @@ __device__ std::uint32_t add_to_table(Spill spill, Tables tables, Counters* coun
     if (held >> 32 != spill.term) continue;
     const auto before = static_cast<std::uint32_t>(atomic_add(slot, spill.count));
     if (before + spill.count > largest_count) counters->chunk.count_too_large = 1;
-    return none;
+    return absent;
   }
 }
 
@@ -48,11 +48,11 @@ __global__ void merge_spills(const Spill* spills, std::size_t count, Tables tabl
                              Counters* counters) {
   const std::size_t i = thread_index();
   const Spill spill = i < count ? spills[i] : Spill{};
-  const std::uint32_t slot = i < count ? add_to_table(spill, tables, counters) : none;
+  const std::uint32_t slot = i < count ? add_to_table(spill, tables, counters) : absent;
   // All the warps under way add to the lengths of the same few rows, so the lanes of one row share one atomic.
-  const unsigned peers = __match_any_sync(whole_warp, slot == none ? none : spill.document);
+  const unsigned peers = __match_any_sync(whole_warp, slot == absent ? absent : spill.document);
   const unsigned rank = rank_among(peers);
-  const std::uint32_t start = slot != none && rank == 0 ? atomicAdd(rows.lengths + spill.document, __popc(peers)) : 0;
+  const std::uint32_t start = slot != absent && rank == 0 ? atomicAdd(rows.lengths + spill.document, __popc(peers)) : 0;
   const std::uint32_t place = __shfl_sync(whole_warp, start, __ffs(peers) - 1) + rank;
   if (i < count) claims[i] = {slot, place};
 }
@@ -67,7 +67,7 @@ __global__ void reserve_merged(Tables tables, std::uint32_t documents, RowStoreV
 __global__ void store_merged(const Spill* spills, const Claim* claims, std::size_t count, Tables tables,
                              RowStoreView rows) {
   const std::size_t i = thread_index();
-  if (i >= count || claims[i].slot == none) return;
+  if (i >= count || claims[i].slot == absent) return;
   const std::uint64_t held = tables.slots[claims[i].slot];
   rows.store(rows.starts[spills[i].document] + claims[i].place, held >> 32, std::uint32_t(held));
 }
@@ -75,7 +75,7 @@ __global__ void store_merged(const Spill* spills, const Claim* claims, std::size
 /// Writes the merged counts back as spills, for a document that goes on in the next chunk.
 __global__ void carry_merged(const Claim* claims, std::size_t count, Tables tables, Spill* spills) {
   const std::size_t i = thread_index();
-  if (i >= count || claims[i].slot == none) return;
+  if (i >= count || claims[i].slot == absent) return;
   const std::uint64_t held = tables.slots[claims[i].slot];
   spills[claims[i].place] = {0, std::uint32_t(held >> 32), std::uint32_t(held)};
 }

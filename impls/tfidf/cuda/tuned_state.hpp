@@ -10,8 +10,8 @@
 /// their terms, each document's counts, and the document frequencies. A fifth makes the matrix of the whole corpus.
 namespace breakeven::tfidf {
 
-/// Stands for the term of a stop word, which has none, and for any other number that is absent.
-inline constexpr std::uint32_t none = UINT32_MAX;
+/// Stands for the term of a stop word, which has none, and for any other number that is missing.
+inline constexpr std::uint32_t absent = UINT32_MAX;
 
 /// Text in GPU memory: whole documents, or part of one.
 struct Chunk {

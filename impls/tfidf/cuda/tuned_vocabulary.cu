@@ -32,7 +32,7 @@ struct Drafts {
   char* spare;
   std::uint64_t spare_bytes;
   std::uint32_t* lengths;
-  std::uint32_t* outcomes;  ///< a term, the marked draft that it equals, or none
+  std::uint32_t* outcomes;  ///< a term, the marked draft that it equals, or `absent`
   std::uint32_t* won_slots;
 
   __device__ char* room_of(std::uint32_t draft) const {
@@ -106,12 +106,12 @@ __global__ void draft_terms(Chunk chunk, TokenizerView tokens, TermRulesView rul
 }
 
 /// Returns the slot that the draft has won. If an equal term or draft was there first, that becomes the draft's
-/// outcome, and it returns `none`.
+/// outcome, and it returns `absent`.
 __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTable table,
                                const VocabularyView& terms) {
   const std::uint32_t length = drafts.lengths[draft];
-  drafts.outcomes[draft] = none;
-  if (length == 0) return none;
+  drafts.outcomes[draft] = absent;
+  if (length == 0) return absent;
   const char* text = drafts.text_of(draft);
   const auto hash = static_cast<std::uint32_t>(hash_text(text, length));
   for (std::uint32_t slot = table.home(hash);; slot = table.next(slot)) {
@@ -126,14 +126,14 @@ __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTa
     if (length == (is_draft ? drafts.lengths[number - draft_mark] : terms.lengths[number]) &&
         same_text(text, is_draft ? drafts.text_of(number - draft_mark) : terms.text + terms.starts[number], length)) {
       drafts.outcomes[draft] = number;
-      return none;
+      return absent;
     }
   }
 }
 
 __global__ void claim_terms(Drafts drafts, TermTable table, VocabularyView terms, Counters* counters) {
   const auto draft = static_cast<std::uint32_t>(thread_index());
-  const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != none;
+  const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != absent;
   const std::uint32_t length = has_won ? drafts.lengths[draft] : 0;
   const std::uint32_t term = warp_reserve(&counters->terms, has_won ? 1 : 0);
   const std::uint64_t start = warp_reserve(&counters->term_bytes, length);
@@ -150,8 +150,8 @@ __global__ void publish_terms(TokenizerView tokens, Drafts drafts, TermTable tab
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
   std::uint32_t term = drafts.outcomes[draft];
-  if (term != none && term >= draft_mark) term = drafts.outcomes[term - draft_mark];
-  if (const std::uint32_t slot = drafts.won_slots[draft]; slot != none) {
+  if (term != absent && term >= draft_mark) term = drafts.outcomes[term - draft_mark];
+  if (const std::uint32_t slot = drafts.won_slots[draft]; slot != absent) {
     const std::uint64_t hash = table.slots[slot] >> 32;
     table.slots[slot] = hash << 32 | term;
   }
@@ -206,11 +206,11 @@ __global__ void __launch_bounds__(most_block_threads)
 #pragma unroll
     for (unsigned k = 0; k < depth; ++k) {
       const std::size_t i = first + k * thread_count();
-      terms[k] = i < count ? __ldcs(entries + i) : none;
+      terms[k] = i < count ? __ldcs(entries + i) : absent;
     }
 #pragma unroll
     for (const std::uint32_t term : terms) {
-      if (term != none) counters.add(term);
+      if (term != absent) counters.add(term);
     }
   }
   counters.flush();

@@ -20,7 +20,7 @@ class Vocabulary {
 
   void clear();
 
-  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `none` if it gives none.
+  /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `absent` if it gives none.
   const std::uint32_t* add(const Chunk& chunk, const TokenizerView& tokens);
 
   /// Follows add(), for a chunk of whole documents whose tokens end at `token_ends`. It numbers their n-grams, and

@@ -184,6 +184,9 @@ void names_each_damage(Engine& engine) {
   refuses_too({.column = std::string(900'001, 'a')}, "more than its stream allows");
   refuses_too({.column = std::string(9'000'000, 'a')}, "more than its stream allows");
   refuses_too({.column = times(450'001, "ba")}, "more than its stream allows");
+  // This block is both overfull and cut short, and either may be named.
+  const std::string overfull = Crafted{.column = std::string(900'001, 'a') + times(200, "ba")}.file();
+  refuses(engine, overfull.substr(0, overfull.size() - 100), 4, "");
   refuses(engine, Crafted{.column = "ba", .detours = 1'500'000}.file(), 4, "a block takes more than 4 MiB");
 }
 

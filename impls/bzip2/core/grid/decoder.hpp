@@ -24,7 +24,7 @@ template <class Machine>
 class Decoder final : public BlockDecoder {
  public:
   explicit Decoder(std::size_t batch_blocks) : batch_blocks_(batch_blocks) {
-    static const Constants constants;
+    static const Constants constants{};
     [[maybe_unused]] const auto guard = machine_.enter(nullptr);
     upload(constants_, std::span(&constants, 1));
   }
