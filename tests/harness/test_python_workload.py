@@ -9,7 +9,7 @@ import textwrap
 
 import pytest
 
-from support import NO_GPU, ROOT, read_csv, rows_of, sets
+from support import BUILD, NO_GPU, ROOT, read_csv, rows_of, sets
 
 EXAMPLE = ROOT / "examples/python/softmax.py"
 HEAD = """\
@@ -219,6 +219,7 @@ def test_an_experiment_names_the_file_and_resumes_only_the_same_code(breakeven, 
     assert "Python code differ" in breakeven.refusal("run", "own/steps.toml", *ONE_CASE)
 
 
+@pytest.mark.skipif("sanitize" in BUILD.name, reason="Python cannot load a recorder that has AddressSanitizer")
 def test_a_profile_has_the_function_as_a_phase(breakeven, tmp_path):
     write(tmp_path / "own.py", sleeping(0.03))
     assert "verified" in breakeven.ok("profile", "own.py:seq:slept:resident:generated:size=8KiB", "--out", "p").stdout

@@ -2,14 +2,15 @@
 
 import pytest
 
-from support import NO_GPU, ROOT, rows_of, smoke_run
+from support import NO_GPU, RANK_ENVIRONMENT, ROOT, rows_of, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
 SMALL = {"words": 2000, "corpus": "100kB", "text": "4kB"}
 
 
 def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
-    breakeven.ok("reproduce", "segment", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
+    environment = {**NO_GPU, **RANK_ENVIRONMENT, "BREAKEVEN_DATA": ""}
+    breakeven.ok("reproduce", "segment", "--scale", "smoke", "--out", "out", env=environment)
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/segment/*.toml")))
     for row in rows_of(tmp_path):
         if row["variant"] not in ("daachorse", "darts", "rjieba"):

@@ -8,6 +8,12 @@ SMALL = {"scope": "resident", "documents": 300, "words": 3000}
 ONE = {"backend": "omp", "variant": "tuned"}
 
 
+def run_to_target(folder, **settings):
+    """Its budget is so large that only the epochs end training, however slow the machine is."""
+    (folder / "mine.toml").write_text('workload = "ssi"\n[measure]\ntraining_budget = 100\n')
+    return [*smoke_run("mine.toml", stop="target", **settings), "--repetitions", 1]
+
+
 @pytest.mark.skipif("sanitize" in BUILD.name, reason="whole epochs of plain loops take minutes under the sanitizers")
 def test_reproduce_works_without_real_data(breakeven, tmp_path):
     breakeven.ok("reproduce", "ssi", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
@@ -22,11 +28,7 @@ def test_every_cpu_variant_passes_in_every_scope(breakeven, tmp_path):
 
 
 def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_path):
-    (tmp_path / "mine.toml").write_text('workload = "ssi"\n[measure]\ntraining_budget = 100\n')
-    arguments = smoke_run(
-        "mine.toml", **SMALL, backend="omp", variant="tuned", stop="target", target=0.05, rate="0.02,100"
-    )
-    breakeven.ok(*arguments, "--repetitions", 1)
+    breakeven.ok(*run_to_target(tmp_path, **SMALL, **ONE, target=0.05, rate="0.02,100"))
     rows = {row["rate"]: row for row in rows_of(tmp_path)}
     errors = [
         float(point["quality"])
@@ -39,7 +41,7 @@ def test_a_run_holds_its_target_for_ten_epochs_or_has_no_time(breakeven, tmp_pat
 
 
 def test_a_run_is_given_up_after_its_most_epochs(breakeven, tmp_path):
-    breakeven.ok(*smoke_run("ssi", **SMALL, **ONE, stop="target", most_epochs=2))
+    breakeven.ok(*run_to_target(tmp_path, **SMALL, **ONE, most_epochs=2))
     [row] = rows_of(tmp_path)
     assert (row["status"], row["note"], row["median_s"]) == ("ok", "did not reach its target by epoch 2", "")
     assert (row["triples"], float(row["items_per_s"]) > 0) == ("20000", True)
@@ -54,21 +56,21 @@ def test_a_run_of_fixed_length_that_cannot_be_checked_has_no_time(breakeven, tmp
 
 
 def test_the_automatic_batch_learns_at_a_high_rate(breakeven, tmp_path):
-    breakeven.ok(*smoke_run("ssi", **ONE, scope="resident", documents=2000, rate=0.2, stop="target", most_epochs=2))
+    breakeven.ok(*run_to_target(tmp_path, **ONE, scope="resident", documents=2000, rate=0.2, most_epochs=2))
     [row] = rows_of(tmp_path)
     assert (row["batch"], float(row["error"]) < 0.4) == ("100", True)
 
 
 def test_the_generated_corpus_defeats_the_cosine_and_a_few_epochs(breakeven, tmp_path):
-    breakeven.ok(*smoke_run("ssi", **ONE, scope="resident", documents=20000, rate=0.07, stop="target", most_epochs=3))
+    breakeven.ok(*run_to_target(tmp_path, **ONE, scope="resident", documents=20000, rate=0.07, most_epochs=3))
     [row] = rows_of(tmp_path)
     assert float(row["cosine_error"]) > 0.4
     assert float(row["error"]) > 0.4
 
 
 def test_a_time_to_the_target_has_the_cosine_beside_it_and_only_the_epochs_asked_for(breakeven, tmp_path):
-    settings = {"scope": "resident", "documents": 300, "words": 300, "stop": "target", "target": 0.9, "hold": "1,3"}
-    printed = breakeven.ok(*smoke_run("ssi", **ONE, **settings)).stdout
+    settings = {"scope": "resident", "documents": 300, "words": 300, "target": 0.9, "hold": "1,3"}
+    printed = breakeven.ok(*run_to_target(tmp_path, **ONE, **settings)).stdout
     assert {row["hold"]: row["triples"] for row in rows_of(tmp_path)} == {"1": "10000", "3": "30000"}
     assert f"where the cosine has {100 * float(rows_of(tmp_path)[0]['cosine_error']):.3g}%" in printed
 
@@ -85,8 +87,8 @@ def test_each_process_can_draw_its_own_seed(breakeven, tmp_path):
 
 
 def test_a_baseline_that_is_timed_on_part_of_each_epoch_learns_the_same(breakeven, tmp_path):
-    settings = {"scope": "resident", "documents": 300, "words": 300, "stop": "target", "target": 0.9, "hold": 2}
-    breakeven.ok(*smoke_run("ssi", backend="seq", variant="paper", **settings, timed_share="0.1,1"))
+    settings = {"scope": "resident", "documents": 300, "words": 300, "target": 0.9, "hold": 2}
+    breakeven.ok(*run_to_target(tmp_path, backend="seq", variant="paper", **settings, timed_share="0.1,1"))
     part, whole = sorted(rows_of(tmp_path), key=lambda row: row["timed_share"])
     assert [part[key] for key in ("input_share", "items", "triples")] == ["0.1", "2000", "20000"]
     assert float(part["error"]) == pytest.approx(float(whole["error"]), abs=0.01)

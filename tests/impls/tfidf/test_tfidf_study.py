@@ -2,13 +2,14 @@
 
 import pytest
 
-from support import NO_GPU, ROOT, read_csv, rows_of, smoke_run
+from support import NO_GPU, RANK_ENVIRONMENT, ROOT, read_csv, rows_of, smoke_run
 
 EVERY_SCOPE = "resident,end-to-end,files,cold"
 
 
 def test_reproduce_works_without_a_gpu_or_real_data(breakeven, tmp_path):
-    breakeven.ok("reproduce", "tfidf", "--scale", "smoke", "--out", "out", env={**NO_GPU, "BREAKEVEN_DATA": ""})
+    environment = {**NO_GPU, **RANK_ENVIRONMENT, "BREAKEVEN_DATA": ""}
+    breakeven.ok("reproduce", "tfidf", "--scale", "smoke", "--out", "out", env=environment)
     assert len(list(tmp_path.glob("out/*/results.csv"))) == len(list(ROOT.glob("experiments/tfidf/*.toml")))
     for row in rows_of(tmp_path):
         lacks = row["backend"] == "cuda" or row["dataset"] != "generated"
