@@ -4,8 +4,6 @@ namespace breakeven {
 namespace {
 
 constexpr double seconds_an_hour = 3600;
-// Without prices, a GPU that is no faster than this is not worth getting.
-constexpr double least_useful_speed_up = 1.05;
 
 MedianEstimate scaled(const MedianEstimate& value, double factor) {
   return {value.median * factor, value.low * factor, value.high * factor};
@@ -13,7 +11,7 @@ MedianEstimate scaled(const MedianEstimate& value, double factor) {
 
 /// The speed-up above which the GPU is the better choice.
 double needed_speed_up(const Recommendation& job) {
-  return job.cpu.price && job.gpu.price ? *job.gpu.price / *job.cpu.price : least_useful_speed_up;
+  return job.cpu.price && job.gpu.price ? *job.gpu.price / *job.cpu.price : least_lead;
 }
 
 }  // namespace

@@ -7,8 +7,6 @@
 namespace breakeven {
 namespace {
 
-constexpr double least_lead = 1.05;
-
 bool leads(const MedianEstimate& one, const MedianEstimate& other) {
   return one.high < other.low && one.median * least_lead < other.median;
 }

@@ -6,6 +6,9 @@
 
 namespace breakeven {
 
+/// The speed-up that one side must exceed to count as the faster.
+inline constexpr double least_lead = 1.05;
+
 /// The best CPU's seconds and the best GPU's, at one size.
 struct SizePoint {
   double size;
