@@ -134,6 +134,7 @@ std::vector<Variant> variants() {
        with({"drop", "relaxation", "precision", "update", "source"})},
       torch("torch", "PyTorch's embedding_bag and autograd"),
       torch("torch-unique", "the same, with each document of a batch embedded once"),
+      torch("torch-sparse", "cuSPARSE's products with a batch's documents as a sparse matrix, through PyTorch"),
       torch("torch-dense", "PyTorch's 16-bit products with the corpus as one dense matrix, in a CUDA graph"),
   };
 }

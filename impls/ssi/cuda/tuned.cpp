@@ -1,10 +1,12 @@
 // The batches of cpu/tuned.cpp, with the corpus, the links and the model on the GPU. The host only enqueues.
+#include <cmath>
+
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/ssi/core/backends.hpp"
 #include "impls/ssi/core/gradient.hpp"
 #include "impls/ssi/cuda/trainer.hpp"
-#include "impls/ssi/cuda/tuned_kernels.hpp"
+#include "impls/ssi/cuda/tuned_dense.hpp"
 
 namespace breakeven::ssi {
 namespace {
@@ -17,24 +19,37 @@ bool updates_by_word(const Documents& documents, const Options& options) {
   return options.relaxation >= 1000 && documents.documents() <= 8 * options.relaxation;
 }
 
-/// Documents on the GPU, and if asked for each word's list of them.
+/// A word is worth a dense column if a batch meets it in at least one of so many of the corpus's documents.
+constexpr double documents_a_sparse_entry = 32;
+
+/// Returns how many documents must have a word for that.
+std::uint32_t least_documents_for_dense(const Documents& documents, const Options& options) {
+  const auto count = static_cast<double>(documents.documents());
+  const double drawn_share = -std::expm1(-3 * static_cast<double>(options.relaxation) / count);
+  return static_cast<std::uint32_t>(std::min(std::ceil(count / drawn_share / documents_a_sparse_entry), count + 1));
+}
+
+/// Documents on the GPU. If asked, it keeps their common words as a dense block, and lists the others by word.
 class DeviceCorpus {
  public:
   void upload(const Documents& host, cudaStream_t stream) {
-    documents = {static_cast<std::uint32_t>(host.documents()),
-                 offsets_.assign(host.row_offsets.data(), host.row_offsets.size(), stream),
-                 words_.assign(host.columns.data(), host.entries(), stream),
-                 weights_.assign(host.values.data(), host.entries(), stream)};
+    std::uint64_t* offsets = offsets_.assign(host.row_offsets.data(), host.row_offsets.size(), stream);
+    sparse = documents = {static_cast<std::uint32_t>(host.documents()), offsets, offsets + 1,
+                          words_.assign(host.columns.data(), host.entries(), stream),
+                          weights_.assign(host.values.data(), host.entries(), stream)};
   }
 
   void list_by_word(std::uint32_t words, std::size_t entries, cudaStream_t stream) {
     const std::size_t most = entries / piece_entries + words;
     by_word = {pieces_.reserve(most), piece_count_.fill(1, 0, stream), most, listed_documents_.reserve(entries),
                listed_weights_.reserve(entries)};
-    tuned::transpose(documents, words, cursors_.fill(words + 1, 0, stream), by_word, stream);
+    tuned::transpose(sparse, words, cursors_.fill(words + 1, 0, stream), by_word, stream);
   }
 
   tuned::SparseRows documents{};
+  tuned::DenseBlock dense;
+  /// The entries that the dense block leaves.
+  tuned::SparseRows sparse{};
   tuned::Pieces by_word{};
 
  private:
@@ -129,7 +144,7 @@ class TunedTrainer final : public CudaTrainer {
               .claims = claims_.fill(documents_.documents(), 0, stream_),
               .places = drawn_.reserve(draws_),
               .moved = moved_.fill(places_, 0, stream_),
-              .semantic = semantic_.reserve(places_ * model_.stride()),
+              .semantic = semantic_.fill(places_ * model_.stride(), 0, stream_),
               .gradients = gradients_.fill(places_ * model_.stride(), 0, stream_),
               .tally = tally_.fill(1, 0, stream_)};
     CudaTrainer::copy_to_device();
@@ -137,7 +152,13 @@ class TunedTrainer final : public CudaTrainer {
 
   void upload_corpus(const Documents& documents, DeviceCorpus& corpus) {
     corpus.upload(documents, stream_);
-    if (by_word_) corpus.list_by_word(device_model().words, documents.entries(), stream_);
+    if (!by_word_) return;
+    const std::uint32_t words = device_model().words;
+    if (options_.cuda.half) {
+      corpus.sparse = corpus.dense.take_common_words(corpus.documents, documents.entries(), words,
+                                                     least_documents_for_dense(documents, options_), stream_);
+    }
+    corpus.list_by_word(words, documents.entries(), stream_);
   }
 
   void copy_to_host() override {
@@ -152,17 +173,18 @@ class TunedTrainer final : public CudaTrainer {
 
   void run(const Documents& documents, std::uint64_t first, std::size_t count) override {
     const DeviceScope scope(device_);
-    const DeviceCorpus& corpus = &documents == &documents_ ? whole_ : thin_;
+    DeviceCorpus& corpus = &documents == &documents_ ? whole_ : thin_;
     const DeviceModel model = device_model();
     for (std::size_t done = 0; done < count; done += options_.relaxation) {
       batch_.triples = static_cast<std::uint32_t>(std::min(options_.relaxation, count - done));
       const std::uint32_t turn = ++batch_.stamp % 2;
-      const tuned::Pieces pieces{pieces_.data(), piece_counts_.data() + turn, most_pieces_, corpus.documents.indices,
-                                 corpus.documents.weights};
+      const tuned::Pieces pieces{pieces_.data(), piece_counts_.data() + turn, most_pieces_, corpus.sparse.indices,
+                                 corpus.sparse.weights};
       device_phase(phases::forward, stream_, batch_.stamp, [&] {
-        tuned::draw(batch_, device_sampler_, first + done, corpus.documents, model, pieces,
+        tuned::draw(batch_, device_sampler_, first + done, corpus.sparse, model, pieces,
                     piece_counts_.data() + (1 - turn), stream_);
         multiply(pieces, {.in = model.rows, .out = batch_.semantic, .factor = 1}, model.words);
+        corpus.dense.embed(batch_, model, stream_);
       });
       device_phase(phases::compare, stream_, batch_.stamp, [&] {
         tuned::score(batch_, model, options_.margin, options_.bias ? rate_ * bias_share(batch_.triples) : 0, stream_);
@@ -171,6 +193,7 @@ class TunedTrainer final : public CudaTrainer {
         if (!by_word_) return tuned::scatter(batch_, pieces, model, rate_, stream_);
         multiply(corpus.by_word, {.in = batch_.gradients, .out = model.rows, .factor = rate_, .only_moved = true},
                  places_);
+        corpus.dense.update(batch_, model, rate_, stream_);
       });
     }
   }

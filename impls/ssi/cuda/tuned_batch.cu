@@ -28,7 +28,7 @@ __global__ void tuned_draw(Batch batch, TripleSampler sampler, std::uint64_t fir
     const Triple triple = sampler(first + own / 3);
     const std::uint32_t document = own % 3 == 0 ? triple.query : own % 3 == 1 ? triple.relevant : triple.other;
     begin = documents.offsets[document];
-    end = documents.offsets[document + 1];
+    end = documents.ends[document];
     const std::uint64_t wanted = std::uint64_t{batch.stamp} << 32 | (batch.places_are_documents ? document : own);
     std::uint64_t claim = batch.claims[document];
     if (claim >> 32 != batch.stamp) {
@@ -127,7 +127,7 @@ __global__ void __launch_bounds__(score_warps* warp_threads)
 /// A block takes each document, and advances the cursor of each of its words. With `fills`, it writes an entry there.
 template <bool fills>
 __global__ void tuned_visit_words(SparseRows documents, std::uint64_t* cursors, Pieces pieces) {
-  const std::uint64_t end = documents.offsets[blockIdx.x + 1];
+  const std::uint64_t end = documents.ends[blockIdx.x];
   for (std::uint64_t i = documents.offsets[blockIdx.x] + threadIdx.x; i < end; i += blockDim.x) {
     const std::uint64_t at = atomic_add(&cursors[documents.indices[i]], 1);
     if (!fills) continue;

@@ -9,10 +9,11 @@
 /// and one among the gradients.
 namespace breakeven::ssi::tuned {
 
-/// A view of documents in GPU memory, as compressed sparse rows.
+/// A view of documents in GPU memory. Row i has the entries from offsets[i] to ends[i].
 struct SparseRows {
   std::uint32_t rows;
   std::uint64_t* offsets;
+  std::uint64_t* ends;
   std::uint32_t* indices;
   float* weights;
 };

@@ -91,6 +91,18 @@ BOOST_AUTO_TEST_CASE(a_full_batch_matches_the_definition) {
   }
 }
 
+/// Several blocks share each part of a product here, and 230 dimensions are more than one block covers.
+BOOST_AUTO_TEST_CASE(the_dense_block_comes_near_the_definition) {
+  const Linked corpus(4000, 30'000);
+  Options options = tuned({.half = true, .update = Update::by_word});
+  options.relaxation = 2000;
+  options.margin = 100;
+  for (const std::size_t dimensions : {24, 230}) {
+    options.dimensions = dimensions;
+    check_against_definition(corpus, options, options.relaxation + 99, 2e-3);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(relaxed_variants_learn) {
   const Linked corpus;
   Options relaxed = paper({.pack = true});

@@ -1,7 +1,8 @@
 """PyTorch as variants of ssi: the same start, loss and steps, with its own triples.
 
 The corpus, the links and the sampling are on the GPU. torch uses embedding_bag and autograd. In torch-unique, a batch
-embeds each of its documents once. torch-dense multiplies the whole corpus as a dense matrix.
+embeds each of its documents once. torch-sparse multiplies those with cuSPARSE, and torch-dense multiplies the whole
+corpus as a dense matrix.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import math
 from typing import Any
 
 import torch
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, pad
 
 import breakeven_peer
 
@@ -47,13 +48,17 @@ class Trainer:
         self.output[:-1].copy_(self.u.detach())
         self.output[-1].copy_(self.b.detach())
 
-    def embed(self, documents: Any) -> Any:
+    def rows_of(self, documents: Any) -> tuple[Any, Any, Any]:
+        """Returns the documents' offsets, words and weights, as compressed sparse rows."""
         sizes = self.sizes[documents]
-        starts = sizes.cumsum(0) - sizes
-        at = torch.repeat_interleave(self.offsets[documents] - starts, sizes)
+        offsets = pad(sizes.cumsum(0), (1, 0))
+        at = torch.repeat_interleave(self.offsets[documents] - offsets[:-1], sizes)
         at += torch.arange(len(at), device=self.device)
-        sums = embedding_bag(self.words[at], self.u, starts.int(), mode="sum", per_sample_weights=self.weights[at])
-        return sums + self.b
+        return offsets.int(), self.words[at], self.weights[at]
+
+    def embed(self, documents: Any) -> Any:
+        offsets, words, weights = self.rows_of(documents)
+        return embedding_bag(words, self.u, offsets[:-1], mode="sum", per_sample_weights=weights) + self.b
 
     def leads(self, triples: Any, unique: bool) -> Any:
         if unique:
@@ -82,6 +87,15 @@ class Trainer:
 
     def bias_rate(self, batch: Any) -> float:
         return float(self.axes["rate"] * min(1, self.job["most_bias_steps"] / batch.shape[1]))
+
+    def summed_steps(self, semantic: Any, batch: Any) -> Any:
+        """Returns each semantic vector's step against the gradient. `batch` holds places among those vectors."""
+        query, relevant, other = semantic[batch]
+        difference = relevant - other
+        updates = (query * difference).sum(1, keepdim=True) < self.job["margin"]
+        toward_query = query * updates
+        steps = torch.cat([difference * updates, toward_query, -toward_query])
+        return torch.zeros_like(semantic).index_add_(0, batch.flatten(), steps)
 
     def timed_step(self, triples: int, is_first: bool, fetches: bool) -> float:
         """Transfers are on the clock end to end. A resident step starts with L2 flushed, as the harness's own do."""
@@ -132,6 +146,18 @@ class Trainer:
         breakeven_peer.write_tensors(self.request.output, {"model": self.padded.numpy()})
 
 
+class SparseTrainer(Trainer):
+    def train(self, triples: int) -> None:
+        u, b = self.u.detach(), self.b.detach()
+        for batch in self.draw(triples).split(self.job["batch"], dim=1):
+            documents, places = torch.unique(batch, return_inverse=True)
+            rows = torch.sparse_csr_tensor(*self.rows_of(documents), (len(documents), len(u)), check_invariants=False)
+            sums = self.summed_steps(rows @ u + b, places)
+            torch.addmm(u, rows.t(), sums, alpha=self.axes["rate"], out=u)
+            if self.axes["bias"] == "on":
+                b.add_(sums.sum(0), alpha=self.bias_rate(batch))
+
+
 class DenseTrainer(Trainer):
     """Its tensors stay where they are from run to run, since a CUDA graph records their addresses."""
 
@@ -169,13 +195,7 @@ class DenseTrainer(Trainer):
 
     def take_steps(self, triples: int) -> None:
         for batch in self.draw(triples).split(self.job["batch"], dim=1):
-            semantic = self.corpus @ self.wide_u.half() + self.wide_b
-            query, relevant, other = semantic[batch]
-            difference = relevant - other
-            updates = (query * difference).sum(1, keepdim=True) < self.job["margin"]
-            toward_query = query * updates
-            steps = torch.cat([difference * updates, toward_query, -toward_query])
-            sums = torch.zeros_like(semantic).index_add_(0, batch.flatten(), steps)
+            sums = self.summed_steps(self.corpus @ self.wide_u.half() + self.wide_b, batch)
             self.wide_u.add_(self.corpus.T @ sums.half(), alpha=self.axes["rate"])
             if self.axes["bias"] == "on":
                 self.wide_b.add_(sums.sum(0), alpha=self.bias_rate(batch))
@@ -189,7 +209,7 @@ class DenseTrainer(Trainer):
 def main() -> None:
     request = breakeven_peer.Request()
     torch.cuda.set_device(request.device)
-    trainer = (DenseTrainer if request.variant == "torch-dense" else Trainer)(request)
+    trainer = {"torch-dense": DenseTrainer, "torch-sparse": SparseTrainer}.get(request.variant, Trainer)(request)
     epoch = trainer.job["epoch_triples"]
     run = None
     if request.axes["stop"] == "target":
