@@ -49,8 +49,8 @@ struct Neighbours {
 /// Returns up to `most` neighbours for each row of a matrix, in memory of their own. Zero threads means all. On cuda it
 /// uses the current GPU, and throws an InputError in a build without CUDA.
 ///
-/// It walks an inverted index with one row of sums for each thread or block, so the dense product never exists. A score
-/// is summed in double precision and in the order of the terms, so every backend gives the same bits.
+/// It walks an inverted index, so the dense product never exists. A score is summed in double precision and in the
+/// order of the terms, so every backend gives the same bits.
 Neighbours find_similar(const Matrix& matrix, std::size_t most, Backend backend, int threads = 0,
                         Score score = Score::cosine);
 
@@ -65,8 +65,7 @@ struct Search {
   bool skips_own = false;
   /// If set, it is called again and again, on any of the threads. An exception from it ends the search.
   std::function<void()> checkpoint;
-  /// On the CPU: computes every score, where the tuned search leaves out those that cannot count. The result is the
-  /// same.
+  /// Computes every score, where the tuned search leaves out those that cannot count. The result is the same.
   bool is_plain = false;
 };
 

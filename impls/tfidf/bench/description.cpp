@@ -93,6 +93,13 @@ std::vector<Variant> variants() {
       {cuda, "paper-nonatomic", paper, "the same with sub-tables, and no atomics", from_host, paper_axes},
       {cuda, "tuned", tuned, "work split by bytes, rows built in shared memory", up_to_command,
        with({"chunk", "device_memory", "scan_threads", "row_threads", "row_slots"})},
+      python_peer({cuda,
+                   "cusparse",
+                   peer,
+                   "cuSPARSE's sparse product for similar rows, through CuPy, in float32",
+                   {Scope::end_to_end},
+                   with({})},
+                  "impls/tfidf/bench/peers/cusparse_peer.py", {"cupy", "scipy"}),
       on_ranks(
           {mpi,
            "tuned",

@@ -175,7 +175,8 @@ class TfidfWorkload final : public Workload {
   }
 
   std::string obstacle(const Case& c) const override {
-    if (c.variant->name == "sparse-dot-topn" && !times_only_similarity(c)) return "it needs timed=similarity";
+    const bool only_searches = c.variant->name == "sparse-dot-topn" || c.variant->name == "cusparse";
+    if (only_searches && !times_only_similarity(c)) return "it needs timed=similarity";
     if (times_only_similarity(c) &&
         (c.count("similar") == 0 || (c.scope != Scope::resident && c.scope != Scope::end_to_end)))
       return "timed=similarity needs a value of similar, and a matrix in memory";

@@ -37,6 +37,12 @@ struct Scoring {
   std::vector<double> squares;
   double least_score;
   bool skips_own;
+
+  /// Whether the corpus is the very same rows as the queries.
+  bool is_among_queries() const {
+    return queries.offsets.data() == corpus.offsets.data() && queries.size() == corpus.size() &&
+           queries.columns == corpus.columns && queries.values == corpus.values;
+  }
 };
 
 /// Keeps the best of the neighbours that it is offered, in room that the caller owns.
@@ -87,7 +93,7 @@ MakeRanker plain_rankers(const Scoring& scoring, int threads);
 /// For up to `most` neighbours. Returns nothing for rows that it cannot search, such as those with negative values.
 MakeRanker tuned_rankers(const Scoring& scoring, std::size_t most, int threads);
 
-/// Fills `result`, whose arrays have their sizes already.
-void find_similar_on_gpu(const Scoring& scoring, int threads, Neighbours& result);
+/// Fills `result`, whose arrays have their sizes already. Returns the queries that it leaves to the CPU's tuned search.
+std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_plain, int threads, Neighbours& result);
 
 }  // namespace breakeven::tfidf

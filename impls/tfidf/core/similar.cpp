@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
@@ -75,10 +76,14 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
     return search.score == Score::cosine ? squares_of(rows, threads) : std::vector<double>();
   };
   const Scoring scoring{queries, corpus, squares(queries), squares(corpus), search.least_score, search.skips_own};
+  std::vector<std::uint32_t> left;
   if (search.backend == Backend::cuda) {
-    find_similar_on_gpu(scoring, threads, result);
-    return result;
+    left = find_similar_on_gpu(scoring, search.is_plain, threads, result);
+  } else {
+    left.resize(documents);
+    std::iota(left.begin(), left.end(), 0);
   }
+  if (left.empty()) return result;
 
   MakeRanker make_ranker = search.is_plain ? MakeRanker() : tuned_rankers(scoring, result.most, threads);
   if (!make_ranker) make_ranker = plain_rankers(scoring, threads);
@@ -87,13 +92,13 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
     const std::unique_ptr<Ranker> ranker = make_ranker();
     try {
       constexpr std::size_t queries_a_turn = 8;
-      for (std::size_t first = 0; (first = next.fetch_add(queries_a_turn)) < documents;) {
+      for (std::size_t first = 0; (first = next.fetch_add(queries_a_turn)) < left.size();) {
         if (search.checkpoint) search.checkpoint();
-        for (std::size_t d = first; d < std::min(first + queries_a_turn, documents); ++d)
+        for (const std::size_t d : std::span(left).subspan(first, std::min(queries_a_turn, left.size() - first)))
           result.counts[d] = static_cast<std::uint32_t>(ranker->rank(d, {&result.all[d * result.most], result.most}));
       }
     } catch (...) {
-      next = documents;
+      next = left.size();
       throw;
     }
   };

@@ -1,7 +1,6 @@
 // The tuned search estimates every score in single precision, and computes exactly only those that may be among the
 // best. It takes a query's terms from the rarest on, and leaves out the commonest if a bound shows that it can.
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cfloat>
 
@@ -290,33 +289,10 @@ class TunedRanker final : public Ranker {
   float slack_ = 1;
 };
 
-/// Returns whether estimates of these rows are within their slack: the columns rise, no row is very long, and all
-/// values are positive and far from the ends of a float's range, so that no sum cancels, overflows or underflows.
-bool can_estimate(Rows rows, const std::vector<double>& squares, int threads) {
-  constexpr std::size_t longest_row = std::size_t{1} << 20;
-  constexpr double range = 1e15;
-  std::atomic<bool> can = true;
-  const auto check = [&](std::size_t first, std::size_t count) {
-    for (std::size_t row = first; row < first + count; ++row) {
-      const double scale = scale_of(squares, row);
-      const std::span columns(rows.columns + rows.offsets[row], rows.columns + rows.offsets[row + 1]);
-      const auto is_in_range = [&](float value) { return value * scale >= 1 / range && value * scale <= range; };
-      if (columns.size() > longest_row || !std::ranges::is_sorted(columns) ||
-          !std::ranges::all_of(std::span(rows.values + rows.offsets[row], columns.size()), is_in_range))
-        can = false;
-    }
-  };
-  constexpr std::size_t rows_a_task = 1024;
-  parallel_for(rows.size(), rows_a_task, check, threads);
-  return can;
-}
-
 }  // namespace
 
 MakeRanker tuned_rankers(const Scoring& scoring, std::size_t most, int threads) {
-  if (!can_estimate(scoring.queries, scoring.query_squares, threads) ||
-      !can_estimate(scoring.corpus, scoring.squares, threads))
-    return {};
+  if (!can_estimate(scoring, threads)) return {};
   return [&scoring, index = std::make_shared<SimilarityIndex>(scoring, most, threads)] {
     return std::make_unique<TunedRanker>(scoring, index);
   };

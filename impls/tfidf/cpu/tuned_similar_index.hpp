@@ -3,12 +3,11 @@
 #include <deque>
 #include <mutex>
 
-#include "impls/tfidf/core/scoring.hpp"
+#include "impls/tfidf/core/scaled_postings.hpp"
 
 namespace breakeven::tfidf {
 
-/// A corpus as the tuned search reads it: an inverted index whose values give a score by multiplying and adding alone.
-/// Threads share it.
+/// A corpus as the CPU's tuned search reads it. Threads share it.
 class SimilarityIndex {
  public:
   SimilarityIndex(const Scoring& scoring, std::size_t most, int threads);
@@ -17,7 +16,6 @@ class SimilarityIndex {
   std::span<const Posting> list(std::uint32_t term) const {
     return {postings_.all.data() + postings_.offsets[term], postings_.all.data() + postings_.offsets[term + 1]};
   }
-  float largest(std::uint32_t term) const { return largest_[term]; }
 
   /// Row i's values in the common terms have a Euclidean length of at most `shares()[i] * share_unit()`. The array is
   /// padded as the sums are.
@@ -44,8 +42,7 @@ class SimilarityIndex {
   /// Of rows that are alike, only this many can be among a query's best.
   std::size_t most_alike_;
   std::size_t least_common_;
-  Postings postings_;
-  std::vector<float> largest_;
+  ScaledPostings postings_;
   std::vector<std::uint32_t> common_terms_;
   std::vector<std::uint8_t> shares_;
   float share_unit_ = 0;
@@ -55,10 +52,5 @@ class SimilarityIndex {
   std::vector<bool> is_leader_;
   std::deque<SortedList> sorted_;
 };
-
-/// Returns what a row's values are multiplied by: 1 over its length for the cosine, and otherwise 1.
-inline double scale_of(const std::vector<double>& squares, std::size_t row) {
-  return squares.empty() ? 1 : 1 / std::sqrt(squares[row]);
-}
 
 }  // namespace breakeven::tfidf

@@ -5,6 +5,7 @@
 #include "harness/runtime/host_buffer.hpp"
 #include "impls/tfidf/bench/check.hpp"
 #include "tests/impls/tfidf/properties.hpp"
+#include "tests/impls/tfidf/similar_properties.hpp"
 #include "tests/simulated_gpu.hpp"
 #include "tests/support.hpp"
 
@@ -195,6 +196,11 @@ BOOST_AUTO_TEST_CASE(the_papers_tables_report_their_limits) {
 
 BOOST_AUTO_TEST_CASE(similar_documents_match_dense_products) { finds_similar_documents(Backend::cuda, 40); }
 
+BOOST_AUTO_TEST_CASE(a_search_keeps_its_candidates_and_odd_values) {
+  matches_the_plain_search(Backend::cuda, 5);
+  keeps_what_single_precision_would_lose(Backend::cuda);
+}
+
 BOOST_AUTO_TEST_CASE(an_engine_keeps_its_gpu) {
   for (const Options& options : {tuned(), paper(Method::paper_atomic, {.batch = 2})}) {
     const auto engine = make_engine(options);
@@ -232,6 +238,23 @@ BOOST_AUTO_TEST_CASE(a_million_marks_on_one_letter) {
 }
 
 BOOST_AUTO_TEST_CASE(similarity_outgrows_shared_memory) { finds_similar_documents(Backend::cuda, 8000); }
+
+BOOST_AUTO_TEST_CASE(the_tuned_search_gives_the_plain_ones_result) { matches_the_plain_search(Backend::cuda, 240); }
+
+BOOST_AUTO_TEST_CASE(a_term_in_every_document_does_not_make_it_quadratic) {
+  copes_with_a_term_in_every_document(Backend::cuda);
+}
+
+BOOST_AUTO_TEST_CASE(long_queries_and_many_neighbours_go_to_the_plain_kernel) {
+  OwnedRows rows = random_rows(3, 9000);
+  for (const std::uint32_t terms : {255, 256, 257, 900}) {
+    std::map<std::uint32_t, float> row;
+    for (std::uint32_t term = 0; term < terms; ++term) row[term] = 1 + static_cast<float>(term % 7);
+    rows.add(row);
+  }
+  for (const std::size_t most : {3, 128, 129})
+    require_plain_result(rows.all(), rows.all(), {.most = most, .backend = Backend::cuda, .skips_own = true});
+}
 
 BOOST_AUTO_TEST_CASE(offsets_pass_32_bits_and_a_count_may_not) {
   constexpr std::size_t bytes = (std::size_t{1} << 32) + 4096;

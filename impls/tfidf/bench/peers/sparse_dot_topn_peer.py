@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy
-import scipy.sparse
+from peer_matrix import read_matrix
 from sklearn.preprocessing import normalize
 from sparse_dot_topn import sp_matmul_topn
 
@@ -30,9 +30,7 @@ def without_own_rows(best: Any, most: int) -> breakeven_peer.Tensors:
 
 def main() -> None:
     request = breakeven_peer.Request()
-    arrays = breakeven_peer.map_tensors(request.folder / f"matrix-{request.axes['prefix']}-{request.axes['stem']}")
-    parts = arrays["values"].copy(), arrays["columns"].astype(numpy.int32), arrays["row_offsets"].astype(numpy.int32)
-    matrix = scipy.sparse.csr_matrix(parts, shape=(len(parts[2]) - 1, len(arrays["frequencies"])))
+    matrix = read_matrix(request)
     most = int(request.axes["similar"])
     result: dict[str, Any] = {}
 

@@ -1,0 +1,95 @@
+#include "impls/tfidf/cuda/similar.hpp"
+
+#include <ranges>
+
+#include "harness/runtime/device_array.hpp"
+#include "impls/tfidf/core/scaled_postings.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+template <class T, class Container>
+T* send_all(DeviceArray<T>& array, const Container& host, cudaStream_t stream) {
+  return array.assign(host.data(), host.size(), stream);
+}
+
+class SentRows {
+ public:
+  DeviceRows send(Rows rows, const std::vector<double>& squares, bool with_entries, cudaStream_t stream) {
+    DeviceRows sent{.size = static_cast<std::uint32_t>(rows.size()),
+                    .squares = squares.empty() ? nullptr : send_all(squares_, squares, stream)};
+    if (!with_entries) return sent;
+    sent.offsets = send_all(offsets_, rows.offsets, stream);
+    sent.columns = columns_.assign(rows.columns, rows.entries(), stream);
+    sent.values = values_.assign(rows.values, rows.entries(), stream);
+    return sent;
+  }
+
+ private:
+  DeviceArray<std::uint64_t> offsets_;
+  DeviceArray<std::uint32_t> columns_;
+  DeviceArray<float> values_;
+  DeviceArray<double> squares_;
+};
+
+/// The tuned kernel needs an index of its own, so it must be able to take most of the queries.
+bool pays_to_estimate(const Scoring& scoring, std::size_t most, int threads) {
+  const Rows& queries = scoring.queries;
+  const auto is_short = [&](std::size_t row) {
+    return queries.offsets[row + 1] - queries.offsets[row] <= most_tuned_terms;
+  };
+  const std::size_t short_queries = std::ranges::count_if(std::views::iota(std::size_t{0}, queries.size()), is_short);
+  return 2 * short_queries >= queries.size() && most <= most_tuned_neighbours &&
+         std::max(scoring.corpus.size(), scoring.corpus.entries()) < most_tuned_rows_or_entries &&
+         can_estimate(scoring, threads);
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_plain, int threads, Neighbours& result) {
+  const Stream owner;
+  cudaStream_t stream = owner.get();
+  const bool estimates = !is_plain && pays_to_estimate(scoring, result.most, threads);
+  SentRows queries;
+  SentRows corpus;
+  DeviceArray<Neighbour> neighbours;
+  DeviceArray<std::uint32_t> counts;
+  DeviceSearch search{.queries = queries.send(scoring.queries, scoring.query_squares, true, stream),
+                      .most = static_cast<std::uint32_t>(result.most),
+                      .skips_own = scoring.skips_own,
+                      .least_score = scoring.least_score,
+                      .neighbours = neighbours.fill(result.all.size(), 0, stream),
+                      .counts = counts.fill(result.counts.size(), 0xff, stream)};
+  search.corpus =
+      scoring.is_among_queries() ? search.queries : corpus.send(scoring.corpus, scoring.squares, estimates, stream);
+
+  DeviceArray<std::uint64_t> posting_offsets;
+  DeviceArray<Posting> all_postings;
+  const auto search_with = [&](const Postings& postings, const auto& run) {
+    search.posting_offsets = send_all(posting_offsets, postings.offsets, stream);
+    search.postings = send_all(all_postings, postings.all, stream);
+    run();
+    copy_async(result.counts.data(), search.counts, result.counts.size() * sizeof(std::uint32_t), stream);
+    synchronize(stream);
+  };
+  if (estimates) {
+    const ScaledPostings postings(scoring, result.most, threads);
+    DeviceArray<float> largest;
+    DeviceArray<std::uint32_t> next_query;
+    search_with(postings, [&] {
+      search_by_estimates(search, send_all(largest, postings.largest, stream), next_query.fill(1, 0, stream), stream);
+    });
+  }
+  if (!estimates || std::ranges::count(result.counts, open_query) > 0)
+    search_with(Postings(scoring.corpus, threads), [&] { search_plainly(search, stream); });
+  copy_async(result.all.data(), search.neighbours, result.all.size() * sizeof(Neighbour), stream);
+  synchronize(stream);
+
+  std::vector<std::uint32_t> left;
+  for (std::uint32_t query = 0; query < result.counts.size(); ++query) {
+    if (result.counts[query] == query_for_the_host) left.push_back(query);
+  }
+  return left;
+}
+
+}  // namespace breakeven::tfidf
