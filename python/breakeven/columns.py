@@ -29,6 +29,8 @@ def _is_within_32_bits(array: Any) -> bool:
 
 def _as_words(column: Any, mapping: Any, int32: Any, cast: Any) -> tuple[Any, Any]:
     """Returns both as flat arrays of int32. Those of four bytes are viewed, and others are converted."""
+    if column.dtype == int32 and mapping.dtype == int32 and column.ndim == mapping.ndim == 1:
+        return column, mapping  # naming a dtype takes as long as a GPU needs for 10 MB
     if not _is_integer(column) and 0 not in column.shape:
         raise TypeError(f"the column must hold integers without nulls, not {column.dtype}")
     if mapping.ndim != 1:
