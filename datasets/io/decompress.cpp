@@ -180,6 +180,7 @@ bool is_zstd(std::string_view head) {
 }
 
 Unpack bzip2_decoder = nullptr;
+UnpackOnGpu bzip2_gpu_decoder = nullptr;
 
 template <class Library>
 Stream unpack_with(Stream bytes) {
@@ -200,7 +201,18 @@ Unpack decoder_for(ByteStream& bytes) {
 
 }  // namespace
 
-void read_bzip2_with(Unpack decoder) { bzip2_decoder = decoder; }
+void read_bzip2_with(Unpack decoder, UnpackOnGpu gpu_decoder) {
+  bzip2_decoder = decoder;
+  bzip2_gpu_decoder = gpu_decoder;
+}
+
+GpuText decompressed_on_gpu(const std::string& path) {
+  // Anything else may not be opened twice.
+  if (std::error_code ignored; path == "-" || !std::filesystem::is_regular_file(path, ignored)) return nullptr;
+  Stream bytes = open_bytes(path);
+  if (bzip2_gpu_decoder == nullptr || decoder_for(*bytes) != bzip2_decoder) return nullptr;
+  return bzip2_gpu_decoder(std::move(bytes));
+}
 
 bool is_tar_padding(std::string_view rest, std::uint64_t offset) {
   return rest.size() < tar_record_bytes && (offset + rest.size()) % tar_record_bytes == 0 &&

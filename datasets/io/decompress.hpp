@@ -11,9 +11,17 @@ Stream decompressed(Stream bytes);
 /// The same for binary contents, which may start as a compressed file does and must not be unpacked again.
 Stream decompressed_once(Stream bytes);
 
+/// Returns the next block of a text in GPU memory, which lasts until the next call, or nothing at the end.
+using GpuText = std::function<std::span<const char>()>;
+
+/// Returns what a regular bzip2 file holds, where the GPU has decoded it. The result is null for any other input, and
+/// for a file that decompressed() would not give to a GPU.
+GpuText decompressed_on_gpu(const std::string& path);
+
 /// bzip2's decoder is a workload, so a program hands it in before it reads any input.
 using Unpack = Stream (*)(Stream compressed);
-void read_bzip2_with(Unpack decoder);
+using UnpackOnGpu = GpuText (*)(Stream compressed);
+void read_bzip2_with(Unpack decoder, UnpackOnGpu gpu_decoder);
 
 /// Some tars pad a compressed file with zeros, up to a whole record. Any other zeros stand where a stream was lost.
 /// `rest` is what follows the last stream at `offset`: all of it, or at least a record.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <span>
 #include <string>
 
 /// What code that also builds without CUDA may ask of the GPU. A function here that can throw does so with a CudaError
@@ -37,6 +39,12 @@ Properties properties();
 
 /// Waits for all work on this thread's GPU, and throws if any of it faulted.
 void synchronize();
+
+/// Returns uninitialised memory on this thread's GPU.
+std::shared_ptr<char> allocate(std::size_t bytes);
+
+/// Returns a copy of bytes in GPU memory, which no kernel may still be writing.
+std::string fetch(std::span<const char> bytes);
 
 /// Locks host memory and maps it for every GPU, until unpin(). Throws if any of it is pinned already.
 void pin(void* data, std::size_t bytes);

@@ -22,6 +22,8 @@ std::string select(int /*device*/) { return "this build has no CUDA"; }
 int current() { throw InputError(select(0)); }
 Properties properties() { throw InputError(select(0)); }
 void synchronize() { throw InputError(select(0)); }
+std::shared_ptr<char> allocate(std::size_t /*bytes*/) { throw InputError(select(0)); }
+std::string fetch(std::span<const char> /*bytes*/) { throw InputError(select(0)); }
 void pin(void* /*data*/, std::size_t /*bytes*/) { throw InputError(select(0)); }
 void unpin(void* /*data*/) noexcept {}
 

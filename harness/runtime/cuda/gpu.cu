@@ -61,6 +61,19 @@ Properties properties() {
 
 void synchronize() { check_cuda(cudaDeviceSynchronize(), "waiting for the GPU"); }
 
+std::shared_ptr<char> allocate(std::size_t bytes) {
+  const auto buffer = std::make_shared<DeviceBuffer>(bytes);
+  return {buffer, buffer->data<char>()};
+}
+
+std::string fetch(std::span<const char> bytes) {
+  std::string copy(bytes.size(), '\0');
+  const Stream stream;
+  copy_async(copy.data(), bytes.data(), bytes.size(), stream.get());
+  breakeven::synchronize(stream.get());
+  return copy;
+}
+
 void pin(void* data, std::size_t bytes) {
   // Portable memory is pinned for every GPU, so a thread with another GPU may use a result and free it.
   check_cuda(cudaHostRegister(data, bytes, cudaHostRegisterMapped | cudaHostRegisterPortable), "pinning host memory");

@@ -20,8 +20,11 @@ constexpr std::size_t growth = 4;
 /// The room for text, as a multiple of the input. Text that shrinks more takes several steps.
 constexpr std::size_t text_ratio = 5;
 
-/// Four buffers of a batch are pinned for the GPU, so a stream takes smaller batches than would fill it.
+/// Text for the host needs two pinned buffers of a batch, so it comes in smaller batches than would fill the GPU.
 constexpr std::size_t gpu_batch_blocks = 512;
+
+/// A batch takes the GPU about as long however few blocks it has, so a reader that stays there starts with a large one.
+constexpr std::size_t first_gpu_part_bytes = std::size_t{64} << 20;
 
 class TextStream final : public datasets::ByteStream {
  public:
@@ -40,35 +43,52 @@ class TextStream final : public datasets::ByteStream {
   std::string_view text_;
 };
 
-datasets::Stream open_with_workers(datasets::Stream source) {
+Options options_for(datasets::ByteStream& source) {
   // A file of a few blocks leaves the GPU nearly idle, and one of a single block all threads but one.
   constexpr std::uint64_t least_gpu_bytes = std::uint64_t{16} << 20;
   constexpr std::uint64_t least_threaded_bytes = std::uint64_t{64} << 10;
-  const auto extent = source->unread_extent();
+  const auto extent = source.unread_extent();
   const std::uint64_t size = extent ? extent->end - extent->first : UINT64_MAX;
   // Where threads read files side by side, each keeps to itself.
   const Backend backend = omp_in_parallel() != 0 || size < least_threaded_bytes ? Backend::seq
                           : input_workers.gpu >= 0 && size >= least_gpu_bytes   ? Backend::cuda
                                                                                 : Backend::omp;
-  const Options options{.backend = backend, .threads = input_workers.threads};
+  return {.backend = backend, .threads = input_workers.threads};
+}
+
+datasets::Stream open_with_workers(datasets::Stream source) {
+  const Options options = options_for(*source);
   return std::make_unique<TextStream>(std::move(source), options, input_workers.gpu);
 }
 
-Options for_streaming(Options options) {
+datasets::GpuText open_on_gpu(datasets::Stream source) {
+  const Options options = options_for(*source);
+  if (options.backend != Backend::cuda) return nullptr;
+  const auto reader = std::make_shared<Reader>(std::move(source), options, input_workers.gpu, Reader::Padding::allowed,
+                                               Reader::Memory::gpu);
+  return [reader] {
+    const std::string_view text = reader->next();
+    return std::span(text.data(), text.size());
+  };
+}
+
+Options for_streaming(Options options, Reader::Memory memory) {
   if (options.backend == Backend::seq) options.threads = 1;
   if (options.threads == 0) options.threads = usable_threads();
-  if (options.backend == Backend::cuda && options.batch_blocks == 0) options.batch_blocks = gpu_batch_blocks;
+  if (options.backend == Backend::cuda && options.batch_blocks == 0 && memory == Reader::Memory::host)
+    options.batch_blocks = gpu_batch_blocks;
   return options;
 }
 
 }  // namespace
 
-Reader::Reader(datasets::Stream source, const Options& options, int gpu, Padding padding)
+Reader::Reader(datasets::Stream source, const Options& options, int gpu, Padding padding, Memory memory)
     : source_(std::move(source)),
-      options_(for_streaming(options)),
+      options_(for_streaming(options, memory)),
       gpu_(gpu),
       padding_(padding),
-      part_bytes_(first_part_bytes),
+      memory_(memory),
+      part_bytes_(memory == Memory::gpu ? first_gpu_part_bytes : first_part_bytes),
       worker_(options_.threads) {
   if (options_.backend == Backend::seq) swap_with_spare();
 }
@@ -85,7 +105,7 @@ void Reader::swap_with_spare() {
   thread_local HostArray<char> text;
   std::swap(engine_, engine);
   std::swap(parts_.back().bytes, bytes);
-  std::swap(texts_.front(), text);
+  std::swap(texts_.front().on_host, text);
   if (engine_) engine_->restart();
 }
 
@@ -93,7 +113,7 @@ std::string_view Reader::next() try {
   while (!has_ended_) {
     if (!is_stepping_) start_step();
     has_ended_ = finish_step();
-    const std::string_view text(texts_[turn_].data(), progress_.produced);
+    const std::string_view text(texts_[turn_].room.data(), progress_.produced);
     if (options_.threads > 1 && !has_ended_ && !current_->pauses) {
       turn_ ^= 1;
       start_step();
@@ -149,18 +169,28 @@ void Reader::start_step() {
   if (options_.threads > 1 && !current_->pauses) read_ahead();
 }
 
-void Reader::step(HostArray<char>& text) {
+void Reader::make_room(Text& text) const {
+  const std::size_t size = std::max({text.room.size(), most_block_text_bytes, text_ratio * current_->size});
+  if (memory_ == Memory::host) {
+    text.on_host.resize(size);
+    if (options_.backend == Backend::cuda) text.on_host.pin();
+    text.room = text.on_host;
+  } else if (size > text.room.size()) {
+    text = {};
+    text.on_gpu = gpu::allocate(size);
+    text.room = {text.on_gpu.get(), size};
+  }
+}
+
+void Reader::step(Text& text) {
   const bool uses_gpu = options_.backend == Backend::cuda;
   if (!engine_) {
     if (const std::string obstacle = uses_gpu ? gpu::select(gpu_) : ""; !obstacle.empty()) throw InputError(obstacle);
     engine_ = make_engine(options_);
   }
-  text.resize(std::max({text.size(), most_block_text_bytes, text_ratio * current_->size}));
-  if (uses_gpu) {
-    current_->bytes.pin();
-    text.pin();
-  }
-  progress_ = engine_->step(window_, current_->is_last, text);
+  make_room(text);
+  if (uses_gpu) current_->bytes.pin();
+  progress_ = engine_->step(window_, current_->is_last, text.room);
 }
 
 /// Returns whether the file has ended.
@@ -186,6 +216,6 @@ bool Reader::is_padding_from(std::uint64_t offset) {
   return datasets::is_tar_padding(rest.append(source_->peek(datasets::tar_record_bytes)), offset);
 }
 
-void read_all_input_through_engine() { datasets::read_bzip2_with(open_with_workers); }
+void read_all_input_through_engine() { datasets::read_bzip2_with(open_with_workers, open_on_gpu); }
 
 }  // namespace breakeven::bzip2

@@ -16,8 +16,11 @@ class Reader {
   /// Whether zeros that fill up a tar's last record may follow the last stream.
   enum class Padding { refused, allowed };
 
+  /// Where next() returns the text. Only the cuda backend can leave it on the GPU.
+  enum class Memory { host, gpu };
+
   /// `gpu` is the one that the cuda backend selects.
-  Reader(datasets::Stream source, const Options& options, int gpu, Padding padding);
+  Reader(datasets::Stream source, const Options& options, int gpu, Padding padding, Memory memory = Memory::host);
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
   ~Reader();
@@ -36,10 +39,18 @@ class Reader {
     bool pauses = false;
   };
 
+  /// Room for a step's text. It uses one of the two kinds of memory.
+  struct Text {
+    HostArray<char> on_host;
+    std::shared_ptr<char> on_gpu;
+    std::span<char> room;
+  };
+
   void swap_with_spare();
   void read_ahead();
   void start_step();
-  void step(HostArray<char>& text);
+  void make_room(Text& text) const;
+  void step(Text& text);
   bool finish_step();
   bool is_padding_from(std::uint64_t offset);
   bool needs_input() const;
@@ -48,6 +59,7 @@ class Reader {
   Options options_;
   int gpu_;
   Padding padding_;
+  Memory memory_;
   std::unique_ptr<Engine> engine_;
 
   std::array<Part, 2> parts_;
@@ -59,7 +71,7 @@ class Reader {
   std::span<const std::byte> window_;
   std::uint64_t offset_ = 0;
 
-  std::array<HostArray<char>, 2> texts_;
+  std::array<Text, 2> texts_;
   std::size_t turn_ = 0;
   Progress progress_;
   std::uint64_t text_bytes_ = 0;

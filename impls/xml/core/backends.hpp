@@ -9,4 +9,11 @@ std::unique_ptr<Scanner> make_seq_scanner();
 std::unique_ptr<Scanner> make_omp_scanner(const Options& options);
 std::unique_ptr<Scanner> make_cuda_scanner(const Options& options);
 
+/// Returns the next block of a UTF-8 text in GPU memory, which lasts until the next call, or nothing at the end.
+using DeviceFeed = std::function<std::span<const char>()>;
+
+/// Returns a document's counts without bringing its text to the host. It returns nothing, as soon as it can tell, for a
+/// document that has a fault, must be expanded or has an extreme shape. A Parser must then read that from its start.
+std::optional<Summary> count_on_gpu(const DeviceFeed& feed, const Options& options);
+
 }  // namespace breakeven::xml

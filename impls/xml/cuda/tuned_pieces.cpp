@@ -159,6 +159,13 @@ std::optional<Outline> PieceParser::parse(std::span<const char> bytes, Rules rul
   }
 }
 
+Source source_on_gpu(std::span<const char> text, cudaStream_t stream) {
+  return {text.size(), [=](std::uint64_t offset, std::span<char> bytes) {
+            copy_async(bytes.data(), text.data() + offset, bytes.size(), stream);
+            synchronize(stream);
+          }};
+}
+
 void name_unresolved(Outline& outline, const Piece& text) {
   for (UnresolvedTag& end : outline.ends) end.name = name_at(text, end.offset + 2 - text.offset);
   for (UnresolvedTag& start : outline.starts) start.name = name_at(text, start.offset + 1 - text.offset);

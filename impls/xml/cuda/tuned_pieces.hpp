@@ -5,6 +5,7 @@
 #include "harness/runtime/device_array.hpp"
 #include "impls/xml/core/outline.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
+#include "impls/xml/source.hpp"
 
 namespace breakeven::xml {
 
@@ -61,6 +62,9 @@ class PieceParser {
 
 /// Fills in the names of the outline's unresolved tags, from the text that holds them.
 void name_unresolved(Outline& outline, const Piece& text);
+
+/// Returns a Source that fetches what is read of `text`, and waits for the stream each time.
+Source source_on_gpu(std::span<const char> text, cudaStream_t stream);
 
 /// Resizes an array, and pins it with room to spare, so that it is seldom pinned again.
 template <class T>

@@ -42,8 +42,7 @@ class ResidentParser final : public DeviceParser {
               if (offset + bytes.size() <= edge || offset >= tail) {
                 std::copy_n(edges + (offset >= tail ? edge + offset - tail : offset), bytes.size(), bytes.data());
               } else {
-                copy_async(bytes.data(), text.data() + offset, bytes.size(), stream);
-                synchronize(stream);
+                source_on_gpu(text, stream).read(offset, bytes);
               }
             }};
   }

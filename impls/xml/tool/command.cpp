@@ -56,11 +56,13 @@ class XmlTool final : public Command {
     read_options();
     progress_.emplace([this] { return size_on_disk(paths_); }, printer_ != nullptr);
     engine_.choose_backend();
-    if (out_.empty()) {
+    if (!out_.empty()) {
+      write_record_parts({paths_, encoding_, records_query(), options_, out_}, nullptr);
+    } else if (const auto summary = printer_ ? std::nullopt : count_where_decoded(path(), encoding_, options_)) {
+      report(*summary);
+    } else {
       input_.emplace(path(), encoding_);
       name_faults([&] { report(parse_here()); });
-    } else {
-      write_record_parts({paths_, encoding_, records_query(), options_, out_}, nullptr);
     }
     return exit_code::done;
   }
@@ -174,7 +176,7 @@ class XmlTool final : public Command {
                         summary.attributes, summary.max_depth));
     }
     if (std::fflush(stdout) != 0) throw_file_error("standard output", "write");
-    tell(input_->notes);
+    if (input_) tell(input_->notes);
     if (summary.was_expanded)
       tell(
           {"the DTD declares entities, attribute defaults or attribute types, so one thread expanded the document "

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "datasets/formats/batches.hpp"
+#include "datasets/io/decompress.hpp"
 #include "harness/runtime/gpu.hpp"
 #include "harness/tool/flags.hpp"
+#include "impls/xml/core/backends.hpp"
 #include "impls/xml/core/prolog.hpp"
 #include "impls/xml/core/text_input.hpp"
 
@@ -31,7 +33,25 @@ Feed read_ahead(Feed feed, const Options& options) {
   };
 }
 
+/// Whether a text that starts so goes to the parser as it is.
+bool is_plain_utf8(std::string head, const datasets::Encoding& encoding) try {
+  datasets::SingleText text(datasets::stream_of(std::move(head), ""), encoding);
+  return text.decoder.unchecked_utf8() != nullptr && text.notes.empty();
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
+
+std::optional<Summary> count_where_decoded(const std::string& path, const datasets::Encoding& encoding,
+                                           const Options& options) {
+  const datasets::GpuText text = options.method == Method::tuned ? datasets::decompressed_on_gpu(path) : nullptr;
+  if (!text) return std::nullopt;
+  constexpr std::size_t head_bytes = std::size_t{64} << 10;
+  std::span<const char> first = text();
+  if (first.size() < head_bytes || !is_plain_utf8(gpu::fetch(first.first(head_bytes)), encoding)) return std::nullopt;
+  return count_on_gpu([&] { return first.empty() ? text() : std::exchange(first, {}); }, options);
+}
 
 Summary stream_text(Parser& parser, const Options& options, datasets::SingleText& text, const Visit& visit) {
   if (const auto source = plain_source(text, options.thread_count())) return parser.stream(*source, visit);

@@ -9,6 +9,10 @@ namespace breakeven::xml {
 /// Streams the text through the parser, which was made with these options. Throws a SyntaxError.
 Summary stream_text(Parser& parser, const Options& options, datasets::SingleText& text, const Visit& visit);
 
+/// Counts a bzip2 file's elements on the GPU that decodes it. Returns nothing if stream_text() must read the file.
+std::optional<Summary> count_where_decoded(const std::string& path, const datasets::Encoding& encoding,
+                                           const Options& options);
+
 /// The size of the text if ranks can each read a range of the file at `path`, and otherwise zero.
 std::uint64_t size_to_share(datasets::SingleText& text, const std::string& path);
 

@@ -95,6 +95,26 @@ def test_xml_reads_a_long_file_with_a_tars_padding(breakeven, tmp_path, backend)
     assert breakeven.ok("xml", "in.bz2", "--backend", backend).stdout.startswith('{"elements":25,')
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [
+        (b"<r>", b"</r>", '{"elements":101,"attributes":100,"max_depth":2}'),
+        (b"<!DOCTYPE r [<!ENTITY e '<b/>'>]><r>", b"&e;</r>", '{"elements":102,'),
+        (b"<?xml version='1.0' encoding='ISO-8859-1'?><r>", b"\xe9</r>", '{"elements":101,'),
+        (b"<?xml version='1.0' encoding='US-ASCII'?><r>", "é</r>".encode(), "line 101, column 1"),
+        (b"<r>", b"</s>", "in.bz2: line 101, column 1: mismatched tag"),
+    ],
+    ids=["plain", "entities", "latin-1", "not-as-declared", "fault"],
+)
+def test_xml_on_the_gpu_that_decodes_answers_as_the_cpu_does(breakeven, tmp_path, start, end, expected):
+    part = bz2.compress(b"<a n='1'>" + NOISE.hex().encode() + b"</a>\n")
+    (tmp_path / "in.bz2").write_bytes(bz2.compress(start) + part * 100 + bz2.compress(end))
+    cpu, gpu = (breakeven.run("xml", "in.bz2", "--backend", backend) for backend in ("omp", "cuda"))
+    assert expected in gpu.stdout + gpu.stderr
+    assert (gpu.returncode, gpu.stdout, gpu.stderr) == (cpu.returncode, cpu.stdout, cpu.stderr)
+
+
 @pytest.mark.real_data("wikipedia-dumps")
 def test_the_real_dumps(breakeven, tmp_path):
     dumps = [data for name, data in real_files("wikipedia-dumps").items() if name.endswith(".bz2")]

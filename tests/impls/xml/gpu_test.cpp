@@ -1,6 +1,10 @@
+#include <fmt/format.h>
+
 #include "harness/runtime/cuda.hpp"
 #include "harness/runtime/host_buffer.hpp"
+#include "harness/runtime/random.hpp"
 #include "impls/xml/bench/instance.hpp"
+#include "impls/xml/core/backends.hpp"
 #include "impls/xml/cuda/tuned_kernels.hpp"
 #include "tests/impls/xml/properties.hpp"
 #include "tests/simulated_gpu.hpp"
@@ -38,6 +42,28 @@ std::vector<Parse> parsers() {
               {.backend = Backend::cuda, .method = Method::paper, .threads = 3, .task_tags = 300, .gpu_threads = 200})};
 }
 
+/// The counts that count_on_gpu() gives for a text that arrives in blocks of this size, or "" if it gives none.
+std::string counts_on_gpu(std::string_view text, std::size_t block_bytes, const Options& options) {
+  const Stream stream;
+  DeviceBuffer block(block_bytes);
+  const auto feed = [&] {
+    const std::string_view next = text.substr(0, block_bytes);
+    text.remove_prefix(next.size());
+    copy_async(block.data(), next.data(), next.size(), stream.get());
+    synchronize(stream.get());
+    return std::span<const char>(block.data<char>(), next.size());
+  };
+  const std::optional<Summary> summary = count_on_gpu(feed, options);
+  return summary ? fmt::format("{} {} {}", summary->elements, summary->attributes, summary->max_depth) : "";
+}
+
+std::string counts_on_host(std::string_view text, bool checks) try {
+  const Summary summary = Parser({.checks = checks}).parse(text).summary;
+  return summary.was_expanded ? "" : fmt::format("{} {} {}", summary.elements, summary.attributes, summary.max_depth);
+} catch (const SyntaxError&) {
+  return "";
+}
+
 void for_each_parser(const std::function<void(const Parse&)>& test) {
   int index = 0;
   for (const Parse& parse : parsers()) BOOST_TEST_CONTEXT("parser " << index++) {
@@ -52,6 +78,25 @@ BOOST_AUTO_TEST_SUITE(xml_gpu)
 BOOST_AUTO_TEST_CASE(the_worked_examples) {
   for_each_parser(gives_the_worked_example);
   for_each_parser(expands_what_a_dtd_declares);
+}
+
+BOOST_AUTO_TEST_CASE(a_text_that_arrives_on_the_gpu_is_counted_or_left_to_the_host) {
+  const std::string long_name = repeated("n", 200);
+  BOOST_TEST(counts_on_gpu("<r a='1'><b/><b><c/></b></r>", 5, {}) == "4 1 3");
+  for (const std::string& text : {std::string(), std::string("<r/>"), std::string("<r/><!-- < --> <?p <?>"),
+                                  std::string("<r></r><r/>"), std::string("<r><a></b></r>"), std::string("<r><a>"),
+                                  std::string("<!DOCTYPE r [<!ENTITY e '<a/>'>]><r>&e;</r>"),
+                                  "<?xml version='1.0'?><!-- <a> --><r>" + tricky + "</r>\n<!-- <b> -->",
+                                  "<r><" + long_name + "><a/><a/></" + long_name + "></r>"}) {
+    for (const std::size_t block_bytes : {1, 7, 1000})
+      BOOST_TEST(counts_on_gpu(text, block_bytes, {}) == counts_on_host(text, true), text << " by " << block_bytes);
+  }
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    std::string text = random_document(seed, 20'000);
+    if (seed % 2 == 1) text[CounterRandom(seed).below(text.size(), 0)] = "<>&\"/"[seed % 5];
+    const Options options{.piece_bytes = 1500, .checks = seed % 3 != 0};
+    BOOST_TEST(counts_on_gpu(text, 4000, options) == counts_on_host(text, options.checks), "seed " << seed);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(random_documents_give_expats_tree) {
