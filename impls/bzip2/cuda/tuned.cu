@@ -71,7 +71,9 @@ class Gpu {
 
 /// Enough blocks to fill each multiprocessor while the symbols are read, in at most half of the memory.
 std::size_t usual_batch_blocks() {
-  constexpr std::size_t blocks_a_multiprocessor = 16;
+  const std::size_t blocks_a_multiprocessor =
+      device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) /
+      (sizeof(grid::ReadSymbols::Scratch) + device_attribute(cudaDevAttrReservedSharedMemoryPerBlock));
   constexpr std::size_t input_and_text_bytes = std::size_t{2} << 20;
   const std::size_t fitting = available_device_bytes() / 2 / (sizeof(grid::Workspace) + input_and_text_bytes);
   return std::clamp<std::size_t>(fitting, 1,

@@ -9,14 +9,19 @@ namespace breakeven::bzip2::grid {
 BREAKEVEN_HOST_DEVICE constexpr std::uint32_t least(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
 
 /// A thread moves the symbols of one *chunk* to the front of a list of its own.
-inline constexpr std::uint32_t chunk_symbols = 4096;
+inline constexpr std::uint32_t chunk_symbols = 2048;
 inline constexpr std::uint32_t most_chunks = most_packed_bytes / chunk_symbols + 1;
 
 /// A thread follows the links from one of every so many rows to the next such row, which is a *segment*. The lengths
-/// are spread geometrically, so a *slot* of twice the mean holds six bytes in seven. The rest are read a second time.
-inline constexpr std::uint32_t segment_spacing = 128;
-inline constexpr std::uint32_t slot_bytes = 2 * segment_spacing;
+/// are spread geometrically, so a *slot* of four times the mean holds 98% of the bytes. The rest are read a second
+/// time. Short segments put the GPU's threads to work on few blocks at a time, whose links then stay in L2.
+inline constexpr std::uint32_t segment_spacing = 32;
+inline constexpr std::uint32_t slot_bytes = 4 * segment_spacing;
 inline constexpr std::uint32_t most_segments = most_packed_bytes / segment_spacing + 1;
+
+/// In the same way, a thread follows the segments from one of every so many to the next such one, which is a *chain*.
+inline constexpr std::uint32_t chain_spacing = 32;
+inline constexpr std::uint32_t most_chains = most_segments / chain_spacing + 1;
 
 /// A thread expands the runs of one *piece* of the packed text.
 inline constexpr std::uint32_t piece_bytes = 512;
@@ -33,17 +38,25 @@ struct Chunk {
   std::uint32_t first_row;
 };
 
-struct Segment {
+/// The `behind` of a segment or a chain on another cycle than the origin's.
+inline constexpr std::uint32_t unreached = ~0U;
+
+struct alignas(16) Segment {
   std::uint32_t size;
-  /// The segment before it in the text.
-  std::uint32_t next;
+  /// The segment before it in the text, and later its own chain.
+  std::uint32_t next_then_chain;
   /// Where the part starts that its slot has no room for.
   std::uint32_t rest_row;
-  /// The bytes that follow it in the text.
+  /// The bytes of its chain that follow it in the text.
   std::uint32_t behind;
 };
-/// The `behind` of a segment on another cycle than the origin's.
-inline constexpr std::uint32_t unreached = ~0U;
+
+struct Chain {
+  std::uint32_t size;
+  /// The chain before it in the text, and the bytes that follow it there.
+  std::uint32_t next;
+  std::uint32_t behind;
+};
 
 /// The packed bytes from `first` to `end`, and where their text starts.
 struct Piece {
@@ -62,6 +75,7 @@ struct alignas(128) Workspace {
   alignas(128) std::uint64_t packed[most_packed_bytes / 8];
   Chunk chunks[most_chunks];
   Segment segments[most_segments];
+  Chain chains[most_chains];
   Piece pieces[most_pieces];
   /// For each byte: first its number of rows, and then the first row that starts with it.
   std::uint32_t first_rows[256];

@@ -68,8 +68,7 @@ class Decoder final : public BlockDecoder {
     machine_.phase(phases::huffman,
                    [&] { machine_.template run_with_scratch<ReadSymbols>("read symbols", count_, read); });
     machine_.phase(phases::links, [&] {
-      machine_.template run_with_scratch<MoveToFront>("move to front", count_ * MoveToFront::threads,
-                                                      InEachBlock<MoveToFront>{batch_, {}});
+      in_each_block("move to front", MoveToFront());
       in_each_block("place chunks", PlaceChunks());
       in_each_block("trace bytes", TraceBytes());
       in_each_block("place bytes", PlaceBytes());
@@ -77,7 +76,8 @@ class Decoder final : public BlockDecoder {
     });
     machine_.phase(phases::walk, [&] {
       in_each_block("read segments", ReadSegments());
-      in_each_block("order segments", OrderSegments());
+      in_each_block("read chains", ReadChains());
+      in_each_block("order chains", OrderChains());
       in_each_block("copy slots", CopySlots());
       in_each_block("finish long segments", FinishLongSegments());
       in_each_block("repeat period", RepeatPeriod());
@@ -133,7 +133,10 @@ class Decoder final : public BlockDecoder {
 
   template <class Part>
   void in_each_block(const char* name, const Part& part) {
-    machine_.run(name, count_ * Part::threads, InEachBlock<Part>{batch_, part});
+    if constexpr (requires { typename Part::Scratch; })
+      machine_.template run_with_scratch<Part>(name, count_ * Part::threads, InEachBlock<Part>{batch_, part});
+    else
+      machine_.run(name, count_ * Part::threads, InEachBlock<Part>{batch_, part});
   }
 
   Machine machine_;

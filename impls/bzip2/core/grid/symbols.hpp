@@ -40,7 +40,7 @@ struct ReadGap {
 
 /// Each word starts where the one before ends, so one thread reads all of a block's. It does nothing else.
 struct ReadSymbols {
-  /// With tables of this size, the shared memory of one multiprocessor holds those of 16 blocks.
+  /// With tables of this size, the shared memory of an H100's multiprocessor holds those of 19 blocks.
   static constexpr int table_bits = 9;
   using Scratch = BlockHeader<table_bits>;
   /// Threads that share a warp would hold each other up at every long word.
@@ -80,14 +80,17 @@ struct ReadSymbols {
       const Table& code = header.codes[selectors.next()];
       for (const std::uint32_t end = least(count + group_symbols, most_packed_bytes + 1); count < end; ++count) {
         unsigned entry = code.table[reader.peek() >> (32 - table_bits)];
-        if (Table::symbol_of(entry) == Table::no_symbol) entry = code.long_entry(reader.peek());
-        reader.skip(Table::length_of(entry));
-        const auto symbol = static_cast<std::uint16_t>(Table::symbol_of(entry));
-        if (symbol >= end_symbol) {
-          workspace.symbol_count = count;
-          return symbol == end_symbol ? Fault::none : Fault::code;
+        // One rare branch serves the long words and the block's end.
+        if (entry >= end_symbol << Table::length_bits) {
+          if (Table::symbol_of(entry) == Table::no_symbol) entry = code.long_entry(reader.peek());
+          if (Table::symbol_of(entry) >= end_symbol) {
+            reader.skip(Table::length_of(entry));
+            workspace.symbol_count = count;
+            return Table::symbol_of(entry) == end_symbol ? Fault::none : Fault::code;
+          }
         }
-        store_aligned(symbols + 2 * count, symbol);
+        reader.skip(Table::length_of(entry));
+        store_aligned(symbols + 2 * count, static_cast<std::uint16_t>(Table::symbol_of(entry)));
       }
     }
     return Fault::overfull;

@@ -37,24 +37,43 @@ struct ReadSegments {
       }
     } while (row % segment_spacing != remainder);
     slot.finish();
-    segment.next = row / segment_spacing;
+    segment.next_then_chain = row / segment_spacing;
     workspace.segments[index] = segment;
   }
 };
 
+/// Measures a chain, and tells each of its segments where that lies in it. The origin's segment starts one.
+struct ReadChains {
+  static constexpr std::uint32_t threads = most_chains;
+
+  BREAKEVEN_HOST_DEVICE void run(const Block& block, Workspace& workspace, std::uint32_t chain) const {
+    const std::uint32_t remainder = block.origin / segment_spacing % chain_spacing;
+    std::uint32_t index = chain * chain_spacing + remainder;
+    if (first_row_of(block, index) >= block.packed_bytes) return;
+    std::uint32_t bytes = 0;
+    do {
+      const Segment segment = workspace.segments[index];
+      workspace.segments[index] = {segment.size, chain, segment.rest_row, bytes};
+      bytes += segment.size;
+      index = segment.next_then_chain;
+    } while (index % chain_spacing != remainder);
+    workspace.chains[chain] = {bytes, index / chain_spacing, unreached};
+  }
+};
+
 /// Goes once round the origin's cycle.
-struct OrderSegments {
+struct OrderChains {
   static constexpr std::uint32_t threads = 1;
 
   BREAKEVEN_HOST_DEVICE void run(const Block& block, Workspace& workspace, std::uint32_t /*thread*/) const {
-    const std::uint32_t first = block.origin / segment_spacing;
+    const std::uint32_t first = block.origin / segment_spacing / chain_spacing;
     std::uint32_t bytes = 0;
     std::uint32_t index = first;
     do {
-      Segment& segment = workspace.segments[index];
-      segment.behind = bytes;
-      bytes += segment.size;
-      index = segment.next;
+      Chain& chain = workspace.chains[index];
+      chain.behind = bytes;
+      bytes += chain.size;
+      index = chain.next;
     } while (index != first);
     workspace.period = bytes;
     workspace.packed[(block.packed_bytes - 1) / 8] = 0;  // a WordReader loads all of the last word
@@ -63,12 +82,16 @@ struct OrderSegments {
 
 /// Returns where the segment's last byte goes, or null if it is no part of the text. The others go before it.
 BREAKEVEN_HOST_DEVICE inline std::uint8_t* last_byte_of(const Block& block, Workspace& workspace, std::uint32_t index) {
-  if (first_row_of(block, index) >= block.packed_bytes || workspace.segments[index].behind == unreached) return nullptr;
-  return workspace.packed_bytes() + (workspace.period - 1 - workspace.segments[index].behind);
+  if (first_row_of(block, index) >= block.packed_bytes) return nullptr;
+  const Segment segment = workspace.segments[index];
+  const std::uint32_t behind_chain =
+      segment.behind == unreached ? unreached : workspace.chains[segment.next_then_chain].behind;
+  if (behind_chain == unreached) return nullptr;
+  return workspace.packed_bytes() + (workspace.period - 1 - behind_chain - segment.behind);
 }
 
 struct CopySlots {
-  static constexpr std::uint32_t threads_a_slot = 16;
+  static constexpr std::uint32_t threads_a_slot = 8;
   static constexpr std::uint32_t threads = most_segments * threads_a_slot;
 
   BREAKEVEN_HOST_DEVICE void run(const Block& block, Workspace& workspace, std::uint32_t thread) const {

@@ -6,7 +6,7 @@
 #include "harness/runtime/backend.hpp"
 
 /// Neighbouring threads here work far apart in memory, so each load or store is a transaction of its own. These classes
-/// move eight bytes with each.
+/// move at least eight bytes with each.
 namespace breakeven::bzip2::grid {
 
 template <class T>
@@ -22,9 +22,10 @@ BREAKEVEN_HOST_DEVICE T load_aligned(const void* place) {
 template <class T>
 BREAKEVEN_HOST_DEVICE void store_aligned(void* place, T value) {
 #ifdef __CUDA_ARCH__
-  place = __builtin_assume_aligned(place, sizeof(T));
-#endif
+  *static_cast<T*>(place) = value;
+#else
   memcpy(place, &value, sizeof value);
+#endif
 }
 
 /// Returns one element of an array of words.
@@ -59,6 +60,8 @@ class WordReader {
 };
 
 /// Writes elements in order, and touches nothing before or after them. Call finish() after the last.
+///
+/// It stores whole sectors of 32 bytes. If L2 evicts a part of one, the memory must read the rest before it can write.
 template <class T>
 class WordWriter {
  public:
@@ -68,21 +71,49 @@ class WordWriter {
     word_ = word_ >> bits | std::uint64_t{value} << (64 - bits);
     held_ += sizeof(T);
     place_ += sizeof(T);
-    if (reinterpret_cast<std::uintptr_t>(place_) % 8 != 0) return;
-    if (held_ < 8) return finish();
-    store_aligned(place_ - 8, word_);
-    held_ = 0;
+    if (offset_in(8) != 0) return;
+    if (held_ < 8) return store_elements();
+    if (held_ == sector_bytes && offset_in(sector_bytes) == 0) {
+      store_aligned(place_ - 32, TwoWords{earlier_[2], earlier_[1]});
+      store_aligned(place_ - 16, TwoWords{earlier_[0], word_});
+      held_ = 0;
+      return;
+    }
+    earlier_[2] = earlier_[1];
+    earlier_[1] = earlier_[0];
+    earlier_[0] = word_;
+    if (offset_in(sector_bytes) == 0) finish();
   }
 
   BREAKEVEN_HOST_DEVICE void finish() {
-    for (; held_ > 0; held_ -= sizeof(T)) store_aligned(place_ - held_, static_cast<T>(word_ >> (64 - 8 * held_)));
+    const unsigned loose = held_ % 8;
+    for (unsigned i = 0; i < 3; ++i) {
+      if (i < held_ / 8) store_aligned(place_ - loose - 8 * (i + 1), earlier_[i]);
+    }
+    held_ = loose;
+    store_elements();
   }
 
  private:
   static constexpr unsigned bits = 8 * sizeof(T);
+  static constexpr unsigned sector_bytes = 32;
+
+  struct alignas(16) TwoWords {
+    std::uint64_t first;
+    std::uint64_t second;
+  };
+
+  BREAKEVEN_HOST_DEVICE unsigned offset_in(unsigned bytes) const {
+    return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(place_)) % bytes;
+  }
+
+  BREAKEVEN_HOST_DEVICE void store_elements() {
+    for (; held_ > 0; held_ -= sizeof(T)) store_aligned(place_ - held_, static_cast<T>(word_ >> (64 - 8 * held_)));
+  }
 
   char* place_;
-  /// The bytes before `place_` that are not stored yet lie at the top of the word.
+  /// The bytes before `place_` that are not stored yet: whole words, the latest first, and then the top of `word_`.
+  std::uint64_t earlier_[3]{};
   std::uint64_t word_ = 0;
   unsigned held_ = 0;
 };
