@@ -59,8 +59,10 @@ struct Report {
   Totals totals;
   /// How many records the warps asked for.
   std::uint64_t records;
+  /// The tiles that end in a section which may hide a `<` in the next.
+  std::uint32_t open_tiles;
 
-  /// A section may hide a `<` in a later tile, so the rest of this report means nothing.
+  /// Such sections are too many or too long to be repaired, so the rest of this report means nothing.
   bool has_long_section;
   bool has_mismatch;
 };
@@ -82,6 +84,8 @@ struct alignas(128) TileQueue {
 struct Workspace {
   TileQueue* queues;
   Tile* tiles;
+  /// The state in which each tile leaves the next, if it starts in content itself.
+  Inside* guessed_exits;
   std::uint64_t* records;
   std::uint64_t record_capacity;
   Totals* groups;

@@ -36,6 +36,7 @@ Workspace PieceParser::make_workspace(const DeviceText& text) {
   const std::size_t stride = groups * group_tiles;
   return {.queues = queues_.reserve(TileQueue::count),
           .tiles = tiles_.reserve(text.tiles),
+          .guessed_exits = guessed_exits_.reserve(text.tiles),
           .records = records_.data(),
           .record_capacity = std::min(records_.capacity(), std::size_t{UINT32_MAX - slab_records} * Tile::record_unit),
           .groups = groups_.reserve(groups),

@@ -42,6 +42,7 @@ class PieceParser {
   Totals needs_{.depth = usual_unresolved_tags, .low = usual_unresolved_tags};
   DeviceArray<TileQueue> queues_;
   DeviceArray<Tile> tiles_;
+  DeviceArray<Inside> guessed_exits_;
   DeviceArray<std::uint64_t> records_;
   DeviceArray<Totals> groups_;
   DeviceArray<TileStart> tile_starts_;

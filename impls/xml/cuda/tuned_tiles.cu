@@ -207,10 +207,12 @@ struct Slab {
 
 __device__ unsigned units_for(unsigned records) { return (records + Tile::record_unit - 1) / Tile::record_unit; }
 
-__device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside entry, bool entry_is_known,
-                           const Workspace& workspace, WarpMemory& memory, Slab& slab) {
+/// `inside` is the state in which the tile starts. It becomes the one in which the next must be parsed.
+__device__ __forceinline__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside& inside,
+                                           const Workspace& workspace, WarpMemory& memory, Slab& slab) {
+  const Inside entry = inside;
   memory.tile.load(text, start);
-  if (!memory.tile.may_hold('<')) return {};
+  if (!memory.tile.may_hold('<') && (entry == Inside::content || !memory.tile.may_hold('>'))) return {};
   const uint4 halo = StagedTile::request_halo(text, start);
   LaneBits marks = memory.tags.find_marks(memory.tile);
   memory.tile.complete(halo);
@@ -218,12 +220,8 @@ __device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside e
   TileTags::Counts counts = memory.tags.list(reader, marks);
   if (counts.may_have_section || entry != Inside::content) {
     memory.tile.load_look_back(text, start);
-    const Inside exit = memory.tags.mask_sections(memory.tile, marks, entry);
-    if (!entry_is_known && exit != Inside::content && !closes_soon(reader, exit)) {
-      // The guess may be wrong for the tiles after this one, so every queue is emptied.
-      workspace.report->has_long_section = true;
-      atomicMax(&workspace.queues[lane_index()].taken, text.tiles);
-    }
+    inside = memory.tags.mask_sections(memory.tile, marks, entry);
+    if (inside != Inside::content && closes_soon(reader, inside)) inside = Inside::content;
     counts = memory.tags.list(reader, marks);
   }
   if (counts.tags == 0 || counts.tags > TileTags::capacity) return {.is_flawed = counts.tags > 0};
@@ -244,6 +242,17 @@ __device__ Tile parse_tile(const DeviceText& text, std::uint64_t start, Inside e
   return tile;
 }
 
+/// Repairing pays only where few tiles need it. Past that, every queue is emptied.
+__device__ void note_open_tile(const DeviceText& text, const Workspace& workspace, std::uint64_t index) {
+  constexpr unsigned tiles_a_repair = 16;
+  constexpr unsigned spare_repairs = 256;
+  std::uint32_t before = 0;
+  if (lane_index() == 0) before = atomic_add(&workspace.report->open_tiles, 1);
+  if (__shfl_sync(whole_warp, before, 0) < index / tiles_a_repair + spare_repairs && index + 1 < text.tiles) return;
+  workspace.report->has_long_section = true;
+  atomicMax(&workspace.queues[lane_index()].taken, text.tiles);
+}
+
 __global__ void __launch_bounds__(block_warps* warp_threads, blocks_per_multiprocessor)
     parse_each_tile(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace,
                     const Transition* transitions, Inside entry) {
@@ -258,10 +267,50 @@ __global__ void __launch_bounds__(block_warps* warp_threads, blocks_per_multipro
     std::uint32_t taken = 0;
     // The compiler would share the result of an atomicAdd among the lanes, which would then wait for it here.
     if (lane_index() == 0) taken = atomicInc(&workspace.queues[queue].taken, UINT32_MAX);
-    const Inside inside = transitions == nullptr ? Inside::content : transitions[index](entry);
-    const Tile tile = parse_tile(text, index * tile_bytes, inside, transitions != nullptr, workspace, memory, slab);
-    if (lane_index() == 0) workspace.tiles[index] = tile;
+    Inside inside = transitions == nullptr ? Inside::content : transitions[index](entry);
+    const Tile tile = parse_tile(text, index * tile_bytes, inside, workspace, memory, slab);
+    if (lane_index() == 0) {
+      workspace.tiles[index] = tile;
+      workspace.guessed_exits[index] = inside;
+    }
+    if (transitions == nullptr && inside != Inside::content) note_open_tile(text, workspace, index);
     index = (std::uint64_t{first_queued} + __shfl_sync(whole_warp, taken, 0)) * TileQueue::count + queue;
+  }
+}
+
+/// Whether a repair starts after this tile: it ends in a section, and the one before seemed not to.
+__device__ bool starts_repair(const Workspace& workspace, std::uint64_t index) {
+  const Inside* exits = workspace.guessed_exits;
+  return exits[index] != Inside::content && (index == 0 || exits[index - 1] == Inside::content);
+}
+
+/// Parses the tiles again that follow a section's start, until the guesses hold again. It gives up on a long section,
+/// and where it meets the start of another repair, which then rests on a wrong guess.
+__global__ void __launch_bounds__(block_warps* warp_threads)
+    repair_tiles(const __grid_constant__ DeviceText text, const __grid_constant__ Workspace workspace) {
+  constexpr unsigned most_repaired_tiles = 12;
+  __shared__ WarpMemory memories[block_warps];
+  const bool is_needed = workspace.report->open_tiles > 0 && !workspace.report->has_long_section;
+  if (!__all_sync(whole_warp, is_needed)) return;
+  Slab slab;
+  const std::size_t warps = thread_count() / warp_threads;
+  for (std::uint64_t first = thread_index() / warp_threads; first < text.tiles; first += warps * warp_threads) {
+    const std::uint64_t own = first + lane_index() * warps;
+    unsigned lanes = __ballot_sync(whole_warp, own < text.tiles && starts_repair(workspace, own));
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const std::uint64_t start = first + (__ffs(lanes) - 1) * warps;
+      Inside inside = workspace.guessed_exits[start];
+      for (std::uint64_t index = start + 1;
+           inside != Inside::content || workspace.guessed_exits[index - 1] != Inside::content; ++index) {
+        if (index == text.tiles || index - start > most_repaired_tiles || starts_repair(workspace, index)) {
+          workspace.report->has_long_section = true;
+          return;
+        }
+        const Tile tile =
+            parse_tile(text, index * tile_bytes, inside, workspace, memories[threadIdx.x / warp_threads], slab);
+        if (lane_index() == 0) workspace.tiles[index] = tile;
+      }
+    }
   }
 }
 
@@ -277,9 +326,9 @@ unsigned resident_warps() {
 
 void parse_tiles(const DeviceText& text, const Workspace& workspace, const Transition* transitions, Inside entry,
                  unsigned warps, cudaStream_t stream) {
-  launch("parse_each_tile", parse_each_tile,
-         {divide_up(std::min(warps, text.tiles), block_warps), block_warps * warp_threads}, stream, text, workspace,
-         transitions, entry);
+  const Grid grid{divide_up(std::min(warps, text.tiles), block_warps), block_warps * warp_threads};
+  launch("parse_each_tile", parse_each_tile, grid, stream, text, workspace, transitions, entry);
+  if (transitions == nullptr) launch("repair_tiles", repair_tiles, grid, stream, text, workspace);
 }
 
 }  // namespace breakeven::xml

@@ -99,6 +99,23 @@ BOOST_AUTO_TEST_CASE(a_text_that_arrives_on_the_gpu_is_counted_or_left_to_the_ho
   }
 }
 
+/// Few sections cross a tile's end here, so most of these documents are repaired and not parsed again.
+BOOST_AUTO_TEST_CASE(sections_may_hide_tags_and_false_openers_in_later_tiles) {
+  const Parse parse = resident(77);
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    std::uint64_t draws = 0;
+    const auto below = [&](std::uint64_t bound) { return CounterRandom(seed).below(bound, draws++); };
+    std::string text = "<r>";
+    for (int section = 0; section < 4; ++section) {
+      text += repeated("<a b='1'>text</a>", below(seed % 2 == 0 ? 20 : 900));
+      const std::string hidden = std::array{"<h>", "</r> <?p ", "no tag ", "<![CDATA[ <i/>"}.at(below(4));
+      const std::string body = repeated(hidden, below((seed % 5 == 0 ? 60'000 : 9000) / hidden.size()));
+      text += below(2) == 0 ? "<!--" + body + "<j/>-->" : "<![CDATA[" + body + "]]>";
+    }
+    BOOST_TEST_CONTEXT("seed " << seed) { expect_expats_tree(parse, text + "</r>"); }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(random_documents_give_expats_tree) {
   for_each_parser([](const Parse& parse) { agrees_on_random_documents(parse, 16, 60000); });
 }
