@@ -37,7 +37,7 @@ struct CudaOptions {
   StreamHandle stream = nullptr;  ///< where the trainer works; if null, it makes a stream of its own
   bool pinned = true;             ///< whether the trainer pins the host memory that it owns
   bool pack = false;              ///< paper: one transfer for all documents of a batch
-  bool half = false;              ///< tuned: products read 16-bit copies; sums and the model keep 32 bits
+  bool half = true;               ///< tuned: products read 16-bit copies; sums and the model keep 32 bits
   Update update = Update::automatic;
   bool atomics = false;  ///< paper: the triples of a batch add to the model with atomics, and so do not race
 };

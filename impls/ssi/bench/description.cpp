@@ -80,7 +80,7 @@ std::vector<Axis> axes() {
        {"auto"}},
       word_axis("pack", "whether a batch's documents go to the GPU in one transfer", {"off", "on"}),
       word_axis("atomics", "whether a batch's triples add to the model with atomics, or race", {"off", "on"}),
-      word_axis("precision", "whether products read 32-bit rows, or 16-bit copies of them", {"single", "half"}),
+      word_axis("precision", "whether products read 16-bit copies of the rows, or the 32-bit rows", {"half", "single"}),
       word_axis("update", "whether each document adds to its words, or each word sums over its documents",
                 Names(update_names.begin(), update_names.end())),
       reaching(

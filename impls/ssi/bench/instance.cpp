@@ -199,7 +199,7 @@ class RunToTarget final : public Run {
 }  // namespace
 
 bool is_exact(const Options& options) {
-  if (options.method == Method::tuned) return !options.cuda.half;
+  if (options.method == Method::tuned) return options.backend != Backend::cuda || !options.cuda.half;
   return options.method == Method::paper && (options.relaxation == 1 || options.cuda.atomics);
 }
 

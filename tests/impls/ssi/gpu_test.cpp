@@ -9,8 +9,8 @@ Options paper(CudaOptions cuda) { return {.backend = Backend::cuda, .method = Me
 Options tuned(CudaOptions cuda) { return {.backend = Backend::cuda, .cuda = cuda}; }
 
 const std::vector<Options> variants{paper({}), paper({.pinned = false, .pack = true}),
-                                    tuned({.update = Update::by_document}),
-                                    tuned({.pinned = false, .update = Update::by_word})};
+                                    tuned({.half = false, .update = Update::by_document}),
+                                    tuned({.pinned = false, .half = false, .update = Update::by_word})};
 
 }  // namespace
 
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(relaxed_variants_learn) {
   const Linked corpus;
   Options relaxed = paper({.pack = true});
   relaxed.relaxation = 12;
-  for (const Options& options : {relaxed, tuned({}), tuned({.half = true})}) check_learning(corpus, options);
+  for (const Options& options : {relaxed, tuned({}), tuned({.half = false})}) check_learning(corpus, options);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -176,7 +176,8 @@ void check_odd_corpora(Options options, std::size_t most_relaxation, std::uint64
     options.dimensions = 1 + below(below(4) == 0 ? 600 : 40);
     options.relaxation = 1 + below(most_relaxation);
     options.rate = 0.2F / static_cast<float>(options.relaxation);
-    options.margin = below(2) == 0 || options.cuda.half ? 100 : 0.01F;  // halves would tip some over a near one
+    const bool has_halves = options.backend == Backend::cuda && options.method == Method::tuned && options.cuda.half;
+    options.margin = below(2) == 0 || has_halves ? 100 : 0.01F;  // halves would tip some over a near one
     options.bias = below(2) == 0;
     options.drop = below(3) == 0 ? 0.4 : 0;
     options.undropped_triples = 3;
