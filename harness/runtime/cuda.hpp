@@ -93,8 +93,11 @@ class DeviceBuffer {
 /// Owns a stream that does not wait for the default stream.
 class Stream {
  public:
+  /// The GPU starts the blocks of a stream with high priority before any others that are waiting.
+  enum class Priority { usual, high };
+
   /// Creates a stream, which profiles show under `name`.
-  explicit Stream(const std::string& name = "work");
+  explicit Stream(const std::string& name = "work", Priority priority = Priority::usual);
 
   /// Returns the handle, which lasts as long as this object.
   cudaStream_t get() const { return stream_.get(); }

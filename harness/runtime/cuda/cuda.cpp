@@ -66,9 +66,10 @@ void CudaRelease::operator()(cudaStream_t stream) const noexcept {
   check_cuda_quietly(cudaStreamDestroy(stream), "destroying a stream");
 }
 
-Stream::Stream(const std::string& name) {
+Stream::Stream(const std::string& name, Priority priority) {
   cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  check_cuda(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority == Priority::high ? -1 : 0),
+             "creating a stream");
   stream_.reset(stream);
   nvtxNameCudaStreamA(stream, name.c_str());
   const std::lock_guard lock(live_streams().mutex);

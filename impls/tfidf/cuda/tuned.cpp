@@ -53,8 +53,9 @@ class TunedEngine final : public DeviceEngine {
     open_ = false;
     apply(model);
     start_on(stream);
-    visit_in_place(corpus, cutting(largest_chunk_bytes), stream,
-                   [this](const Chunk& chunk, std::size_t first) { count(chunk, first); });
+    visit_in_place(corpus, cutting(largest_chunk_bytes), stream, [&](const Chunk& chunk, std::size_t first) {
+      count(chunk, first, first + chunk.documents == corpus.documents && !chunk.goes_on);
+    });
     documents_ = corpus.documents;
     const DeviceMatrix matrix = make_matrix();
     last_work_.record(stream);
@@ -86,6 +87,7 @@ class TunedEngine final : public DeviceEngine {
 
   void start_on(cudaStream_t stream) {
     last_work_.hold_up(stream);  // the last call may have used another
+    writer_.stop_sorting();
     state_.stream = stream;
     state_.zero(state_.device());
     chunks_ = 0;
@@ -102,7 +104,7 @@ class TunedEngine final : public DeviceEngine {
     const auto visit = [this](const Chunk& chunk, std::size_t first) {
       const std::size_t done = documents_ + first;
       if (store_.device_bytes(done) > device_bytes_ / part_for_rows) store_.park(done, matrix_);
-      count(chunk, done);
+      count(chunk, done, false);
     };
     visit_uploaded(corpus, cutting(bytes), pipeline_, chunks_, state_.stream, visit);
   }
@@ -127,7 +129,7 @@ class TunedEngine final : public DeviceEngine {
   }
 
   /// Returns with the counters read, and so with the chunk's text free.
-  void count(const Chunk& chunk, std::size_t first_document) {
+  void count(const Chunk& chunk, std::size_t first_document, bool is_last) {
     const std::size_t batch = chunks_++;
     const auto phase = [&](const PhaseLabel& label, const auto& enqueue) {
       device_phase(label, state_.stream, batch, enqueue);
@@ -143,12 +145,20 @@ class TunedEngine final : public DeviceEngine {
           term_of_spelling = vocabulary_.add_ngrams(options_.ngrams, counter_.token_ends(), chunk.documents, tokens);
         });
       }
+      // Sorting is a chain of small kernels, so it costs little beside the counting. But the host knows only how many
+      // terms there may be, and each occurrence of a long token may be one.
+      const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
+      const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
+      const bool sorts_now = is_last && options_.ngrams.most == 1 && long_tokens <= other_terms;
+      if (sorts_now) writer_.mark_last_term();
       first_entry = state_->entries;
       store_.make_room(counter_.most_entries());
       phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
+      if (sorts_now) writer_.start_sorting(vocabulary_.terms(), other_terms + long_tokens);
       state_.read();
       // Asking before the count would make every chunk wait once more. So the rare one is counted in vain, and undone.
       if (!vocabulary_.grow_if_lacking()) break;
+      writer_.stop_sorting();
       tokenizer_.clear();
       copy_async(&state_.device()->entries, &first_entry, sizeof(first_entry), state_.stream);
       synchronize(state_.stream);

@@ -1,6 +1,9 @@
 // Makes the matrix: sorts the terms, and then weighs each row and sorts it by column.
+#include <utility>
+
 #include "harness/runtime/cuda/block.cuh"
 #include "harness/runtime/cuda/scan.hpp"
+#include "impls/tfidf/core/phases.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {
@@ -37,9 +40,13 @@ Lists shapes_for_device() {
   return {.shapes{short_rows, medium_rows, long_rows, longer_rows, longest_fitting_rows, oversize_rows}};
 }
 
-__global__ void make_keys(VocabularyView terms, std::uint32_t count, TermKey* keys) {
+/// Keys beyond the last term sort behind all others, as no term has the byte 0xff.
+__global__ void make_keys(VocabularyView terms, std::size_t count, const Counters* counters, TermKey* keys) {
   const auto term = static_cast<std::uint32_t>(thread_index());
-  if (term >= count) return;
+  if (term >= counters->terms) {
+    if (term < count) keys[term] = {UINT64_MAX, UINT32_MAX, absent};
+    return;
+  }
   const char* text = terms.text + terms.starts[term];
   const auto byte = [&](std::uint32_t i) { return i < terms.lengths[term] ? static_cast<std::uint8_t>(text[i]) : 0; };
   TermKey key{0, 0, term};
@@ -192,6 +199,23 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
+void MatrixWriter::sort_keys(VocabularyView terms, std::size_t most_terms, cudaStream_t stream) {
+  launch("make_keys", make_keys, threads_for(most_terms), stream, terms, most_terms, state_.device(),
+         keys_.reserve(most_terms));
+  sort_terms(keys_.data(), most_terms, terms, sort_scratch_, stream);
+}
+
+void MatrixWriter::start_sorting(VocabularyView terms, std::size_t most_terms) {
+  is_sorting_ = true;
+  last_term_.hold_up(sorting_.get());
+  device_phase(phases::order, sorting_.get(), 0, [&] { sort_keys(terms, most_terms, sorting_.get()); });
+  sorted_.record(sorting_.get());
+}
+
+void MatrixWriter::stop_sorting() {
+  if (std::exchange(is_sorting_, false)) synchronize(sorting_.get());
+}
+
 void MatrixWriter::order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix) {
   cudaStream_t stream = state_.stream;
   const std::uint32_t count = state_->terms;
@@ -200,11 +224,13 @@ void MatrixWriter::order_terms(VocabularyView terms, Weigher weigher, DeviceMatr
   matrix.term_offsets = term_offsets_.reserve(count + 1);
   matrix.term_text = term_text_.reserve(matrix.term_bytes);
   matrix.frequencies = frequencies_.reserve(count);
-  TermKey* keys = keys_.reserve(count);
   std::uint64_t* entries_before = entries_before_.reserve(count + 1);
 
-  launch("make_keys", make_keys, threads_for(count), stream, terms, count, keys);
-  sort_terms(keys, count, terms, scratch_, stream);
+  if (std::exchange(is_sorting_, false))
+    sorted_.hold_up(stream);
+  else
+    sort_keys(terms, count, stream);
+  const TermKey* keys = keys_.data();
   launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, keys, weigher, matrix, entries_before,
          state_.device());
   exclusive_sum(matrix.term_offsets, count + 1, scratch_, stream);

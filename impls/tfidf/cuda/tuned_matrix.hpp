@@ -34,6 +34,15 @@ class MatrixWriter {
  public:
   explicit MatrixWriter(EngineState& state) : state_(state) {}
 
+  /// Marks the point in the stream from which the vocabulary has all its terms.
+  void mark_last_term() { last_term_.record(state_.stream); }
+
+  /// Sorts the terms from that point on, beside what the stream does next. There must be no more than `most_terms`.
+  void start_sorting(VocabularyView terms, std::size_t most_terms);
+
+  /// Waits for such a sort and drops it, so that the vocabulary may change again.
+  void stop_sorting();
+
   /// Fills in the matrix's terms. It needs the counters as the last chunk left them.
   void order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix);
 
@@ -41,8 +50,15 @@ class MatrixWriter {
   void write_rows(RowStoreView rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
 
  private:
+  void sort_keys(VocabularyView terms, std::size_t most_terms, cudaStream_t stream);
+
   EngineState& state_;
+  Stream sorting_{"sorting", Stream::Priority::high};
+  Event last_term_{cudaEventDisableTiming};
+  Event sorted_{cudaEventDisableTiming};
+  bool is_sorting_ = false;
   DeviceArray<TermKey> keys_;
+  DeviceArray<std::byte> sort_scratch_;
   DeviceArray<std::uint64_t> entries_before_;
   DeviceArray<TermInMatrix> described_;
   std::array<DeviceArray<RowToWrite>, row_classes> lists_;
