@@ -49,8 +49,11 @@ class ReproduceCommand final : public SweepCommand {
     return chosen;
   }
 
-  /// The large scale leaves out what it would only run again at the paper's, unless nothing else was named.
+  /// The paper's scale leaves out what is optional, and the large one what it would only run again, unless nothing
+  /// else was named.
   std::vector<Experiment> worth_running(std::vector<Experiment> experiments) const {
+    if (cases_.scale() == Scale::paper && !std::ranges::all_of(experiments, &Experiment::is_optional))
+      std::erase_if(experiments, [](const Experiment& each) { return each.is_optional; });
     if (cases_.scale() == Scale::large && std::ranges::any_of(experiments, &Experiment::has_large_scale))
       std::erase_if(experiments, [](const Experiment& each) { return !each.has_large_scale; });
     return experiments;

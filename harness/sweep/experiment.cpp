@@ -136,7 +136,8 @@ Experiment read_at_scale(const Field& file, const std::string& name, const std::
                         .scale = scale,
                         .title = file.find("title") ? at_scale(file.at("title"), scale).text() : title,
                         .description = file.text_or("description", ""),
-                        .order = file.find("order") ? file.at("order").number(-1e6, 1e6) : 0};
+                        .order = file.find("order") ? file.at("order").number(-1e6, 1e6) : 0,
+                        .is_optional = file.find("optional") && file.at("optional").flag()};
   read_selection(file, experiment);
 
   const auto require_cases = [&](const Field& place, const Selection& selection) {
@@ -179,8 +180,8 @@ Experiment read_experiment(const Field& table, const std::string& name, const st
 }
 
 void require_experiment_keys(const Field& table, const std::string& own_key) {
-  table.entries({own_key, "workload", "title", "description", "order", "fixed", "axes", "series", "measure", "figure",
-                 "claims", "targets"});
+  table.entries({own_key, "workload", "title", "description", "order", "optional", "fixed", "axes", "series", "measure",
+                 "figure", "claims", "targets"});
 }
 
 }  // namespace

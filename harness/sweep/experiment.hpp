@@ -21,6 +21,8 @@ struct Experiment {
   std::string title;
   std::string description;
   double order = 0;
+  /// At paper scale, `reproduce` runs it only if it is named.
+  bool is_optional = false;
   Selection selection;
   std::vector<Series> series;
   Policy policy = default_policy(scale);

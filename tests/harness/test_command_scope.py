@@ -76,6 +76,16 @@ def test_only_the_large_scale_goes_beyond_a_gibibyte(breakeven):
     assert ":paper:" not in planned
 
 
+def test_the_paper_scale_runs_an_optional_experiment_only_by_name(breakeven):
+    def planned(study, scale):
+        return breakeven.ok("reproduce", study, "--scale", scale, "--dry-run").stdout.splitlines()
+
+    assert "tfidf-command" not in planned("tfidf", "paper")
+    assert "tfidf-headline" in planned("tfidf", "paper")
+    assert "tfidf-command" in planned("tfidf/command", "paper")
+    assert "tfidf-command" in planned("tfidf", "quick")
+
+
 @pytest.mark.parametrize(
     "command", [["tfidf", "-", "--lines", "--out", "out"], ["recode", "-", "--out", "out"], ["xml"]]
 )

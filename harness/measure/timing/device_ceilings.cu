@@ -125,7 +125,21 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
   ceilings["host_to_device"] = transfer_rate(upload, device_in.data(), mapped_in);
   ceilings["device_to_host"] =
       transfer_rate(engine_copy(host_out.data(), device_out.data()), mapped_out, device_out.data());
-  ceilings["both_ways"] = transfer_rate(both, mapped_out, mapped_in);
+  // Some hosts are a quarter faster both ways in pieces, as a pipeline sends them, or on memory that they have just
+  // met.
+  const auto in_pieces = [&](std::size_t bytes) {
+    constexpr std::size_t piece_bytes = std::size_t{8} << 20;
+    const auto enqueue = [&] {
+      for (std::size_t at = 0; at < bytes; at += piece_bytes) {
+        const std::size_t size = std::min(piece_bytes, bytes - at);
+        copy_async(device_in.data() + at, host_in.data() + at, size, stream);
+        copy_async(host_out.data() + at, device_out.data() + at, size, second.get());
+      }
+    };
+    return best_rate(bytes, {by_host(enqueue)});
+  };
+  ceilings["both_ways"] =
+      std::max({transfer_rate(both, mapped_out, mapped_in), in_pieces(buffer_bytes), in_pieces(buffer_bytes / 16)});
 
   constexpr std::size_t launches = 100;
   const auto round_trips = [&] {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "harness/runtime/system.hpp"
 #include "impls/ssi/core/backends.hpp"
 #include "impls/ssi/core/simd.hpp"
 
@@ -37,6 +38,9 @@ Reference::Reference(const Problem& problem, const Options& options, std::size_t
     : problem_(problem), options_(options), triples_(triples) {
   options_.backend = Backend::seq;
   options_.method = Method::paper;
+  options_.relaxation = relaxation_of(problem.corpus.documents, options);
+  constexpr std::size_t least_shared_batch = 500;
+  options_.threads = options_.relaxation >= least_shared_batch ? usable_threads() : 1;
   const Model start = starting_model(problem.corpus.documents.terms(), options_);
   const Model& model = outcomes_.emplace_back(train(options_)).model;
   start_norm_ = distance(start, Model(start.words(), start.dimensions()));
@@ -47,7 +51,7 @@ Reference::Reference(const Problem& problem, const Options& options, std::size_t
 }
 
 Reference::Outcome Reference::train(const Options& options) const {
-  const auto trainer = make_trainer(problem_.corpus.documents, problem_.corpus.links.kept, options);
+  const auto trainer = make_cpu_paper(problem_.corpus.documents, problem_.corpus.links.kept, options);
   trainer->train(triples_);
   Outcome outcome{.updates = trainer->progress().updates};
   outcome.model.copy_from(trainer->model());

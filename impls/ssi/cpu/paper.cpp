@@ -2,6 +2,7 @@
 // shared among threads, or with iterations side by side.
 #include <omp.h>
 
+#include "harness/runtime/parallel.hpp"
 #include "impls/ssi/core/backends.hpp"
 #include "impls/ssi/core/gradient.hpp"
 #include "impls/ssi/core/phases.hpp"
@@ -66,19 +67,29 @@ class PaperTrainer final : public Trainer {
     progress_.updates += shares_iterations ? run_together(documents, first, count) : run_apart(documents, first, count);
   }
 
-  /// The reference for variants that score several triples against one model.
+  /// The reference for variants that score several triples against one model. Each row of U takes its steps in the
+  /// order of the triples, so the result does not depend on the threads.
   void run_in_batches(const Documents& documents, std::uint64_t first, std::size_t count) {
     const std::size_t size = 3 * model_.stride();
     std::vector<float> sums(options_.relaxation * size);
+    std::vector<char> updates(options_.relaxation);
     for (const std::uint64_t end = first + count; first < end; first += options_.relaxation) {
       const std::size_t batch = std::min(options_.relaxation, end - first);
       const std::uint64_t number = first / options_.relaxation;
-      for (std::size_t i = 0; i < batch; ++i) forward(number, vectors_at(documents, first + i), {}, &sums[i * size]);
-      for (std::size_t i = 0; i < batch; ++i) {
-        if (!make_gradients(&sums[i * size], model_.stride(), options_.margin, rate_)) continue;
-        backward(number, vectors_at(documents, first + i), {}, &sums[i * size], bias_share(batch));
-        ++progress_.updates;
-      }
+      const auto score = [&](std::size_t i, std::size_t) {
+        forward(number, vectors_at(documents, first + i), {}, &sums[i * size]);
+        updates[i] = make_gradients(&sums[i * size], model_.stride(), options_.margin, rate_) ? 1 : 0;
+      };
+      parallel_for(batch, 1, score, options_.threads);
+      const auto update = [&](std::size_t own, std::size_t) {
+        const Share share{static_cast<std::uint32_t>(own), static_cast<std::uint32_t>(options_.threads)};
+        for (std::size_t i = 0; i < batch; ++i) {
+          if (updates[i] != 0)
+            backward(number, vectors_at(documents, first + i), share, &sums[i * size], bias_share(batch));
+        }
+      };
+      parallel_for(options_.threads, 1, update, options_.threads);
+      progress_.updates += std::count(updates.begin(), updates.begin() + batch, 1);
     }
   }
 
