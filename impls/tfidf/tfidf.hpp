@@ -55,6 +55,8 @@ struct TunedSettings {
   int scan_threads = 0;          ///< the threads of a block that tokenizes
   int row_threads = 0;           ///< the threads of a block that counts a long document
   int row_slots = 0;             ///< the slots of that block's hash table
+  /// On cuda, whether the result's arrays are pinned. That pays only if they stay with the engine for the next corpus.
+  bool pins_result = true;
 };
 
 /// Chooses an engine, and the rules by which it makes terms and weights.

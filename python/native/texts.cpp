@@ -5,10 +5,12 @@
 #include <utf8proc.h>
 
 #include <cstring>
-#include <future>
 #include <numeric>
+#include <optional>
 
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/host/background.hpp"
+#include "harness/runtime/host/streaming.hpp"
 #include "harness/runtime/parallel.hpp"
 
 namespace breakeven::python {
@@ -151,26 +153,27 @@ void Gatherer::for_each_batch(const Texts& texts, const std::function<void(Batch
   constexpr std::size_t units_a_thread = std::size_t{4} << 20;
   constexpr std::size_t units_a_gpu = std::size_t{128} << 20;
   const std::size_t most_units = place_.gpu >= 0 ? units_a_gpu : units_a_thread * place_.threads;
+  // The thread that waits for the GPU keeps a core busy.
+  const int threads = std::max(1, place_.threads - (place_.gpu >= 0 ? 1 : 0));
   const AtPlace at(place_);
   SignalCheck check_signals;
   std::size_t in_hand = 0;
-  std::future<void> last_batch;
+  std::optional<Background> driver;
   for (std::span<const Text> rest = texts.all(); !rest.empty(); check_signals()) {
     std::size_t count = 0;
     std::size_t units = 0;
     while (count < rest.size() && units < most_units) units += rest[count++].size + 1;
     const std::span<const Text> some = rest.first(count);
     rest = rest.subspan(count);
-    // The thread that waits for the GPU keeps a core busy.
-    const int threads = std::max(1, place_.threads - (last_batch.valid() ? 1 : 0));
     Buffer& buffer = buffers_.at(in_hand);
     const Batch batch = can_stay_in_place(some) ? view(some, buffer) : gather(some, units, buffer, threads);
-    if (last_batch.valid()) last_batch.get();
+    if (driver) driver->wait();
     if (place_.gpu < 0 || rest.empty()) {
       take(batch);
       continue;
     }
-    last_batch = std::async(std::launch::async, [this, &take, batch] {
+    if (!driver) driver.emplace(place_.threads);
+    driver->start([this, &take, batch] {
       const AtPlace there(place_);
       take(batch);
     });
@@ -197,17 +200,14 @@ Gatherer::Batch Gatherer::view(std::span<const Text> texts, Buffer& buffer) {
 
 Gatherer::Batch Gatherer::gather(std::span<const Text> texts, std::size_t units, Buffer& buffer, int threads) const {
   constexpr std::size_t units_a_task = std::size_t{128} << 10;
-  const auto for_each_text = [&](const auto& work) {
-    const auto work_on_some = [&](std::size_t first, std::size_t count) {
-      for (std::size_t i = first; i < first + count; ++i) work(i);
-    };
-    parallel_for(texts.size(), divide_up(texts.size() * units_a_task, units), work_on_some, threads);
-  };
+  const std::size_t texts_a_task = divide_up(texts.size() * units_a_task, units);
   buffer.offsets.resize(texts.size() + 1);
   buffer.offsets[0] = 0;
-  for_each_text([&](std::size_t i) {
-    buffer.offsets[i + 1] = with_units(texts[i], [](auto some) { return utf8_size(some); }) + 1;
-  });
+  const auto measure = [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i)
+      buffer.offsets[i + 1] = with_units(texts[i], [](auto some) { return utf8_size(some); }) + 1;
+  };
+  parallel_for(texts.size(), texts_a_task, measure, threads);
   std::partial_sum(buffer.offsets.begin(), buffer.offsets.end(), buffer.offsets.begin());
 
   const std::size_t bytes = buffer.offsets[texts.size()];
@@ -216,12 +216,25 @@ Gatherer::Batch Gatherer::gather(std::span<const Text> texts, std::size_t units,
     buffer.text.resize(bytes + bytes / 8);
     if (place_.gpu >= 0) buffer.text.pin();
   }
-  for_each_text([&](std::size_t i) {
-    char* const start = buffer.text.data() + buffer.offsets[i];
-    char* const end = with_units(texts[i], [&](auto some) { return write_utf8(some, start); });
-    *end = '\n';
-    if (rules_.rewrite != nullptr) rules_.rewrite({start, end});
-  });
+  const auto write = [&](std::size_t first, std::size_t count) {
+    char* const place = buffer.text.data() + buffer.offsets[first];
+    const std::size_t size = buffer.offsets[first + count] - buffer.offsets[first];
+    // A GPU reads the text from memory, so it is made in the cache and then stored past it. That spares a read of each
+    // line, and the memory's speed is what limits the whole call.
+    constexpr std::size_t most_cached_bytes = 4 * units_a_task;
+    const bool streams = place_.gpu >= 0 && size <= most_cached_bytes;
+    thread_local std::vector<char> cached;
+    if (streams) cached.resize(most_cached_bytes);
+    char* start = streams ? cached.data() : place;
+    for (const Text text : texts.subspan(first, count)) {
+      char* const end = with_units(text, [&](auto some) { return write_utf8(some, start); });
+      *end = '\n';
+      if (rules_.rewrite != nullptr) rules_.rewrite({start, end});
+      start = end + 1;
+    }
+    if (streams) stream_copy(reinterpret_cast<std::byte*>(place), reinterpret_cast<std::byte*>(cached.data()), size);
+  };
+  parallel_for(texts.size(), texts_a_task, write, threads);
   return {{buffer.text.data(), buffer.offsets.data(), texts.size()}, rules_.rewrite != nullptr};
 }
 

@@ -114,6 +114,7 @@ Vectoriser::Vectoriser(tfidf::Options rules, Place place, bool prunes)
     : place_(place), gatherer_(place, gathering_for(rules)) {
   rules.backend = place.backend();
   rules.threads = place.threads;
+  rules.tuned.pins_result = false;  // Python takes the arrays away
   if (prunes) rules.pruning.choose = [this](const auto&... arguments) { return ask_python(choose_, arguments...); };
   engine_ = make_at(place, [&] { return tfidf::make_engine(rules); });
 }

@@ -1,4 +1,6 @@
 // The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
+#include <optional>
+
 #include "harness/runtime/cuda/scopes.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
@@ -210,7 +212,11 @@ class TunedEngine final : public DeviceEngine {
 
   void complete() override {
     const DeviceScope scope(device_);
-    if (!store_.has_parked()) return download(make_matrix(), matrix_, state_.stream);
+    if (!store_.has_parked()) {
+      if (options_.tuned.pins_result) return download(make_matrix(), matrix_, state_.stream);
+      if (!staged_download_) staged_download_.emplace(options_.threads);
+      return (*staged_download_)(make_matrix(), matrix_, state_.stream);
+    }
     store_.park(documents_, matrix_);
     download_terms(order_terms(), matrix_, state_.stream);
     store_.write_parked(writer_, weigher(), matrix_);
@@ -230,6 +236,7 @@ class TunedEngine final : public DeviceEngine {
   RowStore store_;
   MatrixWriter writer_;
   DeviceReweigher reweigher_;
+  std::optional<StagedDownload> staged_download_;
   /// It has terms only.
   Matrix pruned_;
 };

@@ -1,10 +1,14 @@
 #include "impls/tfidf/cuda/tuned_store.hpp"
 
+#include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/phases.hpp"
 #include "impls/tfidf/tfidf.hpp"
 
 namespace breakeven::tfidf {
 namespace {
+
+constexpr std::size_t staged_chunk_bytes = std::size_t{1} << 20;
+constexpr int staged_lanes = 2;
 
 template <class T>
 void fetch_pinned(HostArray<T>& array, const T* source, std::size_t count, cudaStream_t stream) {
@@ -22,24 +26,64 @@ void fetch_at(HostArray<Host>& array, std::size_t first, const Device* source, s
   copy_async(array.data() + first, source, count * sizeof(Host), stream);
 }
 
+/// These two call `fetch(array, source, count)` for each array of the terms, or of the rows.
+template <class Fetch>
+void fetch_terms(const DeviceMatrix& source, Matrix& destination, const Fetch& fetch) {
+  const bool has_terms = source.term_offsets != nullptr;
+  destination.model_terms = has_terms ? 0 : source.terms;
+  fetch(destination.term_offsets, source.term_offsets, has_terms ? source.terms + 1 : 0);
+  fetch(destination.term_text, source.term_text, source.term_bytes);
+  fetch(destination.frequencies, source.frequencies, has_terms ? source.terms : 0);
+}
+
+template <class Fetch>
+void fetch_rows(const DeviceMatrix& source, Matrix& destination, const Fetch& fetch) {
+  fetch(destination.columns, source.columns, source.entries);
+  fetch(destination.values, source.values, source.entries);
+  fetch(destination.row_offsets, source.row_offsets, source.documents + 1);
+}
+
 }  // namespace
 
 void download_terms(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream) {
-  const bool has_terms = source.term_offsets != nullptr;
-  destination.model_terms = has_terms ? 0 : source.terms;
-  fetch_pinned(destination.term_offsets, source.term_offsets, has_terms ? source.terms + 1 : 0, stream);
-  fetch_pinned(destination.term_text, source.term_text, source.term_bytes, stream);
-  fetch_pinned(destination.frequencies, source.frequencies, has_terms ? source.terms : 0, stream);
+  fetch_terms(source, destination, [&](auto&&... what) { fetch_pinned(what..., stream); });
 }
 
 void download(const DeviceMatrix& source, Matrix& destination, StreamHandle stream) {
   device_phase(phases::dma, stream, 0, [&] {
-    fetch_pinned(destination.columns, source.columns, source.entries, stream);
-    fetch_pinned(destination.values, source.values, source.entries, stream);
-    fetch_pinned(destination.row_offsets, source.row_offsets, source.documents + 1, stream);
+    fetch_rows(source, destination, [&](auto&&... what) { fetch_pinned(what..., stream); });
     download_terms(source, destination, stream);
   });
   synchronize(stream);
+}
+
+StagedDownload::StagedDownload(int threads)
+    : pipeline_({.output_bytes = staged_chunk_bytes, .lanes = staged_lanes, .threads = threads},
+                {phases::dma, phases::dma, phases::dma, phases::dma}) {}
+
+template <class T>
+void StagedDownload::fetch(HostArray<T>& array, const T* source, std::size_t count) {
+  array.resize(count);
+  const std::span bytes = std::as_writable_bytes(std::span(array.data(), count));
+  const auto locate = [&](std::size_t index) {
+    const std::span rest = bytes.subspan(index * staged_chunk_bytes);
+    return StagedPipeline::Chunk{.output = rest.first(std::min(rest.size(), staged_chunk_bytes))};
+  };
+  const auto find_on_gpu = [&](std::size_t index, std::byte* /*lane*/, cudaStream_t /*stream*/) {
+    return reinterpret_cast<const std::byte*>(source) + index * staged_chunk_bytes;
+  };
+  pipeline_.run({.chunks = divide_up(bytes.size(), staged_chunk_bytes),
+                 .stage_input = false,
+                 .stage_output = true,
+                 .locate = locate,
+                 .process = find_on_gpu});
+}
+
+void StagedDownload::operator()(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream) {
+  synchronize(stream);
+  const auto staged = [this](auto&&... what) { fetch(what...); };
+  fetch_rows(source, destination, staged);
+  fetch_terms(source, destination, staged);
 }
 
 void RowStore::clear() {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "harness/runtime/pipeline.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {
@@ -44,6 +45,21 @@ class RowStore {
   std::vector<Batch> batches_;
   HostArray<std::uint32_t> parked_lengths_;
   std::size_t parked_entries_ = 0;
+};
+
+/// Brings matrices to memory that is not pinned, through small pinned buffers on several threads.
+class StagedDownload {
+ public:
+  explicit StagedDownload(int threads);
+
+  /// Waits for the stream, and for the copy.
+  void operator()(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream);
+
+ private:
+  template <class T>
+  void fetch(HostArray<T>& array, const T* source, std::size_t count);
+
+  StagedPipeline pipeline_;
 };
 
 void download_terms(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream);

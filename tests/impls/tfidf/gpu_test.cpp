@@ -95,11 +95,12 @@ BOOST_AUTO_TEST_CASE(a_model_and_ngrams_apply_in_gpu_memory) {
 }
 
 BOOST_AUTO_TEST_CASE(settings_change_no_result) {
-  for (Options options : {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
-                          tuned({.scan_threads = 992, .row_threads = 512, .row_slots = 4096}),
-                          paper(Method::paper_atomic, {.document_threads = 7, .overlap = false}),
-                          paper(Method::paper_atomic, {.occurrence_blocks = 1}),
-                          paper(Method::paper_nonatomic, {.document_threads = 1, .occurrence_blocks = 7})}) {
+  for (Options options :
+       {tuned({.scan_threads = 32, .row_threads = 32, .row_slots = 256}),
+        tuned({.scan_threads = 992, .row_threads = 512, .row_slots = 4096}), tuned({.pins_result = false}),
+        paper(Method::paper_atomic, {.document_threads = 7, .overlap = false}),
+        paper(Method::paper_atomic, {.occurrence_blocks = 1}),
+        paper(Method::paper_nonatomic, {.document_threads = 1, .occurrence_blocks = 7})}) {
     options.stem = false;
     options.stop_words = {"É, a's", "中文"};
     options.pruning.min_df = 2;
@@ -235,6 +236,10 @@ BOOST_AUTO_TEST_CASE(colliding_hashes_merge_no_terms) {
 
 BOOST_AUTO_TEST_CASE(a_million_marks_on_one_letter) {
   for (const Options& options : {tuned(), paper(Method::paper_atomic)}) sorts_a_long_run_of_marks(options, 1'000'000);
+}
+
+BOOST_AUTO_TEST_CASE(a_result_that_is_not_pinned_comes_in_many_chunks) {
+  matches_oracle({distinct_words(0, 400'000), distinct_words(300'000, 400'000), "one"}, tuned({.pins_result = false}));
 }
 
 BOOST_AUTO_TEST_CASE(similarity_outgrows_shared_memory) { finds_similar_documents(Backend::cuda, 8000); }
