@@ -10,6 +10,14 @@
 #define BREAKEVEN_HOST_DEVICE
 #endif
 
+/// Stands before a loop that a GPU should not unroll. A long kernel that each warp runs only once waits mostly for its
+/// own instructions.
+#ifdef __CUDA_ARCH__
+#define BREAKEVEN_ROLLED _Pragma("unroll 1")
+#else
+#define BREAKEVEN_ROLLED
+#endif
+
 struct CUstream_st;
 
 namespace breakeven {

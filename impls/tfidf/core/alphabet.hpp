@@ -106,6 +106,7 @@ struct AlphabetView {
     const unsigned bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
     if (lead < 0xc2 || lead > 0xf4 || end - at < static_cast<std::ptrdiff_t>(bytes)) return {0, 1, {}};
     char32_t code = lead & (0x7f >> bytes);
+    BREAKEVEN_ROLLED
     for (unsigned i = 1; i < bytes; ++i) {
       if (!is_continuation(at[i])) return {0, 1, {}};
       code = code << 6 | (at[i] & 0x3f);

@@ -12,6 +12,7 @@ BREAKEVEN_HOST_DEVICE inline unsigned write_utf8(char32_t code, char* out) {
   const unsigned trailing = utf8_bytes(code) - 1;
   // The first byte has a leading one for each byte: with two trailing bytes, 0xff80 >> 2 ends in 1110 0000.
   *out = static_cast<char>(trailing == 0 ? code : 0xff80 >> trailing | code >> 6 * trailing);
+  BREAKEVEN_ROLLED
   for (unsigned i = 1; i <= trailing; ++i) out[i] = static_cast<char>(0x80 | (code >> 6 * (trailing - i) & 0x3f));
   return trailing + 1;
 }
@@ -92,6 +93,7 @@ class Composer {
   BREAKEVEN_HOST_DEVICE void insert(std::size_t place, char32_t code) {
     const unsigned bytes = utf8_bytes(code);
     if (length_ + bytes <= room_) {
+      BREAKEVEN_ROLLED
       for (std::size_t i = length_; i > place; --i) out_[i - 1 + bytes] = out_[i - 1];
       write_utf8(code, out_ + place);
     }
@@ -176,6 +178,7 @@ BREAKEVEN_HOST_DEVICE inline std::size_t take_token(const AlphabetView& alphabet
   const char* token = at;
   const std::size_t most = end - token;
   std::size_t length = 0;
+  BREAKEVEN_ROLLED
   for (; length < most && alphabet.has_ascii(token[length]); ++length) out[length] = alphabet.fold_ascii(token[length]);
   at = token + length;
   return at == end || is_ascii(*at) ? length : take_rest(alphabet, token, at, end, out);

@@ -12,6 +12,7 @@ namespace breakeven::tfidf {
 struct Suffix {
   template <std::size_t size>
   BREAKEVEN_HOST_DEVICE consteval Suffix(const char (&text)[size]) : length(size - 1) {
+    BREAKEVEN_ROLLED
     for (std::size_t i = 0; i < length; ++i) letters = letters << 8 | static_cast<std::uint8_t>(text[i]);
   }
   std::uint64_t letters = 0;
@@ -43,6 +44,7 @@ class Porter {
     length_ = length;
     tail_ = 0;
     // Always eight steps, so that no branch depends on the length.
+    BREAKEVEN_ROLLED
     for (std::size_t back = 0; back < 8; ++back) {
       const std::uint64_t is_there = back < length ? 1 : 0;
       tail_ |= is_there * static_cast<std::uint8_t>(word_[is_there * (length - 1 - back)]) << 8 * back;
@@ -68,6 +70,7 @@ class Porter {
   /// In a row of y's, consonants and vowels alternate, starting from the letter before them.
   BREAKEVEN_HOST_DEVICE bool is_consonant(std::size_t at) const {
     std::size_t i = at;
+    BREAKEVEN_ROLLED
     while (i > 0 && word_[i] == 'y') --i;
     return is_vowel(word_[i], false) == ((at - i) % 2 == 1);
   }
@@ -76,6 +79,7 @@ class Porter {
   BREAKEVEN_HOST_DEVICE int measure(std::size_t length) const {
     int count = 0;
     bool after_vowel = false;
+    BREAKEVEN_ROLLED
     for (std::size_t i = 0; i < length && count < 2; ++i) {
       const bool vowel = is_vowel(word_[i], i > 0 && !after_vowel);
       count += static_cast<int>(after_vowel && !vowel);
@@ -85,6 +89,7 @@ class Porter {
   }
 
   BREAKEVEN_HOST_DEVICE bool has_vowel(std::size_t length) const {
+    BREAKEVEN_ROLLED
     for (std::size_t i = 0; i < length; ++i) {
       if (is_vowel(word_[i], i > 0)) return true;
     }
@@ -116,6 +121,7 @@ class Porter {
   BREAKEVEN_HOST_DEVICE void apply_rule(int least_measure) {
     std::size_t length = length_ - rule_.suffix_length;
     if (measure(length) < least_measure) return;
+    BREAKEVEN_ROLLED
     for (int shift = 24; shift >= 0; shift -= 8) {
       if (const auto letter = static_cast<char>(rule_.by >> shift); letter != 0) word_[length++] = letter;
     }
