@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from . import units
 from .intervals import estimate_mean
 from .results import SPEEDS, Estimate, Experiment, Json, Row
-from .selection import Bounds, cases_of, evaluate, within
+from .selection import Bounds, cases_of, evaluate, pair_up, within
 
 HOLDS = "holds"
 IN_DIRECTION = "holds in direction"
@@ -102,6 +102,10 @@ def why_no_value(experiment: Experiment, statement: Json) -> str:
     sides = [{**statement, "of": statement[side], "over": None} for side in ("of", "over") if statement[side]]
     if not all(cases_of(experiment, side) for side in sides):
         return "this run lacks its cases"
+    if len(sides) == 2 and statement["reduce"] != "best":
+        pairs = pair_up(experiment, *(cases_of(experiment, side) for side in sides))
+        if not all(partners for _, partners in pairs):
+            return f"a case of `of` has none of `over` with the same {experiment.x}"
     lacking = [row for row in rows if row["median_s"] is None] or rows
     return next((row.text("note") for row in lacking if row["note"]), "its cases lack that measure")
 

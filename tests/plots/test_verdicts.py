@@ -49,6 +49,12 @@ def test_a_size_with_a_disturbed_case_is_left_out_of_the_break_even(tmp_path, ca
     assert payoff.answer == "no, for a size of 1 KiB to 2 KiB; 1 disturbed and left out"
 
 
+def test_a_case_without_a_partner_is_named_as_the_reason(tmp_path):
+    [experiment] = make_run(tmp_path).experiments
+    judged = judge_claim(experiment, statement(GPU, {**OMP, "size": [1024, 2048]}))
+    assert (judged.verdict, judged.reason) == ("not measured", "a case of `of` has none of `over` with the same size")
+
+
 def test_two_processes_are_counted_and_give_a_claim_no_interval(tmp_path):
     make_run(tmp_path)
     [experiment] = with_processes(tmp_path, lambda case: (1, 1.01)).experiments

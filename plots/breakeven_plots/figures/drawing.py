@@ -50,7 +50,7 @@ def panel_height(chart: Chart, panel: Panel, inches: float) -> float:
 
 def legend_columns(labels: list[str], inches: float) -> int:
     """As many as fit, where each is as wide as its longest label and the handle."""
-    handle = 6
+    handle = 8  # with the gaps on both sides, in characters
     for columns in range(min(4, len(labels)), 1, -1):
         rows = math.ceil(len(labels) / columns)
         widths = (max(map(len, labels[first : first + rows])) + handle for first in range(0, len(labels), rows))

@@ -198,6 +198,8 @@ class PanelDrawing:
     def label_groups(self, labels: list[str]) -> None:
         axis = self.axes.yaxis if self.is_flat else self.axes.xaxis
         room = 24 if self.is_flat else max(4, int(scales.CHARACTERS_AN_INCH * self.inches / len(labels)))
+        # A repeated set breaks before its count, and never within it.
+        labels = [label.replace("*", " *") if len(label) > room else label for label in labels]
         texts = [textwrap.fill(label, room, break_long_words=self.is_flat) for label in labels]
         axis.set_ticks(range(len(labels)), texts, fontsize=7)
         axis.set_ticks([place + 0.5 for place in range(len(labels) - 1)], minor=True)
