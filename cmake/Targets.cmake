@@ -120,12 +120,12 @@ function(breakeven_library name)
   endif()
 endfunction()
 
-# Adds the library of the workload in the current folder: its public headers, core/ with its subfolders, cpu/ and cuda/.
+# Adds the library of the workload in the current folder: its public headers, cpu/, and core/ and cuda/ with their subfolders.
 # It takes PUBLIC and PRIVATE, as above.
 function(breakeven_workload_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
   file(GLOB headers CONFIGURE_DEPENDS *.hpp)
-  breakeven_sources_in(cuda_sources cuda)
+  breakeven_sources_in(cuda_sources cuda cuda/*)
   file(GLOB stand_in CONFIGURE_DEPENDS cuda/absent.cpp)
   breakeven_library(${name} FOLDERS core core/* cpu WITH_CUDA ${cuda_sources} WITHOUT_CUDA ${stand_in} HEADERS ${headers}
                     PUBLIC breakeven::runtime ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})

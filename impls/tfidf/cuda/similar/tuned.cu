@@ -2,7 +2,7 @@
 // memory, each of which stands for many documents. No product is negative, so a counter is an upper bound for each of
 // them. Only a document whose counter reaches the *bar*, the score of the last of the best so far, is scored exactly.
 #include "harness/runtime/cuda/block.cuh"
-#include "impls/tfidf/cuda/similar.hpp"
+#include "impls/tfidf/cuda/similar/search.hpp"
 
 namespace breakeven::tfidf {
 namespace {

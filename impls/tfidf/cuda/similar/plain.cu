@@ -2,7 +2,7 @@
 // the sums need no atomics.
 #include "harness/runtime/cuda/block.cuh"
 #include "harness/runtime/device_array.hpp"
-#include "impls/tfidf/cuda/similar.hpp"
+#include "impls/tfidf/cuda/similar/search.hpp"
 
 namespace breakeven::tfidf {
 namespace {

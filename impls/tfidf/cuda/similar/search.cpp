@@ -1,4 +1,4 @@
-#include "impls/tfidf/cuda/similar.hpp"
+#include "impls/tfidf/cuda/similar/search.hpp"
 
 #include <ranges>
 
