@@ -41,6 +41,7 @@ struct Neighbours {
   std::size_t most = 0;  ///< the room that each document has in `all`
   std::vector<Neighbour> all;
   std::vector<std::uint32_t> counts;  ///< how much of its room each document uses
+  std::size_t left_to_host = 0;       ///< on cuda, the documents whose neighbours the CPU has found
 
   /// Returns a document's neighbours, as a view of `all`.
   std::span<const Neighbour> of(std::size_t document) const { return {all.data() + document * most, counts[document]}; }

@@ -44,6 +44,8 @@ class HostInstance final : public JobInstance<Job> {
 
   Work work() const override {
     Work work = job_.work;
+    // The documents are taken to be equally long.
+    work.host_fallback_bytes = work.bytes / work.items * neighbours_.left_to_host;
     if (job_.options.method == Method::tuned && vectorises_) {
       work.counters["host_memory_factor"] =
           1 + static_cast<double>(engine_->row_store_bytes()) / static_cast<double>(matrix_->bytes());

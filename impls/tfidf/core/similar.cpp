@@ -79,6 +79,7 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
   std::vector<std::uint32_t> left;
   if (search.backend == Backend::cuda) {
     left = find_similar_on_gpu(scoring, search.is_plain, threads, result);
+    result.left_to_host = left.size();
   } else {
     left.resize(documents);
     std::iota(left.begin(), left.end(), 0);

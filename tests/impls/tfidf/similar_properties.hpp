@@ -111,6 +111,7 @@ inline OwnedRows copes_with_a_term_in_every_document(Backend backend) {
   const Neighbours found = find_similar(rows.all(), rows.all(), {.most = 4, .backend = backend, .skips_own = true});
   const std::vector<std::uint32_t> expected{999, 1001, 0, 1};
   BOOST_TEST(std::ranges::equal(found.of(1000), expected, {}, &Neighbour::document));
+  BOOST_TEST(found.left_to_host == (backend == Backend::cuda ? documents : 0));
   return rows;
 }
 

@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_text_that_arrives_on_the_gpu_is_counted_or_left_to_the_ho
                                   std::string("<r></r><r/>"), std::string("<r><a></b></r>"), std::string("<r><a>"),
                                   std::string("<!DOCTYPE r [<!ENTITY e '<a/>'>]><r>&e;</r>"),
                                   "<?xml version='1.0'?><!-- <a> --><r>" + tricky + "</r>\n<!-- <b> -->",
-                                  "<r><" + long_name + "><a/><a/></" + long_name + "></r>"}) {
+                                  fmt::format("<r><{0}><a/><a/></{0}></r>", long_name)}) {
     for (const std::size_t block_bytes : {1, 7, 1000})
       BOOST_TEST(counts_on_gpu(text, block_bytes, {}) == counts_on_host(text, true), text << " by " << block_bytes);
   }
