@@ -6,8 +6,10 @@ namespace breakeven {
 struct InputWorkers {
   /// Zero means all that the process may use.
   int threads = 0;
-  /// The number of a GPU that the user has asked for, or -1.
+  /// The number of a GPU that may be used, or -1.
   int gpu = -1;
+  /// The user has not asked for that GPU. So it may be missing or full, and a file must make up for starting it.
+  bool gpu_is_unasked = false;
 };
 
 /// It applies to the input that this thread opens.

@@ -37,6 +37,12 @@ struct Properties {
 /// Describes this thread's GPU, with the memory that is free now.
 Properties properties();
 
+/// Selects `device` for a user who has not asked for a GPU. Returns false if it cannot be used or has little room.
+inline bool select_unasked(int device) {
+  constexpr std::size_t least_free_bytes = std::size_t{2} << 30;
+  return select(device).empty() && properties().free_bytes >= least_free_bytes;
+}
+
 /// Waits for all work on this thread's GPU, and throws if any of it faulted.
 void synchronize();
 

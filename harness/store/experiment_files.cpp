@@ -205,9 +205,8 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
       cells["ceiling_share"] = fmt::format("{:.4g}", share);
       cells["binding_ceiling"] = floor->ceiling;
       const bool is_on_host = floor->ceiling.starts_with("host_read") || floor->ceiling.starts_with("host_copy");
-      // The inner caches add to the last one, and holding a part of the data helps too.
-      const bool is_cached = is_on_host && share <= most_from_a_cache &&
-                             work.traffic.host_read + work.traffic.host_write <= 2 * cache_bytes_;
+      const bool is_cached =
+          is_on_host && share <= most_from_a_cache && work.traffic.host_read + work.traffic.host_write <= cache_bytes_;
       if (share > suspicious_share) {
         result.add_note(
             is_cached ? "faster than memory, since its data fit the CPU's cache"

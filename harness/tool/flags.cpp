@@ -64,16 +64,22 @@ Backend EngineFlags::given_backend() const {
   return has_backend() ? parse_enum<Backend>("backend", backend_, offered) : Backend::omp;
 }
 
+bool EngineFlags::is_left_open() const {
+  return !has_backend() && !has_threads() && variant_ == "tuned" && gpu::built();
+}
+
 void EngineFlags::apply_to_input() const {
   const Backend backend = given_backend();
+  // With another --device and no --backend, choose_backend() may tell the user that no GPU is used.
+  const bool offers_gpu = is_left_open() && device() == 0;
   input_workers = {.threads = backend == Backend::seq && !has_threads() ? 1 : threads(),
-                   .gpu = backend == Backend::cuda ? device() : -1};
+                   .gpu = backend == Backend::cuda || offers_gpu ? device() : -1,
+                   .gpu_is_unasked = offers_gpu};
 }
 
 bool EngineFlags::tries_gpu(const std::function<double()>& input_bytes) const {
   if (has_backend()) return given_backend() == Backend::cuda;
-  const bool is_open = !has_threads() && variant_ == "tuned" && offer_.gpu_from > 0;
-  return is_open && gpu::built() && input_bytes && input_bytes() >= offer_.gpu_from;
+  return is_left_open() && offer_.gpu_from > 0 && input_bytes && input_bytes() >= offer_.gpu_from;
 }
 
 Backend EngineFlags::choose_backend(const std::function<double()>& input_bytes) const {
@@ -88,9 +94,7 @@ Backend EngineFlags::choose_backend(const std::function<double()>& input_bytes) 
     use_gpu(wanted);
     return Backend::cuda;
   }
-  constexpr double least_free_bytes = 0x1p31;
-  const auto has_room = [&] { return static_cast<double>(gpu::properties().free_bytes) >= least_free_bytes; };
-  if (pays && gpu::select(wanted).empty() && has_room()) return Backend::cuda;
+  if (pays && gpu::select_unasked(wanted)) return Backend::cuda;
   if (wanted != 0) tell({"--device is not used, as this runs on the CPU; --backend cuda takes the GPU"});
   return given_backend();
 }

@@ -58,8 +58,8 @@ class EngineFlags {
   /// What was given, or omp.
   Backend given_backend() const;
 
-  /// Keeps the decompression of what this thread opens to the threads that were given, and lets it use a GPU that was
-  /// asked for.
+  /// Keeps the decompression of what this thread opens to the threads that were given, and lets it use a GPU unless
+  /// the flags rule that out.
   void apply_to_input() const;
 
   /// Returns the backend to use, and selects the GPU if that is cuda. Unasked, it takes a GPU only if one can be used,
@@ -72,6 +72,9 @@ class EngineFlags {
   bool tries_gpu(const std::function<double()>& input_bytes = {}) const;
 
  private:
+  /// Whether the flags leave the tool free to take a GPU.
+  bool is_left_open() const;
+
   EngineOffer offer_;
   std::string backend_;
   std::string variant_ = "tuned";

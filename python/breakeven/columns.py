@@ -19,8 +19,9 @@ GPU_FROM_MAP = 8 << 20
 _engines: Pool[native.Recoder] = Pool()
 
 
-def _is_integer(array: Any) -> bool:
-    return str(array.dtype).removeprefix("torch.").startswith(("int", "uint"))
+@functools.lru_cache  # naming a dtype takes as long as a GPU needs for 10 MB
+def _is_integer(dtype: Any) -> bool:
+    return str(dtype).removeprefix("torch.").startswith(("int", "uint"))
 
 
 def _is_within_32_bits(array: Any) -> bool:
@@ -29,15 +30,13 @@ def _is_within_32_bits(array: Any) -> bool:
 
 def _as_words(column: Any, mapping: Any, int32: Any, cast: Any) -> tuple[Any, Any]:
     """Returns both as flat arrays of int32. Those of four bytes are viewed, and others are converted."""
-    if column.dtype == int32 and mapping.dtype == int32 and column.ndim == mapping.ndim == 1:
-        return column, mapping  # naming a dtype takes as long as a GPU needs for 10 MB
-    if not _is_integer(column) and 0 not in column.shape:
+    if not _is_integer(column.dtype) and 0 not in column.shape:
         raise TypeError(f"the column must hold integers without nulls, not {column.dtype}")
     if mapping.ndim != 1:
         raise ValueError("the mapping must have one dimension")
     if column.itemsize != 4 and not _is_within_32_bits(column):
         raise IndexError(f"a reference is out of range: the map has {len(mapping)} entries")
-    if mapping.itemsize != 4 and not (_is_integer(mapping) and _is_within_32_bits(mapping)):
+    if mapping.itemsize != 4 and not (_is_integer(mapping.dtype) and _is_within_32_bits(mapping)):
         raise TypeError(
             f"the mapping's values must have four bytes or be integers that fit int32; these are {mapping.dtype}"
         )

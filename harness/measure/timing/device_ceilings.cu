@@ -125,8 +125,7 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
   ceilings["host_to_device"] = transfer_rate(upload, device_in.data(), mapped_in);
   ceilings["device_to_host"] =
       transfer_rate(engine_copy(host_out.data(), device_out.data()), mapped_out, device_out.data());
-  // Some hosts are a quarter faster both ways in pieces, as a pipeline sends them, or on memory that they have just
-  // met.
+  // Pipelines have beaten one large copy each way by up to a quarter, so their way of copying in pieces is tried too.
   const auto in_pieces = [&](std::size_t bytes) {
     constexpr std::size_t piece_bytes = std::size_t{8} << 20;
     const auto enqueue = [&] {

@@ -50,10 +50,11 @@ Options options_for(datasets::ByteStream& source) {
   const auto extent = source.unread_extent();
   const std::uint64_t size = extent ? extent->end - extent->first : UINT64_MAX;
   // Where threads read files side by side, each keeps to itself.
-  const Backend backend = omp_in_parallel() != 0 || size < least_threaded_bytes ? Backend::seq
-                          : input_workers.gpu >= 0 && size >= least_gpu_bytes   ? Backend::cuda
-                                                                                : Backend::omp;
-  return {.backend = backend, .threads = input_workers.threads};
+  if (omp_in_parallel() != 0 || size < least_threaded_bytes) return {.backend = Backend::seq};
+  const auto [threads, gpu, is_unasked] = input_workers;
+  const bool takes_gpu = gpu >= 0 && (is_unasked ? extent && size >= gpu_pays_from_bytes && gpu::select_unasked(gpu)
+                                                 : size >= least_gpu_bytes);
+  return {.backend = takes_gpu ? Backend::cuda : Backend::omp, .threads = threads};
 }
 
 datasets::Stream open_with_workers(datasets::Stream source) {

@@ -41,7 +41,8 @@ class Bzip2Tool final : public Command {
     if (!prints) file.emplace(out_);
 
     const JobProgress progress([this] { return size_on_disk(path_); }, prints);
-    Reader reader(std::move(source), {.backend = engine_.choose_backend(), .threads = threads}, engine_.device(),
+    const Backend backend = engine_.choose_backend([this] { return size_on_disk(path_); });
+    Reader reader(std::move(source), {.backend = backend, .threads = threads}, engine_.device(),
                   Reader::Padding::refused);
     for (std::string_view text; !(text = reader.next()).empty();) {
       prints ? print_now(text) : file->write(bytes_of(text));
@@ -53,7 +54,7 @@ class Bzip2Tool final : public Command {
  private:
   std::string path_;
   std::string out_;
-  EngineFlags engine_{{.variants = {"tuned"}, .variants_help = "tuned"}};
+  EngineFlags engine_{{.variants = {"tuned"}, .variants_help = "tuned", .gpu_from = gpu_pays_from_bytes}};
 };
 
 }  // namespace

@@ -124,13 +124,17 @@ __global__ void __launch_bounds__(score_warps* warp_threads)
   }
 }
 
-/// A block takes each document, and advances the cursor of each of its words. With `fills`, it writes an entry there.
-template <bool fills>
-__global__ void tuned_visit_words(SparseRows documents, std::uint64_t* cursors, Pieces pieces) {
+/// In both of these, a block takes each document.
+__global__ void tuned_count_documents(SparseRows documents, std::uint64_t* counts) {
+  const std::uint64_t end = documents.ends[blockIdx.x];
+  for (std::uint64_t i = documents.offsets[blockIdx.x] + threadIdx.x; i < end; i += blockDim.x)
+    atomic_add(&counts[documents.indices[i]], 1);
+}
+
+__global__ void tuned_list_documents(SparseRows documents, std::uint64_t* cursors, Pieces pieces) {
   const std::uint64_t end = documents.ends[blockIdx.x];
   for (std::uint64_t i = documents.offsets[blockIdx.x] + threadIdx.x; i < end; i += blockDim.x) {
     const std::uint64_t at = atomic_add(&cursors[documents.indices[i]], 1);
-    if (!fills) continue;
     pieces.indices[at] = blockIdx.x;
     pieces.weights[at] = documents.weights[i];
   }
@@ -169,12 +173,16 @@ void find_leads(const Triple* triples, std::size_t count, const float* semantic,
          model, leads);
 }
 
+void count_documents(SparseRows documents, std::uint64_t* counts, cudaStream_t stream) {
+  launch("tuned_count_documents", tuned_count_documents, {documents.rows, block_threads}, stream, documents, counts);
+}
+
 void transpose(SparseRows documents, std::uint32_t words, std::uint64_t* cursors, const Pieces& pieces,
                cudaStream_t stream) {
-  const Grid grid{documents.rows, block_threads};
-  launch("tuned_visit_words", tuned_visit_words<false>, grid, stream, documents, cursors, pieces);
+  count_documents(documents, cursors, stream);
   launch("tuned_place_words", tuned_place_words, threads_for(words), stream, words, cursors, pieces);
-  launch("tuned_visit_words", tuned_visit_words<true>, grid, stream, documents, cursors, pieces);
+  launch("tuned_list_documents", tuned_list_documents, {documents.rows, block_threads}, stream, documents, cursors,
+         pieces);
 }
 
 }  // namespace breakeven::ssi::tuned

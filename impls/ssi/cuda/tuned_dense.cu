@@ -183,15 +183,11 @@ __global__ void __launch_bounds__(dense_block_threads, 1) tuned_multiply_dense(D
   }
 }
 
-__global__ void tuned_count_documents(const std::uint32_t* words, std::size_t entries, std::uint32_t* counts) {
-  if (thread_index() < entries) atomic_add(counts + words[thread_index()], 1);
-}
-
-/// Replaces each word's count of documents by its column in the block. `columns[words]` counts the words that want one.
+/// Gives each word with enough documents a column in the block. `columns[words]` counts the words that want one.
 __global__ void tuned_choose_words(std::uint32_t words, std::uint32_t least_documents, std::uint32_t most_columns,
-                                   std::uint32_t* columns, std::uint32_t* common_words) {
+                                   const std::uint64_t* counts, std::uint32_t* columns, std::uint32_t* common_words) {
   const auto word = static_cast<std::uint32_t>(thread_index());
-  const bool is_common = word < words && columns[word] >= least_documents;
+  const bool is_common = word < words && counts[word] >= least_documents;
   const std::uint32_t column = warp_reserve(columns + words, is_common ? 1 : 0);
   const bool is_taken = is_common && column < most_columns;
   if (word < words) columns[word] = is_taken ? column : not_common;
@@ -245,10 +241,9 @@ SparseRows DenseBlock::take_common_words(SparseRows documents, std::size_t entri
   const std::size_t column_bytes = std::size_t{padded_tiles(documents_)} * tile_side * sizeof(__half);
   const std::size_t room = common_count_ > 0 ? common_count_ : available_device_bytes() / 8 / column_bytes;
   const auto most_columns = static_cast<std::uint32_t>(std::min<std::size_t>(words, room));
-  launch("tuned_count_documents", tuned_count_documents, threads_for(entries), stream, documents.indices, entries,
-         columns_.fill(words + 1, 0, stream));
+  count_documents(documents, document_counts_.fill(words, 0, stream), stream);
   launch("tuned_choose_words", tuned_choose_words, threads_for(words), stream, words, least_documents, most_columns,
-         columns_.data(), common_words_.reserve(most_columns));
+         document_counts_.data(), columns_.fill(words + 1, 0, stream), common_words_.reserve(most_columns));
   copy_async(&common_count_, columns_.data() + words, sizeof common_count_, stream);
   synchronize(stream);
   common_count_ = std::min(common_count_, most_columns);

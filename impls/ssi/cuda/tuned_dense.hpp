@@ -23,6 +23,7 @@ class DenseBlock {
  private:
   std::uint32_t documents_ = 0;
   std::uint32_t common_count_ = 0;
+  DeviceArray<std::uint64_t> document_counts_;
   /// The word of each column of the block, and each word's column.
   DeviceArray<std::uint32_t> common_words_;
   DeviceArray<std::uint32_t> columns_;

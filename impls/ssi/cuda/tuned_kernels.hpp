@@ -87,6 +87,9 @@ void find_leads(const Triple* triples, std::size_t count, const float* semantic,
 /// Converts floats to 16 bits each. `count` must be a multiple of 4.
 void narrow(const float* values, std::size_t count, void* halves, cudaStream_t stream);
 
+/// Adds each word's number of documents to `counts`.
+void count_documents(SparseRows documents, std::uint64_t* counts, cudaStream_t stream);
+
 /// Lists each word's documents in `pieces`. `cursors` must hold `words` + 1 zeros, and `pieces.count` must be zero.
 void transpose(SparseRows documents, std::uint32_t words, std::uint64_t* cursors, const Pieces& pieces,
                cudaStream_t stream);

@@ -100,6 +100,13 @@ std::vector<Variant> variants() {
                    {Scope::end_to_end},
                    with({})},
                   "impls/tfidf/bench/peers/cusparse_peer.py", {"cupy", "scipy"}),
+      python_peer({cuda,
+                   "cudf",
+                   peer,
+                   "cuDF's tokenizer, and CuPy for the rest: no stems, scikit-learn's weights",
+                   {Scope::resident},
+                   {"prefix"}},
+                  "impls/tfidf/bench/peers/cudf_peer.py", {"cupy", "pyarrow", "pylibcudf", "sklearn"}),
       on_ranks(
           {mpi,
            "tuned",

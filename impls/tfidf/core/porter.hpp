@@ -12,7 +12,6 @@ namespace breakeven::tfidf {
 struct Suffix {
   template <std::size_t size>
   BREAKEVEN_HOST_DEVICE consteval Suffix(const char (&text)[size]) : length(size - 1) {
-    BREAKEVEN_ROLLED
     for (std::size_t i = 0; i < length; ++i) letters = letters << 8 | static_cast<std::uint8_t>(text[i]);
   }
   std::uint64_t letters = 0;
@@ -38,17 +37,30 @@ class Porter {
   }
 
  private:
-  BREAKEVEN_HOST_DEVICE Porter(char* word, std::size_t length) : word_(word) { cut_to(length); }
+  /// The rules change only a word's end, and never what its measure is taken from. So one pass serves them all.
+  BREAKEVEN_HOST_DEVICE Porter(char* word, std::size_t length) : word_(word) {
+    cut_to(length);
+    bool after_vowel = false;
+    BREAKEVEN_ROLLED
+    for (std::size_t i = 0; i < length && measure_two_ == never; ++i) {
+      const bool vowel = is_vowel(word[i], i > 0 && !after_vowel);
+      first_vowel_ = vowel && first_vowel_ == never ? i : first_vowel_;
+      const bool ends_syllable = after_vowel && !vowel;
+      measure_two_ = ends_syllable && measure_one_ != never ? i + 1 : never;
+      measure_one_ = ends_syllable && measure_one_ == never ? i + 1 : measure_one_;
+      after_vowel = vowel;
+    }
+  }
 
+  /// `length` is at least 1.
   BREAKEVEN_HOST_DEVICE void cut_to(std::size_t length) {
     length_ = length;
-    tail_ = 0;
-    // Always eight steps, so that no branch depends on the length.
-    BREAKEVEN_ROLLED
-    for (std::size_t back = 0; back < 8; ++back) {
-      const std::uint64_t is_there = back < length ? 1 : 0;
-      tail_ |= is_there * static_cast<std::uint8_t>(word_[is_there * (length - 1 - back)]) << 8 * back;
-    }
+    const int letters = length < 8 ? static_cast<int>(length) : 8;
+    const char* first = word_ + length - letters;
+    // Always eight steps, so that no branch depends on the length. "hop" is read as "hopppppp", and then shifted.
+    std::uint64_t padded = 0;
+    for (int i = 0; i < 8; ++i) padded = padded << 8 | static_cast<std::uint8_t>(first[i < letters ? i : letters - 1]);
+    tail_ = padded >> 8 * (8 - letters);
   }
 
   BREAKEVEN_HOST_DEVICE bool ends(Suffix suffix) const {
@@ -77,24 +89,10 @@ class Porter {
 
   /// Returns Porter's measure, up to 2: how often a consonant follows a vowel in the first `length` letters.
   BREAKEVEN_HOST_DEVICE int measure(std::size_t length) const {
-    int count = 0;
-    bool after_vowel = false;
-    BREAKEVEN_ROLLED
-    for (std::size_t i = 0; i < length && count < 2; ++i) {
-      const bool vowel = is_vowel(word_[i], i > 0 && !after_vowel);
-      count += static_cast<int>(after_vowel && !vowel);
-      after_vowel = vowel;
-    }
-    return count;
+    return static_cast<int>(length >= measure_one_) + static_cast<int>(length >= measure_two_);
   }
 
-  BREAKEVEN_HOST_DEVICE bool has_vowel(std::size_t length) const {
-    BREAKEVEN_ROLLED
-    for (std::size_t i = 0; i < length; ++i) {
-      if (is_vowel(word_[i], i > 0)) return true;
-    }
-    return false;
-  }
+  BREAKEVEN_HOST_DEVICE bool has_vowel(std::size_t length) const { return first_vowel_ < length; }
 
   BREAKEVEN_HOST_DEVICE bool ends_doubled() const {
     return length_ >= 2 && word_[length_ - 1] == word_[length_ - 2] && is_consonant(length_ - 1);
@@ -121,7 +119,6 @@ class Porter {
   BREAKEVEN_HOST_DEVICE void apply_rule(int least_measure) {
     std::size_t length = length_ - rule_.suffix_length;
     if (measure(length) < least_measure) return;
-    BREAKEVEN_ROLLED
     for (int shift = 24; shift >= 0; shift -= 8) {
       if (const auto letter = static_cast<char>(rule_.by >> shift); letter != 0) word_[length++] = letter;
     }
@@ -174,7 +171,13 @@ class Porter {
     if (ends("ll") && measure(length_) > 1) cut_to(length_ - 1);
   }
 
+  static constexpr std::size_t never = SIZE_MAX;
+
   char* word_;
+  std::size_t first_vowel_ = never;
+  /// The fewest letters whose measure is 1, and 2. For "trouble" they are 5 and `never`.
+  std::size_t measure_one_ = never;
+  std::size_t measure_two_ = never;
   std::size_t length_ = 0;
   std::uint64_t tail_ = 0;  ///< the word's last eight letters, packed as a Suffix is
   Rule rule_;

@@ -90,10 +90,16 @@ class Ranker {
 using MakeRanker = std::function<std::unique_ptr<Ranker>()>;
 
 MakeRanker plain_rankers(const Scoring& scoring, int threads);
-/// For up to `most` neighbours. Returns nothing for rows that it cannot search, such as those with negative values.
-MakeRanker tuned_rankers(const Scoring& scoring, std::size_t most, int threads);
+struct ScaledPostings;
+
+/// For up to `most` neighbours. The postings must outlive them too.
+MakeRanker tuned_rankers(const Scoring& scoring, const ScaledPostings& postings, std::size_t most);
+
+/// Returns the tuned searches' index, which it makes at the first call. It is null where only the plain search will do.
+using TunedIndex = std::function<const ScaledPostings*()>;
 
 /// Fills `result`, whose arrays have their sizes already. Returns the queries that it leaves to the CPU's tuned search.
-std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_plain, int threads, Neighbours& result);
+std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, const TunedIndex& tuned_index, int threads,
+                                               Neighbours& result);
 
 }  // namespace breakeven::tfidf

@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/phases.hpp"
-#include "impls/tfidf/core/scoring.hpp"
+#include "impls/tfidf/core/scaled_postings.hpp"
 
 namespace breakeven::tfidf {
 namespace {
@@ -75,10 +77,18 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
   const auto squares = [&](Rows rows) {
     return search.score == Score::cosine ? squares_of(rows, threads) : std::vector<double>();
   };
-  const Scoring scoring{queries, corpus, squares(queries), squares(corpus), search.least_score, search.skips_own};
+  Scoring scoring{queries, corpus, squares(queries), {}, search.least_score, search.skips_own};
+  scoring.squares = scoring.is_among_queries() ? scoring.query_squares : squares(corpus);
+  std::optional<ScaledPostings> scaled;
+  bool is_decided = search.is_plain;
+  const TunedIndex tuned_index = [&] {
+    if (!std::exchange(is_decided, true) && can_estimate(scoring, threads))
+      scaled.emplace(scoring, result.most, threads);
+    return scaled ? &*scaled : nullptr;
+  };
   std::vector<std::uint32_t> left;
   if (search.backend == Backend::cuda) {
-    left = find_similar_on_gpu(scoring, search.is_plain, threads, result);
+    left = find_similar_on_gpu(scoring, tuned_index, threads, result);
     result.left_to_host = left.size();
   } else {
     left.resize(documents);
@@ -86,8 +96,9 @@ Neighbours find_similar(Rows queries, Rows corpus, const Search& search) {
   }
   if (left.empty()) return result;
 
-  MakeRanker make_ranker = search.is_plain ? MakeRanker() : tuned_rankers(scoring, result.most, threads);
-  if (!make_ranker) make_ranker = plain_rankers(scoring, threads);
+  const ScaledPostings* const postings = tuned_index();
+  const MakeRanker make_ranker =
+      postings != nullptr ? tuned_rankers(scoring, *postings, result.most) : plain_rankers(scoring, threads);
   std::atomic<std::size_t> next{0};
   const auto work = [&](std::size_t, std::size_t) {
     const std::unique_ptr<Ranker> ranker = make_ranker();

@@ -13,13 +13,11 @@ namespace breakeven::tfidf {
 /// 64-bit FNV-1a, with its high bits folded into the low ones.
 BREAKEVEN_HOST_DEVICE inline std::uint64_t hash_text(const char* text, std::size_t length) {
   std::uint64_t hash = 0xcbf29ce484222325;
-  BREAKEVEN_ROLLED
   for (std::size_t i = 0; i < length; ++i) hash = (hash ^ static_cast<std::uint8_t>(text[i])) * 0x100000001b3;
   return hash ^ hash >> 32;
 }
 
 BREAKEVEN_HOST_DEVICE inline bool same_text(const char* a, const char* b, std::size_t length) {
-  BREAKEVEN_ROLLED
   for (std::size_t i = 0; i < length; ++i) {
     if (a[i] != b[i]) return false;
   }
@@ -75,11 +73,11 @@ struct TermRulesView {
   /// Stems a folded word in place if it is all small ASCII letters. Returns its new length.
   BREAKEVEN_HOST_DEVICE std::size_t strip_affixes(char* word, std::size_t length) const {
     if (!stems) return length;
+    // With one way out of this loop, a GPU's lanes enter the stemmer together.
+    std::size_t letters = 0;
     BREAKEVEN_ROLLED
-    for (std::size_t i = 0; i < length; ++i) {
-      if (word[i] < 'a' || word[i] > 'z') return length;
-    }
-    return Porter::stem(word, length);
+    while (letters < length && word[letters] >= 'a' && word[letters] <= 'z') ++letters;
+    return letters == length ? Porter::stem(word, length) : length;
   }
 
   /// Turns a folded token into its term, in place. Returns its length, or 0 if the token is empty or a stop word.

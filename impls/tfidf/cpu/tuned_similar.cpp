@@ -291,9 +291,8 @@ class TunedRanker final : public Ranker {
 
 }  // namespace
 
-MakeRanker tuned_rankers(const Scoring& scoring, std::size_t most, int threads) {
-  if (!can_estimate(scoring, threads)) return {};
-  return [&scoring, index = std::make_shared<SimilarityIndex>(scoring, most, threads)] {
+MakeRanker tuned_rankers(const Scoring& scoring, const ScaledPostings& postings, std::size_t most) {
+  return [&scoring, index = std::make_shared<SimilarityIndex>(scoring, postings, most)] {
     return std::make_unique<TunedRanker>(scoring, index);
   };
 }

@@ -16,11 +16,11 @@ std::size_t least_common_for(std::size_t documents) {
 
 }  // namespace
 
-SimilarityIndex::SimilarityIndex(const Scoring& scoring, std::size_t most, int threads)
+SimilarityIndex::SimilarityIndex(const Scoring& scoring, const ScaledPostings& postings, std::size_t most)
     : scoring_(scoring),
       most_alike_(most + 1),  // the query itself may be one of them
       least_common_(least_common_for(scoring.corpus.size())),
-      postings_(scoring, most, threads) {
+      postings_(postings) {
   for (std::size_t term = 0; term < scoring.corpus.width; ++term) {
     if (is_common(term)) common_terms_.push_back(term);
   }

@@ -10,7 +10,7 @@ namespace breakeven::tfidf {
 /// A corpus as the CPU's tuned search reads it. Threads share it.
 class SimilarityIndex {
  public:
-  SimilarityIndex(const Scoring& scoring, std::size_t most, int threads);
+  SimilarityIndex(const Scoring& scoring, const ScaledPostings& postings, std::size_t most);
 
   /// Returns a term's postings, by document. It leaves out rows that have enough equal rows before them.
   std::span<const Posting> list(std::uint32_t term) const {
@@ -42,7 +42,7 @@ class SimilarityIndex {
   /// Of rows that are alike, only this many can be among a query's best.
   std::size_t most_alike_;
   std::size_t least_common_;
-  ScaledPostings postings_;
+  const ScaledPostings& postings_;
   std::vector<std::uint32_t> common_terms_;
   std::vector<std::uint8_t> shares_;
   float share_unit_ = 0;

@@ -12,8 +12,8 @@ void download(const DeviceMatrix& /*source*/, Matrix& /*destination*/, StreamHan
   throw InputError(gpu::select(0));
 }
 
-std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& /*scoring*/, bool /*is_plain*/, int /*threads*/,
-                                               Neighbours& /*result*/) {
+std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& /*scoring*/, const TunedIndex& /*tuned_index*/,
+                                               int /*threads*/, Neighbours& /*result*/) {
   throw InputError(gpu::select(0));
 }
 

@@ -55,9 +55,10 @@ class TunedEngine final : public DeviceEngine {
     open_ = false;
     apply(model);
     start_on(stream);
-    visit_in_place(corpus, cutting(largest_chunk_bytes), stream, [&](const Chunk& chunk, std::size_t first) {
-      count(chunk, first, first + chunk.documents == corpus.documents && !chunk.goes_on);
-    });
+    visit_in_place(corpus, cutting(largest_chunk_bytes), bounds_.as<std::uint64_t>().first<2>(), stream,
+                   [&](const Chunk& chunk, std::size_t first) {
+                     count(chunk, first, first + chunk.documents == corpus.documents && !chunk.goes_on);
+                   });
     documents_ = corpus.documents;
     const DeviceMatrix matrix = make_matrix();
     last_work_.record(stream);
@@ -111,66 +112,79 @@ class TunedEngine final : public DeviceEngine {
     visit_uploaded(corpus, cutting(bytes), pipeline_, chunks_, state_.stream, visit);
   }
 
-  /// Stage one. Returns with the counters read.
+  /// Stage one. Returns with the tokenizer's counters read, while the GPU sorts the documents into their classes.
   TokenizerView tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
     TokenizerView tokens{};
     for (;; tokenizer_.enlarge()) {
       state_.zero(&state_.device()->chunk);
       device_phase(phases::tokenize, state_.stream, batch, [&] {
         tokens = tokenizer_.tokenize(chunk);
+        state_.request();
         counter_.plan(chunk, tokens, store_.rows_from(first_document, chunk.documents));
       });
-      state_.read();
-      if (const std::uint32_t bad = state_->chunk.bad_document_from_end; bad > 0) {
-        throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
-      }
+      state_.receive();
       if (state_->chunk.spellings_full == 0) break;
     }
     tokenizer_.note_new_spellings(state_->chunk.new_spellings);
     return tokens;
   }
 
+  /// Stages one and two. Returns each spelling's term, while the GPU still numbers the new ones.
+  const std::uint32_t* find_terms(const Chunk& chunk, std::size_t first_document, std::size_t batch,
+                                  TokenizerView& tokens) {
+    const std::uint32_t* term_of_spelling = nullptr;
+    for (;; tokenizer_.clear()) {
+      tokens = tokenize(chunk, first_document, batch);
+      device_phase(phases::strip_affixes, state_.stream, batch,
+                   [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
+      state_.receive();
+      if (const std::uint32_t bad = state_->chunk.bad_document_from_end; bad > 0)
+        throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
+      if (!vocabulary_.grow_if_lacking()) break;
+    }
+    if (options_.ngrams.most == 1) return term_of_spelling;
+    device_phase(phases::strip_affixes, state_.stream, batch, [&] {
+      term_of_spelling = vocabulary_.add_ngrams(options_.ngrams, counter_.token_ends(), chunk.documents, tokens);
+    });
+    return term_of_spelling;
+  }
+
   /// Returns with the counters read, and so with the chunk's text free.
-  void count(const Chunk& chunk, std::size_t first_document, bool is_last) {
+  void count(const Chunk& chunk, std::size_t first_document, bool is_last) try {
     const std::size_t batch = chunks_++;
     const auto phase = [&](const PhaseLabel& label, const auto& enqueue) {
       device_phase(label, state_.stream, batch, enqueue);
     };
-    const auto rows = [&] { return store_.rows_from(first_document, chunk.documents); };
-    std::uint64_t first_entry = 0;
-    while (true) {
-      TokenizerView tokens = tokenize(chunk, first_document, batch);
-      const std::uint32_t* term_of_spelling = nullptr;
-      phase(phases::strip_affixes, [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
-      if (options_.ngrams.most > 1) {
-        phase(phases::strip_affixes, [&] {
-          term_of_spelling = vocabulary_.add_ngrams(options_.ngrams, counter_.token_ends(), chunk.documents, tokens);
-        });
-      }
-      // Sorting is a chain of small kernels, so it costs little beside the counting. But the host knows only how many
-      // terms there may be, and each occurrence of a long token may be one.
-      const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
-      const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
-      const bool sorts_now = is_last && options_.ngrams.most == 1 && long_tokens <= other_terms;
-      if (sorts_now) writer_.mark_last_term();
-      first_entry = state_->entries;
-      store_.make_room(counter_.most_entries());
-      phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows()); });
-      if (sorts_now) writer_.start_sorting(vocabulary_.terms(), other_terms + long_tokens);
-      state_.read();
-      // Asking before the count would make every chunk wait once more. So the rare one is counted in vain, and undone.
-      if (!vocabulary_.grow_if_lacking()) break;
-      writer_.stop_sorting();
-      tokenizer_.clear();
-      copy_async(&state_.device()->entries, &first_entry, sizeof(first_entry), state_.stream);
-      synchronize(state_.stream);
-    }
-    bool merged = false;
-    phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows()); });
-    if (merged) state_.read();
+    TokenizerView tokens{};
+    const std::uint32_t* term_of_spelling = find_terms(chunk, first_document, batch, tokens);
+
+    // Sorting is a chain of small kernels, so it costs little beside the counting. But the host knows only how many
+    // terms there may be, and each occurrence of a long token may be one.
+    const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
+    const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
+    const bool sorts_now = is_last && options_.ngrams.most == 1 && long_tokens <= other_terms;
+    if (sorts_now) writer_.mark_last_term();
+    const std::size_t most_entries = counter_.most_entries();
+    store_.make_room(most_entries);
+    const RowStoreView rows = store_.rows_from(first_document, chunk.documents);
+    const auto count_new_entries = [&](std::size_t most) {
+      state_.request();
+      phase(phases::occurrence_table, [&] { vocabulary_.count_documents(rows.terms, state_->entries, most); });
+    };
+    phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows); });
+    count_new_entries(most_entries);
+    if (sorts_now) writer_.start_sorting(vocabulary_, other_terms + long_tokens);
+    state_.receive();
+
+    std::size_t merged = 0;
+    phase(phases::document_hash, [&] { merged = counter_.merge(chunk, rows); });
+    if (merged == 0) return;
+    count_new_entries(merged);
+    state_.receive();
     if (state_->chunk.count_too_large != 0) throw DocumentError(first_document, count_too_large);
-    phase(phases::occurrence_table,
-          [&] { vocabulary_.count_documents(rows().terms + first_entry, state_->entries - first_entry); });
+  } catch (const InputError&) {
+    synchronize(state_.stream);  // the caller may free the text, and the next call may use another stream
+    throw;
   }
 
   DeviceMatrix order_terms() {
@@ -227,6 +241,7 @@ class TunedEngine final : public DeviceEngine {
   Event last_work_{cudaEventDisableTiming};
   std::size_t device_bytes_;
   std::size_t chunks_ = 0;
+  HostBuffer bounds_ = pinned_buffer(2 * sizeof(std::uint64_t), 1);
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};

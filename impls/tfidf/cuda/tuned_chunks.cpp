@@ -36,14 +36,15 @@ class Cutter {
   /// Copies from the corpus, wherever that lies.
   using Fetch = std::function<void(void* to, const void* from, std::size_t bytes)>;
 
-  Cutter(Corpus corpus, const Cutting& cutting, Fetch fetch)
+  /// `begin` and `end` are the corpus's first offset and its last.
+  Cutter(Corpus corpus, std::uint64_t begin, std::uint64_t end, const Cutting& cutting, Fetch fetch)
       : corpus_(corpus),
         alphabet_(cutting.alphabet),
         bytes_(cutting.bytes),
         splits_documents_(cutting.splits_documents),
-        fetch_(std::move(fetch)) {
-    if (corpus.documents > 0) at_ = offset(0);
-  }
+        fetch_(std::move(fetch)),
+        at_(begin),
+        end_(end) {}
 
   std::optional<Cut> next() {
     if (document_ == corpus_.documents) return std::nullopt;
@@ -71,6 +72,7 @@ class Cutter {
 
  private:
   std::uint64_t offset(std::size_t document) const {
+    if (document == corpus_.documents) return end_;
     std::uint64_t value = 0;
     fetch_(&value, corpus_.offsets + document, sizeof(value));
     return value;
@@ -96,14 +98,21 @@ class Cutter {
   bool splits_documents_;
   Fetch fetch_;
   std::size_t document_ = 0;
-  std::uint64_t at_ = 0;
+  std::uint64_t at_;
+  std::uint64_t end_;
   bool inside_ = false;
 };
 
 }  // namespace
 
-void visit_in_place(Corpus corpus, const Cutting& cutting, cudaStream_t stream, const ChunkVisitor& visit) {
-  Cutter cutter(corpus, cutting, [stream](void* to, const void* from, std::size_t size) {
+void visit_in_place(Corpus corpus, const Cutting& cutting, std::span<std::uint64_t, 2> pinned, cudaStream_t stream,
+                    const ChunkVisitor& visit) {
+  if (corpus.documents == 0) return;
+  // Most corpora are one chunk, and need only this one wait.
+  copy_async(&pinned.front(), corpus.offsets, sizeof(std::uint64_t), stream);
+  copy_async(&pinned.back(), corpus.offsets + corpus.documents, sizeof(std::uint64_t), stream);
+  synchronize(stream);
+  Cutter cutter(corpus, pinned.front(), pinned.back(), cutting, [stream](void* to, const void* from, std::size_t size) {
     copy_async(to, from, size, stream);
     synchronize(stream);
   });
@@ -114,7 +123,8 @@ void visit_in_place(Corpus corpus, const Cutting& cutting, cudaStream_t stream, 
 
 void visit_uploaded(Corpus corpus, const Cutting& cutting, StagedPipeline& pipeline, std::size_t first_batch,
                     cudaStream_t stream, const ChunkVisitor& visit) {
-  Cutter cutter(corpus, cutting, [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
+  Cutter cutter(corpus, corpus.offsets[0], corpus.offsets[corpus.documents], cutting,
+                [](void* to, const void* from, std::size_t size) { std::memcpy(to, from, size); });
   std::queue<Cut> under_way;
   const auto next = [&](std::size_t) -> std::optional<StagedPipeline::Input> {
     const std::optional<Cut> cut = cutter.next();

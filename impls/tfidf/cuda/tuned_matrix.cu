@@ -1,4 +1,4 @@
-// Makes the matrix: sorts the terms, and then weighs each row and sorts it by column.
+// Makes the matrix: gives the sorted terms their idf, and then weighs each row and sorts it by column.
 #include <utility>
 
 #include "harness/runtime/cuda/block.cuh"
@@ -19,8 +19,10 @@ struct WritingShape {
   unsigned most_entries;  ///< of a row in this class
 };
 
-/// The rows of this class get a warp each, with a lane for each entry.
-constexpr WritingShape short_rows{.threads = 256, .most_entries = warp_threads};
+/// The rows of this class get half a warp each. A row waits for three loads in turn, so more rows must be under way.
+constexpr unsigned lanes_a_short_row = warp_threads / 2;
+constexpr unsigned entries_a_lane = 4;
+constexpr WritingShape short_rows{.threads = 256, .most_entries = lanes_a_short_row * entries_a_lane};
 /// Those of the next classes get a block each, which sorts in shared memory.
 constexpr WritingShape medium_rows{.threads = 32, .most_entries = 192};
 constexpr WritingShape long_rows{.threads = 256, .most_entries = 1280};
@@ -40,54 +42,35 @@ Lists shapes_for_device() {
   return {.shapes{short_rows, medium_rows, long_rows, longer_rows, longest_fitting_rows, oversize_rows}};
 }
 
-/// Keys beyond the last term sort behind all others, as no term has the byte 0xff.
-__global__ void make_keys(VocabularyView terms, std::size_t count, const Counters* counters, TermKey* keys) {
-  const auto term = static_cast<std::uint32_t>(thread_index());
-  if (term >= counters->terms) {
-    if (term < count) keys[term] = {UINT64_MAX, UINT32_MAX, absent};
-    return;
-  }
-  const char* text = terms.text + terms.starts[term];
-  const auto byte = [&](std::uint32_t i) { return i < terms.lengths[term] ? static_cast<std::uint8_t>(text[i]) : 0; };
-  TermKey key{0, 0, term};
-  for (std::uint32_t i = 0; i < sizeof(key.prefix); ++i) key.prefix = key.prefix << 8 | byte(i);
-  for (std::uint32_t i = 0; i < sizeof(key.more); ++i) key.more = key.more << 8 | byte(sizeof(key.prefix) + i);
-  keys[term] = key;
-}
-
-/// Writes each column's length of text and its frequency, with a zero after the last, for exclusive sums to follow.
+/// Writes each column's frequency, with a zero after the last, for an exclusive sum to follow.
 __global__ void measure_terms(VocabularyView terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
                               std::uint64_t* entries_before, Counters* counters) {
   const std::size_t column = thread_index();
-  if (column == matrix.terms) matrix.term_offsets[column] = entries_before[column] = 0;
+  if (column == matrix.terms) entries_before[column] = 0;
   if (column >= matrix.terms) return;
   const std::uint32_t term = keys[column].term;
   const std::uint32_t frequency = terms.frequencies[term];
   entries_before[column] = matrix.frequencies[column] = frequency;
-  matrix.term_offsets[column] = terms.lengths[term];
   if (weigher.drops(frequency)) atomicAdd(&counters->zero_terms, 1);
 }
 
-__global__ void describe_terms(VocabularyView terms, const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
+__global__ void describe_terms(const TermKey* keys, Weigher weigher, DeviceMatrix matrix,
                                const std::uint64_t* entries_before, TermInMatrix* described) {
   const auto column = static_cast<std::uint32_t>(thread_index());
   if (column >= matrix.terms) return;
   const std::uint32_t term = keys[column].term;
   const double share = static_cast<double>(entries_before[column]) / static_cast<double>(entries_before[matrix.terms]);
   described[term] = {column, static_cast<std::uint32_t>(share * UINT32_MAX), weigher.idf(matrix.frequencies[column])};
-  const char* from = terms.text + terms.starts[term];
-  char* to = matrix.term_text + matrix.term_offsets[column];
-  for (std::uint32_t i = 0, length = terms.lengths[term]; i < length; ++i) to[i] = from[i];
 }
 
-/// Adds each row to the list of its class, and writes its length in the matrix, for an exclusive sum to follow.
+/// Writes each row's length in the matrix, for an exclusive sum to follow, and lists all but the short rows by class.
 __global__ void list_rows(RowStoreView rows, DeviceMatrix matrix, Lists lists, Counters* counters) {
   const auto row = static_cast<std::uint32_t>(thread_index());
   const std::uint32_t length = row < matrix.documents ? rows.lengths[row] : counters->zero_terms;
   if (row <= matrix.documents) matrix.row_offsets[row] = length - counters->zero_terms;
-  bool is_listed = length == counters->zero_terms;
+  bool is_listed = length == counters->zero_terms || length <= short_rows.most_entries;
 #pragma unroll
-  for (int size = 0; size < row_classes; ++size) {
+  for (int size = 1; size < row_classes; ++size) {
     const bool is_long = size + 1 == row_classes;
     const bool fits = !is_listed && (is_long || length <= lists.shapes[size].most_entries);
     const std::uint32_t place = warp_reserve(&counters->matrix.rows[size], fits ? 1 : 0);
@@ -96,25 +79,61 @@ __global__ void list_rows(RowStoreView rows, DeviceMatrix matrix, Lists lists, C
   }
 }
 
-/// A warp takes each row, and a lane each entry. The entry's place is the number of columns below its own.
-__global__ void weigh_short_rows(const RowToWrite* list, std::size_t count, RowStoreView rows,
-                                 const TermInMatrix* described, Weigher weigher, DeviceMatrix matrix) {
-  if (thread_index() / warp_threads >= count) return;
-  const std::uint32_t row = list[thread_index() / warp_threads].row;
-  const std::uint32_t length = rows.lengths[row];
-  const std::uint64_t entry = rows.starts[row] + lane_index();
-  const std::uint64_t offset = matrix.row_offsets[row];
-  const std::uint32_t occurrences = lane_index() < length ? __ldcs(rows.counts + entry) : 0;
-  const TermInMatrix term = lane_index() < length ? described[__ldcs(rows.terms + entry)] : TermInMatrix{};
-  const std::uint64_t kept_tokens = __shfl_sync(whole_warp, warp_inclusive_sum<std::uint64_t>(occurrences), length - 1);
+/// Goes through all rows, and weighs the short ones. An entry's place is the number of columns below its own.
+__global__ void weigh_short_rows(RowStoreView rows, const TermInMatrix* described, Weigher weigher,
+                                 DeviceMatrix matrix) {
+  __shared__ uint4 all_columns[short_rows.threads / lanes_a_short_row][short_rows.most_entries / 4];
+  uint4* fours = all_columns[threadIdx.x / lanes_a_short_row];
+  const std::size_t row = thread_index() / lanes_a_short_row;
+  const unsigned lane = threadIdx.x % lanes_a_short_row;
+  std::uint32_t length = 0;
+  std::uint64_t start = 0;
+  std::uint64_t offset = 0;
+  if (row < matrix.documents) {
+    length = rows.lengths[row];
+    start = rows.starts[row];
+    offset = matrix.row_offsets[row];
+  }
+  if (length > short_rows.most_entries) length = 0;
+  if (__all_sync(whole_warp, length == 0) != 0) return;
 
-  const std::uint32_t column = term.idf == 0 ? absent : term.column;
-  std::uint32_t rank = 0;
-  for (std::uint32_t other = 0; other < length; ++other)
-    rank += __shfl_sync(whole_warp, column, other) < column ? 1 : 0;
-  if (column == absent) return;
-  __stcs(matrix.columns + offset + rank, column);
-  __stcs(matrix.values + offset + rank, weigher.weight(occurrences, Weigher::scale(kept_tokens), term.idf));
+  std::uint32_t counts[entries_a_lane];
+  std::uint32_t terms[entries_a_lane];
+  TermInMatrix held[entries_a_lane];
+  std::uint64_t kept_tokens = 0;
+#pragma unroll
+  for (unsigned k = 0; k < entries_a_lane; ++k) {
+    const unsigned i = k * lanes_a_short_row + lane;
+    terms[k] = i < length ? __ldcs(rows.terms + start + i) : absent;
+    counts[k] = i < length ? __ldcs(rows.counts + start + i) : 0;
+  }
+#pragma unroll
+  for (unsigned k = 0; k < entries_a_lane; ++k) held[k] = terms[k] != absent ? described[terms[k]] : TermInMatrix{};
+#pragma unroll
+  for (unsigned k = 0; k < entries_a_lane; ++k) {
+    if (held[k].idf == 0) held[k].column = absent;
+    reinterpret_cast<std::uint32_t*>(fours)[k * lanes_a_short_row + lane] = held[k].column;
+    kept_tokens += counts[k];
+  }
+#pragma unroll
+  for (unsigned step = 1; step < lanes_a_short_row; step *= 2)
+    kept_tokens += __shfl_xor_sync(whole_warp, kept_tokens, step);
+  __syncwarp();
+
+  const float scale = Weigher::scale(kept_tokens);
+#pragma unroll
+  for (unsigned k = 0; k < entries_a_lane; ++k) {
+    const std::uint32_t column = held[k].column;
+    if (column == absent) continue;
+    std::uint32_t rank = 0;
+#pragma unroll 1
+    for (unsigned i = 0; 4 * i < length; ++i) {
+      const uint4 four = fours[i];
+      rank += (four.x < column) + (four.y < column) + (four.z < column) + (four.w < column);
+    }
+    __stcs(matrix.columns + offset + rank, column);
+    __stcs(matrix.values + offset + rank, weigher.weight(counts[k], scale, held[k].idf));
+  }
 }
 
 /// A block weighs a row and bucket-sorts it, with as many buckets as entries. The terms' positions rise with their
@@ -199,17 +218,11 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
-void MatrixWriter::sort_keys(VocabularyView terms, std::size_t most_terms, cudaStream_t stream) {
-  launch("make_keys", make_keys, threads_for(most_terms), stream, terms, most_terms, state_.device(),
-         keys_.reserve(most_terms));
-  sort_terms(keys_.data(), most_terms, terms, sort_scratch_, stream);
-}
-
-void MatrixWriter::start_sorting(VocabularyView terms, std::size_t most_terms) {
+void MatrixWriter::start_sorting(const Vocabulary& vocabulary, std::size_t most_terms) {
   is_sorting_ = true;
-  last_term_.hold_up(sorting_.get());
-  device_phase(phases::order, sorting_.get(), 0, [&] { sort_keys(terms, most_terms, sorting_.get()); });
-  sorted_.record(sorting_.get());
+  device_phase(phases::order, sorting_.get(), 0, [&] {
+    sorted_ = sorter_.sort(vocabulary.terms(), state_.device(), most_terms, vocabulary.most_bytes(), sorting_.get());
+  });
 }
 
 void MatrixWriter::stop_sorting() {
@@ -219,23 +232,20 @@ void MatrixWriter::stop_sorting() {
 void MatrixWriter::order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix) {
   cudaStream_t stream = state_.stream;
   const std::uint32_t count = state_->terms;
+  if (std::exchange(is_sorting_, false))
+    sorting_.join(stream);
+  else
+    sorted_ = sorter_.sort(terms, state_.device(), count, state_->term_bytes, stream);
   matrix.terms = count;
   matrix.term_bytes = state_->term_bytes;
-  matrix.term_offsets = term_offsets_.reserve(count + 1);
-  matrix.term_text = term_text_.reserve(matrix.term_bytes);
+  matrix.term_offsets = sorted_.offsets;
+  matrix.term_text = sorted_.text;
   matrix.frequencies = frequencies_.reserve(count);
   std::uint64_t* entries_before = entries_before_.reserve(count + 1);
-
-  if (std::exchange(is_sorting_, false))
-    sorted_.hold_up(stream);
-  else
-    sort_keys(terms, count, stream);
-  const TermKey* keys = keys_.data();
-  launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, keys, weigher, matrix, entries_before,
-         state_.device());
-  exclusive_sum(matrix.term_offsets, count + 1, scratch_, stream);
+  launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, sorted_.keys, weigher, matrix,
+         entries_before, state_.device());
   exclusive_sum(entries_before, count + 1, scratch_, stream);
-  launch("describe_terms", describe_terms, threads_for(count), stream, terms, keys, weigher, matrix, entries_before,
+  launch("describe_terms", describe_terms, threads_for(count), stream, sorted_.keys, weigher, matrix, entries_before,
          described_.reserve(count));
 }
 
@@ -247,23 +257,23 @@ void MatrixWriter::write_rows(RowStoreView rows, std::size_t count, std::size_t 
   matrix.columns = columns_.reserve(entries);
   matrix.values = values_.reserve(entries);
   Lists lists = shapes_for_device();
-  for (int size = 0; size < row_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
+  for (int size = 1; size < row_classes; ++size) lists.rows[size] = lists_.at(size).reserve(count);
   state_.zero(&state_.device()->matrix);
   launch("list_rows", list_rows, threads_for(count + 1), stream, rows, matrix, lists, state_.device());
+  state_.request();
   exclusive_sum(matrix.row_offsets, count + 1, scratch_, stream);
-  state_.read();
+  launch("weigh_short_rows", weigh_short_rows, threads_for(count * lanes_a_short_row, short_rows.threads), stream, rows,
+         described_.data(), weigher, matrix);
+  state_.receive();
 
   matrix.entries = entries - count * state_->zero_terms;
   std::uint32_t* scratch = long_row_scratch_.reserve(words_per_entry * state_->matrix.long_row_entries);
-  for (int size = row_classes - 1; size > 0; --size) {
+  state_.side_by_side(state_->matrix.rows, [&](std::size_t size, cudaStream_t own_stream) {
     const WritingShape shape = lists.shapes[size];
     const Grid grid{state_->matrix.rows[size], shape.threads, std::size_t{shape.most_entries} * entry_bytes};
-    launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, stream, lists.rows[size],
-           rows, described_.data(), weigher, matrix, scratch);
-  }
-  const std::size_t warps = state_->matrix.rows[0];
-  launch("weigh_short_rows", weigh_short_rows, threads_for(warps * warp_threads, short_rows.threads), stream,
-         lists.rows[0], warps, rows, described_.data(), weigher, matrix);
+    launch("weigh_rows", shape.most_entries > 0 ? weigh_rows<true> : weigh_rows<false>, grid, own_stream,
+           lists.rows[size], rows, described_.data(), weigher, matrix, scratch);
+  });
 }
 
 }  // namespace breakeven::tfidf

@@ -1,21 +1,10 @@
 #pragma once
 
 #include "impls/tfidf/core/weight.hpp"
-#include "impls/tfidf/cuda/tuned_vocabulary.hpp"
+#include "impls/tfidf/cuda/tuned_sort.hpp"
 #include "impls/tfidf/matrix.hpp"
 
 namespace breakeven::tfidf {
-
-/// A term's first twelve bytes, highest first, which settle most comparisons without a look at its text.
-struct alignas(16) TermKey {
-  std::uint64_t prefix;
-  std::uint32_t more;
-  std::uint32_t term;
-};
-
-/// Sorts the keys by their terms' bytes.
-void sort_terms(TermKey* keys, std::size_t count, VocabularyView terms, DeviceArray<std::byte>& scratch,
-                cudaStream_t stream);
 
 struct alignas(16) TermInMatrix {
   std::uint32_t column;
@@ -35,10 +24,10 @@ class MatrixWriter {
   explicit MatrixWriter(EngineState& state) : state_(state) {}
 
   /// Marks the point in the stream from which the vocabulary has all its terms.
-  void mark_last_term() { last_term_.record(state_.stream); }
+  void mark_last_term() { sorting_.fork(state_.stream); }
 
   /// Sorts the terms from that point on, beside what the stream does next. There must be no more than `most_terms`.
-  void start_sorting(VocabularyView terms, std::size_t most_terms);
+  void start_sorting(const Vocabulary& vocabulary, std::size_t most_terms);
 
   /// Waits for such a sort and drops it, so that the vocabulary may change again.
   void stop_sorting();
@@ -50,15 +39,11 @@ class MatrixWriter {
   void write_rows(RowStoreView rows, std::size_t count, std::size_t entries, Weigher weigher, DeviceMatrix& matrix);
 
  private:
-  void sort_keys(VocabularyView terms, std::size_t most_terms, cudaStream_t stream);
-
   EngineState& state_;
-  Stream sorting_{"sorting", Stream::Priority::high};
-  Event last_term_{cudaEventDisableTiming};
-  Event sorted_{cudaEventDisableTiming};
+  SideStream sorting_{"sorting"};
   bool is_sorting_ = false;
-  DeviceArray<TermKey> keys_;
-  DeviceArray<std::byte> sort_scratch_;
+  VocabularySorter sorter_;
+  SortedTerms sorted_{};
   DeviceArray<std::uint64_t> entries_before_;
   DeviceArray<TermInMatrix> described_;
   std::array<DeviceArray<RowToWrite>, row_classes> lists_;
@@ -67,8 +52,6 @@ class MatrixWriter {
   DeviceArray<std::uint64_t> row_offsets_;
   DeviceArray<std::uint32_t> columns_;
   DeviceArray<float> values_;
-  DeviceArray<std::uint64_t> term_offsets_;
-  DeviceArray<char> term_text_;
   DeviceArray<std::uint32_t> frequencies_;
 };
 

@@ -130,6 +130,7 @@ struct Table {
   __device__ std::uint32_t* counts() const { return terms + slots; }
 
   __device__ void wipe(unsigned thread, unsigned threads) const {
+#pragma unroll 1
     for (unsigned i = thread; i < slots / 4; i += threads) {
       reinterpret_cast<uint4*>(terms)[i] = {absent, absent, absent, absent};
       reinterpret_cast<uint4*>(counts())[i] = {0, 0, 0, 0};
@@ -156,7 +157,8 @@ struct Table {
 __global__ void count_short_documents(Counting job, RowStoreView rows, Counters* counters) {
   __shared__ uint4 memory[short_documents_a_block][short_slots / 2];
   __shared__ std::uint8_t used_slots[short_documents_a_block][short_slots];
-  __shared__ std::uint64_t reserved;
+  __shared__ std::uint32_t row_lengths[short_documents_a_block];
+  __shared__ std::uint64_t row_starts[short_documents_a_block];
   const unsigned warp = threadIdx.x / warp_threads;
   const std::size_t index = thread_index() / warp_threads;
   const Piece piece = index < job.piece_count ? job.pieces[index] : Piece{};
@@ -179,14 +181,20 @@ __global__ void count_short_documents(Counting job, RowStoreView rows, Counters*
     }
   }
 
-  const auto [before, total] = block_sum(lane_index() == warp_threads - 1 ? distinct : 0);
-  if (threadIdx.x == 0) reserved = atomic_add(&counters->entries, total);
+  if (lane_index() == 0) row_lengths[warp] = distinct;
   __syncthreads();
-  const std::uint64_t start = reserved + before;
+  if (warp == 0) {
+    const bool has_row = lane_index() < short_documents_a_block;
+    const std::uint64_t start = warp_reserve(&counters->entries, has_row ? row_lengths[lane_index()] : 0);
+    if (has_row) row_starts[lane_index()] = start;
+  }
+  __syncthreads();
+  const std::uint64_t start = row_starts[warp];
   if (lane_index() == 0 && distinct > 0) {
     rows.starts[piece.document] = start;
     rows.lengths[piece.document] = distinct;
   }
+#pragma unroll 1
   for (unsigned i = lane_index(); i < distinct; i += warp_threads)
     rows.store(start + i, table.terms[used_slots[warp][i]], table.counts()[used_slots[warp][i]]);
 }
@@ -303,18 +311,18 @@ void RowCounter::plan(const Chunk& chunk, const TokenizerView& tokens, RowStoreV
 void RowCounter::count(const Chunk& chunk, const TokenizerView& tokens, const std::uint32_t* term_of_spelling,
                        RowStoreView rows) {
   const SpillList spills = merger_.open(chunk, state_->chunk.long_document_tokens);
-  for (int size = document_classes; size-- > 0;) {
+  state_.side_by_side(state_->chunk.pieces, [&](std::size_t size, cudaStream_t stream) {
     const CountingShape& shape = shapes_.at(size);
     const std::uint32_t pieces = state_->chunk.pieces[size];
     const Counting job{pieces_.at(size).data(), pieces, tokens.spellings, term_of_spelling, shape.slots, spills};
     if (size > 0) {
-      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, state_.stream, job, rows,
+      launch("count_terms", count_terms, {pieces, shape.threads, shape.slots * slot_bytes}, stream, job, rows,
              state_.device());
     } else {
       launch("count_short_documents", count_short_documents,
-             {divide_up(pieces, short_documents_a_block), shape.threads}, state_.stream, job, rows, state_.device());
+             {divide_up(pieces, short_documents_a_block), shape.threads}, stream, job, rows, state_.device());
     }
-  }
+  });
 }
 
 }  // namespace breakeven::tfidf

@@ -41,8 +41,8 @@ class RowCounter {
 
   void count(const Chunk& chunk, const TokenizerView& tokens, const std::uint32_t* term_of_spelling, RowStoreView rows);
 
-  /// Needs the counters as count() left them. Returns false if there was nothing to merge.
-  bool merge(const Chunk& chunk, RowStoreView rows) { return merger_.merge(chunk, rows); }
+  /// Needs the counters as count() left them. Returns how many partial counts it merges, which may be 0.
+  std::size_t merge(const Chunk& chunk, RowStoreView rows) { return merger_.merge(chunk, rows); }
 
  private:
   EngineState& state_;

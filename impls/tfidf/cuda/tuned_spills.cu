@@ -88,11 +88,11 @@ SpillList SpillMerger::open(const Chunk& chunk, std::size_t most) {
           sizes_.fill(chunk.documents, 0, state_.stream)};
 }
 
-bool SpillMerger::merge(const Chunk& chunk, RowStoreView rows) {
+std::size_t SpillMerger::merge(const Chunk& chunk, RowStoreView rows) {
   cudaStream_t stream = state_.stream;
   const std::uint32_t carried = std::exchange(carried_, 0);
   const std::size_t count = std::size_t{carried} + state_->chunk.spilled;
-  if (count == 0) return false;
+  if (count == 0) return 0;
   const Tables tables{slots_.fill(count + count / 2, 0, stream), firsts_.reserve(chunk.documents), sizes_.data()};
   Claim* claims = claims_.reserve(count);
   const Grid by_document = threads_for(chunk.documents);
@@ -107,7 +107,7 @@ bool SpillMerger::merge(const Chunk& chunk, RowStoreView rows) {
     launch("reserve_merged", reserve_merged, by_document, stream, tables, chunk.documents, rows, state_.device());
     launch("store_merged", store_merged, by_spill, stream, spills_.data(), claims, count, tables, rows);
   }
-  return true;
+  return count;
 }
 
 }  // namespace breakeven::tfidf

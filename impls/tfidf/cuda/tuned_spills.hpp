@@ -37,8 +37,8 @@ class SpillMerger {
   /// Makes room for up to `most` spills from this chunk.
   SpillList open(const Chunk& chunk, std::size_t most);
 
-  /// Needs the counters as the blocks left them. Returns false if there was nothing to merge.
-  bool merge(const Chunk& chunk, RowStoreView rows);
+  /// Needs the counters as the blocks left them. Returns how many spills it merges, which may be 0.
+  std::size_t merge(const Chunk& chunk, RowStoreView rows);
 
  private:
   EngineState& state_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "harness/runtime/device_array.hpp"
 #include "harness/runtime/host_buffer.hpp"
@@ -57,32 +59,86 @@ struct Counters {
   std::uint32_t zero_terms;  ///< the terms that are in every document, and so have no weight
 };
 
+/// A second stream, for work that may run beside that of the main one.
+class SideStream {
+ public:
+  explicit SideStream(const std::string& name) : stream_(name, Stream::Priority::high) {}
+
+  cudaStream_t get() const { return stream_.get(); }
+
+  /// Makes this stream wait for what `main` has been given so far.
+  void fork(cudaStream_t main) {
+    forked_.record(main);
+    forked_.hold_up(get());
+  }
+
+  /// Makes `main` wait for what this stream has been given so far.
+  void join(cudaStream_t main) {
+    joined_.record(get());
+    joined_.hold_up(main);
+  }
+
+ private:
+  Stream stream_;
+  Event forked_{cudaEventDisableTiming};
+  Event joined_{cudaEventDisableTiming};
+};
+
 /// Owns the counters on the GPU and the host's last copy of them, and names the stream that all stages work on.
 class EngineState {
  public:
-  EngineState() : device_(sizeof(Counters)), host_(pinned_buffer(sizeof(Counters), 1)) {}
+  EngineState() : device_(sizeof(Counters)), arriving_(pinned_buffer(sizeof(Counters), 1)) {}
 
   Counters* device() const { return device_.data<Counters>(); }
-  const Counters* operator->() const { return host_.as<Counters>().data(); }
+  const Counters* operator->() const { return &known_; }
+
+  /// Enqueues a copy of the counters. What is enqueued next keeps the GPU busy while the host receives them.
+  void request() {
+    copy_async(arriving_.data(), device(), sizeof(Counters), stream);
+    arrived_.record(stream);
+  }
+
+  /// Waits for the copy that request() asked for, and takes it as the host's.
+  void receive() {
+    arrived_.wait();
+    known_ = arriving_.as<Counters>().front();
+  }
 
   /// Copies the counters to the host, and waits for the stream.
   void read() {
-    copy_async(host_.data(), device(), sizeof(Counters), stream);
-    synchronize(stream);
+    request();
+    receive();
   }
 
   /// Zeroes part of the counters, both on the GPU and in the host's copy. `part` is its address on the GPU.
   template <class Part>
   void zero(Part* part) {
     check_cuda(cudaMemsetAsync(part, 0, sizeof(Part), stream), "clearing counters");
-    std::fill_n(host_.data() + (reinterpret_cast<std::byte*>(part) - device_.data()), sizeof(Part), std::byte{0});
+    const std::ptrdiff_t offset = reinterpret_cast<std::byte*>(part) - device_.data();
+    std::fill_n(reinterpret_cast<std::byte*>(&known_) + offset, sizeof(Part), std::byte{0});
+  }
+
+  /// Calls `enqueue(size, stream)` for each class that has members, from the largest size down. All but the first get
+  /// a side stream, so that no class waits for the last blocks of the one before.
+  template <class Enqueue>
+  void side_by_side(std::span<const std::uint32_t> members, const Enqueue& enqueue) {
+    const bool forks = std::ranges::count_if(members, [](std::uint32_t count) { return count > 0; }) > 1;
+    if (forks) beside_.fork(stream);
+    cudaStream_t next = stream;
+    for (std::size_t size = members.size(); size-- > 0;) {
+      if (members[size] > 0) enqueue(size, std::exchange(next, beside_.get()));
+    }
+    if (forks) beside_.join(stream);
   }
 
   cudaStream_t stream = nullptr;
 
  private:
   DeviceBuffer device_;
-  HostBuffer host_;
+  HostBuffer arriving_;
+  Event arrived_{cudaEventDisableTiming};
+  Counters known_{};
+  SideStream beside_{"other sizes"};
 };
 
 /// A view of the rows that a RowStore has on the GPU. A row lists a document's terms with their counts, in no order.

@@ -222,7 +222,11 @@ Tokenizer::Tokenizer(EngineState& state, AlphabetView alphabet, unsigned block_t
   }
 }
 
-void Tokenizer::clear() { table_is_stale_ = true; }
+void Tokenizer::clear() {
+  if (table_bits_ > 0) table_.fill(std::size_t{1} << table_bits_, 0xff, state_.stream);
+  is_fresh_ = true;
+  used_ = 0;
+}
 
 void Tokenizer::enlarge() {
   if (table_bits_ == most_table_bits) throw InputError("the corpus has more than 2^30 distinct spellings");
@@ -233,14 +237,13 @@ void Tokenizer::enlarge() {
 TokenizerView Tokenizer::tokenize(const Chunk& chunk) {
   cudaStream_t stream = state_.stream;
   const std::size_t bytes = chunk.end - chunk.begin;
-  if (table_is_stale_) {
-    const int guess = std::clamp(static_cast<int>(std::bit_width(bytes / text_bytes_a_slot)), least_table_bits,
-                                 most_first_table_bits);
-    table_bits_ = std::max(table_bits_, guess);
-    table_.fill(std::size_t{1} << table_bits_, 0xff, stream);
-    table_is_stale_ = false;
-    used_ = 0;
+  const int guess =
+      std::clamp(static_cast<int>(std::bit_width(bytes / text_bytes_a_slot)), least_table_bits, most_first_table_bits);
+  if (is_fresh_ && guess > table_bits_) {
+    table_bits_ = guess;
+    clear();
   }
+  is_fresh_ = false;
 
   // An empty tile follows the text, so that a gap ends the last token, and the last of the tiles' sums is the total.
   const std::uint32_t tiles = divide_up(chunk.end, tile_bytes) + 1;

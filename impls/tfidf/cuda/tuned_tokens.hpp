@@ -58,7 +58,7 @@ class Tokenizer {
   AlphabetView alphabet_;
   unsigned block_threads_;
   int table_bits_ = 0;
-  bool table_is_stale_ = true;
+  bool is_fresh_ = true;  ///< no chunk has used the table since it was cleared
   std::uint32_t used_ = 0;
   DeviceArray<std::uint32_t> marks_;
   DeviceArray<std::uint64_t> tile_starts_;

@@ -21,6 +21,8 @@ constexpr unsigned block_threads = 128;
 /// A thread's room for a draft in shared memory. It is an odd number of words, so that threads use different banks.
 constexpr std::size_t shared_draft_bytes = 60;
 constexpr std::size_t short_draft_bytes = usual_room(sizeof(Spelling));
+/// Each slot of a block's counters costs a global atomic in the end, so there are far fewer slots than entries.
+constexpr std::size_t entries_a_slot = 4;
 
 /// The new short spellings, and then the long tokens. Each has the usual room for its term in `text`. The rare term
 /// that outgrows that room is written to `spare` instead, and its room then holds its place there.
@@ -65,44 +67,47 @@ struct TermTable {
   __device__ std::uint32_t next(std::uint32_t slot) const { return (slot + 1) & ((1U << bits) - 1); }
 };
 
-/// Makes the term of a token that folds to `length` bytes in the spare room, and returns its length. If that room is
-/// too small, the host sees so in the counters, and takes the chunk again with more.
-__device__ std::size_t draft_in_spare(const TermRulesView& rules, const char* token, const char* end,
-                                      std::size_t length, const Drafts& drafts, std::uint32_t draft,
-                                      Counters* counters) {
+/// Returns room in `spare` for a token that folds to `length` bytes, or null if there is too little. The host then sees
+/// so in the counters, and takes the chunk again with more.
+__device__ char* reserve_spare(std::size_t length, const Drafts& drafts, std::uint32_t draft, Counters* counters) {
   if (length > UINT32_MAX) counters->chunk.term_too_long = 1;
   const std::uint64_t place = atomic_add(&counters->chunk.spare_bytes, length);
-  if (place + length > drafts.spare_bytes) return 0;
+  if (place + length > drafts.spare_bytes) return nullptr;
   drafts.point_to_spare(draft, place);
-  fold_token(rules.alphabet, token, end, drafts.spare + place, length);
-  return rules.make_term(drafts.spare + place, length);
+  return drafts.spare + place;
 }
 
-/// Works in shared memory, as the stemmer reads what it has just written, which in global memory is a trip to L2.
+/// Works in shared memory, as the stemmer reads what it has just written, which in global memory is a trip to L2. The
+/// lanes leave each step at different times, and wait for each other so that they take the next together.
 __global__ void draft_terms(Chunk chunk, TokenizerView tokens, TermRulesView rules, Drafts drafts, Counters* counters) {
+  __shared__ Spelling spellings[block_threads];
   __shared__ char workspaces[block_threads][shared_draft_bytes];
   const auto draft = static_cast<std::uint32_t>(thread_index());
   if (draft >= drafts.count) return;
-  const char* token = nullptr;
+  const char* token = reinterpret_cast<const char*>(&spellings[threadIdx.x]);
   std::size_t length = sizeof(Spelling);  // a shorter one ends at its padding
   if (draft < drafts.short_count) {
-    token = reinterpret_cast<const char*>(tokens.table + tokens.new_slots[draft]);
+    spellings[threadIdx.x] = tokens.table[tokens.new_slots[draft]];
   } else {
     token = chunk.text + tokens.long_tokens[draft - drafts.short_count].start;
     length = tokens.long_tokens[draft - drafts.short_count].length;
   }
-  char* text = drafts.room_of(draft);
-  char* workspace = usual_room(length) <= shared_draft_bytes ? workspaces[threadIdx.x] : text;
+  char* room = drafts.room_of(draft);
+  char* word = usual_room(length) <= shared_draft_bytes ? workspaces[threadIdx.x] : room;
   const char* at = token;
-  length = take_token(rules.alphabet, at, token + length, workspace);
+  length = take_token(rules.alphabet, at, token + length, word);
   if (length > usual_room(at - token)) {
-    drafts.lengths[draft] =
-        static_cast<std::uint32_t>(draft_in_spare(rules, token, at, length, drafts, draft, counters));
-    return;
+    word = reserve_spare(length, drafts, draft, counters);
+    length = word == nullptr ? 0 : fold_token(rules.alphabet, token, at, word, length);
   }
-  length = rules.make_term(workspace, length);
+  __syncwarp();
+  if (length > 0 && rules.is_stop_word(word, length)) length = 0;
+  __syncwarp();
+  length = rules.strip_affixes(word, length);
+  __syncwarp();
   drafts.lengths[draft] = static_cast<std::uint32_t>(length);
-  for (std::size_t i = 0; workspace != text && i < length; ++i) text[i] = workspace[i];
+  if (word != workspaces[threadIdx.x]) return;
+  for (unsigned i = 0; i < length; ++i) room[i] = workspaces[threadIdx.x][i];
 }
 
 /// Returns the slot that the draft has won. If an equal term or draft was there first, that becomes the draft's
@@ -195,11 +200,15 @@ __global__ void move_terms(TermTable from, TermTable to) {
   while (atomic_swap_if(&to.slots[slot], free_slot, held) != free_slot) slot = to.next(slot);
 }
 
+/// Takes the stored entries from `first_entry` on, as far as the counters say that they go.
 __global__ void __launch_bounds__(most_block_threads)
-    count_frequencies(const std::uint32_t* entries, std::size_t count, std::uint32_t slots,
-                      std::uint32_t* frequencies) {
+    count_frequencies(const std::uint32_t* stored, std::size_t first_entry, const Counters* counts,
+                      std::uint32_t most_slots, std::uint32_t* frequencies) {
   extern __shared__ std::uint32_t shared[];
-  const BlockCounters counters(shared, slots, frequencies);
+  const std::uint32_t* entries = stored + first_entry;
+  const std::size_t count = counts->entries - first_entry;
+  const std::size_t wanted_slots = count / (entries_a_slot * gridDim.x) + 1;
+  const BlockCounters counters(shared, wanted_slots < most_slots ? wanted_slots : most_slots, frequencies);
   constexpr unsigned depth = 8;  // the loads that a thread has under way
   for (std::size_t first = thread_index(); first < count; first += depth * thread_count()) {
     std::uint32_t terms[depth];
@@ -218,18 +227,16 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
-void Vocabulary::count_documents(const std::uint32_t* entries, std::size_t count) {
+void Vocabulary::count_documents(const std::uint32_t* stored, std::size_t first_entry, std::size_t most) {
   constexpr std::size_t least_entries_a_block = 8192;
   constexpr std::size_t slot_bytes = 2 * sizeof(std::uint32_t);
-  if (count == 0) return;
+  if (most == 0) return;
   const std::size_t blocks =
-      std::min<std::size_t>(divide_up(count, least_entries_a_block), device_attribute(cudaDevAttrMultiProcessorCount));
-  // Each slot in use costs a global atomic in the end, so there are far fewer slots than entries.
-  constexpr std::size_t entries_a_slot = 4;
-  const std::size_t slots = std::min(divide_up(count, entries_a_slot * blocks),
+      std::min<std::size_t>(divide_up(most, least_entries_a_block), device_attribute(cudaDevAttrMultiProcessorCount));
+  const std::size_t slots = std::min(divide_up(most, entries_a_slot * blocks),
                                      device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) / slot_bytes);
   launch("count_frequencies", count_frequencies, {blocks, most_block_threads, slots * slot_bytes}, state_.stream,
-         entries, count, static_cast<std::uint32_t>(slots), frequencies_.data());
+         stored, first_entry, state_.device(), static_cast<std::uint32_t>(slots), frequencies_.data());
 }
 
 void Vocabulary::clear() {
@@ -276,7 +283,10 @@ const std::uint32_t* Vocabulary::add(const Chunk& chunk, const TokenizerView& to
   } else {
     term_of_spelling_.fill(spellings, 0, stream);
   }
-  if (count == 0) return term_of_spelling_.data();
+  if (count == 0) {
+    state_.request();
+    return term_of_spelling_.data();
+  }
 
   make_room(state_->terms + count, state_->term_bytes + bytes + spare_bytes_);
   std::uint32_t* words = draft_words_.reserve(3 * count);
@@ -292,6 +302,7 @@ const std::uint32_t* Vocabulary::add(const Chunk& chunk, const TokenizerView& to
   const TermTable table{slots_.data(), slot_bits_};
   const Grid grid = threads_for(count, block_threads);
   launch("draft_terms", draft_terms, grid, stream, chunk, tokens, rules_, drafts, state_.device());
+  state_.request();
   launch("claim_terms", claim_terms, grid, stream, drafts, table, terms(), state_.device());
   launch("publish_terms", publish_terms, grid, stream, tokens, drafts, table, term_of_spelling_.data());
   return term_of_spelling_.data();

@@ -21,6 +21,7 @@ class Vocabulary {
   void clear();
 
   /// Needs the counters as the tokenizer left them. Returns each spelling's term, or `absent` if it gives none.
+  /// On the way it requests the counters, which then have all but the new terms.
   const std::uint32_t* add(const Chunk& chunk, const TokenizerView& tokens);
 
   /// Follows add(), for a chunk of whole documents whose tokens end at `token_ends`. It numbers their n-grams, and
@@ -28,12 +29,15 @@ class Vocabulary {
   const std::uint32_t* add_ngrams(Ngrams ngrams, const std::uint32_t* token_ends, std::uint32_t documents,
                                   TokenizerView& tokens);
 
-  /// Needs the counters as add() left them. Returns true if some term lacked room, so that add() took its spelling for
-  /// a stop word. The chunk must then be tokenized afresh, and will find more room.
+  /// Needs the counters that add() requested. Returns true if some term lacked room, so that add() took its spelling
+  /// for a stop word. The chunk must then be tokenized afresh, and will find more room.
   bool grow_if_lacking();
 
-  /// Stage four: each of these entries adds one to its term's frequency.
-  void count_documents(const std::uint32_t* entries, std::size_t count);
+  /// Stage four: each stored entry from `first_entry` on adds one to its term's frequency. There are at most `most`.
+  void count_documents(const std::uint32_t* stored, std::size_t first_entry, std::size_t most);
+
+  /// Returns a bound for the text of all terms.
+  std::size_t most_bytes() const { return text_.capacity(); }
 
   VocabularyView terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
 

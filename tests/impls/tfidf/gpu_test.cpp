@@ -143,8 +143,8 @@ BOOST_AUTO_TEST_CASE(neither_the_corpus_nor_a_document_has_to_fit) {
 
 BOOST_AUTO_TEST_CASE(rows_of_every_size_class_and_tables_that_grow) {
   Names documents;
-  for (const std::size_t terms :
-       {1, 31, 32, 33, 120, 121, 192, 193, 480, 481, 960, 961, 1280, 1281, 3840, 3841, 14'464, 14'465, 17'000}) {
+  for (const std::size_t terms : {1,   15,  16,  17,  31,  32,   33,   63,   64,   65,     120,    121,   192,
+                                  193, 480, 481, 960, 961, 1280, 1281, 3840, 3841, 14'464, 14'465, 17'000}) {
     documents.push_back(distinct_words(terms, terms));
   }
   for (const std::size_t tokens : {240, 960, 1920}) {
@@ -157,6 +157,15 @@ BOOST_AUTO_TEST_CASE(rows_of_every_size_class_and_tables_that_grow) {
     engine->add(corpus.slice(2, corpus.documents - 2));
     return engine->finish();
   });
+}
+
+// The sort ranks up to 8,192 terms at once, and reads the text of those that agree in twelve bytes.
+BOOST_AUTO_TEST_CASE(terms_with_a_common_start_are_sorted) {
+  for (const int terms : {8191, 8192, 9000}) {
+    std::string text;
+    for (int i = 0; i < terms; ++i) text += std::string(i % 3 == 0 ? 11 : 13, 'q') + std::to_string(i) + " ";
+    matches_oracle({text, "one"}, tuned());
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_corpus_on_the_device_may_lie_anywhere) {
@@ -247,7 +256,10 @@ BOOST_AUTO_TEST_CASE(similarity_outgrows_shared_memory) { finds_similar_document
 BOOST_AUTO_TEST_CASE(the_tuned_search_gives_the_plain_ones_result) { matches_the_plain_search(Backend::cuda, 240); }
 
 BOOST_AUTO_TEST_CASE(a_term_in_every_document_does_not_make_it_quadratic) {
-  copes_with_a_term_in_every_document(Backend::cuda);
+  const OwnedRows rows = copes_with_a_term_in_every_document(Backend::cuda);
+  const Search beyond_the_tuned_kernel{.most = 129, .backend = Backend::cuda};
+  BOOST_TEST(find_similar(rows.first(20), rows.all(), beyond_the_tuned_kernel).left_to_host == 20);
+  require_plain_result(rows.first(20), rows.all(), beyond_the_tuned_kernel);
 }
 
 BOOST_AUTO_TEST_CASE(long_queries_and_many_neighbours_go_to_the_plain_kernel) {

@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_CASE(a_term_in_every_document_does_not_make_it_quadratic) {
   // The lists that it reads in place of that term's postings are short.
   const std::vector<double> squares(rows.all().size(), 3);
   const Scoring scoring{rows.all(), rows.all(), squares, squares};
-  BOOST_TEST(SimilarityIndex(scoring, 4, 1).by_value(0).size() == 5);
+  BOOST_TEST(SimilarityIndex(scoring, ScaledPostings(scoring, 4, 1), 4).by_value(0).size() == 5);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

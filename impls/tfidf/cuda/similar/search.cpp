@@ -33,23 +33,39 @@ class SentRows {
 };
 
 /// The tuned kernel needs an index of its own, so it must be able to take most of the queries.
-bool pays_to_estimate(const Scoring& scoring, std::size_t most, int threads) {
+bool pays_to_estimate(const Scoring& scoring, std::size_t most) {
   const Rows& queries = scoring.queries;
   const auto is_short = [&](std::size_t row) {
     return queries.offsets[row + 1] - queries.offsets[row] <= most_tuned_terms;
   };
   const std::size_t short_queries = std::ranges::count_if(std::views::iota(std::size_t{0}, queries.size()), is_short);
   return 2 * short_queries >= queries.size() && most <= most_tuned_neighbours &&
-         std::max(scoring.corpus.size(), scoring.corpus.entries()) < most_tuned_rows_or_entries &&
-         can_estimate(scoring, threads);
+         std::max(scoring.corpus.size(), scoring.corpus.entries()) < most_tuned_rows_or_entries;
+}
+
+/// Gives the host those of the open queries that suit it, if its tuned search can take them.
+void leave_to_host(const Scoring& scoring, const Postings& postings, const TunedIndex& tuned_index,
+                   std::vector<std::uint32_t>& counts) {
+  const Rows& queries = scoring.queries;
+  for (std::size_t query = 0; query < counts.size(); ++query) {
+    if (counts[query] != open_query) continue;
+    Visits visits;
+    for (std::size_t entry = queries.offsets[query]; entry < queries.offsets[query + 1]; ++entry) {
+      const std::uint64_t* bounds = &postings.offsets[queries.columns[entry]];
+      visits.add(bounds[1] - bounds[0], scoring.corpus.size());
+    }
+    if (visits.suit_the_host() && tuned_index() != nullptr) counts[query] = query_for_the_host;
+  }
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_plain, int threads, Neighbours& result) {
+std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, const TunedIndex& tuned_index, int threads,
+                                               Neighbours& result) {
   const Stream owner;
   cudaStream_t stream = owner.get();
-  const bool estimates = !is_plain && pays_to_estimate(scoring, result.most, threads);
+  const bool estimates = pays_to_estimate(scoring, result.most) && tuned_index() != nullptr;
+  std::ranges::fill(result.counts, open_query);
   SentRows queries;
   SentRows corpus;
   DeviceArray<Neighbour> neighbours;
@@ -59,7 +75,7 @@ std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_p
                       .skips_own = scoring.skips_own,
                       .least_score = scoring.least_score,
                       .neighbours = neighbours.fill(result.all.size(), 0, stream),
-                      .counts = counts.fill(result.counts.size(), 0xff, stream)};
+                      .counts = counts.reserve(result.counts.size())};
   search.corpus =
       scoring.is_among_queries() ? search.queries : corpus.send(scoring.corpus, scoring.squares, estimates, stream);
 
@@ -68,20 +84,24 @@ std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, bool is_p
   const auto search_with = [&](const Postings& postings, const auto& run) {
     search.posting_offsets = send_all(posting_offsets, postings.offsets, stream);
     search.postings = send_all(all_postings, postings.all, stream);
+    send_all(counts, result.counts, stream);
     run();
     copy_async(result.counts.data(), search.counts, result.counts.size() * sizeof(std::uint32_t), stream);
     synchronize(stream);
   };
   if (estimates) {
-    const ScaledPostings postings(scoring, result.most, threads);
+    const ScaledPostings& postings = *tuned_index();
     DeviceArray<float> largest;
     DeviceArray<std::uint32_t> next_query;
     search_with(postings, [&] {
       search_by_estimates(search, send_all(largest, postings.largest, stream), next_query.fill(1, 0, stream), stream);
     });
   }
-  if (!estimates || std::ranges::count(result.counts, open_query) > 0)
-    search_with(Postings(scoring.corpus, threads), [&] { search_plainly(search, stream); });
+  if (std::ranges::count(result.counts, open_query) > 0) {
+    const Postings postings(scoring.corpus, threads);
+    leave_to_host(scoring, postings, tuned_index, result.counts);
+    search_with(postings, [&] { search_plainly(search, stream); });
+  }
   copy_async(result.all.data(), search.neighbours, result.all.size() * sizeof(Neighbour), stream);
   synchronize(stream);
 

@@ -31,6 +31,26 @@ inline constexpr std::uint32_t open_query = ~0U;
 /// The count of a query that needs only the head of a very long list, which the CPU's search finds without a pass.
 inline constexpr std::uint32_t query_for_the_host = ~1U;
 
+/// Counts the postings that a query's terms have.
+struct Visits {
+  std::uint64_t all = 0;
+  std::uint64_t in_short_lists = 0;
+
+  BREAKEVEN_HOST_DEVICE void add(std::uint32_t postings, std::uint32_t documents) {
+    constexpr std::uint32_t documents_a_posting = 8;
+    all += postings;
+    in_short_lists += postings < documents / documents_a_posting ? postings : 0;
+  }
+
+  /// Whether nearly all are in lists that name many of the documents. Visiting those for each query would make the
+  /// search quadratic.
+  BREAKEVEN_HOST_DEVICE bool suit_the_host() const {
+    constexpr std::uint32_t most_times_the_others = 64;
+    constexpr std::uint32_t too_few_to_matter = 1024;
+    return all / most_times_the_others > in_short_lists + too_few_to_matter;
+  }
+};
+
 /// The limits of the tuned kernel: a query's terms, its neighbours, and the corpus's rows and entries.
 inline constexpr std::uint32_t most_tuned_terms = 256;
 inline constexpr std::uint32_t most_tuned_neighbours = 128;

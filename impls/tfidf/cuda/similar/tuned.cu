@@ -124,21 +124,14 @@ class QuerySearch {
     units_ = static_cast<float>(min((1U << 31) / documents_a_counter, 1U << 22)) / highest_score;
   }
 
-  /// Leaves out the terms that can add little. Returns false if the rest is nearly all of lists that name many of the
-  /// documents, since visiting those for each query would make the search quadratic.
+  /// Leaves out the terms that can add little. Returns false if the rest suit the host.
   __device__ bool skip_longest_lists() {
     while (term_count_ > 1 && skipped_ + memory_.bounds[term_count_ - 1] <= skipped_share_of_bar * bar_)
       skipped_ += memory_.bounds[--term_count_];
-    constexpr std::uint32_t documents_a_posting = 8;
-    constexpr std::uint32_t most_times_the_others = 64;
-    std::uint32_t in_short_lists = 0;
-    visits_ = 0;
-    for (unsigned i = 0; i < term_count_; ++i) {
-      const std::uint32_t size = memory_.terms[i].size;
-      visits_ += size;
-      in_short_lists += size < search_.corpus.size / documents_a_posting ? size : 0;
-    }
-    return visits_ / most_times_the_others <= in_short_lists + visits_a_round;
+    Visits visits;
+    for (unsigned i = 0; i < term_count_; ++i) visits.add(memory_.terms[i].size, search_.corpus.size);
+    visits_ = static_cast<std::uint32_t>(visits.all);
+    return !visits.suit_the_host();
   }
 
   /// Returns how many of what is left of this thread's term's postings lie before a document.
