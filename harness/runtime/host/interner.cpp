@@ -129,9 +129,12 @@ std::uint32_t Interner::intern_one(std::string_view string, std::uint32_t hash, 
 }
 
 void Interner::list_strings(std::vector<std::string_view>& strings, int threads) const {
-  strings.assign(size(), {});
-  const auto collect = [&](std::size_t writer, std::size_t) {
-    for (const Interned* record : writers_[writer].records) strings[record->number] = record->text();
+  strings.resize(size());
+  strings[empty_number] = {};
+  const auto collect = [&](std::size_t index, std::size_t) {
+    const Writer& writer = writers_[index];
+    for (const Interned* record : writer.records) strings[record->number] = record->text();
+    std::fill(strings.begin() + writer.next_number, strings.begin() + writer.end_number, std::string_view());
   };
   parallel_for(writers_.size(), 1, collect, threads);
 }

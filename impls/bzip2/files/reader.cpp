@@ -43,7 +43,7 @@ class TextStream final : public datasets::ByteStream {
   std::string_view text_;
 };
 
-Options options_for(datasets::ByteStream& source) {
+Options options_for(datasets::ByteStream& source, std::uint64_t gpu_pays_from) {
   // A file of a few blocks leaves the GPU nearly idle, and one of a single block all threads but one.
   constexpr std::uint64_t least_gpu_bytes = std::uint64_t{16} << 20;
   constexpr std::uint64_t least_threaded_bytes = std::uint64_t{64} << 10;
@@ -52,18 +52,18 @@ Options options_for(datasets::ByteStream& source) {
   // Where threads read files side by side, each keeps to itself.
   if (omp_in_parallel() != 0 || size < least_threaded_bytes) return {.backend = Backend::seq};
   const auto [threads, gpu, is_unasked] = input_workers;
-  const bool takes_gpu = gpu >= 0 && (is_unasked ? extent && size >= gpu_pays_from_bytes && gpu::select_unasked(gpu)
-                                                 : size >= least_gpu_bytes);
+  const bool takes_gpu =
+      gpu >= 0 && (is_unasked ? extent && size >= gpu_pays_from && gpu::select_unasked(gpu) : size >= least_gpu_bytes);
   return {.backend = takes_gpu ? Backend::cuda : Backend::omp, .threads = threads};
 }
 
 datasets::Stream open_with_workers(datasets::Stream source) {
-  const Options options = options_for(*source);
+  const Options options = options_for(*source, gpu_pays_for_host_from);
   return std::make_unique<TextStream>(std::move(source), options, input_workers.gpu);
 }
 
 datasets::GpuText open_on_gpu(datasets::Stream source) {
-  const Options options = options_for(*source);
+  const Options options = options_for(*source, gpu_pays_for_gpu_from);
   if (options.backend != Backend::cuda) return nullptr;
   const auto reader = std::make_shared<Reader>(std::move(source), options, input_workers.gpu, Reader::Padding::allowed,
                                                Reader::Memory::gpu);

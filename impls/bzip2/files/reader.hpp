@@ -9,8 +9,10 @@
 
 namespace breakeven::bzip2 {
 
-/// The size of a file from which the GPU makes up for its start, against 16 threads. docs/bzip2.md has the figures.
-inline constexpr std::uint64_t gpu_pays_from_bytes = std::uint64_t{512} << 20;
+/// The size of a file from which the GPU makes up for its start, against 16 threads, by where the text goes.
+/// docs/bzip2.md has the figures.
+inline constexpr std::uint64_t gpu_pays_for_host_from = std::uint64_t{2} << 30;
+inline constexpr std::uint64_t gpu_pays_for_gpu_from = std::uint64_t{512} << 20;
 
 /// Streams a file or a pipe through an engine, in bounded memory. With more than one thread, the engine works on one
 /// part while the caller has the text before it. The source is read on the caller's thread alone.

@@ -54,7 +54,7 @@ class Bzip2Tool final : public Command {
  private:
   std::string path_;
   std::string out_;
-  EngineFlags engine_{{.variants = {"tuned"}, .variants_help = "tuned", .gpu_from = gpu_pays_from_bytes}};
+  EngineFlags engine_{{.variants = {"tuned"}, .variants_help = "tuned", .gpu_from = gpu_pays_for_host_from}};
 };
 
 }  // namespace

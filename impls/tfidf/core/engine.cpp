@@ -31,7 +31,7 @@ void check_bounds(Corpus corpus, std::size_t documents_before, const Options& op
         throw DocumentError(documents_before + d, "with a dictionary, its last byte must be white space");
     }
   };
-  constexpr std::size_t documents_a_task = 16384;
+  constexpr std::size_t documents_a_task = 2048;
   parallel_for(corpus.documents, documents_a_task, check, options.threads);
 }
 

@@ -37,30 +37,39 @@ class Porter {
   }
 
  private:
-  /// The rules change only a word's end, and never what its measure is taken from. So one pass serves them all.
   BREAKEVEN_HOST_DEVICE Porter(char* word, std::size_t length) : word_(word) {
     cut_to(length);
-    bool after_vowel = false;
-    BREAKEVEN_ROLLED
-    for (std::size_t i = 0; i < length && measure_two_ == never; ++i) {
-      const bool vowel = is_vowel(word[i], i > 0 && !after_vowel);
-      first_vowel_ = vowel && first_vowel_ == never ? i : first_vowel_;
-      const bool ends_syllable = after_vowel && !vowel;
-      measure_two_ = ends_syllable && measure_one_ != never ? i + 1 : never;
-      measure_one_ = ends_syllable && measure_one_ == never ? i + 1 : measure_one_;
-      after_vowel = vowel;
-    }
+#ifdef __CUDA_ARCH__
+    take_measures();  // half of all words need none, but here a warp's lanes are still together
+#endif
   }
 
-  /// `length` is at least 1.
+  /// The rules change only a word's end, and never what its measure is taken from. So one pass serves them all.
+  BREAKEVEN_HOST_DEVICE void take_measures() {
+    if (is_measured_) return;
+    is_measured_ = true;
+    int count = 0;
+    bool after_vowel = false;
+    std::size_t letters = 0;
+    BREAKEVEN_ROLLED
+    for (; letters < length_ && count < 2; ++letters) {
+      const bool vowel = is_vowel(word_[letters], letters > 0 && !after_vowel);
+      count += static_cast<int>(after_vowel && !vowel);
+      after_vowel = vowel;
+      measure_one_ += static_cast<std::size_t>(count == 0);
+    }
+    measure_one_ = count == 0 ? never : measure_one_ + 1;
+    measure_two_ = count == 2 ? letters : never;
+  }
+
   BREAKEVEN_HOST_DEVICE void cut_to(std::size_t length) {
     length_ = length;
-    const int letters = length < 8 ? static_cast<int>(length) : 8;
-    const char* first = word_ + length - letters;
-    // Always eight steps, so that no branch depends on the length. "hop" is read as "hopppppp", and then shifted.
-    std::uint64_t padded = 0;
-    for (int i = 0; i < 8; ++i) padded = padded << 8 | static_cast<std::uint8_t>(first[i < letters ? i : letters - 1]);
-    tail_ = padded >> 8 * (8 - letters);
+    tail_ = 0;
+    // Always eight steps, so that no branch depends on the length.
+    for (std::size_t back = 0; back < 8; ++back) {
+      const std::uint64_t is_there = back < length ? 1 : 0;
+      tail_ |= is_there * static_cast<std::uint8_t>(word_[is_there * (length - 1 - back)]) << 8 * back;
+    }
   }
 
   BREAKEVEN_HOST_DEVICE bool ends(Suffix suffix) const {
@@ -88,11 +97,17 @@ class Porter {
   }
 
   /// Returns Porter's measure, up to 2: how often a consonant follows a vowel in the first `length` letters.
-  BREAKEVEN_HOST_DEVICE int measure(std::size_t length) const {
+  BREAKEVEN_HOST_DEVICE int measure(std::size_t length) {
+    take_measures();
     return static_cast<int>(length >= measure_one_) + static_cast<int>(length >= measure_two_);
   }
 
-  BREAKEVEN_HOST_DEVICE bool has_vowel(std::size_t length) const { return first_vowel_ < length; }
+  BREAKEVEN_HOST_DEVICE bool has_vowel(std::size_t length) const {
+    std::size_t i = 0;
+    BREAKEVEN_ROLLED
+    while (i < length && !is_vowel(word_[i], i > 0)) ++i;
+    return i < length;
+  }
 
   BREAKEVEN_HOST_DEVICE bool ends_doubled() const {
     return length_ >= 2 && word_[length_ - 1] == word_[length_ - 2] && is_consonant(length_ - 1);
@@ -118,7 +133,7 @@ class Porter {
 
   BREAKEVEN_HOST_DEVICE void apply_rule(int least_measure) {
     std::size_t length = length_ - rule_.suffix_length;
-    if (measure(length) < least_measure) return;
+    if (least_measure > 0 && measure(length) < least_measure) return;
     for (int shift = 24; shift >= 0; shift -= 8) {
       if (const auto letter = static_cast<char>(rule_.by >> shift); letter != 0) word_[length++] = letter;
     }
@@ -174,10 +189,10 @@ class Porter {
   static constexpr std::size_t never = SIZE_MAX;
 
   char* word_;
-  std::size_t first_vowel_ = never;
+  bool is_measured_ = false;
   /// The fewest letters whose measure is 1, and 2. For "trouble" they are 5 and `never`.
-  std::size_t measure_one_ = never;
-  std::size_t measure_two_ = never;
+  std::size_t measure_one_ = 0;
+  std::size_t measure_two_ = 0;
   std::size_t length_ = 0;
   std::uint64_t tail_ = 0;  ///< the word's last eight letters, packed as a Suffix is
   Rule rule_;

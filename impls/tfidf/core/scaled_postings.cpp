@@ -1,5 +1,7 @@
 #include "impls/tfidf/core/scaled_postings.hpp"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <atomic>
 #include <bit>
 #include <utility>
@@ -58,7 +60,7 @@ std::vector<bool> first_of_each_kind(const Scoring& scoring, const std::vector<b
   };
   constexpr std::size_t rows_a_task = 1024;
   parallel_for(rows.size(), rows_a_task, hash, threads);
-  std::ranges::sort(hashed);
+  hwy::Sorter()(hashed.data(), hashed.size(), hwy::SortAscending());
 
   std::vector<bool> is_first(rows.size(), true);
   Key kind;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "harness/runtime/error.hpp"
+#include "harness/runtime/host_buffer.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
 #include "impls/tfidf/core/phases.hpp"
@@ -33,7 +34,8 @@ Postings::Postings(Rows rows, int threads, const std::vector<bool>& is_taken) : 
   // Each part of the rows counts every column, so there are no more parts than an average column has entries.
   const std::size_t parts = std::clamp<std::size_t>(rows.entries() / (rows.width + 1), 1, threads);
   const std::size_t part_rows = std::max<std::size_t>(1, divide_up(rows.size(), parts));
-  std::vector<std::uint32_t> places(parts * rows.width);
+  const HostBuffer memory(parts * rows.width * sizeof(std::uint32_t), threads);
+  const std::span places = memory.as<std::uint32_t>();
   const auto for_each_entry = [&](const auto& visit) {
     const auto visit_part = [&](std::size_t first, std::size_t count) {
       std::uint32_t* const own = places.data() + first / part_rows * rows.width;
@@ -46,11 +48,16 @@ Postings::Postings(Rows rows, int threads, const std::vector<bool>& is_taken) : 
     parallel_for(rows.size(), part_rows, visit_part, threads);
   };
   for_each_entry([](std::size_t, std::size_t, std::uint32_t) {});
-  for (std::size_t column = 0; column < rows.width; ++column) {
-    std::uint32_t sum = 0;
-    for (std::size_t part = 0; part < parts; ++part) sum += std::exchange(places[part * rows.width + column], sum);
-    offsets[column + 1] = offsets[column] + sum;
-  }
+  const auto place_parts = [&](std::size_t first, std::size_t count) {
+    for (std::size_t column = first; column < first + count; ++column) {
+      std::uint32_t sum = 0;
+      for (std::size_t part = 0; part < parts; ++part) sum += std::exchange(places[part * rows.width + column], sum);
+      offsets[column + 1] = sum;
+    }
+  };
+  constexpr std::size_t columns_a_task = 4096;
+  parallel_for(rows.width, columns_a_task, place_parts, threads);
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   all.resize(offsets.back());
   for_each_entry([&](std::size_t row, std::size_t entry, std::uint32_t place) {
     all[offsets[rows.columns[entry]] + place] = {static_cast<std::uint32_t>(row), rows.values[entry]};

@@ -17,6 +17,12 @@ namespace {
 constexpr std::size_t visits_a_score = 100;
 constexpr std::size_t visits_an_entry = 8;
 
+/// A pass takes this many sums at a time. On 100,000 paragraphs, half and twice as many are both slower.
+constexpr std::size_t sums_a_block = 8192;
+/// The lists come from the last cache, and are too short for the processor to start fetching ahead by itself.
+constexpr std::size_t postings_a_line = 64 / sizeof(Posting);
+constexpr std::size_t postings_ahead = 8 * postings_a_line;
+
 /// Returns the score with the same bits as the plain search's, which also sums by rising column.
 double exact_score(const Scoring& scoring, std::size_t query, std::uint32_t document) {
   const double dot = dot_of(scoring.queries, query, scoring.corpus, document);
@@ -34,9 +40,10 @@ class TunedRanker final : public Ranker {
 
   std::size_t rank(std::size_t query, std::span<Neighbour> room) override {
     start(query, room.size());
-    while (!rest_.empty() && !index_->is_common(rest_.front().column)) add_next_term();
     // Taking a sum through its posting costs about eight visits.
-    if (8 * visits_ < pass_cost()) {
+    const auto needs_a_pass = [this] { return 8 * visits_ >= pass_cost(); };
+    while (has_uncommon_rest() && !needs_a_pass()) add_next_term();
+    if (!needs_a_pass()) {
       if (BestNeighbours best(room, scoring_.least_score); rank_without_a_pass(best)) return best.finish();
     }
     BestNeighbours best(room, scoring_.least_score);
@@ -78,14 +85,12 @@ class TunedRanker final : public Ranker {
     slack_ = 1 + static_cast<float>(terms_.size() + 16) * FLT_EPSILON;
   }
 
-  void add_next_term() {
-    const Term& term = rest_.front();
-    const std::span<const Posting> next = rest_.size() > 1 ? rest_[1].list : term.list;
-    // The lists come from the last cache, and are too short for the processor to start fetching ahead by itself.
-    constexpr std::size_t line = 64 / sizeof(Posting);
-    constexpr std::size_t ahead = 256;  // on 100,000 paragraphs, less is slower and more gains nothing
+  bool has_uncommon_rest() const { return !rest_.empty() && !index_->is_common(rest_.front().column); }
+
+  /// Adds a term's postings to the sums, at least up to the document `end`, and returns those that are left.
+  std::span<const Posting> add_up_to(std::span<const Posting> list, float weight, std::size_t end) {
     float* const sums = sums_.data();
-    const auto add = [&, weight = term.weight](const Posting* some, std::size_t count) {
+    const auto add = [&](const Posting* some, std::size_t count) {
       // A list names each document once, so a group's sums can all be read before any is written.
       in_groups(
           count,
@@ -94,18 +99,28 @@ class TunedRanker final : public Ranker {
           },
           [&](std::size_t, Posting sum) { sums[sum.document] = sum.value; });
     };
-    std::span<const Posting> list = term.list;
-    for (; list.size() > ahead + line; list = list.subspan(line)) {
-      __builtin_prefetch(&list[ahead]);
-      add(list.data(), line);
-    }
-    for (std::size_t at = 0; list.size() >= line; list = list.subspan(line), at += line) {
-      __builtin_prefetch(next.data() + std::min(at, next.size()));
-      add(list.data(), line);
+    for (; list.size() >= postings_a_line; list = list.subspan(postings_a_line)) {
+      if (list.front().document >= end) return list;
+      __builtin_prefetch(list.data() + std::min(postings_ahead, list.size()));
+      add(list.data(), postings_a_line);
     }
     add(list.data(), list.size());
+    return {};
+  }
+
+  /// Takes the next term from the rest, and starts to fetch its postings.
+  const Term& next_term() {
+    const Term& term = rest_.front();
+    for (std::size_t at = 0; at < std::min(postings_ahead, term.list.size()); at += postings_a_line)
+      __builtin_prefetch(&term.list[at]);
     visits_ += term.list.size();
     rest_ = rest_.subspan(1);
+    return term;
+  }
+
+  void add_next_term() {
+    const Term& term = next_term();
+    add_up_to(term.list, term.weight, sums_.size());
   }
 
   bool is_own(std::uint32_t document) const { return scoring_.skips_own && document == query_; }
@@ -131,9 +146,9 @@ class TunedRanker final : public Ranker {
   }
 
   /// Moves the sums of the documents in the first lists, of at most `most_visits` postings, to the candidates.
-  void take_visited(std::size_t most_visits) {
+  void take_visited(std::size_t lists, std::size_t most_visits) {
     candidates_.clear();
-    for (const Term& term : std::span(terms_).first(terms_.size() - rest_.size())) {
+    for (const Term& term : std::span(terms_).first(lists)) {
       for (const Posting posting : term.list.first(std::min(term.list.size(), most_visits))) {
         if (const float sum = std::exchange(sums_[posting.document], 0); sum > 0)
           candidates_.push_back({posting.document, sum});
@@ -177,7 +192,7 @@ class TunedRanker final : public Ranker {
   /// Looks only at the documents in the lists so far, and at the head of those that are left. It gives up, and leaves
   /// the sums as they were, where that would take longer than a pass.
   bool rank_without_a_pass(BestNeighbours& best) {
-    take_visited(visits_);
+    take_visited(terms_.size() - rest_.size(), visits_);
     const std::size_t budget = rest_.empty() ? SIZE_MAX : std::max(4 * most_, pass_cost() / score_cost_);
     if (keep_promising(score_likeliest(best), best) <= budget) {
       score_all(promising_, best);
@@ -189,9 +204,9 @@ class TunedRanker final : public Ranker {
   }
 
   /// Returns a score that the best documents reach, from a few that share the query's rarest terms.
-  double first_bar() {
+  double first_bar(std::size_t added_terms) {
     constexpr std::size_t most_visits = 512;
-    take_visited(most_visits + most_);
+    take_visited(added_terms, most_visits + most_);
     put_back_candidates();
     trial_.resize(most_);
     BestNeighbours best(trial_, scoring_.least_score);
@@ -199,12 +214,10 @@ class TunedRanker final : public Ranker {
     return best.least();
   }
 
-  /// Moves the sums that may be among the best to the candidates, and zeroes all.
-  void take_wanted_sums(float floor) {
-    candidates_.clear();
-    highest_.clear();
-    for (std::size_t at = 0; at < sums_.size(); at += sums_a_step) {
-      auto [first, bits] = zero_unwanted_sums(sums_, index_->shares(), rest_factor(), floor, at);
+  /// Moves those sums of a block that may be among the best to the candidates, and zeroes all. Returns the new floor.
+  float take_wanted_sums(std::size_t begin, std::size_t end, float floor) {
+    for (std::size_t at = begin; at < end; at += sums_a_step) {
+      auto [first, bits] = zero_unwanted_sums(sums_.first(end), index_->shares(), rest_factor(), floor, at);
       for (at = first; bits != 0; bits &= bits - 1) {
         const auto document = static_cast<std::uint32_t>(first + std::countr_zero(bits));
         const float sum = std::exchange(sums_[document], 0);
@@ -219,18 +232,34 @@ class TunedRanker final : public Ranker {
         highest_.pop_back();
       }
     }
+    return floor;
+  }
+
+  /// Adds the pending terms and reads the sums, block by block, so that each sum comes to L1 only once.
+  void pass(float floor) {
+    candidates_.clear();
+    highest_.clear();
+    for (std::size_t begin = 0; begin < sums_.size(); begin += sums_a_block) {
+      const std::size_t end = std::min(begin + sums_a_block, sums_.size());
+      for (Term& term : pending_) term.list = add_up_to(term.list, term.weight, end);
+      floor = take_wanted_sums(begin, end, floor);
+    }
   }
 
   /// Adds terms until those that are left can add little to a usual document, and then reads all sums.
   void rank_by_a_pass(BestNeighbours& best) {
     // The first bar costs some scores, which the postings that it may spare must far outweigh.
     constexpr std::size_t least_gain = 8;
+    pending_.clear();
+    const std::size_t added_terms = terms_.size() - rest_.size();
+    while (has_uncommon_rest()) pending_.push_back(next_term());
     const bool may_skip = rest_visits() > least_gain * most_ * score_cost_;
-    const double bar = may_skip ? first_bar() : scoring_.least_score;
+    const double bar = may_skip ? first_bar(added_terms) : scoring_.least_score;
     // On Wikispeedia's paragraphs and articles, a larger share of the bar leaves too many candidates.
     constexpr double share_of_bar = 0.3;
-    while (!rest_.empty() && (!may_skip || rest_factor() * index_->mean_share() > share_of_bar * bar)) add_next_term();
-    take_wanted_sums(floor_of(bar));
+    while (!rest_.empty() && (!may_skip || rest_factor() * index_->mean_share() > share_of_bar * bar))
+      pending_.push_back(next_term());
+    pass(floor_of(bar));
     if (keep_promising(score_likeliest(best), best) * score_cost_ > rest_visits() + pass_cost() && !rest_.empty()) {
       // The bound has left too many, so their sums are completed after all.
       for (const Posting candidate : promising_) sums_[candidate.document] = candidate.value;
@@ -283,7 +312,8 @@ class TunedRanker final : public Ranker {
   std::size_t query_ = 0;
   std::size_t most_ = 0;
   std::vector<Term> terms_;     ///< by rising number of postings
-  std::span<const Term> rest_;  ///< those that have not been added to the sums
+  std::span<const Term> rest_;  ///< those that have not been added to the sums, and are not pending
+  std::vector<Term> pending_;   ///< those that a pass has taken from the rest, with the postings still to add
   std::size_t visits_ = 0;
   /// An estimate is within this factor, which is a little above 1, of what it stands for.
   float slack_ = 1;

@@ -7,6 +7,8 @@ namespace breakeven::tfidf {
 namespace {
 
 constexpr int first_table_bits = 14;
+/// A table grows fourfold up to this size, and then only twofold, since its empty slots would crowd the caches.
+constexpr int cached_table_bits = 18;
 constexpr std::size_t most_probes = 64;
 constexpr std::uint64_t long_mark = std::uint64_t{0xff} << 56;
 
@@ -137,7 +139,7 @@ void SpellingCache::learn(Reader& reader) {
   }
   if (2 * (used_ += added) < table.size()) return;
   const std::unique_lock lock(growth_, std::try_to_lock);
-  if (lock && &table == &tables_.back()) add_table(table.bits + 2);
+  if (lock && &table == &tables_.back()) add_table(table.bits + (table.bits < cached_table_bits ? 2 : 1));
 }
 
 }  // namespace breakeven::tfidf

@@ -55,10 +55,9 @@ class TunedEngine final : public DeviceEngine {
     open_ = false;
     apply(model);
     start_on(stream);
-    visit_in_place(corpus, cutting(largest_chunk_bytes), bounds_.as<std::uint64_t>().first<2>(), stream,
-                   [&](const Chunk& chunk, std::size_t first) {
-                     count(chunk, first, first + chunk.documents == corpus.documents && !chunk.goes_on);
-                   });
+    visit_in_place(corpus, cutting(largest_chunk_bytes), state_, [&](const Chunk& chunk, std::size_t first) {
+      count(chunk, first, first + chunk.documents == corpus.documents && !chunk.goes_on);
+    });
     documents_ = corpus.documents;
     const DeviceMatrix matrix = make_matrix();
     last_work_.record(stream);
@@ -129,18 +128,29 @@ class TunedEngine final : public DeviceEngine {
     return tokens;
   }
 
+  /// Sorting is a chain of small kernels, so it costs little beside the counting. But the host knows only how many
+  /// terms there may be, and each occurrence of a long token may be one.
+  void sort_early() {
+    const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
+    const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
+    if (options_.ngrams.most == 1 && long_tokens <= other_terms)
+      writer_.start_sorting(vocabulary_, other_terms + long_tokens);
+  }
+
   /// Stages one and two. Returns each spelling's term, while the GPU still numbers the new ones.
-  const std::uint32_t* find_terms(const Chunk& chunk, std::size_t first_document, std::size_t batch,
+  const std::uint32_t* find_terms(const Chunk& chunk, std::size_t first_document, std::size_t batch, bool is_last,
                                   TokenizerView& tokens) {
     const std::uint32_t* term_of_spelling = nullptr;
     for (;; tokenizer_.clear()) {
       tokens = tokenize(chunk, first_document, batch);
       device_phase(phases::strip_affixes, state_.stream, batch,
                    [&] { term_of_spelling = vocabulary_.add(chunk, tokens); });
+      if (is_last) sort_early();
       state_.receive();
       if (const std::uint32_t bad = state_->chunk.bad_document_from_end; bad > 0)
         throw DocumentError(first_document + chunk.documents - bad, bad_bounds);
       if (!vocabulary_.grow_if_lacking()) break;
+      writer_.stop_sorting();
     }
     if (options_.ngrams.most == 1) return term_of_spelling;
     device_phase(phases::strip_affixes, state_.stream, batch, [&] {
@@ -156,14 +166,7 @@ class TunedEngine final : public DeviceEngine {
       device_phase(label, state_.stream, batch, enqueue);
     };
     TokenizerView tokens{};
-    const std::uint32_t* term_of_spelling = find_terms(chunk, first_document, batch, tokens);
-
-    // Sorting is a chain of small kernels, so it costs little beside the counting. But the host knows only how many
-    // terms there may be, and each occurrence of a long token may be one.
-    const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
-    const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
-    const bool sorts_now = is_last && options_.ngrams.most == 1 && long_tokens <= other_terms;
-    if (sorts_now) writer_.mark_last_term();
+    const std::uint32_t* term_of_spelling = find_terms(chunk, first_document, batch, is_last, tokens);
     const std::size_t most_entries = counter_.most_entries();
     store_.make_room(most_entries);
     const RowStoreView rows = store_.rows_from(first_document, chunk.documents);
@@ -173,7 +176,6 @@ class TunedEngine final : public DeviceEngine {
     };
     phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows); });
     count_new_entries(most_entries);
-    if (sorts_now) writer_.start_sorting(vocabulary_, other_terms + long_tokens);
     state_.receive();
 
     std::size_t merged = 0;
@@ -241,7 +243,6 @@ class TunedEngine final : public DeviceEngine {
   Event last_work_{cudaEventDisableTiming};
   std::size_t device_bytes_;
   std::size_t chunks_ = 0;
-  HostBuffer bounds_ = pinned_buffer(2 * sizeof(std::uint64_t), 1);
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};

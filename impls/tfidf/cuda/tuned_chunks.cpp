@@ -105,14 +105,11 @@ class Cutter {
 
 }  // namespace
 
-void visit_in_place(Corpus corpus, const Cutting& cutting, std::span<std::uint64_t, 2> pinned, cudaStream_t stream,
-                    const ChunkVisitor& visit) {
+void visit_in_place(Corpus corpus, const Cutting& cutting, EngineState& state, const ChunkVisitor& visit) {
   if (corpus.documents == 0) return;
   // Most corpora are one chunk, and need only this one wait.
-  copy_async(&pinned.front(), corpus.offsets, sizeof(std::uint64_t), stream);
-  copy_async(&pinned.back(), corpus.offsets + corpus.documents, sizeof(std::uint64_t), stream);
-  synchronize(stream);
-  Cutter cutter(corpus, pinned.front(), pinned.back(), cutting, [stream](void* to, const void* from, std::size_t size) {
+  const auto [begin, end] = state.fetch(corpus.offsets, corpus.offsets + corpus.documents);
+  Cutter cutter(corpus, begin, end, cutting, [stream = state.stream](void* to, const void* from, std::size_t size) {
     copy_async(to, from, size, stream);
     synchronize(stream);
   });

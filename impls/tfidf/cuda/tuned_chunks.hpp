@@ -19,10 +19,8 @@ struct Cutting {
 /// Gets each chunk in order, and the number of its first document. It must have read the chunk when it returns.
 using ChunkVisitor = std::function<void(const Chunk&, std::size_t first_document)>;
 
-/// Cuts a corpus in GPU memory into chunks, where it lies. The alphabet's tables are on the host. `pinned` is
-/// scratch in pinned memory.
-void visit_in_place(Corpus corpus, const Cutting& cutting, std::span<std::uint64_t, 2> pinned, cudaStream_t stream,
-                    const ChunkVisitor& visit);
+/// Cuts a corpus in GPU memory into chunks, where it lies. The alphabet's tables are on the host.
+void visit_in_place(Corpus corpus, const Cutting& cutting, EngineState& state, const ChunkVisitor& visit);
 
 /// Sends a corpus in host memory through the pipeline in chunks, and has `stream` wait for each.
 /// Profiles number the uploads from `first_batch` on.

@@ -23,6 +23,8 @@ struct WritingShape {
 constexpr unsigned lanes_a_short_row = warp_threads / 2;
 constexpr unsigned entries_a_lane = 4;
 constexpr WritingShape short_rows{.threads = 256, .most_entries = lanes_a_short_row * entries_a_lane};
+/// It is above every column, and the difference of the two still fits 31 bits.
+constexpr std::uint32_t no_column = INT32_MAX;
 /// Those of the next classes get a block each, which sorts in shared memory.
 constexpr WritingShape medium_rows{.threads = 32, .most_entries = 192};
 constexpr WritingShape long_rows{.threads = 256, .most_entries = 1280};
@@ -111,7 +113,7 @@ __global__ void weigh_short_rows(RowStoreView rows, const TermInMatrix* describe
   for (unsigned k = 0; k < entries_a_lane; ++k) held[k] = terms[k] != absent ? described[terms[k]] : TermInMatrix{};
 #pragma unroll
   for (unsigned k = 0; k < entries_a_lane; ++k) {
-    if (held[k].idf == 0) held[k].column = absent;
+    if (held[k].idf == 0) held[k].column = no_column;
     reinterpret_cast<std::uint32_t*>(fours)[k * lanes_a_short_row + lane] = held[k].column;
     kept_tokens += counts[k];
   }
@@ -122,17 +124,25 @@ __global__ void weigh_short_rows(RowStoreView rows, const TermInMatrix* describe
 
   const float scale = Weigher::scale(kept_tokens);
 #pragma unroll
-  for (unsigned k = 0; k < entries_a_lane; ++k) {
-    const std::uint32_t column = held[k].column;
-    if (column == absent) continue;
-    std::uint32_t rank = 0;
+  for (unsigned pair = 0; pair < entries_a_lane; pair += 2) {
+    if (pair * lanes_a_short_row >= length) return;
+    std::uint32_t ranks[2]{};
 #pragma unroll 1
-    for (unsigned i = 0; 4 * i < length; ++i) {
-      const uint4 four = fours[i];
-      rank += (four.x < column) + (four.y < column) + (four.z < column) + (four.w < column);
+    for (const uint4* four = fours; four < fours + (length + 3) / 4; ++four) {
+      const std::uint32_t others[]{four->x, four->y, four->z, four->w};
+      // A difference has its top bit set where `other` is the smaller column.
+#pragma unroll
+      for (const std::uint32_t other : others) {
+        ranks[0] += (other - held[pair].column) >> 31;
+        ranks[1] += (other - held[pair + 1].column) >> 31;
+      }
     }
-    __stcs(matrix.columns + offset + rank, column);
-    __stcs(matrix.values + offset + rank, weigher.weight(counts[k], scale, held[k].idf));
+#pragma unroll
+    for (unsigned k = pair; k < pair + 2; ++k) {
+      if (held[k].column == no_column) continue;
+      __stcs(matrix.columns + offset + ranks[k - pair], held[k].column);
+      __stcs(matrix.values + offset + ranks[k - pair], weigher.weight(counts[k], scale, held[k].idf));
+    }
   }
 }
 
@@ -220,6 +230,7 @@ __global__ void __launch_bounds__(most_block_threads)
 
 void MatrixWriter::start_sorting(const Vocabulary& vocabulary, std::size_t most_terms) {
   is_sorting_ = true;
+  sorting_.fork(state_.stream);
   device_phase(phases::order, sorting_.get(), 0, [&] {
     sorted_ = sorter_.sort(vocabulary.terms(), state_.device(), most_terms, vocabulary.most_bytes(), sorting_.get());
   });

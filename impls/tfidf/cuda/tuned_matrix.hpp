@@ -23,10 +23,7 @@ class MatrixWriter {
  public:
   explicit MatrixWriter(EngineState& state) : state_(state) {}
 
-  /// Marks the point in the stream from which the vocabulary has all its terms.
-  void mark_last_term() { sorting_.fork(state_.stream); }
-
-  /// Sorts the terms from that point on, beside what the stream does next. There must be no more than `most_terms`.
+  /// Sorts the terms beside what the stream does next. It must have been given all, and no more than `most_terms`.
   void start_sorting(const Vocabulary& vocabulary, std::size_t most_terms);
 
   /// Waits for such a sort and drops it, so that the vocabulary may change again.

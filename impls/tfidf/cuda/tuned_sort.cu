@@ -1,5 +1,5 @@
 // A sample sort. Some of the keys are sorted first, and split all into small buckets. A key's place in its bucket is
-// the number of smaller keys there. For a usual vocabulary that takes six short kernels, where a merge sort takes 17.
+// the number of smaller keys there.
 #include "harness/runtime/cuda/block.cuh"
 #include "harness/runtime/cuda/scan.hpp"
 #include "impls/tfidf/cuda/tuned_sort.hpp"
@@ -7,9 +7,9 @@
 namespace breakeven::tfidf {
 namespace {
 
-constexpr std::uint32_t keys_a_sample = 32;
+constexpr std::uint32_t keys_a_sample = 16;
 /// Up to this many keys are each compared with all, which takes no longer than another level's launches.
-constexpr std::uint32_t most_keys_to_rank = 8192;
+constexpr std::uint32_t most_keys_to_rank = 2048;
 
 /// The order of the terms' bytes. No two keys are equal in it.
 struct ByBytes {

@@ -93,10 +93,7 @@ class EngineState {
   const Counters* operator->() const { return &known_; }
 
   /// Enqueues a copy of the counters. What is enqueued next keeps the GPU busy while the host receives them.
-  void request() {
-    copy_async(arriving_.data(), device(), sizeof(Counters), stream);
-    arrived_.record(stream);
-  }
+  void request();
 
   /// Waits for the copy that request() asked for, and takes it as the host's.
   void receive() {
@@ -109,6 +106,9 @@ class EngineState {
     request();
     receive();
   }
+
+  /// Returns two words of GPU memory, after one wait for the stream.
+  std::pair<std::uint64_t, std::uint64_t> fetch(const std::uint64_t* first, const std::uint64_t* second);
 
   /// Zeroes part of the counters, both on the GPU and in the host's copy. `part` is its address on the GPU.
   template <class Part>
@@ -136,6 +136,7 @@ class EngineState {
  private:
   DeviceBuffer device_;
   HostBuffer arriving_;
+  std::uint64_t* arriving_on_gpu_ = reinterpret_cast<std::uint64_t*>(pinned_address(arriving_.bytes()));
   Event arrived_{cudaEventDisableTiming};
   Counters known_{};
   SideStream beside_{"other sizes"};

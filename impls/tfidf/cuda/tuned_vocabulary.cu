@@ -82,7 +82,8 @@ __device__ char* reserve_spare(std::size_t length, const Drafts& drafts, std::ui
 __global__ void draft_terms(Chunk chunk, TokenizerView tokens, TermRulesView rules, Drafts drafts, Counters* counters) {
   __shared__ Spelling spellings[block_threads];
   __shared__ char workspaces[block_threads][shared_draft_bytes];
-  const auto draft = static_cast<std::uint32_t>(thread_index());
+  // Long or unusual tokens come in runs, and a warp would fold them one by one. So neighbours go to different warps.
+  const auto draft = static_cast<std::uint32_t>((thread_count() * lane_index() + thread_index()) / warp_threads);
   if (draft >= drafts.count) return;
   const char* token = reinterpret_cast<const char*>(&spellings[threadIdx.x]);
   std::size_t length = sizeof(Spelling);  // a shorter one ends at its padding
@@ -137,12 +138,20 @@ __device__ std::uint32_t claim(const Drafts& drafts, std::uint32_t draft, TermTa
 }
 
 __global__ void claim_terms(Drafts drafts, TermTable table, VocabularyView terms, Counters* counters) {
+  __shared__ std::uint32_t first_term;
+  __shared__ std::uint64_t first_byte;
   const auto draft = static_cast<std::uint32_t>(thread_index());
   const bool has_won = draft < drafts.count && (drafts.won_slots[draft] = claim(drafts, draft, table, terms)) != absent;
   const std::uint32_t length = has_won ? drafts.lengths[draft] : 0;
-  const std::uint32_t term = warp_reserve(&counters->terms, has_won ? 1 : 0);
-  const std::uint64_t start = warp_reserve(&counters->term_bytes, length);
+  // One sum has the block's new terms in its low byte, and their bytes above.
+  static_assert(block_threads < 256);
+  const auto [before, total] = block_sum(has_won ? std::uint64_t{length} << 8 | 1 : 0);
+  if (threadIdx.x == 0) first_term = atomic_add(&counters->terms, static_cast<std::uint8_t>(total));
+  if (threadIdx.x == warp_threads) first_byte = atomic_add(&counters->term_bytes, total >> 8);
+  __syncthreads();
   if (!has_won) return;
+  const std::uint32_t term = first_term + static_cast<std::uint8_t>(before);
+  const std::uint64_t start = first_byte + (before >> 8);
   const char* text = drafts.text_of(draft);
   for (std::uint32_t i = 0; i < length; ++i) terms.text[start + i] = text[i];
   terms.starts[term] = start;

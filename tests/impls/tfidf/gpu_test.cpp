@@ -159,9 +159,9 @@ BOOST_AUTO_TEST_CASE(rows_of_every_size_class_and_tables_that_grow) {
   });
 }
 
-// The sort ranks up to 8,192 terms at once, and reads the text of those that agree in twelve bytes.
+// The sort ranks up to 2,048 terms at once, and reads the text of those that agree in twelve bytes.
 BOOST_AUTO_TEST_CASE(terms_with_a_common_start_are_sorted) {
-  for (const int terms : {8191, 8192, 9000}) {
+  for (const int terms : {2047, 2048, 3000}) {
     std::string text;
     for (int i = 0; i < terms; ++i) text += std::string(i % 3 == 0 ? 11 : 13, 'q') + std::to_string(i) + " ";
     matches_oracle({text, "one"}, tuned());

@@ -68,7 +68,9 @@ def main() -> None:
     documents, rules = read_prepared(request)
     # No token starts with a mark, which a tokenizer that only splits cannot know.
     pattern = re.compile(rules.token_pattern)
-    documents = [text if text.isascii() else " ".join(pattern.findall(text)) for text in documents]
+    documents = [text if text.isascii() else " ".join(pattern.findall(text)) + "\n" for text in documents]
+    # On long rows, tokenize_with_vocabulary needs a separator before each row's first token.
+    documents[0] = " " + documents[0]
     text, stop_words = (cudf.Column.from_arrow(pyarrow.array(texts)) for texts in (documents, rules.stop_words))
     result: dict[str, Matrix] = {}
 
