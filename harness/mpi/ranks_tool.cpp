@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <set>
 
 #include "harness/measure/timing/tool_runner.hpp"
@@ -27,9 +28,21 @@ struct JobFailed {
 
 constexpr std::string_view part_prefix = "part-";
 
+/// Open MPI spends 0.2 s looking for networks, which ranks that are all on one host do not need.
+void keep_to_shared_memory_on_one_host() {
+  const auto ranks = environment("OMPI_COMM_WORLD_SIZE");
+  if (!ranks || ranks != environment("OMPI_COMM_WORLD_LOCAL_SIZE")) return;
+  for (const char* users_choice : {"OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl"}) {
+    if (environment(users_choice)) return;
+  }
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self,vader", 0);
+}
+
 }  // namespace
 
 void ToolRank::run(const std::function<void(ToolRank&)>& work) {
+  keep_to_shared_memory_on_one_host();
   // Open MPI's mpirun now and then hangs after MPI_Abort, so a failure that all ranks know of ends them in order.
   std::exception_ptr cause;
   {

@@ -115,6 +115,27 @@ def test_xml_on_the_gpu_that_decodes_answers_as_the_cpu_does(breakeven, tmp_path
     assert (gpu.returncode, gpu.stdout, gpu.stderr) == (cpu.returncode, cpu.stdout, cpu.stderr)
 
 
+@pytest.mark.parametrize(
+    ("command", "size"),
+    [(["xml"], 512 << 20), (["xml", "--dump"], 2 << 30), (["bzip2"], 2 << 30), (["tfidf", "--out", "out"], 2 << 30)],
+)
+def test_only_a_large_file_wakes_the_gpu_unasked(breakeven, tmp_path, command, size):
+    def wakes_driver(file_bytes, *flags):
+        # The zeros after the stream take no room on the disk, and end the job early.
+        with (tmp_path / "in.bz2").open("wb") as file:
+            file.write(bz2.compress(b"<r/>"))
+            file.truncate(file_bytes)
+        result = breakeven.run(command[0], "in.bz2", *command[1:], *flags, env={"LD_DEBUG": "libs"})
+        assert (result.returncode, "in.bz2: cannot unpack" in result.stderr) == (2, True)
+        return "libcuda.so" in result.stderr
+
+    assert not wakes_driver(size - 1)
+    assert not wakes_driver(size, "--threads", 2)
+    assert not wakes_driver(size, "--backend", "omp")
+    has_cuda = "no CUDA" not in breakeven.refusal("bzip2", "in.bz2", "--backend", "cuda")
+    assert wakes_driver(size) == has_cuda
+
+
 @pytest.mark.real_data("wikipedia-dumps")
 def test_the_real_dumps(breakeven, tmp_path):
     dumps = [data for name, data in real_files("wikipedia-dumps").items() if name.endswith(".bz2")]
