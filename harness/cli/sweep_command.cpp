@@ -199,6 +199,7 @@ int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, c
   const auto outcomes = run_sweep(plans, machine, folder, sweep_options());
   const bool recorded = record_timelines(plans, outcomes, timeline_, folder, sweep_options());
   const bool passed = print_outcomes(plans, outcomes) && recorded;
+  std::fflush(stdout);  // or a note on stderr could land inside a line of the table
   const auto lacks_gpu = [&](const Outcome& outcome) {
     return outcome.status == Status::skipped && outcome.note == gpu_obstacle(machine);
   };

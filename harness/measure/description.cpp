@@ -64,7 +64,9 @@ Variant python_peer(Variant variant, const std::string& script, const Names& mod
     const bool has_own = c.scope == Scope::command && !command_script.empty();
     return Names{find_peers_python(modules).value_or("python3"), resource(has_own ? command_script : script).string()};
   };
-  variant.obstacle = [=] { return find_peers_python(modules) ? "" : "no Python with " + join(modules) + " was found"; };
+  variant.obstacle = [=] {
+    return find_peers_python(modules) ? "" : "no Python with " + join(modules, " and ") + " was found";
+  };
   variant.versions = [=] { return python_module_versions(find_peers_python(modules).value_or("python3"), modules); };
   return variant;
 }

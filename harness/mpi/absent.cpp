@@ -10,7 +10,8 @@ World::World() { throw InputError(absence()); }
 World::World(int /*communicator*/) : World() {}
 void World::leave() const {}
 std::string World::absence() {
-  return "this build has no MPI: install libopenmpi-dev and openmpi-bin, and run cmake --preset default";
+  return "this build has no MPI: install libopenmpi-dev and openmpi-bin, and build it again (docs/install.md, or for a "
+         "wheel docs/python.md)";
 }
 void World::send(int /*to*/, std::string_view /*message*/) const {}
 std::pair<int, std::string> World::receive(int /*from*/) const { return {}; }

@@ -56,6 +56,8 @@ def _check_out(out: Any, column: Any, mapping: Any, is_contiguous: bool) -> None
 def _host_array(values: Any) -> np.ndarray[Any, Any]:
     if np.ma.is_masked(values):
         raise ValueError("a masked array must be filled first")
+    if isinstance(nulls := getattr(values, "null_count", 0), int) and nulls > 0:
+        raise TypeError(f"the column and the mapping must be without nulls, and an Arrow array has {nulls}")
     array = np.asarray(values)
     return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
 
@@ -240,6 +242,8 @@ def merge(main: Any, delta: Any, *, order: str = "bytes", device: str = "auto") 
     typed = [main] if delta.null_count == len(delta) and not pa.types.is_dictionary(delta.type) else [main, delta]
     kinds = [_value_type(each.type) for each in typed if not pa.types.is_null(_value_type(each.type))]
     kind = kinds[0] if kinds else pa.string()
+    if pa.types.is_nested(kind):
+        raise TypeError(f"values of the type {kind} cannot be sorted into a dictionary")
     if len(set(map(_family, kinds))) > 1:
         raise TypeError(f"main holds values of the type {kinds[0]}, and delta of {kinds[1]}")
 

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._places import THREADS_FROM, Pool, native, place_for
 from ._texts import TextSource, pack
+from ._watched_dict import WatchedDict
 
 Array = np.ndarray[Any, Any]
 
@@ -167,6 +168,7 @@ class TfidfVectorizer(theirs.TfidfVectorizer):  # type: ignore[misc]
         check_is_fitted(self, "_tfidf", msg="The TF-IDF vectorizer is not fitted")
         if not hasattr(self, "_terms"):
             self._check_vocabulary()
+        self._follow_edits()
         if self._terms.size == 0:
             raise ValueError("Vocabulary is empty")
         rules = self._rules(self._tfidf)
@@ -180,12 +182,12 @@ class TfidfVectorizer(theirs.TfidfVectorizer):  # type: ignore[misc]
 
     @property
     def vocabulary_(self) -> dict[str, int]:
-        """Each term's column. The dict is built on first use. To change the vocabulary, assign another."""
+        """Each term's column. The dict is built on first use."""
         if "_vocabulary" not in vars(self):
             if not hasattr(self, "_terms"):
                 raise AttributeError(f"{type(self).__name__!r} object has no attribute 'vocabulary_'")
             names = self.get_feature_names_out()
-            self._vocabulary = dict(zip(names, range(len(names)), strict=True))
+            self._vocabulary = WatchedDict(zip(names, range(len(names)), strict=True))
         return self._vocabulary
 
     @vocabulary_.setter
@@ -196,12 +198,14 @@ class TfidfVectorizer(theirs.TfidfVectorizer):  # type: ignore[misc]
         """Returns the terms, in the order of their columns."""
         if not hasattr(self, "_terms"):
             self._check_vocabulary()
+        self._follow_edits()
         offsets, text, columns = self._terms
         names = np.empty(self._terms.size, object)
         names[slice(None) if columns is None else columns] = native.strings_of(offsets, text)
         return names
 
     def __getstate__(self) -> dict[str, Any]:
+        self._follow_edits()
         state = {name: value for name, value in vars(self).items() if name not in ("_vocabulary", "_last_model")}
         state.pop("_stop_words_id", None)
         if "_terms" in state:
@@ -234,6 +238,11 @@ class TfidfVectorizer(theirs.TfidfVectorizer):  # type: ignore[misc]
     def _set_terms(self, terms: _Terms) -> None:
         self._terms = terms
         self.__dict__.pop("_vocabulary", None)
+
+    def _follow_edits(self) -> None:
+        if "_vocabulary" in vars(self) and self._vocabulary.is_edited:
+            self._terms = _Terms.of(self._vocabulary)
+            self._vocabulary.is_edited = False
 
     def _is_overridden(self, method: str) -> bool:
         return method in vars(self) or getattr(type(self), method) is not getattr(TfidfVectorizer, method)

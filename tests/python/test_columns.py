@@ -142,3 +142,10 @@ def test_merge_changes_no_value_and_no_order():
         merge(["a"], "bc")
     with pytest.raises(IndexError, match="out of range"):
         merge(pa.DictionaryArray.from_arrays([3], ["a"], safe=False), [])
+
+
+def test_nulls_and_lists_are_refused_by_name():
+    with pytest.raises(TypeError, match="without nulls"):
+        recode([0, 1], pa.array([1.5, None], pa.float32()))
+    with pytest.raises(TypeError, match="list<item: int64> cannot be sorted"):
+        merge([[1]], [[2]])

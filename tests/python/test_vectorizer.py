@@ -320,3 +320,24 @@ def test_a_classifier_of_news_scores_new_articles_as_well(real_files, device):
     ]
     print(f"accuracy on {len(articles[1::2])} new articles: {scores}")
     assert scores[0] == scores[1] > 0.95
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda terms: terms.__setitem__("dd", terms.pop("aa")),
+        lambda terms: terms.update(aa=2, cc=0),
+        lambda terms: terms.__ior__({"aa": 1, "bb": 0}),
+        lambda terms: (terms.__delitem__("bb"), terms.setdefault("dd", 1)),
+    ],
+)
+def test_an_edit_of_the_vocabulary_takes_effect(edit):
+    ours, theirs = (kind().fit(["aa bb cc", "aa"]) for kind in (TfidfVectorizer, Theirs))
+    text = ["aa bb bb cc cc cc dd dd dd dd"]
+    ours.transform(text)
+    edit(ours.vocabulary_)
+    edit(theirs.vocabulary_)
+    for twin in (pickle.loads(pickle.dumps(ours)), ours):
+        assert twin.transform(text).toarray() == pytest.approx(theirs.transform(text).toarray(), abs=1e-6)
+        assert twin.get_feature_names_out().tolist() == theirs.get_feature_names_out().tolist()
+    assert type(pickle.loads(pickle.dumps(ours.vocabulary_))) is dict

@@ -207,6 +207,7 @@ class Search final : public Command {
   int run() override {
     const std::size_t top = parse_count("--top", top_, 1, 0x1p32);
     if (words_.empty() == queries_.empty()) throw InputError("give either a query, or --queries FILE");
+    if (words_ == Names{"-"}) throw InputError("to read queries from standard input, give --queries -");
     if (datasets::first_invalid_utf8(join(words_, " ")) != std::string::npos)
       throw InputError("the query is not UTF-8");
     Names notes;

@@ -92,6 +92,7 @@ class TunedEngine final : public DeviceEngine {
     writer_.stop_sorting();
     state_.stream = stream;
     state_.zero(state_.device());
+    are_counters_zero_ = true;
     chunks_ = 0;
     tokenizer_.clear();
     vocabulary_.clear();
@@ -115,7 +116,7 @@ class TunedEngine final : public DeviceEngine {
   TokenizerView tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
     TokenizerView tokens{};
     for (;; tokenizer_.enlarge()) {
-      state_.zero(&state_.device()->chunk);
+      if (!std::exchange(are_counters_zero_, false)) state_.zero(&state_.device()->chunk);
       device_phase(phases::tokenize, state_.stream, batch, [&] {
         tokens = tokenizer_.tokenize(chunk);
         state_.request();
@@ -134,7 +135,7 @@ class TunedEngine final : public DeviceEngine {
     const std::size_t long_tokens = state_->chunk.long_tokens >> 32;
     const std::size_t other_terms = state_->terms + state_->chunk.new_spellings;
     if (options_.ngrams.most == 1 && long_tokens <= other_terms)
-      writer_.start_sorting(vocabulary_, other_terms + long_tokens);
+      writer_.start_sorting(vocabulary_.terms(), other_terms + long_tokens);
   }
 
   /// Stages one and two. Returns each spelling's term, while the GPU still numbers the new ones.
@@ -243,6 +244,7 @@ class TunedEngine final : public DeviceEngine {
   Event last_work_{cudaEventDisableTiming};
   std::size_t device_bytes_;
   std::size_t chunks_ = 0;
+  bool are_counters_zero_ = false;
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};

@@ -228,12 +228,11 @@ __global__ void __launch_bounds__(most_block_threads)
 
 }  // namespace
 
-void MatrixWriter::start_sorting(const Vocabulary& vocabulary, std::size_t most_terms) {
+void MatrixWriter::start_sorting(VocabularyView terms, std::size_t most_terms) {
   is_sorting_ = true;
   sorting_.fork(state_.stream);
-  device_phase(phases::order, sorting_.get(), 0, [&] {
-    sorted_ = sorter_.sort(vocabulary.terms(), state_.device(), most_terms, vocabulary.most_bytes(), sorting_.get());
-  });
+  device_phase(phases::order, sorting_.get(), 0,
+               [&] { sorter_.sort(terms, state_.device(), most_terms, sorting_.get()); });
 }
 
 void MatrixWriter::stop_sorting() {
@@ -243,20 +242,20 @@ void MatrixWriter::stop_sorting() {
 void MatrixWriter::order_terms(VocabularyView terms, Weigher weigher, DeviceMatrix& matrix) {
   cudaStream_t stream = state_.stream;
   const std::uint32_t count = state_->terms;
-  if (std::exchange(is_sorting_, false))
-    sorting_.join(stream);
-  else
-    sorted_ = sorter_.sort(terms, state_.device(), count, state_->term_bytes, stream);
+  const bool is_beside = std::exchange(is_sorting_, false);
+  if (!is_beside) sorter_.sort(terms, state_.device(), count, stream);
+  const SortedTerms sorted = sorter_.spell_out(terms, count, state_->term_bytes, is_beside ? sorting_.get() : stream);
+  if (is_beside) sorting_.join(stream);
   matrix.terms = count;
   matrix.term_bytes = state_->term_bytes;
-  matrix.term_offsets = sorted_.offsets;
-  matrix.term_text = sorted_.text;
+  matrix.term_offsets = sorted.offsets;
+  matrix.term_text = sorted.text;
   matrix.frequencies = frequencies_.reserve(count);
   std::uint64_t* entries_before = entries_before_.reserve(count + 1);
-  launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, sorted_.keys, weigher, matrix,
+  launch("measure_terms", measure_terms, threads_for(count + 1), stream, terms, sorted.keys, weigher, matrix,
          entries_before, state_.device());
   exclusive_sum(entries_before, count + 1, scratch_, stream);
-  launch("describe_terms", describe_terms, threads_for(count), stream, sorted_.keys, weigher, matrix, entries_before,
+  launch("describe_terms", describe_terms, threads_for(count), stream, sorted.keys, weigher, matrix, entries_before,
          described_.reserve(count));
 }
 

@@ -24,7 +24,7 @@ class MatrixWriter {
   explicit MatrixWriter(EngineState& state) : state_(state) {}
 
   /// Sorts the terms beside what the stream does next. It must have been given all, and no more than `most_terms`.
-  void start_sorting(const Vocabulary& vocabulary, std::size_t most_terms);
+  void start_sorting(VocabularyView terms, std::size_t most_terms);
 
   /// Waits for such a sort and drops it, so that the vocabulary may change again.
   void stop_sorting();
@@ -40,7 +40,6 @@ class MatrixWriter {
   SideStream sorting_{"sorting"};
   bool is_sorting_ = false;
   VocabularySorter sorter_;
-  SortedTerms sorted_{};
   DeviceArray<std::uint64_t> entries_before_;
   DeviceArray<TermInMatrix> described_;
   std::array<DeviceArray<RowToWrite>, row_classes> lists_;

@@ -114,17 +114,15 @@ __global__ void rank_in_buckets(const TermKey* spread, std::uint32_t count, ByBy
   sorted[rank] = own;
 }
 
-/// Writes each column's length of text, with zeros after the last, for an exclusive sum to follow.
+/// Writes each column's length of text, with a zero after the last, for an exclusive sum to follow.
 __global__ void measure_text(VocabularyView terms, std::uint32_t count, SortedTerms sorted) {
   const std::size_t column = thread_index();
-  if (column > count) return;
-  const std::uint32_t term = column < count ? sorted.keys[column].term : absent;
-  sorted.offsets[column] = term == absent ? 0 : terms.lengths[term];
+  if (column <= count) sorted.offsets[column] = column < count ? terms.lengths[sorted.keys[column].term] : 0;
 }
 
-__global__ void copy_text(VocabularyView terms, const Counters* counters, SortedTerms sorted) {
+__global__ void copy_text(VocabularyView terms, std::uint32_t count, SortedTerms sorted) {
   const std::size_t column = thread_index();
-  if (column >= counters->terms) return;
+  if (column >= count) return;
   const std::uint32_t term = sorted.keys[column].term;
   const char* __restrict__ from = terms.text + terms.starts[term];
   char* __restrict__ to = sorted.text + sorted.offsets[column];
@@ -160,15 +158,20 @@ const TermKey* VocabularySorter::sort_level(std::size_t depth, std::uint32_t cou
   return keys;
 }
 
-SortedTerms VocabularySorter::sort(VocabularyView terms, const Counters* counters, std::size_t most_terms,
-                                   std::size_t most_bytes, cudaStream_t stream) {
+void VocabularySorter::sort(VocabularyView terms, const Counters* counters, std::size_t most_terms,
+                            cudaStream_t stream) {
   const auto count = static_cast<std::uint32_t>(most_terms);
   launch("make_keys", make_keys, threads_for(count), stream, terms, count, counters,
          levels_.front().keys.reserve(count));
-  const SortedTerms sorted{sort_level(0, count, terms, stream), offsets_.reserve(count + 1), text_.reserve(most_bytes)};
+  sorted_keys_ = sort_level(0, count, terms, stream);
+}
+
+SortedTerms VocabularySorter::spell_out(VocabularyView terms, std::uint32_t count, std::size_t bytes,
+                                        cudaStream_t stream) {
+  const SortedTerms sorted{sorted_keys_, offsets_.reserve(count + 1), text_.reserve(bytes)};
   launch("measure_text", measure_text, threads_for(count + 1), stream, terms, count, sorted);
   exclusive_sum(sorted.offsets, count + 1, scratch_, stream);
-  launch("copy_text", copy_text, threads_for(count), stream, terms, counters, sorted);
+  launch("copy_text", copy_text, threads_for(count), stream, terms, count, sorted);
   return sorted;
 }
 

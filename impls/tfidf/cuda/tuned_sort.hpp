@@ -23,10 +23,12 @@ struct SortedTerms {
 /// Sorts a vocabulary on the GPU.
 class VocabularySorter {
  public:
-  /// Enqueues the sort, whose result lasts until the next. The host need not know how many terms there are, since the
-  /// kernels read that from `counters`. It gives bounds for their number and their text.
-  SortedTerms sort(VocabularyView terms, const Counters* counters, std::size_t most_terms, std::size_t most_bytes,
-                   cudaStream_t stream);
+  /// Enqueues the sort. The host need not know how many terms there are, since the kernels read that from `counters`.
+  void sort(VocabularyView terms, const Counters* counters, std::size_t most_terms, cudaStream_t stream);
+
+  /// Follows sort(), and enqueues a copy of the `count` terms' text in their order. The result lasts until the next
+  /// sort.
+  SortedTerms spell_out(VocabularyView terms, std::uint32_t count, std::size_t bytes, cudaStream_t stream);
 
  private:
   /// The memory for one list of keys. Level 0 has all terms, and each further level has samples of the one before.
@@ -41,6 +43,7 @@ class VocabularySorter {
   const TermKey* sort_level(std::size_t depth, std::uint32_t count, VocabularyView terms, cudaStream_t stream);
 
   std::deque<Level> levels_{1};
+  const TermKey* sorted_keys_ = nullptr;
   DeviceArray<std::uint64_t> offsets_;
   DeviceArray<char> text_;
   DeviceArray<std::byte> scratch_;

@@ -36,9 +36,6 @@ class Vocabulary {
   /// Stage four: each stored entry from `first_entry` on adds one to its term's frequency. There are at most `most`.
   void count_documents(const std::uint32_t* stored, std::size_t first_entry, std::size_t most);
 
-  /// Returns a bound for the text of all terms.
-  std::size_t most_bytes() const { return text_.capacity(); }
-
   VocabularyView terms() const { return {text_.data(), starts_.data(), lengths_.data(), frequencies_.data()}; }
 
  private:

@@ -196,6 +196,7 @@ def test_many_queries_get_the_answers_of_single_ones(trained):
     (program.folder / "queries.txt").write_bytes("\r\n".join(queries).encode())
     done = program.ok("ssi", "search", "--model", "m.st", "--queries", "queries.txt", "--top", 3)
     assert "tells documents apart: 1" in done.stderr
+    assert "--queries -" in program.refusal("ssi", "search", "--model", "m.st", "-")
     found = [line.split("\t") for line in done.stdout.splitlines()]
     singles = (program.ok("ssi", "search", "--model", "m.st", query or " ", "--top", 3).stdout for query in queries)
     expected = [[str(n), *line.split("\t")] for n, lines in enumerate(singles, 1) for line in lines.splitlines()]
