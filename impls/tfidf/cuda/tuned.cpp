@@ -172,8 +172,10 @@ class TunedEngine final : public DeviceEngine {
     store_.make_room(most_entries);
     const RowStoreView rows = store_.rows_from(first_document, chunk.documents);
     const auto count_new_entries = [&](std::size_t most) {
-      state_.request();
-      phase(phases::occurrence_table, [&] { vocabulary_.count_documents(rows.terms, state_->entries, most); });
+      phase(phases::occurrence_table, [&] {
+        state_.request();
+        vocabulary_.count_documents(rows.terms, state_->entries, most);
+      });
     };
     phase(phases::document_hash, [&] { counter_.count(chunk, tokens, term_of_spelling, rows); });
     count_new_entries(most_entries);
