@@ -36,8 +36,6 @@ void Counter::count_tokens(std::size_t first, std::size_t end) {
 void Counter::count_terms(const std::uint32_t* terms, std::size_t count) {
   Tally* tallies = tallies_.data();
   std::uint32_t* present = present_.data() + present_count_;
-  // Stop words are counted like any term, which spares a branch. Their count starts at 1, so they never seem new.
-  tallies[stop_term].count = 1;
   std::array<std::uint32_t, Scanner::most_tokens> counts_before;
   in_groups(
       count, [&](std::size_t i) { return terms[i]; },
@@ -67,7 +65,7 @@ void Counter::count_documents(Corpus corpus, std::uint64_t* lengths) {
     std::size_t counted = 0;
     for (; document < corpus.documents && corpus.offsets[document + 1] <= at + scanner_.bytes; ++document) {
       std::size_t last = counted;
-      while (last < scanner_.tokens && at + scanner_.start(last) < corpus.offsets[document + 1]) ++last;
+      while (last < scanner_.tokens && at + scanner_.starts[last] < corpus.offsets[document + 1]) ++last;
       count_tokens(std::exchange(counted, last), last);
       lengths[document] = end_row();
     }

@@ -25,7 +25,7 @@ void for_each_word(std::string_view key, const Visit& visit) {
 
 std::span<const std::uint32_t> NgramMaker::add(std::span<const std::uint32_t> words) {
   const std::size_t earlier = words_.size();
-  std::ranges::remove_copy(words, std::back_inserter(words_), Interner::empty_number);
+  words_.insert(words_.end(), words.begin(), words.end());
   const std::size_t added = words_.size() - earlier;
   key_text_.resize(std::max(key_text_.size(), added * range_.most * (1 + range_.most * sizeof(std::uint32_t))));
   keys_.clear();

@@ -11,7 +11,7 @@ class NgramMaker {
  public:
   NgramMaker(Ngrams range, Interner& terms, Interner::Writer& writer) : range_(range), terms_(terms), writer_(writer) {}
 
-  /// Takes a document's next words, of which stop words are passed over. Returns the n-grams that end with them, in a
+  /// Takes a document's next words, without the stop words. Returns the n-grams that end with them, in a
   /// view that lasts until the next call.
   std::span<const std::uint32_t> add(std::span<const std::uint32_t> words);
 

@@ -139,7 +139,7 @@ HWY_INLINE void look_up(const char* folded, Scanner& scanner) {
   std::array<std::uint32_t, Scanner::most_tokens> rests;
   std::array<std::uint32_t, Scanner::most_tokens> homes;
   for (std::size_t i = 0; i < tokens; ++i) {
-    const SpellingKey key = key_at(folded + scanner.start(i), length_of(i));
+    const SpellingKey key = key_at(folded + scanner.edges[2 * i], length_of(i));
     heads[i] = key.head;
     rests[i] = key.rest;
   }
@@ -161,7 +161,7 @@ HWY_INLINE void look_up(const char* folded, Scanner& scanner) {
 
   for (std::size_t miss = 0; miss < misses; ++miss) {
     const std::size_t i = missed[miss];
-    scanner.lookups[miss].spelling = {folded + scanner.start(i), length_of(i)};
+    scanner.lookups[miss].spelling = {folded + scanner.edges[2 * i], length_of(i)};
     scanner.lookups[miss].key = {heads[i], rests[i]};
   }
   scanner.cache.resolve({scanner.lookups.data(), misses}, scanner.reader);
@@ -177,6 +177,24 @@ HWY_INLINE void look_up(const char* folded, Scanner& scanner) {
       });
 }
 
+/// Keeps the tokens that are no stop words, which in English spares counting nearly half of all.
+HWY_INLINE void drop_stop_words(Scanner& scanner) {
+  const hn::CappedTag<std::uint32_t, 16> tag;
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < scanner.tokens; first += hn::Lanes(tag)) {
+    const auto terms = hn::LoadU(tag, &scanner.terms[first]);
+    const std::uint32_t* edges = &scanner.edges[2 * first];
+    auto starts = hn::Undefined(tag);
+    auto ends = hn::Undefined(tag);
+    hn::LoadInterleaved2(tag, edges, starts, ends);
+    const auto is_kept = hn::And(hn::FirstN(tag, scanner.tokens - first), hn::Ne(terms, hn::Set(tag, stop_term)));
+    hn::StoreU(compress(terms, is_kept), tag, &scanner.terms[kept]);
+    hn::StoreU(compress(starts, is_kept), tag, &scanner.starts[kept]);
+    kept += hn::CountTrue(tag, is_kept);
+  }
+  scanner.tokens = kept;
+}
+
 void scan_window(std::string_view text, Scanner& scanner) {
   alignas(64) std::array<std::uint8_t, (most_blocks + 1) * block_bytes> folded;
   const AlphabetView alphabet = scanner.cache.rules().alphabet;
@@ -184,14 +202,17 @@ void scan_window(std::string_view text, Scanner& scanner) {
   const std::size_t edges = find_edges(text, alphabet, folded.data(), scanner);
   scanner.tokens = edges / 2;
   if (edges % 2 == 1) scanner.bytes = scanner.edges[edges - 1];
-  if (scanner.bytes > 0) return look_up(reinterpret_cast<const char*>(folded.data()), scanner);
-
-  // One token fills the whole window, so it is looked up by itself.
-  scanner.bytes = alphabet.token_end(text.data(), text.data() + text.size()) - text.data();
-  Lookup whole{text.substr(0, scanner.bytes)};
-  scanner.cache.resolve({&whole, 1}, scanner.reader);
-  scanner.tokens = 1;
-  scanner.terms[0] = whole.term;
+  if (scanner.bytes > 0) {
+    look_up(reinterpret_cast<const char*>(folded.data()), scanner);
+  } else {
+    // One token fills the whole window, so it is looked up by itself.
+    scanner.bytes = alphabet.token_end(text.data(), text.data() + text.size()) - text.data();
+    Lookup whole{text.substr(0, scanner.bytes)};
+    scanner.cache.resolve({&whole, 1}, scanner.reader);
+    scanner.tokens = 1;
+    scanner.terms[0] = whole.term;
+  }
+  drop_stop_words(scanner);
 }
 
 }  // namespace breakeven::tfidf::HWY_NAMESPACE

@@ -17,14 +17,15 @@ struct Scanner {
   /// Finds the tokens and terms of a window at the start of `text`. The text must not start or end inside a token.
   void scan(std::string_view text);
 
-  std::size_t start(std::size_t token) const { return edges[2 * token]; }
-
   /// How much text the window covers. No token crosses its end.
   std::size_t bytes = 0;
+  /// The tokens that are no stop words: their number, where each starts, and its term.
   std::size_t tokens = 0;
-  /// Where each token starts and ends. The spare ones let whole vectors be written.
-  std::array<std::uint32_t, most_bytes + 64> edges{};
+  std::array<std::uint32_t, most_tokens> starts{};
   std::array<std::uint32_t, most_tokens> terms{};
+
+  /// Where every token starts and ends. The spare ones let whole vectors be written.
+  std::array<std::uint32_t, most_bytes + 64> edges{};
 
   struct Recent {
     std::uint64_t head;
