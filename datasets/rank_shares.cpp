@@ -7,6 +7,11 @@
 #include "harness/runtime/hash.hpp"
 
 namespace breakeven::datasets {
+
+auto members_of(MaybeConst<MissingField> auto& part) {
+  return std::tie(part.file, part.records, part.missing, part.first_missing);
+}
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -88,6 +93,22 @@ struct CutFile {
   std::size_t lines = 0;
 };
 
+/// Only all parts of a file together show whether any of its records has the field.
+void judge_cut_files(const ToolRank& rank, DocumentReader& reader) {
+  std::vector<MissingField> files;
+  for (const std::vector<MissingField>& parts : gather(rank.world(), reader.parts_to_judge)) {
+    for (const MissingField& part : parts) {
+      if (files.empty() || files.back().file != part.file) files.push_back({part.file});
+      if (files.back().missing == 0) files.back().first_missing = part.first_missing;
+      files.back().records += part.records;
+      files.back().missing += part.missing;
+    }
+  }
+  rank.together([&] {
+    for (const MissingField& file : files) file.judge(reader.format().table.column, reader.notes);
+  });
+}
+
 }  // namespace
 
 std::vector<FileList> share_of(const ToolRank& rank, const Names& paths, const DocumentFormat& format, Names& notes) {
@@ -167,6 +188,7 @@ void read_share(const ToolRank& rank, const Names& paths, DocumentReader& reader
       throw;
     }
   });
+  judge_cut_files(rank, reader);
 }
 
 }  // namespace breakeven::datasets

@@ -320,10 +320,12 @@ void DocumentReader::read_column(const InputFile& file) {
   BlockReader blocks(text_of(file, file.open()));
   const std::string path = blocks.name();
   // The files of a corpus need have no more in common than the column.
-  ColumnReader(format_.table, threads_, notes).read(std::move(blocks), [&](std::span<const ParsedBlock> rows) {
+  ColumnReader reader(format_.table, threads_, notes);
+  reader.read(std::move(blocks), [&](std::span<const ParsedBlock> rows) {
     take_rows(rows, prefix_of(file), path);
     if (batches_.open().text.size() >= batches_.size() * 3 / 4) batches_.hand_over();
   });
+  parts_to_judge.insert(parts_to_judge.end(), reader.parts_to_judge.begin(), reader.parts_to_judge.end());
 }
 
 void DocumentReader::take_rows(std::span<const ParsedBlock> blocks, const std::string& prefix,

@@ -64,6 +64,8 @@ class DocumentReader {
 
   /// What the user should be told.
   Names notes;
+  /// As a ColumnReader's.
+  std::vector<MissingField> parts_to_judge;
 
  private:
   struct LoadedFile;

@@ -8,6 +8,7 @@
 #include "harness/measure/timing/tool_runner.hpp"
 #include "harness/mpi/message.hpp"
 #include "harness/mpi/ranks.hpp"
+#include "harness/os/drafts.hpp"
 #include "harness/os/input_workers.hpp"
 #include "harness/runtime/error.hpp"
 #include "harness/runtime/gpu.hpp"
@@ -126,6 +127,14 @@ PartsFolder::PartsFolder(const ToolRank* rank, const fs::path& path, const Outpu
     }
     make_folder(part_);
   });
+  // Once a rank has died of a signal, mpirun kills the others before rank 0 could remove much. So that rank does.
+  if (number > 0) list_draft(part_.parent_path());
+}
+
+PartsFolder::~PartsFolder() { leave_drafts_to_first(); }
+
+void PartsFolder::leave_drafts_to_first() const {
+  if (!folder_) unlist_draft(part_.parent_path());
 }
 
 void PartsFolder::write_part(const std::string& name, const std::function<void(AtomicFile&)>& fill) const {
@@ -135,6 +144,7 @@ void PartsFolder::write_part(const std::string& name, const std::function<void(A
 }
 
 void PartsFolder::commit() {
+  in_step(rank_, [&] { leave_drafts_to_first(); });
   in_step(rank_, [&] {
     if (folder_) folder_->commit();
   });

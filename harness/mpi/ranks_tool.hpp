@@ -57,6 +57,9 @@ class PartsFolder {
  public:
   /// Without a `rank`, there is one part.
   PartsFolder(const ToolRank* rank, const std::filesystem::path& path, const OutputRules& rules);
+  PartsFolder(const PartsFolder&) = delete;
+  PartsFolder& operator=(const PartsFolder&) = delete;
+  ~PartsFolder();
 
   /// Writes a file of this rank's part.
   void write_part(const std::string& name, const std::function<void(AtomicFile&)>& fill) const;
@@ -67,6 +70,8 @@ class PartsFolder {
   void commit();
 
  private:
+  void leave_drafts_to_first() const;
+
   const ToolRank* rank_;
   std::optional<OutputFolder> folder_;
   std::filesystem::path part_;

@@ -68,10 +68,12 @@ def input_of(row: Row, experiment: Experiment, varying: list[str]) -> str:
 def meetings(experiment: Experiment) -> Iterator[Meeting]:
     """Each side gets its best numeric settings. Of our options, such as half precision, the slowest counts."""
     axes = experiment.workload["axes"]
-    settings = ["host_memory", *(axis["name"] for axis in axes if axis["shapes_input"])]
+    options = [axis["name"] for axis in axes if axis["kind"] not in NUMERIC_KINDS]
+    # An option that the peers were run with in several ways, such as the score, changes the job.
+    jobs = [key for key in options if len({row[key] for row in experiment.rows if row.kind == "peer"} - {None}) > 1]
+    settings = list(dict.fromkeys(["host_memory", *(axis["name"] for axis in axes if axis["shapes_input"]), *jobs]))
     shared = ["backend", "scope", "dataset", *settings]
     varying = [key for key in settings if len({row[key] for row in experiment.rows} - {None}) > 1]
-    options = [axis["name"] for axis in axes if axis["kind"] not in NUMERIC_KINDS]
     contests: dict[tuple[Cell, ...], list[Row]] = defaultdict(list)
     for row in experiment.rows:
         contests[tuple(row[key] for key in shared)].append(row)

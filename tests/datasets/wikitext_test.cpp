@@ -46,6 +46,7 @@ BOOST_AUTO_TEST_CASE(links_show_their_labels) {
   BOOST_TEST(shown("[[Star Trek: Voyager|a]] [[wikipedia_diskussion:B|c]]") == "a c | Star Trek: Voyager");
   BOOST_TEST(shown("a [[datei:b.ogg|thumb|c [[d]] [http://e f]]] g") == "a g | D");
   BOOST_TEST(shown("[[Category:a|b]] [[de:c]] [[zh-min-nan:d]] [[Bild:e.JPG|f]] [[:Category:g|h]]") == "h");
+  BOOST_TEST(shown("[[doi:10.1|a paper]]") == "a paper");
   BOOST_TEST(shown("[[a\nb]] [[c|d") == "a b c d");
   BOOST_TEST(shown("[https://a.org/b?c=d e] HTTP://f.org g [//h.org i] j://k") == "e g i j k");
 }

@@ -134,7 +134,8 @@ def test_a_refusal_is_told_once_and_leaves_the_output_alone(breakeven, tmp_path,
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["mine"]
 
 
-def test_a_killed_rank_ends_the_job_without_an_output(breakeven, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_rank_ends_the_job_without_an_output(breakeven, tmp_path, number):
     # The ranks wait for ever to open their dictionary.
     os.mkfifo(tmp_path / "never")
     (tmp_path / "in.txt").write_text(text_of(1, 50), encoding="utf-8")
@@ -144,9 +145,25 @@ def test_a_killed_rank_ends_the_job_without_an_output(breakeven, tmp_path):
         [rank] = [
             each for each in processes_in(tmp_path) if b"OMPI_COMM_WORLD_RANK=1" in (each / "environ").read_bytes()
         ]
-        os.kill(int(rank.name), signal.SIGKILL)
+        # These take rank 0 longer to remove than mpirun gives it.
+        [part] = tmp_path.glob("out/.*/new/part-00001")
+        for name in range(20_000):
+            (part / str(name)).touch()
+        os.kill(int(rank.name), number)
         assert job.wait(60) != 0
     assert not list(tmp_path.glob("out/[!.]*"))
+    assert number == signal.SIGKILL or not part.exists()
+
+
+@pytest.mark.parametrize("tool", [["tfidf", "--out", "out"], ["segment", "--dict", "words.txt", "--count"]])
+def test_a_file_that_is_cut_is_judged_whole_for_its_field(breakeven, tmp_path, tool):
+    (tmp_path / "words.txt").write_text("研究\n", encoding="utf-8")
+    (tmp_path / "none.jsonl").write_text('{"body": "a b"}\n' * 90)
+    (tmp_path / "last.jsonl").write_text('{"body": "a b"}\n' * 88 + '{"t": "cat"}\n{"t": "dog"}\n')
+    refused = run_on(breakeven, 3, *tool, "--column", "t", "last.jsonl", "none.jsonl", code=2)
+    assert "none.jsonl:1: unknown field 't'" in refused.stderr
+    notes = run_on(breakeven, 3, *tool, "--column", "t", "last.jsonl").stderr.splitlines()
+    assert [note[-4:] for note in notes if "without the field" in note] == [": 88"]
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -98,6 +98,11 @@ class TableJudge {
 
 }  // namespace
 
+void MissingField::judge(const std::string& field, Names& notes) const {
+  if (missing > 0 && missing == records) throw InputError(first_missing);
+  note_count(notes, file, fmt::format("records without the field '{}' count as empty", field), missing);
+}
+
 void ColumnReader::read(BlockReader blocks, const RowVisitor& visit) {
   if (format_.column.empty()) {
     return read_rounds(
@@ -152,22 +157,18 @@ void ColumnReader::read_table(BlockReader& blocks, const RowVisitor& visit) {
 }
 
 void ColumnReader::read_json_lines(BlockReader& blocks, const RowVisitor& visit) {
-  std::size_t records = 0;
-  std::size_t missing = 0;
-  std::string first_missing;
+  MissingField found{blocks.name()};
   const auto count = [&](const ParsedBlock& parsed) {
-    if (missing == 0 && !parsed.oddities.empty())
-      first_missing = fmt::format("{}:{}: {}", blocks.name(), parsed.oddities[0].line, parsed.oddities[0].text);
-    records += parsed.size();
-    missing += parsed.oddities.size();
+    if (found.missing == 0 && !parsed.oddities.empty())
+      found.first_missing = fmt::format("{}:{}: {}", blocks.name(), parsed.oddities[0].line, parsed.oddities[0].text);
+    found.records += parsed.size();
+    found.missing += parsed.oddities.size();
   };
   read_rounds(
       blocks, {},
       [&](const Block& block, ParsedBlock& parsed) { parse_json_lines(block, blocks.name(), format_, parsed); }, count,
       visit);
-  if (missing > 0 && missing == records && blocks.is_whole_file()) throw InputError(first_missing);
-  note_count(notes_, blocks.name(), fmt::format("records without the field '{}' count as empty", format_.column),
-             missing);
+  blocks.is_whole_file() ? found.judge(format_.column, notes_) : parts_to_judge.push_back(found);
 }
 
 }  // namespace breakeven::datasets

@@ -35,6 +35,18 @@ struct ColumnFormat {
 /// threads.
 using RowVisitor = std::function<void(std::span<const ParsedBlock>)>;
 
+/// How many records of a file of JSON Lines, or of a part of one, lack the field.
+struct MissingField {
+  std::string file;
+  std::size_t records = 0;
+  std::size_t missing = 0;
+  /// The message for the first of them.
+  std::string first_missing;
+
+  /// For a whole file. Throws an InputError if no record has the field, and adds a note if some lack it.
+  void judge(const std::string& field, Names& notes) const;
+};
+
 struct TableLayout;
 
 /// Reads texts that hold the same column.
@@ -50,6 +62,9 @@ class ColumnReader {
   void read(BlockReader blocks, const RowVisitor& visit);
 
   int threads() const { return threads_; }
+
+  /// An entry for each part of a file that was read as JSON Lines. The caller must add up a file's parts and judge it.
+  std::vector<MissingField> parts_to_judge;
 
  private:
   using Parse = std::function<void(const Block&, ParsedBlock&)>;

@@ -108,6 +108,7 @@ class Stripper {
     std::size_t first;
     /// Nothing for a template.
     std::optional<std::string_view> target;
+    bool has_label = false;
   };
 
   std::string_view rest() const { return source_.substr(at_); }
@@ -169,7 +170,7 @@ class Stripper {
     const bool has_label = source_.substr(end).starts_with('|');
     if ((!has_label && !source_.substr(end).starts_with("]]")) || target.find("://") != nowhere) return false;
     attributes_from_ = nowhere;
-    openers_.push_back({text_.size(), target});
+    openers_.push_back({text_.size(), target, has_label});
     at_ = has_label ? end + 1 : end;
     if (!has_label) append_literal(target);
     return true;
@@ -179,7 +180,8 @@ class Stripper {
     if (openers_.empty() || !openers_.back().target || !take("]]")) return false;
     const WikiSite::Target kind = site_.kind_of(*openers_.back().target);
     if (kind == WikiSite::Target::page) targets_.push_back(*openers_.back().target);
-    if (kind == WikiSite::Target::hidden) drop_from(openers_.back().first);
+    const bool is_language_link = kind == WikiSite::Target::other_wiki && !openers_.back().has_label;
+    if (kind == WikiSite::Target::hidden || is_language_link) drop_from(openers_.back().first);
     openers_.pop_back();
     return true;
   }

@@ -83,7 +83,8 @@ WikiSite::Target WikiSite::kind_of(std::string_view target) const {
   const int key = namespace_of(target);
   if (key == file_key || key == category_key) return Target::hidden;
   if (key != 0) return Target::other_namespace;
-  return is_language_code(target.substr(0, colon)) || is_name_of_picture(target) ? Target::hidden : Target::page;
+  if (is_name_of_picture(target)) return Target::hidden;
+  return is_language_code(target.substr(0, colon)) ? Target::other_wiki : Target::page;
 }
 
 void WikiSite::append_title(std::string_view target, std::string& title) const {

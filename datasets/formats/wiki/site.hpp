@@ -18,7 +18,10 @@ class WikiSite {
     page,
     /// It has a namespace's prefix, so it is no article.
     other_namespace,
-    /// A picture, a category or the same article in another language, which the text does not show.
+    /// It has a short prefix in small letters. Without a label, that is the same article in another language, which
+    /// the text does not show. With one, it is another site, such as "doi".
+    other_wiki,
+    /// A picture or a category, which the text does not show.
     hidden
   };
   Target kind_of(std::string_view target) const;

@@ -31,6 +31,25 @@ bool has_safe_values(Rows rows, const std::vector<double>& squares, int threads)
   return can;
 }
 
+/// Marks the columns that can add to a score, or none if all can. Where rows are compared with each other, a column
+/// that only one has cannot. So the lines of a template, which differ in a number each, are of one kind.
+std::vector<bool> shared_columns(const Scoring& scoring, int threads) {
+  if (!scoring.skips_own || !scoring.is_among_queries()) return {};
+  const Rows& rows = scoring.corpus;
+  std::vector<std::atomic<std::uint32_t>> counts(rows.width);
+  const auto count_to_two = [&](std::size_t first, std::size_t count) {
+    for (const std::uint32_t column :
+         std::span(rows.columns + rows.offsets[first], rows.columns + rows.offsets[first + count])) {
+      if (counts[column].load(std::memory_order_relaxed) < 2) ++counts[column];
+    }
+  };
+  constexpr std::size_t rows_a_task = 1024;
+  parallel_for(rows.size(), rows_a_task, count_to_two, threads);
+  std::vector<bool> is_shared(rows.width);
+  for (std::size_t column = 0; column < rows.width; ++column) is_shared[column] = counts[column] >= 2;
+  return is_shared;
+}
+
 }  // namespace
 
 bool can_estimate(const Scoring& scoring, int threads) {
@@ -81,7 +100,8 @@ std::vector<bool> first_of_each_kind(const Scoring& scoring, const std::vector<b
 
 // The query itself may be one of the equal rows, so one more is kept.
 ScaledPostings::ScaledPostings(const Scoring& scoring, std::size_t most, int threads)
-    : Postings(scoring.corpus, threads, first_of_each_kind(scoring, {}, most + 1, threads)),
+    : Postings(scoring.corpus, threads,
+               first_of_each_kind(scoring, shared_columns(scoring, threads), most + 1, threads)),
       largest(scoring.corpus.width) {
   std::vector<double> scales(scoring.corpus.size());
   for (std::size_t row = 0; row < scales.size(); ++row) scales[row] = scale_of(scoring.squares, row);

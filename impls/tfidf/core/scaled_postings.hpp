@@ -21,7 +21,7 @@ std::vector<bool> first_of_each_kind(const Scoring& scoring, const std::vector<b
                                      int threads);
 
 /// An inverted index whose values give a score by multiplying and adding alone. It leaves out rows that cannot be among
-/// a query's `most` best, because enough equal rows stand before them.
+/// a query's `most` best, because enough rows before them score the same.
 struct ScaledPostings : Postings {
   ScaledPostings(const Scoring& scoring, std::size_t most, int threads);
 
