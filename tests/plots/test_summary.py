@@ -122,7 +122,11 @@ def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
         ("near (GPU)", "news, size 2 B", "7x"),
         ("quick (GPU)", "news, size 2 B", "0.5x: the peer wins"),
     ]
-    both = [row(kind, kind, n * cost, precision=word) for kind, cost in (("tuned", 1), ("peer", 3)) for n, word in ((1, "half"), (2, "single"))]
+    both = [
+        row(kind, kind, n * cost, precision=word)
+        for kind, cost in (("tuned", 1), ("peer", 3))
+        for n, word in ((1, "half"), (2, "single"))
+    ]
     met = [(each.input, each.outcome) for each in meetings(Experiment({}, {"axes": axes}, both))]
     assert met == [("news, precision half", "3x"), ("news, precision single", "3x")]
 
