@@ -26,5 +26,7 @@ inline const PhaseLabel sections{"xml", "sections"};
 inline const PhaseLabel fill{"xml", "fill"};
 /// The full check on the GPU. On the CPU it is part of `parse`.
 inline const PhaseLabel check{"xml", "check"};
+/// Leaving out, on the GPU, the text that a query cannot read.
+inline const PhaseLabel thin{"xml", "thin"};
 
 }  // namespace breakeven::xml::phases

@@ -12,6 +12,10 @@ std::unique_ptr<DeviceParser> make_device_parser(const Options& /*options*/) { t
 std::optional<Summary> count_on_gpu(const DeviceFeed& /*feed*/, const Options& /*options*/) {
   throw InputError(gpu::select(0));
 }
+bool thin_on_gpu(const DeviceFeed& /*feed*/, const Options& /*options*/, const Names& /*wanted*/,
+                 const Take& /*take*/) {
+  throw InputError(gpu::select(0));
+}
 Tree download(const DeviceTree& /*tree*/, StreamHandle /*stream*/) { throw InputError(gpu::select(0)); }
 
 }  // namespace breakeven::xml

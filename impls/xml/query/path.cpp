@@ -149,4 +149,15 @@ Path::Path(std::string_view text, Kind kind) {
   }
 }
 
+std::vector<std::string> Path::names_in_predicates() const {
+  std::vector<std::string> names;
+  for (const Step& step : steps_) {
+    for (const Predicate& predicate : step.predicates) {
+      if (predicate.of != Predicate::Of::attribute)
+        names.push_back(predicate.of == Predicate::Of::self ? step.name : predicate.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace breakeven::xml

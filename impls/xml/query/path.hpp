@@ -55,6 +55,12 @@ class Path {
   /// Whether some predicate needs more than an element's start tag.
   bool looks_ahead() const { return looks_ahead_; }
 
+  /// Returns the name in the last step, or an empty string for the path `.`.
+  std::string last_name() const { return steps_.empty() ? "" : steps_.back().name; }
+
+  /// Returns the names of the elements whose text a predicate may read.
+  std::vector<std::string> names_in_predicates() const;
+
  private:
   struct Step {
     std::string name;

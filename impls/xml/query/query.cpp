@@ -48,6 +48,17 @@ std::string Query::header() const {
   return join(cells, ",") + "\n";
 }
 
+Names Query::names_with_text() const {
+  Names names = path.names_in_predicates();
+  if (fields.empty() && !path.is_of_attributes()) names.push_back(path.last_name());
+  for (const Field& field : fields) {
+    std::ranges::move(field.path.names_in_predicates(), std::back_inserter(names));
+    const std::string last = field.path.last_name();
+    if (!field.path.is_of_attributes()) names.push_back(last.empty() ? path.last_name() : last);
+  }
+  return names;
+}
+
 std::optional<std::string_view> take_cell(std::string_view& cells) {
   std::uint64_t size = 0;
   std::memcpy(&size, cells.data(), sizeof size);

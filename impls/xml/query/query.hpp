@@ -31,6 +31,9 @@ struct Query {
   /// What is printed before the first match.
   std::string header() const;
 
+  /// Returns names, which may include `*`, such that all text that the query prints or tests is within such an element.
+  Names names_with_text() const;
+
   std::string path_text;
   Path path;
   Format format;

@@ -58,7 +58,7 @@ class XmlTool final : public Command {
     engine_.choose_backend();
     if (!out_.empty()) {
       write_record_parts({paths_, encoding_, records_query(), options_, out_}, nullptr);
-    } else if (const auto summary = printer_ ? std::nullopt : count_where_decoded(path(), encoding_, options_)) {
+    } else if (const auto summary = parse_where_decoded()) {
       report(*summary);
     } else {
       input_.emplace(path(), encoding_);
@@ -112,6 +112,13 @@ class XmlTool final : public Command {
 
   Visit visit() const {
     return printer_ ? Visit([this](const Part& part) { printer_->add(part); }) : Visit();
+  }
+
+  std::optional<Summary> parse_where_decoded() const {
+    if (!printer_) return count_where_decoded(path(), encoding_, options_);
+    if (dumps_) return std::nullopt;
+    const Query query = selected_.empty() ? records_query() : Query::of_text(selected_.front(), as_json_);
+    return query_where_decoded(path(), encoding_, options_, query.names_with_text(), visit());
   }
 
   Summary parse_here() {

@@ -41,16 +41,53 @@ bool is_plain_utf8(std::string head, const datasets::Encoding& encoding) try {
   return false;
 }
 
+/// Returns a bzip2 file's text on the GPU that decodes it, or nothing if that must be converted or no GPU may take it.
+DeviceFeed decoded_on_gpu(const std::string& path, const datasets::Encoding& encoding, const Options& options) {
+  const datasets::GpuText text = options.method == Method::tuned ? datasets::decompressed_on_gpu(path) : nullptr;
+  if (!text) return nullptr;
+  constexpr std::size_t head_bytes = std::size_t{64} << 10;
+  std::span<const char> first = text();
+  if (first.size() < head_bytes || !is_plain_utf8(gpu::fetch(first.first(head_bytes)), encoding)) return nullptr;
+  return [text, first]() mutable { return first.empty() ? text() : std::exchange(first, {}); };
+}
+
+/// Ends a feed that has given nothing.
+struct LeftToHost {};
+
 }  // namespace
 
 std::optional<Summary> count_where_decoded(const std::string& path, const datasets::Encoding& encoding,
                                            const Options& options) {
-  const datasets::GpuText text = options.method == Method::tuned ? datasets::decompressed_on_gpu(path) : nullptr;
-  if (!text) return std::nullopt;
-  constexpr std::size_t head_bytes = std::size_t{64} << 10;
-  std::span<const char> first = text();
-  if (first.size() < head_bytes || !is_plain_utf8(gpu::fetch(first.first(head_bytes)), encoding)) return std::nullopt;
-  return count_on_gpu([&] { return first.empty() ? text() : std::exchange(first, {}); }, options);
+  const DeviceFeed text = decoded_on_gpu(path, encoding, options);
+  return text ? count_on_gpu(text, options) : std::nullopt;
+}
+
+std::optional<Summary> query_where_decoded(const std::string& path, const datasets::Encoding& encoding,
+                                           const Options& options, const Names& wanted, const Visit& visit) {
+  // Without the check, a query may meet a fault that a second reading would not.
+  if (!options.checks || contains(wanted, "*")) return std::nullopt;
+  Options on_host = options;
+  on_host.backend = Backend::omp;
+  try {
+    const DeviceFeed text = decoded_on_gpu(path, encoding, options);
+    if (!text) return std::nullopt;
+    const Feed thinned = [&](const Take& take) {
+      if (!thin_on_gpu(text, options, wanted, take)) throw LeftToHost();
+    };
+    return Parser(on_host).stream(read_ahead(thinned, on_host), visit);
+  } catch (const LeftToHost&) {
+    return std::nullopt;
+  } catch (const SyntaxError& in_thinned_text) {
+    // The thinned text has lost lines, so only the whole tells where the fault is.
+    datasets::SingleText whole(path, encoding);
+    try {
+      Parser parser(on_host);
+      stream_text(parser, on_host, whole, {});
+    } catch (const SyntaxError& fault) {
+      throw error_in(whole, fault);
+    }
+    throw InputError(fmt::format("{}: counted without the text that is not printed, {}", path, in_thinned_text.what()));
+  }
 }
 
 Summary stream_text(Parser& parser, const Options& options, datasets::SingleText& text, const Visit& visit) {

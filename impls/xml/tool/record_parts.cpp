@@ -36,8 +36,7 @@ class PartWriter {
     });
     PartsFolder folder(rank_, job_.out, part_rules());
     if (rank_ == nullptr) {
-      for (const std::string& path : job_.paths)
-        files_.emplace_back([this, path](Names& notes) { return datasets::list_input(path, job_.encoding, notes); });
+      paths_ = job_.paths;
     } else if (!share_ranges()) {
       const datasets::DocumentFormat whole_files;
       files_ = datasets::share_of(*rank_, job_.paths, whole_files, notes_);
@@ -116,12 +115,17 @@ class PartWriter {
 
   void read_files(const Visit& visit) {
     Parser parser(job_.options);
-    for (const datasets::FileList& list : files_) {
-      for (const datasets::InputFile& file : list(notes_)) {
+    const auto read = [&](const std::vector<datasets::InputFile>& files) {
+      for (const datasets::InputFile& file : files) {
         datasets::SingleText text(file.open(), job_.encoding);
         naming_faults(text, [&] { stream_text(parser, job_.options, text, visit); });
         std::ranges::move(text.notes, std::back_inserter(notes_));
       }
+    };
+    for (const datasets::FileList& list : files_) read(list(notes_));
+    for (const std::string& path : paths_) {
+      if (!query_where_decoded(path, job_.encoding, job_.options, job_.query.names_with_text(), visit))
+        read(datasets::list_input(path, job_.encoding, notes_));
     }
   }
 
@@ -136,7 +140,8 @@ class PartWriter {
 
   const RecordsJob& job_;
   const ToolRank* rank_;
-  /// This rank's share is one of these two.
+  /// This rank's share is one of these three.
+  Names paths_;
   Feed excerpt_;
   std::vector<datasets::FileList> files_;
   bool has_records_ = false;

@@ -115,9 +115,37 @@ def test_xml_on_the_gpu_that_decodes_answers_as_the_cpu_does(breakeven, tmp_path
     assert (gpu.returncode, gpu.stdout, gpu.stderr) == (cpu.returncode, cpu.stdout, cpu.stderr)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("end", [b"</r>", b"<p><t>late</t></p><p></q></r>", b"<p>"], ids=["sound", "fault", "cut"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        ["--select", "//t"],
+        ["--select", "//p/@n"],
+        ["--select", "//p[t='k']/a"],
+        ["--select", "//p/*"],
+        ["--records", "//p", "--field", "t=t", "--field", "n=@n", "--piece", "300kB"],
+        ["--records", "//p", "--field", "all=.", "--piece", "300kB"],
+    ],
+)
+def test_a_query_on_the_gpu_that_decodes_prints_what_the_cpu_does(breakeven, tmp_path, query, end):
+    text = b"\n".join(NOISE[at : at + 500].hex().encode() for at in range(0, len(NOISE), 500))
+    part = bz2.compress(b"<p n='>'>" + b" " * 200 + b"<t>k</t><a>" + text + b"<e/>tail</a><![CDATA[<t>]]></p>\n")
+    (tmp_path / "in.bz2").write_bytes(bz2.compress(b"<r>") + part * 100 + bz2.compress(end))
+    cpu, gpu = (breakeven.run("xml", "in.bz2", *query, "--backend", backend) for backend in ("omp", "cuda"))
+    assert cpu.stdout.count("\n") >= 100
+    assert (gpu.returncode, gpu.stderr, gpu.stdout == cpu.stdout) == (cpu.returncode, cpu.stderr, True)
+
+
 @pytest.mark.parametrize(
     ("command", "size"),
-    [(["xml"], 512 << 20), (["xml", "--dump"], 2 << 30), (["bzip2"], 2 << 30), (["tfidf", "--out", "out"], 2 << 30)],
+    [
+        (["xml"], 512 << 20),
+        (["xml", "--select", "//a"], 512 << 20),
+        (["xml", "--dump"], 2 << 30),
+        (["bzip2"], 2 << 30),
+        (["tfidf", "--out", "out"], 2 << 30),
+    ],
 )
 def test_only_a_large_file_wakes_the_gpu_unasked(breakeven, tmp_path, command, size):
     def wakes_driver(file_bytes, *flags):
