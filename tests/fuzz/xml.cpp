@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "impls/xml/core/expander.hpp"
+#include "impls/xml/core/dtd/expander.hpp"
 #include "impls/xml/core/reference.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/impls/xml/outcome.hpp"

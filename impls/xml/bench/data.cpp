@@ -12,7 +12,7 @@
 #include "harness/tool/notes.hpp"
 #include "impls/xml/bench/head.hpp"
 #include "impls/xml/core/document.hpp"
-#include "impls/xml/core/expander.hpp"
+#include "impls/xml/core/dtd/expander.hpp"
 #include "impls/xml/core/prolog.hpp"
 #include "impls/xml/core/text_input.hpp"
 #include "impls/xml/xml.hpp"

@@ -1,6 +1,6 @@
 #include "impls/xml/xml.hpp"
 
-#include "impls/xml/core/expander.hpp"
+#include "impls/xml/core/dtd/expander.hpp"
 
 namespace breakeven::xml {
 namespace {

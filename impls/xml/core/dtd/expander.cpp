@@ -1,4 +1,4 @@
-#include "impls/xml/core/expander.hpp"
+#include "impls/xml/core/dtd/expander.hpp"
 
 #include <algorithm>
 #include <utility>
