@@ -184,8 +184,8 @@ HWY_INLINE void drop_stop_words(Scanner& scanner) {
   for (std::size_t first = 0; first < scanner.tokens; first += hn::Lanes(tag)) {
     const auto terms = hn::LoadU(tag, &scanner.terms[first]);
     const std::uint32_t* edges = &scanner.edges[2 * first];
-    auto starts = hn::Undefined(tag);
-    auto ends = hn::Undefined(tag);
+    auto starts = hn::Zero(tag);
+    auto ends = hn::Zero(tag);
     hn::LoadInterleaved2(tag, edges, starts, ends);
     const auto is_kept = hn::And(hn::FirstN(tag, scanner.tokens - first), hn::Ne(terms, hn::Set(tag, stop_term)));
     hn::StoreU(compress(terms, is_kept), tag, &scanner.terms[kept]);
