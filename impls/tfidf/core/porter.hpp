@@ -46,8 +46,7 @@ class Porter {
 
   /// The rules change only a word's end, and never what its measure is taken from. So one pass serves them all.
   BREAKEVEN_HOST_DEVICE void take_measures() {
-    if (is_measured_) return;
-    is_measured_ = true;
+    if (measure_one_ != 0) return;
     int count = 0;
     bool after_vowel = false;
     std::size_t letters = 0;
@@ -189,8 +188,7 @@ class Porter {
   static constexpr std::size_t never = SIZE_MAX;
 
   char* word_;
-  bool is_measured_ = false;
-  /// The fewest letters whose measure is 1, and 2. For "trouble" they are 5 and `never`.
+  /// The fewest letters whose measure is 1, and 2. For "trouble" they are 5 and `never`. Both are zero until measured.
   std::size_t measure_one_ = 0;
   std::size_t measure_two_ = 0;
   std::size_t length_ = 0;

@@ -12,7 +12,7 @@ class SimilarityIndex {
  public:
   SimilarityIndex(const Scoring& scoring, const ScaledPostings& postings, std::size_t most);
 
-  /// Returns a term's postings, by document. It leaves out rows that have enough equal rows before them.
+  /// Returns a term's postings, by document. It lacks the rows that ScaledPostings leaves out.
   std::span<const Posting> list(std::uint32_t term) const {
     return {postings_.all.data() + postings_.offsets[term], postings_.all.data() + postings_.offsets[term + 1]};
   }

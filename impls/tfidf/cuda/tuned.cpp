@@ -92,7 +92,6 @@ class TunedEngine final : public DeviceEngine {
     writer_.stop_sorting();
     state_.stream = stream;
     state_.zero(state_.device());
-    are_counters_zero_ = true;
     chunks_ = 0;
     tokenizer_.clear();
     vocabulary_.clear();
@@ -116,7 +115,7 @@ class TunedEngine final : public DeviceEngine {
   TokenizerView tokenize(const Chunk& chunk, std::size_t first_document, std::size_t batch) {
     TokenizerView tokens{};
     for (;; tokenizer_.enlarge()) {
-      if (!std::exchange(are_counters_zero_, false)) state_.zero(&state_.device()->chunk);
+      state_.zero(&state_.device()->chunk);
       device_phase(phases::tokenize, state_.stream, batch, [&] {
         tokens = tokenizer_.tokenize(chunk);
         state_.request();
@@ -246,7 +245,6 @@ class TunedEngine final : public DeviceEngine {
   Event last_work_{cudaEventDisableTiming};
   std::size_t device_bytes_;
   std::size_t chunks_ = 0;
-  bool are_counters_zero_ = false;
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};

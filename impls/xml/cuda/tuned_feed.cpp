@@ -191,19 +191,15 @@ bool thin_on_gpu(const DeviceFeed& feed, const Options& options, const Names& wa
   const auto give_unparsed = [&] {
     for (const std::span<const char> text : parser.unparsed()) give(text);
   };
-  bool is_feeding = false;
-  try {
-    const bool is_done = parser.read([&] {
-      is_feeding = true;
-      const std::span<const char> block = feed();
-      is_feeding = false;
-      return block;
-    });
-    if (is_done || !has_given) return has_given;
-  } catch (const InputError&) {
-    if (is_feeding && has_given) give_unparsed();  // the text before damage in a file is sound
-    throw;
-  }
+  const bool is_done = parser.read([&] {
+    try {
+      return feed();
+    } catch (const InputError&) {
+      if (has_given) give_unparsed();  // the text before damage in a file is sound
+      throw;
+    }
+  });
+  if (is_done || !has_given) return has_given;
   give_unparsed();
   if (parser.has_ended()) return true;
   for (std::span<const char> block; !(block = feed()).empty();) give(block);

@@ -96,9 +96,10 @@ class XmlTool final : public Command {
     if (paths_.empty()) paths_ = {"-"};
     const int threads = options_.thread_count();
     if (dumps_) printer_ = make_dump(threads);
-    if (!selected_.empty())
-      printer_ = make_query_printer(Query::of_text(selected_.front(), as_json_), print_now, threads);
-    if (!records_.empty() && out_.empty()) printer_ = make_query_printer(records_query(), print_now, threads);
+    if (selected_.empty() && (records_.empty() || !out_.empty())) return;
+    Query query = selected_.empty() ? records_query() : Query::of_text(selected_.front(), as_json_);
+    names_with_text_ = query.names_with_text();
+    printer_ = make_query_printer(std::move(query), print_now, threads);
   }
 
   void name_faults(const std::function<void()>& work) const {
@@ -117,8 +118,7 @@ class XmlTool final : public Command {
   std::optional<Summary> parse_where_decoded() const {
     if (!printer_) return count_where_decoded(path(), encoding_, options_);
     if (dumps_) return std::nullopt;
-    const Query query = selected_.empty() ? records_query() : Query::of_text(selected_.front(), as_json_);
-    return query_where_decoded(path(), encoding_, options_, query.names_with_text(), visit());
+    return query_where_decoded(path(), encoding_, options_, names_with_text_, visit());
   }
 
   Summary parse_here() {
@@ -204,11 +204,12 @@ class XmlTool final : public Command {
   std::string record_format_;
   bool asks_for_check_ = false;
   bool skips_check_ = false;
-  // Never cuda unasked: reading is what takes the time.
+  // A plain file never goes to the GPU unasked: reading is what takes the time.
   EngineFlags engine_{{.has_mpi = true}};
   std::string piece_;
   Options options_;
   std::unique_ptr<Printer> printer_;
+  Names names_with_text_;
   std::optional<JobProgress> progress_;
 };
 

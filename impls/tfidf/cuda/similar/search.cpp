@@ -97,10 +97,11 @@ std::vector<std::uint32_t> find_similar_on_gpu(const Scoring& scoring, const Tun
       search_by_estimates(search, send_all(largest, postings.largest, stream), next_query.fill(1, 0, stream), stream);
     });
   }
-  if (std::ranges::count(result.counts, open_query) > 0) {
+  const auto has_open_queries = [&] { return std::ranges::count(result.counts, open_query) > 0; };
+  if (has_open_queries()) {
     const Postings postings(scoring.corpus, threads);
     leave_to_host(scoring, postings, tuned_index, result.counts);
-    search_with(postings, [&] { search_plainly(search, stream); });
+    if (has_open_queries()) search_with(postings, [&] { search_plainly(search, stream); });
   }
   copy_async(result.all.data(), search.neighbours, result.all.size() * sizeof(Neighbour), stream);
   synchronize(stream);
