@@ -39,6 +39,17 @@ double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& 
   return best;
 }
 
+double speed_up_of_ceiling(std::string_view name, double before, double after) {
+  return name == "launch_latency" ? before / after : after / before;
+}
+
+void keep_best(Ceilings& ceilings, const Ceilings& others) {
+  for (const auto& [name, other] : others) {
+    const auto own = ceilings.find(name);
+    if (own != ceilings.end() && speed_up_of_ceiling(name, own->second, other) > 1) own->second = other;
+  }
+}
+
 Ceilings measure_host_ceilings(std::size_t buffer_bytes) {
   constexpr std::size_t piece = std::size_t{2} << 20;
   const HostBuffer source(buffer_bytes);

@@ -41,6 +41,12 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes);
 /// On a file in that folder, which is read from the page cache.
 Ceilings measure_file_ceilings(std::size_t file_bytes, const std::filesystem::path& folder);
 
+/// Gives each ceiling the better of its value and that in `others`.
+void keep_best(Ceilings& ceilings, const Ceilings& others);
+
+/// Returns how many times as fast `after` is as `before`, which are two values of that ceiling.
+double speed_up_of_ceiling(std::string_view name, double before, double after);
+
 /// The rate of the best of several ways to move `bytes`. Each returns its seconds, and is judged by its median.
 double best_rate(std::size_t bytes, const std::vector<std::function<double()>>& ways);
 double host_seconds(const std::function<void()>& work);

@@ -94,12 +94,10 @@ Json measure_ceilings(const Json& machine, Scale scale, const std::filesystem::p
 
   // The bus's speed drifts on a shared host: a long run can afford a second try.
   const Ceilings earlier = has_gpu && scale == Scale::paper ? measure_device_ceilings(bytes) : Ceilings();
-  Json ceilings = measure_host_ceilings(bytes);
-  if (has_gpu) ceilings.update(measure_device_ceilings(bytes));
-  for (const auto& [name, value] : earlier) {
-    const double later = ceilings.at(name);
-    ceilings[name] = name == "launch_latency" ? std::min(value, later) : std::max(value, later);
-  }
+  Ceilings measured = measure_host_ceilings(bytes);
+  if (has_gpu) measured.merge(measure_device_ceilings(bytes));
+  keep_best(measured, earlier);
+  Json ceilings = measured;
   // The file is written sixteen times or more, and half of those wait for the disk.
   if (!folder.empty()) ceilings.update(measure_file_ceilings(bytes / 8, folder));
   ceilings["buffer_bytes"] = bytes;

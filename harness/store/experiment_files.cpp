@@ -17,6 +17,9 @@ namespace fs = std::filesystem;
 constexpr double suspicious_share = 1.05;
 // No cache is further ahead of memory than this.
 constexpr double most_from_a_cache = 10;
+constexpr std::string_view cached_note = "faster than memory, since its data fit the CPU's cache";
+constexpr std::string_view above_ceiling_note =
+    "warning: above its ceiling; a cache helped, the machine has sped up, or work was skipped";
 
 const fs::path& created(const fs::path& folder) {
   make_folder(folder);
@@ -24,6 +27,15 @@ const fs::path& created(const fs::path& folder) {
 }
 
 std::string measured(double value) { return fmt::format("{:.7g}", value); }
+
+std::string share_cell(double share) { return fmt::format("{:.4g}", share); }
+
+/// The remark on a share is the last part of a note.
+void drop_remark_on_share(std::string& note) {
+  for (const std::string_view ending : {cached_note, above_ceiling_note, std::string_view("; ")}) {
+    if (note.ends_with(ending)) note.resize(note.size() - ending.size());
+  }
+}
 
 /// A numeric column stays numeric: "all" becomes the number of threads, and other words leave the cell empty.
 std::string axis_cell(const Case& c, const Axis& axis) {
@@ -58,6 +70,8 @@ MedianEstimate estimate_of(const Result& result) {
 }
 
 }  // namespace
+
+bool Outcome::is_above_ceiling() const { return note.ends_with(above_ceiling_note); }
 
 Names result_header(const Description& description) {
   Names header{"case",     "workload", "backend",   "variant", "scope", "dataset",       "status", "repetitions",
@@ -113,6 +127,23 @@ void ExperimentFiles::forget(const std::string& id) {
     if (outcome.id != id) remember(outcome);
   }
   drop_unfinished();
+}
+
+void ExperimentFiles::raise_ceilings(const Ceilings& raised) {
+  CsvLog& log = logs_.at("results.csv");
+  std::vector<Names> records = log.records();
+  for (Names& record : records) {
+    const auto cell = [&](const char* column) -> std::string& { return record[index_of("column", column, header_)]; };
+    const std::optional<double> old_share = parse_number(cell("ceiling_share"));
+    if (!old_share) continue;
+    const std::string& name = cell("binding_ceiling");
+    const double share = *old_share / speed_up_of_ceiling(name, ceilings_.at(name), raised.at(name));
+    cell("ceiling_share") = share_cell(share);
+    if (share <= suspicious_share) drop_remark_on_share(cell("note"));
+    outcomes_[places_.at(cell("case"))] = outcome_of(header_, record);
+  }
+  log.replace_records(records);
+  ceilings_ = raised;
 }
 
 void ExperimentFiles::copy_case(const std::string& id, const ExperimentFiles& source) {
@@ -202,16 +233,12 @@ Names ExperimentFiles::result_record(const Case& c, Result result) const {
     cells["items_per_s"] = measured(static_cast<double>(work.items) / estimate.median);
     if (const auto floor = find_floor(c, work.traffic, ceilings_)) {
       const double share = floor->seconds / estimate.median;
-      cells["ceiling_share"] = fmt::format("{:.4g}", share);
+      cells["ceiling_share"] = share_cell(share);
       cells["binding_ceiling"] = floor->ceiling;
       const bool is_on_host = floor->ceiling.starts_with("host_read") || floor->ceiling.starts_with("host_copy");
       const bool is_cached =
           is_on_host && share <= most_from_a_cache && work.traffic.host_read + work.traffic.host_write <= cache_bytes_;
-      if (share > suspicious_share) {
-        result.add_note(
-            is_cached ? "faster than memory, since its data fit the CPU's cache"
-                      : "warning: above its ceiling; a cache helped, the machine has sped up, or work was skipped");
-      }
+      if (share > suspicious_share) result.add_note(std::string(is_cached ? cached_note : above_ceiling_note));
     }
   }
   cells["note"] = without_folders(result.note);

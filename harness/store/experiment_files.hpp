@@ -22,6 +22,9 @@ struct Outcome {
   std::size_t processes;
   bool shares_gpu;
   bool has_dram_share;
+
+  /// True if its note warns that it is faster than its ceiling allows.
+  bool is_above_ceiling() const;
 };
 
 /// The files of an experiment's folder. The last two exist only where a case has something to put in them.
@@ -45,6 +48,9 @@ class ExperimentFiles {
 
   /// Drops a case, if it is there.
   void forget(const std::string& id);
+
+  /// Restates every row's share against these ceilings, none of which is below the one that it replaces.
+  void raise_ceilings(const Ceilings& raised);
 
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
   /// Null if the case has no row.

@@ -49,6 +49,8 @@ class RunFolder {
   /// the new texts, figure and rules.
   void add_experiment(const Json& experiment, const Json& workload);
 
+  std::size_t experiment_count() const { return record_.at("experiments").size(); }
+
   /// Throws if that library was recorded in another version.
   void add_peer(const std::string& library, const std::string& version);
 

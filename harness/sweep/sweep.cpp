@@ -198,6 +198,34 @@ void record_source_commit(const std::vector<Plan>& plans, RunFolder& folder) {
   folder.set_commit(commit.value_or(""), commit && !ask_git(file.parent_path(), {"diff", "--quiet", "HEAD"}));
 }
 
+Json probe_ceilings_for(const std::vector<Plan>& plans, const RunFolder& folder, const SweepOptions& options) {
+  const RunScratch scratch(folder.path());
+  const bool needs_files = std::ranges::any_of(plans, has_commands);
+  return probe_ceilings(options.context.device, options.scale, needs_files ? scratch.path() : "");
+}
+
+/// A shared host's memory and bus drift by a third within minutes. A case above its ceiling may only have met a better
+/// moment than the ceilings did, so a long run gives them some more tries before it leaves a warning.
+void try_ceilings_again(const std::vector<Plan>& plans, std::vector<ExperimentFiles>& files, RunFolder& folder,
+                        const SweepOptions& options) {
+  constexpr int most_tries = 3;
+  const auto has_warning = [](const ExperimentFiles& each) {
+    return std::ranges::any_of(each.outcomes(), &Outcome::is_above_ceiling);
+  };
+  // The rows of the folder's other experiments would keep their shares of the old ceilings.
+  if (options.scale < Scale::paper || folder.experiment_count() != plans.size()) return;
+  for (int tries = 0; tries < most_tries && std::ranges::any_of(files, has_warning); ++tries) {
+    fmt::print(stderr, "A case lies above its ceiling, so the ceilings are measured again\n");
+    Json measured = probe_ceilings_for(plans, folder, options);
+    measured.erase("buffer_bytes");
+    Ceilings raised = folder.ceilings();
+    keep_best(raised, measured);
+    for (ExperimentFiles& each : files) each.raise_ceilings(raised);
+    for (const auto& [name, value] : measured.items()) folder.ceilings()[name] = raised.at(name);
+    folder.save();
+  }
+}
+
 }  // namespace
 
 std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Json& machine, RunFolder& folder,
@@ -211,8 +239,7 @@ std::vector<ExperimentFiles> open_plans(const std::vector<Plan>& plans, const Js
   const bool needs_files = std::ranges::any_of(plans, has_commands);
   if (folder.ceilings().is_null() || (needs_files && !folder.ceilings().contains("file_write"))) {
     if (options.pairing.is_null()) fmt::print(stderr, "Measuring this machine's ceilings\n");
-    const RunScratch scratch(folder.path());
-    Json measured = probe_ceilings(options.context.device, options.scale, needs_files ? scratch.path() : "");
+    Json measured = probe_ceilings_for(plans, folder, options);
     // The cases that a run already has were judged by its earlier ceilings.
     if (!folder.ceilings().is_null()) measured.update(folder.ceilings());
     folder.ceilings() = measured;
@@ -244,6 +271,7 @@ std::vector<std::vector<Outcome>> run_sweep(const std::vector<Plan>& plans, cons
   }
   if (finished > 0) fmt::print(stderr, "Resuming: {} cases are finished already\n", finished);
   Sweep(files, admission, folder, options).measure(open);
+  try_ceilings_again(plans, files, folder, options);
 
   std::vector<std::vector<Outcome>> outcomes;
   outcomes.reserve(files.size());

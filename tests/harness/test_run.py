@@ -39,6 +39,22 @@ def test_a_row_sums_up_its_samples(faulty, tmp_path):
     assert (phase["phase"], phase["clock"], phase["calls"]) == ("doubling", "host", "1")
 
 
+@pytest.mark.parametrize(("scale", "tries_again"), [("smoke", False), ("paper", True)])
+def test_a_long_run_measures_a_ceiling_again_if_a_case_passes_it(faulty, tmp_path, scale, tries_again):
+    arguments = ("run", "faulty", "--scale", scale, "--out", "out", *sets(backend="seq", variant="plain", delay=0.003))
+    faulty.ok(*arguments)
+    record = record_of(tmp_path / "out")
+    record["ceilings"] |= {"host_read_one": 1.0, "host_copy_all": 1e15}
+    (tmp_path / "out/run.json").write_text(json.dumps(record))
+    (tmp_path / "out/faulty/results.csv").unlink()
+    faulty.ok(*arguments)
+    [row], ceilings = read_csv(tmp_path / "out/faulty/results.csv"), record_of(tmp_path / "out")["ceilings"]
+    assert (ceilings["host_read_one"] > 1e8) == tries_again == (row["note"] == "")
+    assert ceilings["host_copy_all"] == 1e15
+    floor = int(row["bytes"]) / ceilings["host_read_one"]
+    assert float(row["ceiling_share"]) == pytest.approx(floor / float(row["median_s"]), rel=2e-3)
+
+
 def test_cases_interleave_in_an_order_that_the_seed_fixes(faulty, tmp_path):
     def order(seed, name):
         arguments = sets(backend="seq", variant="plain", tag="a,b,c,d", delay=0.003)

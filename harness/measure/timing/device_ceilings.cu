@@ -126,19 +126,23 @@ Ceilings measure_device_ceilings(std::size_t buffer_bytes) {
   ceilings["device_to_host"] =
       transfer_rate(engine_copy(host_out.data(), device_out.data()), mapped_out, device_out.data());
   // Pipelines have beaten one large copy each way by up to a quarter, so their way of copying in pieces is tried too.
-  const auto in_pieces = [&](std::size_t bytes) {
+  const auto in_pieces = [&](std::size_t first, std::size_t bytes) {
     constexpr std::size_t piece_bytes = std::size_t{8} << 20;
     const auto enqueue = [&] {
-      for (std::size_t at = 0; at < bytes; at += piece_bytes) {
-        const std::size_t size = std::min(piece_bytes, bytes - at);
+      for (std::size_t at = first; at < first + bytes; at += piece_bytes) {
+        const std::size_t size = std::min(piece_bytes, first + bytes - at);
         copy_async(device_in.data() + at, host_in.data() + at, size, stream);
         copy_async(host_out.data() + at, device_out.data() + at, size, second.get());
       }
     };
     return best_rate(bytes, {by_host(enqueue)});
   };
-  ceilings["both_ways"] =
-      std::max({transfer_rate(both, mapped_out, mapped_in), in_pieces(buffer_bytes), in_pieces(buffer_bytes / 16)});
+  double both_ways = std::max(transfer_rate(both, mapped_out, mapped_in), in_pieces(0, buffer_bytes));
+  // A small column may lie in the best part of the host's memory.
+  const std::size_t part_bytes = buffer_bytes / 16;
+  for (std::size_t first = 0; first < buffer_bytes; first += part_bytes)
+    both_ways = std::max(both_ways, in_pieces(first, part_bytes));
+  ceilings["both_ways"] = both_ways;
 
   constexpr std::size_t launches = 100;
   const auto round_trips = [&] {
