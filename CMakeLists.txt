@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(breakeven VERSION 0.1.0 DESCRIPTION "Does the GPU pay, and from what size?" LANGUAGES CXX)
+project(breakeven VERSION 0.2.0 DESCRIPTION "Does the GPU pay, and from what size?" LANGUAGES CXX)
 
 option(BREAKEVEN_CUDA "Build the cuda backends if a toolkit of version 12 or later is found" ON)
 option(BREAKEVEN_ALL_GPUS "Compile for every GPU from Turing to Blackwell, not only the local one" OFF)
