@@ -126,18 +126,20 @@ int finish_with_report(const fs::path& run, bool wanted, bool passed) {
 
 std::vector<Option> SweepCommand::options_after(std::vector<Option> own) {
   for (const Option& option : cases_.common()) own.push_back(option);
-  own.insert(own.end(),
-             {{"--out", &out_, "The folder for results; given again, it resumes (default: a new one in runs/)", "DIR"},
-              {"--repetitions", &repetitions_, "Time each case exactly this often (default: until steady)", "N"},
-              {"--processes", &processes_,
-               "Measure each case in this many fresh processes (default: 1, and more under a claim)", "N"},
-              timeout_option(timeout_),
-              shard_option(shard_),
-              machine_option(machine_),
-              {"--timeline", &timeline_, "Also record a timeline of each case, from a repetition that is not timed"},
-              {"--energy", &energy_, "Also record the GPU's joules for each cuda case, which takes 3 s more for each"},
-              {"--dry-run", &dry_run_, "List the cases and estimate the time"},
-              no_report_option(no_report_)});
+  own.insert(
+      own.end(),
+      {{"--out", &out_, "The folder for results; given again, it resumes (default: a new one in runs/)", "DIR"},
+       {"--repetitions", &repetitions_, "Time each case exactly this often (default: until steady)", "N"},
+       {"--processes", &processes_,
+        "Measure each case in this many fresh processes (default: 1, and more under a claim)", "N"},
+       timeout_option(timeout_),
+       shard_option(shard_),
+       machine_option(machine_),
+       {"--timeline", &timeline_, "Also record a timeline of each case, from a repetition that is not timed"},
+       {"--energy", &energy_, "Also record the GPU's joules for each cuda case, which takes 3 s more for each"},
+       {"--dry-run", &dry_run_, "List the cases and estimate the time"},
+       {"--redraw", &redraws_, "Measure nothing: give the run in --out these experiments' texts, figures and rules"},
+       no_report_option(no_report_)});
   return own;
 }
 
@@ -174,6 +176,7 @@ int SweepCommand::run() {
   const Context context = cases_.context();
   parse_timeout(timeout_);
   const std::vector<Plan> plans = make_plans();
+  if (redraws_) return redraw(plans);
   Json machine = probe_machine(context.device);
   if (!machine_.empty()) machine["label"] = machine_;
   const int code = cases_.requirement_met(machine) ? exit_code::done : exit_code::case_failed;
@@ -214,6 +217,27 @@ int SweepCommand::measure(const std::vector<Plan>& plans, const Json& machine, c
   const bool wanted =
       (shard_.empty() && std::ranges::any_of(plans, has_figure, &Plan::record)) || fs::exists(out / "report.html");
   return finish_with_report(out, wanted && !no_report_, passed);
+}
+
+int SweepCommand::redraw(const std::vector<Plan>& plans) const {
+  if (dry_run_) throw InputError("give --redraw or --dry-run, not both");
+  if (out_.empty() || !fs::exists(fs::path(out_) / "run.json")) throw InputError("--redraw needs a run in --out");
+  RunFolder folder(out_);
+  Names others;
+  for (const Plan& plan : plans) {
+    if (!folder.reword_experiment(plan.record)) others.push_back(plan.name);
+  }
+  if (others.size() == plans.size()) {
+    throw InputError(
+        fmt::format("{}: it has none of these experiments with these cases: give the scale and the settings that it "
+                    "was measured with",
+                    out_));
+  }
+  folder.save();
+  if (!others.empty())
+    fmt::print(stderr, "Left alone, since the run lacks them or measured them otherwise: {}\n",
+               fmt::join(others, ", "));
+  return finish_with_report(out_, !no_report_, true);
 }
 
 std::string SweepCommand::resume_hint(const fs::path& out) const {

@@ -41,6 +41,7 @@ class SweepCommand : public Command {
 
  private:
   std::vector<Plan> make_plans() const;
+  int redraw(const std::vector<Plan>& plans) const;
   std::string resume_hint(const std::filesystem::path& out) const;
 
   const Invocation& invocation_;
@@ -53,6 +54,7 @@ class SweepCommand : public Command {
   bool timeline_ = false;
   bool energy_ = false;
   bool dry_run_ = false;
+  bool redraws_ = false;
   bool no_report_ = false;
 };
 

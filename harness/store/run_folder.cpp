@@ -162,7 +162,8 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
   entry["command"] = command_;
   for (Json& known : record_["experiments"]) {
     if (known.at("name") != name) continue;
-    if (known.at("fingerprint") != experiment.at("fingerprint"))
+    const Json& fingerprint = experiment.at("fingerprint");
+    if (known.at("fingerprint") != fingerprint && known.value("cut_from", Json()) != fingerprint)
       refuse(
           fmt::format("its experiment '{}' has changed: the cases, the scale, the input or its Python code differ, or "
                       "a setting such as "
@@ -177,6 +178,16 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
   require_no_home_in_cases(experiment);
   record_["experiments"].push_back(entry);
   record_["workloads"][workload.at("name").get<std::string>()] = workload;
+}
+
+bool RunFolder::reword_experiment(const Json& experiment) {
+  for (Json& known : record_["experiments"]) {
+    const auto is_same = [&](const char* key) { return known.value(key, Json()) == experiment.value(key, Json()); };
+    if (!std::ranges::all_of(std::array{"name", "fingerprint", "part"}, is_same)) continue;
+    known.update(with_homes_hidden(experiment));
+    return true;
+  }
+  return false;
 }
 
 void RunFolder::add_peer(const std::string& library, const std::string& version) {

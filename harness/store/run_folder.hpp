@@ -46,8 +46,12 @@ class RunFolder {
   void set_commit(const std::string& commit, bool is_dirty = false);
 
   /// Throws if the folder has an experiment of that name that measures something else. One that measures the same takes
-  /// the new texts, figure and rules.
+  /// the new texts, figure and rules, and one that was cut to its headline becomes whole.
   void add_experiment(const Json& experiment, const Json& workload);
+
+  /// Gives the experiment of that name new texts, a new figure and new rules. Returns false, and changes nothing, if
+  /// the folder lacks it or it measures something else. This needs no begin(), so any machine and build may do it.
+  bool reword_experiment(const Json& experiment);
 
   std::size_t experiment_count() const { return record_.at("experiments").size(); }
 

@@ -86,8 +86,10 @@ void raise_demand(Demand& demand, const Experiment& experiment, const std::strin
                                                             experiment.figure.value("color", "") == dram_share_counter);
   for (const Json& claim : experiment.claims) {
     if (!experiment.repeats_claims || !may_rest_on(claim, label, c)) continue;
-    demand.processes = c.workload->estimate(c, context).races ? racing_claim_processes : claim_processes;
-    if (!claim.contains("own_gpus")) demand.processes_on_shared_gpu = demand.processes;
+    const std::size_t usual = c.workload->estimate(c, context).races ? racing_claim_processes : claim_processes;
+    const std::size_t wanted = std::max(usual, claim.value("processes", usual));
+    demand.processes = std::max(demand.processes, wanted);
+    if (!claim.contains("own_gpus")) demand.processes_on_shared_gpu = std::max(demand.processes_on_shared_gpu, wanted);
   }
   for (const Json* statements : {&experiment.claims, &experiment.targets}) {
     for (const Json& each : *statements)
@@ -181,6 +183,8 @@ Plan make_plan(Experiment experiment, const Names& arguments, const Context& con
   const Json measured = Json::array({name_of(experiment.scale), experiment.policy, known});
   plan.record["fingerprint"] =
       checksum(json_text(measured) + input_stamp(plan.groups, context) + description.source_checksum);
+  if (std::exchange(experiment.is_only_for_claims, false))
+    plan.record["cut_from"] = make_plan(experiment, arguments, context).record.at("fingerprint");
   return plan;
 }
 

@@ -72,6 +72,31 @@ def test_texts_figures_and_rules_change_without_measuring(run, faulty, tmp_path)
     assert "has changed" in faulty.refusal("run", "a.toml", "--out", "out")
 
 
+def test_another_machine_redraws_a_run_and_measures_nothing(run, faulty, tmp_path):
+    run(a=EXPERIMENT, b=EXPERIMENT)
+    record = json.loads((tmp_path / "out/run.json").read_text())
+    record["machine"]["cpu"], record["build"]["checksum"] = "elsewhere", "another"
+    (tmp_path / "out/run.json").write_text(json.dumps(record))
+    samples = (tmp_path / "out/a/samples.csv").read_bytes()
+    (tmp_path / "a.toml").write_text(EXPERIMENT.replace("tilte", "title").replace("[0, 1e6]", "[1e6, inf]"))
+    (tmp_path / "b.toml").write_text(EXPERIMENT.replace("tilte", "other").replace("30]", "40]"))
+    assert "otherwise: b\n" in faulty.ok("run", "a.toml", "b.toml", "--out", "out", "--redraw").stderr
+    assert [claim["verdict"] for claim in read_csv(tmp_path / "out/claims.csv")] == ["does not hold", "holds"]
+    assert (tmp_path / "out/a/samples.csv").read_bytes() == samples
+    redrawn = json.loads((tmp_path / "out/run.json").read_text())
+    assert [each["title"] for each in redrawn["experiments"]] == ["A title", "A tilte"]
+    assert {**redrawn, "experiments": []} == {**record, "experiments": []}
+    assert "none of these experiments" in faulty.refusal("run", "b.toml", "--out", "out", "--redraw")
+    assert "needs a run in --out" in faulty.refusal("run", "a.toml", "--out", "new", "--redraw")
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_claim_may_ask_for_more_processes(run, tmp_path):
+    run(a=EXPERIMENT)
+    run(a=EXPERIMENT.replace("[0, 1e6]", "[0, 1e6]\nprocesses = 4"))
+    assert read_csv(tmp_path / "out/claims.csv")[0]["processes"] == "4"
+
+
 def test_a_case_that_comes_under_a_claim_is_measured_again(run, tmp_path):
     run("--no-report", a=EXPERIMENT)
     assert "2 cases are finished" in run("--no-report", a=EXPERIMENT.replace("size = 10 }", "size = 20 }")).stderr

@@ -234,10 +234,19 @@ def test_the_headlines_need_only_the_cases_of_their_claims(breakeven):
     assert claimed == [f"segment:{backend}:paper-terms:end-to-end:chinese-laws" for backend in ("seq", "cuda")]
 
 
+def test_the_whole_experiment_goes_on_from_its_headline(breakeven, tmp_path):
+    command = ("reproduce", "segment/figure-4a", "--scale", "smoke", "--no-report", "--out", "out")
+    breakeven.ok(*command, "--headline")
+    assert len(read_csv(tmp_path / "out/segment-figure-4a/results.csv")) == 2
+    assert "Resuming: " in breakeven.ok(*command).stderr
+    assert len(read_csv(tmp_path / "out/segment-figure-4a/results.csv")) > 2
+    assert "has changed" in breakeven.refusal(*command, "--headline")
+
+
 def test_small_headlines_claim_neither_real_input_nor_a_lack_of_a_paper(breakeven, tmp_path):
     done = breakeven.ok("reproduce", "xml", "--headline", "--scale", "smoke", "--out", "out")
     assert "left out xml-figure-12" in done.stderr
-    assert "| XML parsing |  | not measured | Generated wiki XML |" in (tmp_path / "out/report.md").read_text()
+    assert "| XML parsing |  | not measured | Generated wiki XML, " in (tmp_path / "out/report.md").read_text()
 
 
 @pytest.mark.gpu

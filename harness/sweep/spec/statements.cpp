@@ -97,7 +97,7 @@ Json read_claim(const Field& table, const Experiment& experiment) {
   const bool is_judged = is_measured && !table.find("unjudged");
   Names keys{"where", "hardware", "unmeasured"};
   if (is_measured) keys.insert(keys.end(), {"paper", "mark", "own_gpus", "unjudged"});
-  if (is_judged) keys.insert(keys.end(), {"holds", "direction", "given", "headline", "depends_on_host"});
+  if (is_judged) keys.insert(keys.end(), {"holds", "direction", "given", "headline", "depends_on_host", "processes"});
   Json claim = read_statement(table, experiment, keys, experiment.claims);
   claim["where"] = table.at("where").text();
   claim["paper"] = table.find("paper") ? Json(table.at("paper").number(-1e300, 1e300)) : Json();
@@ -110,6 +110,7 @@ Json read_claim(const Field& table, const Experiment& experiment) {
   for (const char* flag : {"headline", "own_gpus", "depends_on_host"}) {
     if (table.find(flag) && table.at(flag).flag()) claim[flag] = true;
   }
+  if (table.find("processes")) claim["processes"] = static_cast<std::size_t>(table.at("processes").number(3, 1e3));
   if (table.find("mark")) claim["mark"] = table.at("mark").one_of({"of", "over", "none"});
   if (!table.find("given")) return claim;
   const std::string given = table.at("given").text();
