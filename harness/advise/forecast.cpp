@@ -35,7 +35,9 @@ struct Stretch {
     work.items =
         static_cast<std::uint64_t>(amount(static_cast<double>(from.work.items), static_cast<double>(work.items)));
     work.bytes = static_cast<std::uint64_t>(static_cast<double>(work.bytes) * growth);
-    for (double* bytes : {&work.traffic.host_read, &work.traffic.host_write, &work.traffic.file_read}) *bytes *= growth;
+    Traffic& moved = work.traffic;
+    for (double* bytes : {&moved.host_read, &moved.host_write, &moved.file_read, &moved.file_write, &moved.file_sync})
+      *bytes *= growth;
     return timing;
   }
 };

@@ -55,7 +55,7 @@ ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads&
     }
     std::erase_if(by_id, [](const auto& entry) { return entry.second.points.size() < 2; });
   }
-  // The run with the most sweeps counts. Another adds only a scope that this one lacks, and only for the same GPU.
+  // The run with the most sweeps counts. Another adds only the sweeps that this one lacks, and only for the same GPU.
   std::erase_if(runs, [](const RunSweeps& run) { return run.by_id.empty(); });
   std::ranges::stable_sort(runs, std::greater(), [](const RunSweeps& run) { return run.by_id.size(); });
   for (RunSweeps& run : runs) {
@@ -65,7 +65,7 @@ ReferenceGpu::ReferenceGpu(const std::filesystem::path& folder, const Workloads&
       ceilings_ = run.record.at("ceilings");
     }
     if (machine.at("gpu").at("name") != machine_.at("gpu").at("name")) continue;
-    std::erase_if(run.by_id, [&](const auto& entry) { return covers(entry.second.sizeless.scope); });
+    for (const Sweep& known : sweeps_) run.by_id.erase(known.sizeless.id());
     for (auto& entry : run.by_id) sweeps_.push_back(std::move(entry.second));
   }
   if (sweeps_.empty()) {
@@ -93,8 +93,9 @@ const ReferenceGpu::Point& ReferenceGpu::Sweep::nearest(double size) const {
       ->second;
 }
 
-/// That whose data is as dense in items, to a factor of three; then that which reaches the size, or comes nearest to a
-/// factor of four; then that with the fewest other values; then the longest.
+/// That which does the most similar job; then that whose data is as dense in items, to a factor of three; then that
+/// which reaches the size, or comes nearest to a factor of four; then that with the fewest other values; then the
+/// longest.
 const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Setup setup, const Case& input, const Trial& trial) const {
   const Work& work = trial.timings.front().work;
   const double items_a_byte = static_cast<double>(work.items + 1) / static_cast<double>(work.bytes + 1);
@@ -104,8 +105,12 @@ const ReferenceGpu::Sweep* ReferenceGpu::most_alike(Setup setup, const Case& inp
       const Value usual = input.workload->description().find_axis(entry.first)->default_value(Scale::quick);
       return entry.second != (own == input.values.end() ? usual : own->second);
     };
+    const auto changes_job = [&](const auto& entry) {
+      return differs(entry) && input.workload->description().find_axis(entry.first)->role == Axis::Role::setting;
+    };
     const double reached = std::clamp(trial.size, sweep.points.begin()->first, sweep.points.rbegin()->first);
     return std::tuple(
+        std::ranges::count_if(sweep.sizeless.values, changes_job),
         std::floor(std::abs(std::log(sweep.nearest(trial.size).items_a_byte / items_a_byte)) / std::log(3)),
         std::ceil(std::abs(std::log2(reached / trial.size)) / 2),
         std::ranges::count_if(sweep.sizeless.values, differs) +
@@ -124,15 +129,19 @@ void ReferenceGpu::estimate(const Case& input, Trial& trial) const {
     const Timing* cpu = trial.fastest_cpu(setup);
     const Sweep* sweep = cpu == nullptr ? nullptr : most_alike(setup, input, trial);
     if (sweep == nullptr) continue;
-    // What the CPU reads and writes once must cross the bus. Training goes over its data many times.
+    // What the CPU reads and writes once must cross the bus, and its files stay. Training goes over its data many
+    // times.
     Work work = cpu->work;
-    work.traffic = {.to_device = work.traffic.host_read, .from_device = work.traffic.host_write};
+    work.traffic.to_device = std::exchange(work.traffic.host_read, 0);
+    work.traffic.from_device = std::exchange(work.traffic.host_write, 0);
     if (input.workload->estimate(input, {}).trains) work.traffic = {};
     double seconds = sweep->seconds_at(trial.size);
     if (input.workload->estimate(sweep->sizeless, {}).trains) seconds *= static_cast<double>(work.items);
     // The user's output may be larger than that of the sweep's data.
-    const std::optional<Floor> bus = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
-    if (bus && setup.scope != Scope::resident) seconds = std::max(seconds, bus->seconds / work.input_share);
+    const std::optional<Floor> floor = find_floor(sweep->sizeless, work.traffic, ceilings_.get<Ceilings>());
+    // A command moves nothing while it starts, which takes nearly all the time of its smallest size.
+    const double start = setup.scope == Scope::command ? sweep->seconds_at(0) : 0;
+    if (floor && setup.scope != Scope::resident) seconds = std::max(seconds, start + floor->seconds / work.input_share);
     trial.timings.push_back({.case_id = sweep->nearest(trial.size).case_id,
                              .backend = Backend::cuda,
                              .setup = setup,

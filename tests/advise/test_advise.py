@@ -17,10 +17,10 @@ ONE_THREAD = NO_GPU | {"OMP_NUM_THREADS": "1"}
 BRIEF = ["--budget", "12"]
 
 
-def write_reference(folder, workload, seconds_by_case, bus=1e20):
+def write_reference(folder, workload, seconds_by_case, bus=1e20, disk=1e20):
     cases = {name: [[seconds]] for name, seconds in seconds_by_case.items()}
     machine = {"cpu": "Some CPU", "threads": 2, "gpu": GPU}
-    ceilings = dict.fromkeys(("host_to_device", "device_to_host", "both_ways"), bus)
+    ceilings = dict.fromkeys(("host_to_device", "device_to_host", "both_ways"), bus) | {"file_write": disk}
     write_run(folder, cases, case=lambda name: f"{workload}:cuda:tuned:{name}", machine=machine, ceilings=ceilings)
 
 
@@ -80,6 +80,14 @@ def test_an_estimate_says_that_it_is_one(breakeven, reference):
     assert "Some GPU" in text
     assert "always, from 4.00 KiB" in text
     assert text.count("?") == 5
+
+
+def test_an_estimate_of_a_command_writes_the_output_that_the_reference_discarded(breakeven, tmp_path):
+    seconds = {f"command:mediawiki:size={size}:sink=null": 0.25 for size in ("4KiB", "1GiB")}
+    write_reference(tmp_path / "theirs", "bzip2", seconds, disk=1e8)
+    command = ["bzip2", "--reference", "theirs", "--budget", "15", "--size", "1GB", "--json", *sets(scope="command")]
+    gpu = json.loads(advise(breakeven, *command))["recommendation"]["gpu"]
+    assert gpu["seconds"]["value"] == pytest.approx(0.25 + 1e9 / 1e8, rel=0.05)
 
 
 def test_an_estimate_never_beats_the_bus(breakeven, tmp_path):
