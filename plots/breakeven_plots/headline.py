@@ -13,7 +13,7 @@ from .statements import Judgement, judge_claim
 
 PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Input")
 PAYOFF_COLUMNS_BY_SCOPE = {"command": "Does the GPU pay for the command?", "end-to-end": "And in a warm process?"}
-RIVAL_COLUMNS = ("Command", "Input", "On the CPU it takes", "The fastest other tool", "takes", "Times as long")
+RIVAL_COLUMNS = ("Command", "Input", "Our time on the CPU", "The fastest other tool", "Its time", "Our speed-up")
 NOT_MEASURED = "not measured"
 
 
@@ -55,14 +55,18 @@ def is_headline(experiment: Experiment) -> bool:
     return experiment.name == f"{experiment.record['workload']}-headline"
 
 
-def race(ours: list[Row], others: list[Row]) -> Race | None:
+def name_of(experiment: Experiment, row: Row) -> str:
+    labels = (series["label"] for series in experiment.record["series"] if row.text("case") in series["cases"])
+    return next(filter(None, labels), row.text("variant"))
+
+
+def race(experiment: Experiment, ours: list[Row], others: list[Row]) -> Race | None:
     cpu, other = best_of(ours, "seconds"), best_of(others, "seconds")
     if not (cpu and other) or any(row.disturbed for row in (*ours, *others)):
         return None
     row = cpu[1]
-    return Race(
-        row.text("scope"), row.text("dataset"), row.number("bytes") or 0, cpu[0], other[0], other[1].text("variant")
-    )
+    size = row.number("bytes") or 0
+    return Race(row.text("scope"), row.text("dataset"), size, cpu[0], other[0], name_of(experiment, other[1]))
 
 
 def races_of(experiment: Experiment) -> tuple[list[Race], list[Race]]:
@@ -74,9 +78,16 @@ def races_of(experiment: Experiment) -> tuple[list[Race], list[Race]]:
     for rows in contests.values():
         tuned = [row for row in rows if row.kind == "tuned"]
         cpu = [row for row in tuned if row["backend"] != "cuda"]
-        on_gpu.append(race(cpu, [row for row in tuned if row["backend"] == "cuda"]))
-        with_peers.append(race(cpu, [row for row in rows if row.kind == "peer"]))
+        on_gpu.append(race(experiment, cpu, [row for row in tuned if row["backend"] == "cuda"]))
+        with_peers.append(race(experiment, cpu, [row for row in rows if row.kind == "peer"]))
     return list(filter(None, on_gpu)), list(filter(None, with_peers))
+
+
+def input_of(experiment: Experiment) -> str:
+    """With the size that the command reads, since a small input mostly measures how long a command takes to start."""
+    commands = (row for row in experiment.rows if row["scope"] == "command" and "*" not in row.text("dataset"))
+    size = next(filter(None, (row.number("bytes") for row in commands)), None)
+    return f"{experiment.record['title']}, {units.rough_size(size)}" if size else str(experiment.record["title"])
 
 
 def headlines_of(run: Run) -> list[Headline]:
@@ -91,7 +102,7 @@ def headlines_of(run: Run) -> list[Headline]:
             if claim.get("headline")
         )
         about = workload["name"], workload["title"], bool(workload["study"])
-        found.append(Headline(*about, next(claims, None), experiment.record["title"], *races_of(experiment)))
+        found.append(Headline(*about, next(claims, None), input_of(experiment), *races_of(experiment)))
     return found
 
 

@@ -17,6 +17,7 @@ class Lead:
     peer: str
     backend: str
     ratios: list[float]  # the peer's time over the tuned code's, for each input
+    nearest: Experiment  # where the peer comes nearest, which tells at what job
 
     @property
     def text(self) -> str:
@@ -65,8 +66,15 @@ def input_of(row: Row, experiment: Experiment, varying: list[str]) -> str:
     return ", ".join([row.text("dataset"), *([units.size(size)] if size else []), *settings])
 
 
+def nearest_to_default(rows: list[Row], options: list[str]) -> list[Row]:
+    """A case's id names only the options that are not the default."""
+    changes = [sum(f":{key}=" in row.text("case") for key in options) for row in rows]
+    return [row for row, count in zip(rows, changes, strict=True) if count == min(changes)]
+
+
 def meetings(experiment: Experiment) -> Iterator[Meeting]:
-    """Each side gets its best numeric settings. Of our options, such as half precision, the slowest counts."""
+    """Each side gets its best numeric settings. Of our options, such as the precision, the default counts, or else the
+    slowest."""
     axes = experiment.workload["axes"]
     options = [axis["name"] for axis in axes if axis["kind"] not in NUMERIC_KINDS]
     # An option that the peers were run with in several ways, such as the score, changes the job.
@@ -80,7 +88,7 @@ def meetings(experiment: Experiment) -> Iterator[Meeting]:
     for rows in contests.values():
         if any(row.disturbed for row in rows if row.kind in ("tuned", "peer")):
             continue
-        if ours := best_times([row for row in rows if row.kind == "tuned"], options):
+        if ours := best_times(nearest_to_default([row for row in rows if row.kind == "tuned"], options), options):
             timed = next(row for row in rows if row.kind == "tuned" and row.measure("seconds"))
             place = timed.text("backend"), timed.text("scope"), input_of(timed, experiment, varying)
             for (peer,), seconds in best_times([row for row in rows if row.kind == "peer"], ["variant"]).items():
@@ -89,9 +97,9 @@ def meetings(experiment: Experiment) -> Iterator[Meeting]:
 
 def lead_over_fastest_peer(experiments: list[Experiment]) -> Lead | None:
     """The fastest is the one that comes nearest on any input."""
-    ratios = defaultdict(list)
-    for experiment in experiments:
-        for meeting in meetings(experiment):
-            ratios[meeting.peer, meeting.backend].append(meeting.ratio)
-    leads = [Lead(peer, backend, each) for (peer, backend), each in ratios.items()]
-    return min(leads, key=lambda lead: min(lead.ratios), default=None)
+    met = [meeting for experiment in experiments for meeting in meetings(experiment)]
+    if not met:
+        return None
+    nearest = min(met, key=lambda meeting: meeting.ratio)
+    ratios = [meeting.ratio for meeting in met if meeting.title == nearest.title]
+    return Lead(nearest.peer, nearest.backend, ratios, nearest.experiment)

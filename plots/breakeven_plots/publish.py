@@ -22,7 +22,6 @@ REFERENCE = Path("results/reference")
 SECOND = Path("results/second")  # the headlines again, from another machine
 MOST_BYTES = 15_000_000
 KEPT_SUFFIXES = (".csv", ".gz", ".json", ".md", ".svg")  # `breakeven report` draws the rest again
-SUMMARY_PLACE = re.compile(r"(?<=<!-- summary -->\n).*?(?=<!-- /summary -->)", re.DOTALL)
 HEADLINE_PLACE = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- /headline -->)", re.DOTALL)
 
 
@@ -41,19 +40,18 @@ def stage(run_folder: Path, staged: Path) -> None:
 
 
 def with_tables(readme: str, checkout: Path) -> str:
-    """The summary is of the reference run, and the headlines span both machines."""
+    """The tables span both machines."""
     runs = [read_run(checkout / folder) for folder in (REFERENCE, SECOND) if (checkout / folder).exists()]
     headlines = render("headline.md", tables=headline_tables(runs)).decode()
-    summary = (checkout / REFERENCE / "summary.md").read_text(encoding="utf-8")
-    return HEADLINE_PLACE.sub(lambda _: headlines, SUMMARY_PLACE.sub(lambda _: summary, readme))
+    return HEADLINE_PLACE.sub(lambda _: headlines, readme)
 
 
 def publish(run_folder: Path, checkout: Path, despite_cautions: bool = False, place: Path = REFERENCE) -> None:
     readme = checkout / "README.md"
     text = readme.read_text(encoding="utf-8")
-    if not SUMMARY_PLACE.search(text) and not HEADLINE_PLACE.search(text):
+    if not HEADLINE_PLACE.search(text):
         raise ResultError(f"{readme}: it lacks the lines <!-- headline --> and <!-- /headline -->")
-    if place != REFERENCE and not (checkout / REFERENCE / "summary.md").exists():
+    if place != REFERENCE and not (checkout / REFERENCE / "run.json").exists():
         raise ResultError(f"{checkout / REFERENCE}: publish the reference run first")
     if (doubts := [caution.text for caution in find_cautions(read_run(run_folder))]) and not despite_cautions:
         raise ResultError(f"{run_folder}: {' '.join(doubts)} To publish it anyway, add --despite-cautions")

@@ -46,6 +46,20 @@ def split_off_decimals(text: str) -> tuple[list[str], list[float]]:
     return parts[::2], [float(part) for part in parts[1::2]]
 
 
+def run_in_shell(code: str, folder: Path) -> subprocess.CompletedProcess[str]:
+    if not (folder / "run").exists():
+        (folder / "run").symlink_to(BUILD / "breakeven")
+    return subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", code],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=300,
+    )
+
+
 @pytest.mark.parametrize("name", programs())
 def test_a_program_prints_what_its_page_shows(name: str, tmp_path: Path) -> None:
     example = programs()[name]
@@ -59,24 +73,23 @@ def test_a_program_prints_what_its_page_shows(name: str, tmp_path: Path) -> None
 def test_a_workloads_commands_print_what_its_page_shows(page: Path, tmp_path: Path) -> None:
     examples = examples_in(page, "sh")
     assert examples[0].output, "a workload's page opens with commands and their output"
-    (tmp_path / "run").symlink_to(BUILD / "breakeven")
     for code, output in examples:
         if output is None:
             continue
-        done = subprocess.run(
-            ["bash", "-e", "-o", "pipefail", "-c", code],
-            cwd=tmp_path,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=300,
-        )
+        done = run_in_shell(code, tmp_path)
         assert done.returncode == 0, done.stdout
         printed_text, printed_decimals = split_off_decimals(done.stdout)
         shown_text, shown_decimals = split_off_decimals(output)
         assert printed_text == shown_text, done.stdout
         assert printed_decimals == pytest.approx(shown_decimals, rel=TOLERANCES.get(page.stem, 0)), done.stdout
+
+
+def test_the_readmes_commands_print_what_it_shows(tmp_path: Path) -> None:
+    command, gate = (each for each in examples_in(ROOT / "README.md", "sh") if each.output)
+    assert run_in_shell(command.code, tmp_path).stdout == command.output
+    # The times are the machine's, so only the verdict is compared.
+    done = run_in_shell(gate.code, tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, str(gate.output).splitlines()[-1])
 
 
 def test_every_workload_has_a_page_with_a_program() -> None:

@@ -51,16 +51,19 @@ def headline_run(folder, warm_gpu=0.5, scale="paper"):
 def test_the_tables_give_the_range_over_the_machines(tmp_path):
     payoffs, rivals = headline_tables([headline_run(tmp_path / "a"), headline_run(tmp_path / "b", warm_gpu=1.25)])
     command = "no (0.25x); repeated to 16 GB: yes (1.6x)"
-    assert payoffs[1:] == [("w", "2x", "8x", "News", command, "on one machine (0.8x to 2x)")]
-    assert rivals[1:] == [("w", "News", "1 s", "script", "30 s", "30x")]
+    assert payoffs[1:] == [("w", "2x", "8x", "News, 2 GB", command, "on one machine (0.8x to 2x)")]
+    assert rivals[1:] == [("w", "News, 2 GB", "1 s", "script", "30 s", "30x")]
 
 
 def test_a_second_machine_is_published_beside_the_first(tmp_path):
-    (tmp_path / "README.md").write_text("<!-- headline -->\n<!-- /headline -->\n")
+    (tmp_path / "README.md").write_text("before\n<!-- headline -->\nold\n<!-- /headline -->\nafter\n")
     for name, seconds, place in (("a", 0.5, publish.REFERENCE), ("b", 0.25, publish.SECOND)):
         headline_run(tmp_path / name, seconds)
         publish.publish(tmp_path / name, tmp_path, place=place)
-    assert "| yes (2x to 4x) |" in (tmp_path / "README.md").read_text()
+    readme = (tmp_path / "README.md").read_text()
+    assert "| yes (2x to 4x) |" in readme
+    assert publish.HEADLINE_PLACE.sub("", readme) == "before\n<!-- headline -->\n<!-- /headline -->\nafter\n"
+    assert "old" not in readme
 
 
 @pytest.mark.parametrize(

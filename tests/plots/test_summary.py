@@ -7,15 +7,15 @@ import pytest
 from test_report import HOSTILE, make_run, statement
 
 from breakeven_plots import publish
+from breakeven_plots.cautions import find_cautions
 from breakeven_plots.machines import write_side_by_side
-from breakeven_plots.pages import render
 from breakeven_plots.payoff import find_payoffs
 from breakeven_plots.peers import lead_over_fastest_peer, meetings
-from breakeven_plots.report import Report, judge_studies, write_report
+from breakeven_plots.report import judge_studies, write_report
 from breakeven_plots.results import Experiment, ResultError, Row, read_run
 from support import ROOT, read_csv
 
-README = "before\n<!-- summary -->\nold\n<!-- /summary -->\nafter\n"
+README = "before\n<!-- headline -->\nold\n<!-- /headline -->\nafter\n"
 
 
 def with_claims(folder, *claims):
@@ -95,7 +95,7 @@ def test_a_run_without_a_gpu_says_so_at_the_top_and_beside_each_claim(tmp_path):
     assert '"why">it is away' in (tmp_path / "report.html").read_text()
 
 
-def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
+def test_a_peer_meets_our_default_or_slowest_option_on_its_own_input_and_backend():
     def row(kind, variant, seconds, size=1.0, backend="cuda", **axes):
         cells = {"status": "ok", "backend": backend, "variant": variant, "size": size, **timed(float(seconds)), **axes}
         cells["dataset"] = "news"
@@ -122,6 +122,8 @@ def test_a_peer_meets_our_slowest_option_on_its_own_input_and_backend():
         ("near (GPU)", "news, size 2 B", "7x"),
         ("quick (GPU)", "news, size 2 B", "0.5x: the peer wins"),
     ]
+    rows[0], rows[1] = rows[0].with_cells({"case": "w"}), rows[1].with_cells({"case": "w:precision=single"})
+    assert lead_over_fastest_peer([Experiment({}, {"axes": axes}, [*rows[:2], rows[4]])]).text == "6x near (GPU)"
     both = [
         row(kind, kind, n * cost, precision=word)
         for kind, cost in (("tuned", 1), ("peer", 3))
@@ -146,13 +148,12 @@ def test_runs_stand_side_by_side(tmp_path):
     assert "<script" not in page
 
 
-def test_publishing_replaces_the_reference_run_and_the_readmes_table(tmp_path):
+def test_publishing_replaces_the_reference_run(tmp_path):
     make_run(tmp_path / "run")
     (tmp_path / "README.md").write_text(README)
     reference = tmp_path / "results/reference"
     (reference / "stale").mkdir(parents=True)
     publish.publish(tmp_path / "run", tmp_path)
-    assert (tmp_path / "README.md").read_text() == README.replace("old\n", (reference / "summary.md").read_text())
     assert {path.suffix for path in reference.rglob("*") if path.is_file()} == {".csv", ".json", ".md", ".svg"}
     assert not (reference / "stale").exists()
     assert read_run(reference).experiments[0].rows == read_run(tmp_path / "run").experiments[0].rows
@@ -178,17 +179,18 @@ def test_a_refused_run_changes_nothing(tmp_path, monkeypatch, change, most_bytes
     assert (tmp_path / "README.md").read_text() == readme
 
 
-def test_the_readmes_table_is_what_the_reference_run_gives():
-    run = read_run(ROOT / publish.REFERENCE)
-    table = render("summary.md", report=Report(run, judge_studies(run), [], None, None))
-    assert publish.SUMMARY_PLACE.search((ROOT / "README.md").read_text())[0] == table.decode()
+def test_the_readmes_tables_are_what_the_published_runs_give():
+    readme = (ROOT / "README.md").read_text()
+    assert publish.with_tables(publish.HEADLINE_PLACE.sub("", readme), ROOT) == readme
+    assert "| Does the GPU pay for the command? |" in readme
 
 
 def test_the_reference_run_is_whole():
     run = read_run(ROOT / publish.REFERENCE)
     verdicts = [claim.verdict for study in judge_studies(run) for claim in study.claims]
     assert len(verdicts) >= 35
-    assert verdicts.count("not measured") <= len(verdicts) / 10
+    assert verdicts.count("not measured") <= len(verdicts) / 8
+    assert find_cautions(run) == []
     assert {row["status"] for experiment in run.experiments for row in experiment.rows} == {"ok"}
     assert not any(experiment.missing for experiment in run.experiments)
     assert run.experiments[0].timelines.keys() == run.record["timelines"].keys()

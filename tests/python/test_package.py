@@ -37,7 +37,7 @@ def test_the_docstrings_examples(module):
 
 def test_the_manuals_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/python.md"))
     examples = "\n".join(re.findall(r"(?ms)^```pycon\n(.*?)^```$", page))
     failed, attempted = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(examples, {}, "manual", None, 0)

@@ -16,6 +16,7 @@ from .style import COLOURS, images_of
 
 MOST_ACROSS = 4
 PANEL_INCHES = (2.1, 1.75)
+LEGEND_INCHES = 0.45
 LOOKS: dict[str, dict[str, Any]] = {
     "resident": {"label": "Input on the GPU", "color": COLOURS["omp"], "marker": "^", "linestyle": "--"},
     "end-to-end, pinned": {"label": "From pinned memory", "color": COLOURS["cuda"], "marker": "o"},
@@ -43,9 +44,9 @@ def draw_sweep(axes: Axes, title: list[str], sweep: SizeSweep) -> None:
 
 
 def draw_overview(sweeps: list[tuple[list[str], SizeSweep]]) -> Figure:
-    across = min(MOST_ACROSS, len(sweeps) + 1)
-    down = math.ceil((len(sweeps) + 1) / across)
-    figure = Figure((PANEL_INCHES[0] * across, PANEL_INCHES[1] * down + 0.1), layout="constrained")
+    across = min(MOST_ACROSS, len(sweeps))
+    down = math.ceil(len(sweeps) / across)
+    figure = Figure((PANEL_INCHES[0] * max(2, across), PANEL_INCHES[1] * down + LEGEND_INCHES), layout="constrained")
     grid: Any = figure.subplots(down, across, sharey=True, squeeze=False)
     panels = list(grid.flat)
     lines: dict[str, Any] = {}
@@ -55,12 +56,16 @@ def draw_overview(sweeps: list[tuple[list[str], SizeSweep]]) -> Figure:
     for axes in grid[:, 0]:
         axes.set_ylabel("GPU over best CPU")
     low, high = panels[0].get_ylim()
-    if high < 100 * low:  # or a single power of ten would be the only label
-        panels[0].yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    marks = (1, 2, 5) if high < 100 * low else (1,)  # or a single power of ten would be the only label
+    panels[0].yaxis.set_major_locator(ticker.LogLocator(subs=marks, numticks=12))
     for axes in panels[len(sweeps) :]:
         axes.set_axis_off()
     labels = [look["label"] for look in LOOKS.values() if look["label"] in lines]
-    panels[len(sweeps)].legend([lines[label] for label in labels], labels, loc="center", title="Above 1x, the GPU pays")
+    handles = [lines[label] for label in labels]
+    figure.legend(handles, labels, loc="lower center", ncols=len(labels), title="Above 1x, the GPU pays")
+    layout: Any = figure.get_layout_engine()
+    legend_share = LEGEND_INCHES / figure.get_figheight()
+    layout.set(rect=(0, legend_share, 1, 1 - legend_share))
     return figure
 
 

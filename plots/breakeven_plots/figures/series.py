@@ -29,6 +29,7 @@ PAPER_LOOK: dict[str, Any] = {
 HALO = [patheffects.withStroke(linewidth=1.6, foreground="white")]
 SMALL_FONT = 6.5
 BAR_INCHES = 0.11
+LEAST_SHARE_OF_AXIS = 0.25
 
 
 def lies_flat(chart: Chart, inches: float) -> bool:
@@ -56,6 +57,26 @@ def flat_height(chart: Chart, panel: Panel) -> float:
     return len(scales.categories_of(chart, panel.points)) * max(0.3, BAR_INCHES * (1 + len(panel.lines)))
 
 
+def panels_of_scope(chart: Chart, panel: Panel) -> list[Panel]:
+    return [each for each in chart.panels if each.scope == panel.scope]
+
+
+def shown_values(chart: Chart, panels: list[Panel]) -> list[float]:
+    """Those of the points, the paper's marks and the guides."""
+    points = [point for panel in panels for point in panel.points]
+    values = [point.y.value * factor for point in points for factor in (1, *(mark.factor for mark in point.marks))]
+    values += [value for panel in panels for value in panel.ceilings.values()]
+    return values + [mark["y"] for mark in chart.spec.get("marks", []) if "y" in mark]
+
+
+def has_logarithmic_scale(chart: Chart, panel: Panel) -> bool:
+    is_asked_as_bars = chart.spec.get("kind") == "bar" or chart.y == "phase_share"
+    scale = chart.spec.get("y_scale", "linear" if is_asked_as_bars else None)
+    # One legend serves all panels, so a series cannot be bars in one and markers in another.
+    deciding = chart.panels if chart.kind == "bar" else [panel]
+    return any(scales.is_logarithmic(scale, shown_values(chart, panels_of_scope(chart, each))) for each in deciding)
+
+
 @dataclass
 class PanelDrawing:
     axes: Axes
@@ -70,17 +91,16 @@ class PanelDrawing:
         self.some_place = 1.0
         self.label, self.factor = scales.measure_axis(self.chart)
         self.is_flat = lies_flat(self.chart, self.inches)
-        # The panels of one scope share their scale, so that they can be compared.
-        alike = [each for each in self.chart.panels if each.scope == self.panel.scope]
-        points = [point for each in alike for point in each.points]
-        values = [point.y.value * factor for point in points for factor in (1, *(m.factor for m in point.marks))]
-        values += [value for each in alike for value in each.ceilings.values()]
-        values += [mark["y"] for mark in self.chart.spec.get("marks", []) if "y" in mark]
-        self.values = [value * self.factor for value in values]
-        self.top = self.factor * max(min(point.y.high, 2 * point.y.value) for point in points)
-        is_asked_as_bars = self.chart.spec.get("kind") == "bar" or self.chart.y == "phase_share"
-        scale = self.chart.spec.get("y_scale", "linear" if is_asked_as_bars else None)
-        self.is_logarithmic = scales.is_logarithmic(scale, self.values)
+        self.is_logarithmic = has_logarithmic_scale(self.chart, self.panel)
+        # The panels of one scope share their scale, so that they can be compared, unless that would squeeze one.
+        alike = panels_of_scope(self.chart, self.panel)
+        own_top, shared_top = (max(shown_values(self.chart, panels)) for panels in ([self.panel], alike))
+        if not self.is_logarithmic and own_top < LEAST_SHARE_OF_AXIS * shared_top:
+            alike = [self.panel]
+        self.values = [value * self.factor for value in shown_values(self.chart, alike)]
+        if self.is_logarithmic and self.chart.kind == "bar":  # a narrow range would blow up a small difference
+            self.values.append(max(self.values) / 10)
+        self.top = self.factor * max(min(point.y.high, 2 * point.y.value) for each in alike for point in each.points)
 
     def at(self, place: Any, value: Any) -> tuple[Any, Any]:
         return (value, place) if self.is_flat else (place, value)
