@@ -29,7 +29,6 @@ struct Stretch {
 
   Timing timing(double growth) const {
     Timing timing = to;
-    timing.seconds = seconds();
     timing.host_bytes = amount(from.host_bytes, to.host_bytes);
     Work& work = timing.work;
     work.items =
@@ -42,31 +41,44 @@ struct Stretch {
   }
 };
 
+const Timing& timing_of(const Trial* trial, Setup setup, Backend side) {
+  return side == Backend::cuda ? *trial->fastest(setup, side) : *trial->fastest_cpu(setup);
+}
+
 }  // namespace
+
+bool has_outgrown_start(const std::vector<const Trial*>& trials, Setup setup, Backend side) {
+  const auto seconds = [&](const Trial* trial) { return timing_of(trial, setup, side).seconds.median; };
+  return seconds(trials.back()) >= 2 * seconds(trials.front());
+}
 
 bool can_forecast(const std::vector<const Trial*>& trials, double size) {
   return size <= trials.back()->size || trials.back()->size >= 2 * trials.front()->size;
 }
 
-Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size) {
+Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size, const Growth& growth) {
   auto to = std::ranges::lower_bound(trials, size, {}, &Trial::size);
   const bool is_beyond = to == trials.end();
   if (is_beyond) --to;
   auto from = to == trials.begin() ? to : std::prev(to);
   while (is_beyond && from != trials.begin() && (*from)->size > (*to)->size / 4) --from;
 
-  const double place = from == to ? 1 : (size - (*from)->size) / ((*to)->size - (*from)->size);
   Trial job{.size = size};
   for (const Backend side : {Backend::omp, Backend::cuda}) {
-    const auto timing_in = [&](const Trial* trial) {
-      return side == Backend::cuda ? *trial->fastest(setup, side) : *trial->fastest_cpu(setup);
+    const auto stretch_by = [&](const Growth& rule) {
+      const auto at = [&](double each) { return rule ? rule(side, each) : each; };
+      const double place = from == to ? 1 : (at(size) - at((*from)->size)) / (at((*to)->size) - at((*from)->size));
+      return Stretch{timing_of(*from, setup, side), timing_of(*to, setup, side), place};
     };
-    job.timings.push_back(Stretch{timing_in(*from), timing_in(*to), place}.timing(size / (*to)->size));
+    job.timings.push_back(stretch_by({}).timing(size / (*to)->size));
+    job.timings.back().seconds = stretch_by(growth).seconds();
   }
   return job;
 }
 
-double extrapolation_doubt(double reach) { return std::pow(1.5, std::max(0.0, std::log(reach) / std::log(16))); }
+double extrapolation_doubt(double reach, double factor) {
+  return std::pow(factor, std::max(0.0, std::log(reach) / std::log(16)));
+}
 
 MedianEstimate ReadingTimes::extra() const {
   return {std::max(0.0, given.median - plain.median), std::max(0.0, given.low - plain.high),

@@ -11,6 +11,8 @@ namespace {
 
 constexpr Setup command{Scope::command};
 constexpr double disk_probe_seconds = 0.4;
+// From here on, a workload is taken to be at its steady speed, even if starting still takes longer than the work.
+constexpr double steady_bytes = 200e6;
 
 /// The nearest to a whole command comes first. A program's own data is in pageable memory unless it takes care.
 constexpr std::array<Setup, 6> preferred_setups{
@@ -45,9 +47,23 @@ void widen(MedianEstimate& seconds, double doubt) {
   seconds.high = std::max(seconds.high, seconds.median * doubt);
 }
 
+/// Whether the trials show how the times go on, as far as a job of `size` needs that.
+bool shows_steady_speed(const std::vector<const Trial*>& trials, Setup setup, double size,
+                        const WorkloadTestbed& testbed) {
+  const double largest = trials.back()->size;
+  if (size <= 2 * largest || testbed.description().size_axis()->kind != Axis::Kind::bytes || largest >= steady_bytes)
+    return true;
+  return has_outgrown_start(trials, setup, Backend::omp) &&
+         (!testbed.measures_gpu() || has_outgrown_start(trials, setup, Backend::cuda));
+}
+
 void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials, const WorkloadTestbed& testbed,
                     const Capacities& memory) {
-  Trial scaled = forecast(trials, job.setup, job.size);
+  const auto growth = [&](Backend side, double size) {
+    const auto& own = testbed.description().advice_growth;
+    return own ? own(side, job.setup.scope, size) : size;
+  };
+  Trial scaled = forecast(trials, job.setup, job.size, growth);
   testbed.estimate_gpu(scaled);
   const auto outlook_of = [&](const Timing& timing, const Timing& largest) {
     // A tool that streams holds no more for a larger input.
@@ -70,7 +86,10 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
     job.gpu.seconds =
         reading_on_gpu(*job.reading, testbed.reading_times(Backend::cuda)).apply(job.gpu.seconds, samples);
   }
-  for (Outlook* side : {&job.cpu, &job.gpu}) widen(side->seconds, extrapolation_doubt(job.size / job.largest_measured));
+  // A tool that trains chooses its own number of epochs, which no smaller input foretells.
+  const double doubt = job.setup == command && testbed.trains() ? 2.5 : 1.5;
+  for (Outlook* side : {&job.cpu, &job.gpu})
+    widen(side->seconds, extrapolation_doubt(job.size / job.largest_measured, doubt));
 }
 
 void allow_for_disk(Recommendation& job, const JobRequest& request, const std::filesystem::path& input) {
@@ -107,6 +126,8 @@ std::variant<Recommendation, std::string> recommend(const JobRequest& request, c
   }
   job.size = std::max(1.0, std::round(job.size));
   if (!can_forecast(trials, job.size)) return "too few sizes were measured to extrapolate from; give a larger --budget";
+  if (!shows_steady_speed(trials, *setup, job.size, testbed))
+    return "the sizes that were measured take little longer than starting does; give a larger --budget";
   const bool has_files = setup->scope >= Scope::files || !testbed.user_input().empty();
   if (bytes_a_unit && has_files) job.disk_bytes = std::round(job.size * *bytes_a_unit);
 

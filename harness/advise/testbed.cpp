@@ -55,6 +55,11 @@ std::vector<Case> rivals_of(const Workload& workload, const Selection& selection
     if (!selection.contains("variant") && std::ranges::any_of(cases, is_tuned))
       std::erase_if(cases, [&](const Case& c) { return is_on_side(c) && !is_tuned(c); });
   }
+  // A command starts on all threads, and timing it on one as well would cost the time that larger sizes need.
+  const auto is_command_on = [](Backend backend) {
+    return [backend](const Case& c) { return c.scope == Scope::command && c.backend() == backend; };
+  };
+  if (std::ranges::any_of(cases, is_command_on(Backend::omp))) std::erase_if(cases, is_command_on(Backend::seq));
   const auto has_other_input = [&](const Case& c) { return c.input_id() != cases.front().input_id(); };
   if (std::ranges::any_of(cases, has_other_input)) throw InputError("--set: advise takes one input at a time");
   if (cases.front().dataset.repeats > 1) throw InputError("--set dataset: advise repeats the set itself");
@@ -206,15 +211,12 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains, double b
   return trial;
 }
 
-void WorkloadTestbed::time_reading(const Trial& trial, bool trains) {
+void WorkloadTestbed::time_reading(bool trains) {
   // The difference of these times is multiplied by the job's size, so they get more repetitions than others.
   const double budget = std::min(1.5, (deadline_ - now()) / 20);
-  const Timing* cpu = trial.fastest_cpu({Scope::command});
-  if (cpu == nullptr) return;
   std::vector<Case> cases;
   for (Case c : cases_at(whole_.value(), {Scope::command})) {
     if (!c.values.contains(reads_axis_name) || !admission_.obstacle(c).empty()) continue;
-    if (c.backend() == Backend::seq && cpu->backend != Backend::seq) continue;
     cases.push_back(c);
     c.values[reads_axis_name] = "given";
     cases.push_back(c);
@@ -289,7 +291,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
     sequential_limit_ = std::min(sequential_limit_, size);
   if (whole_ && !reading_ && contains(scopes, Scope::command) && reads_otherwise()) {
     const double start = now();
-    time_reading(trial, trains);
+    time_reading(trains);
     trial.aside_seconds = now() - start;
   }
   estimate_gpu(trial);

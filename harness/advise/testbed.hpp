@@ -38,6 +38,10 @@ class WorkloadTestbed final : public Testbed {
   /// If so: a side's times on both, once the whole input has been timed. `side` is omp for the CPU, or cuda.
   std::optional<ReadingTimes> reading_times(Backend side) const;
 
+  /// Whether a case goes on until its result is good enough, which takes longer on some inputs than on others.
+  bool trains() const { return cases_.front().workload->estimate(cases_.front(), context_).trains; }
+
+  bool measures_gpu() const { return reference_ == nullptr; }
   /// Without a GPU here, replaces the trial's GPU timings by the reference's for its size.
   void estimate_gpu(Trial& trial) const;
   /// The GPU memory that the workload expects to need.
@@ -55,8 +59,7 @@ class WorkloadTestbed final : public Testbed {
   std::vector<Case> cases_at(double size, const Scopes& scopes) const;
   /// `budget` is the seconds for which each case is repeated.
   Trial run(const std::vector<Case>& cases, bool trains, double budget = 0.05);
-  /// It leaves one thread out if that was the slower in `trial`.
-  void time_reading(const Trial& trial, bool trains);
+  void time_reading(bool trains);
 
   const Axis& size_axis_;
   Context context_;

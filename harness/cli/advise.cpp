@@ -90,8 +90,8 @@ class AdviseCommand final : public Command {
     const std::optional<Scope> focus = focus_of(job, testbed.scopes());
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
-    // A mebibyte, or a thousand documents.
-    const double file_start = workload.description().size_axis()->kind == Axis::Kind::bytes ? 256 : 4;
+    // Four mebibytes, or a thousand documents.
+    const double file_start = workload.description().size_axis()->kind == Axis::Kind::bytes ? 1024 : 4;
     advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, file_start, focus);
     const auto was_measured = [&](Setup setup) {
       return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();

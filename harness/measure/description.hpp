@@ -165,6 +165,8 @@ struct Description {
   Names advice_settings;
   /// What a reader must know of the times that they give, as a sentence.
   std::string advice_remark;
+  /// Where a time does not rise in a straight line with the size: turns the size into the amount that it rises with.
+  std::function<double(Backend, Scope, double size)> advice_growth;
   /// For a workload that is no part of the program: the file that declares it, and the checksum of its code.
   std::filesystem::path source;
   std::string source_checksum;

@@ -70,8 +70,25 @@ BOOST_AUTO_TEST_CASE(sizes_that_are_close_together_give_no_extrapolation) {
   const Trials trials{trial_at(1e6), trial_at(1.1e6)};
   BOOST_TEST(can_forecast(trials_of(trials, command), 1.1e6));
   BOOST_TEST(!can_forecast(trials_of(trials, command), 2e6));
-  BOOST_TEST(extrapolation_doubt(0.5) == 1);
-  BOOST_TEST(extrapolation_doubt(256) == 2.25, tolerance(1e-9));
+  BOOST_TEST(extrapolation_doubt(0.5, 1.5) == 1);
+  BOOST_TEST(extrapolation_doubt(256, 1.5) == 2.25, tolerance(1e-9));
+}
+
+BOOST_AUTO_TEST_CASE(a_side_must_outgrow_its_start_to_show_its_speed) {
+  const Trials small{trial_at(1e6), trial_at(1e8)};
+  BOOST_TEST(has_outgrown_start(trials_of(small, command), command, Backend::omp));
+  BOOST_TEST(!has_outgrown_start(trials_of(small, command), command, Backend::cuda));
+  const Trials large{trial_at(1e6), trial_at(3e9)};
+  BOOST_TEST(has_outgrown_start(trials_of(large, command), command, Backend::cuda));
+}
+
+BOOST_AUTO_TEST_CASE(a_time_that_levels_off_is_forecast_so_and_its_memory_is_not) {
+  const Trials trials{trial_at(1e8), trial_at(1e9)};
+  const auto growth = [](Backend side, double size) { return side == Backend::cuda ? size : std::min(size, 2e9); };
+  const Trial job = forecast(trials_of(trials, command), command, 16e9, growth);
+  BOOST_TEST(job.fastest_cpu(command)->seconds.median == 2, tolerance(1e-9));
+  BOOST_TEST(job.fastest_cpu(command)->host_bytes == 8.1e9, tolerance(1e-9));
+  BOOST_TEST(job.fastest(command, Backend::cuda)->seconds.median == 4.5, tolerance(1e-9));
 }
 
 BOOST_AUTO_TEST_CASE(a_format_adds_its_cost_for_each_sample_or_saves_its_share) {

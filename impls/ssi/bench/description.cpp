@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "datasets/catalogue/catalogue.hpp"
 #include "datasets/flags.hpp"
 #include "harness/measure/plugin/scopes.hpp"
@@ -139,6 +141,12 @@ std::vector<Variant> variants() {
   };
 }
 
+/// An epoch embeds each document that its triples meet, and so levels off. Sending or reading the corpus does not.
+double growth_of_epochs(Backend backend, Scope scope, double documents) {
+  if (scope == Scope::command || (backend == Backend::cuda && scope != Scope::resident)) return documents;
+  return -documents * std::expm1(-3.0 * epoch_triples / documents);
+}
+
 }  // namespace
 
 Description describe_study() {
@@ -162,7 +170,8 @@ Description describe_study() {
       .takes_user_input = true,
       // Ten epochs, with a target that even chance meets, so that every part of a corpus gets the same training.
       .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"},
-      .advice_remark = "Unless --set changes it, these times are for ten epochs, and not for training to the end."};
+      .advice_remark = "Unless --set changes it, these times are for ten epochs, and not for training to the end.",
+      .advice_growth = growth_of_epochs};
 }
 
 }  // namespace breakeven::ssi
