@@ -203,8 +203,8 @@ std::optional<std::string> find_python(const Names& modules, const std::string& 
 std::map<std::string, std::string> python_module_versions(const std::string& python, const Names& modules) {
   const char* script =
       "import sys; sys.path = list(filter(None, sys.path)); import importlib, importlib.metadata as metadata; "
-      "print(getattr(importlib.import_module(sys.argv[1]), '__version__', None) or metadata.version(sys.argv[1]), "
-      "end='')";
+      "name = sys.argv[1]; print(getattr(importlib.import_module(name), '__version__', None) or "
+      "metadata.version(metadata.packages_distributions().get(name, [name])[0]), end='')";
   static std::map<std::string, std::map<std::string, std::string>> known_by_python;
   std::map<std::string, std::string>& known = known_by_python[python];
   std::map<std::string, std::string> versions;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .. import units
 from ..results import INPUT_SIZE, NUMERIC_KINDS, TIMES, Cell, Estimate, Experiment, Json, Row, Run
@@ -98,7 +99,7 @@ class Chart:
             parts.append("a * marks a value from a prefix")
         return [f"{part[0].upper()}{part[1:]}." for part in parts if part]
 
-    @property
+    @cached_property
     def has_numeric_x(self) -> bool:
         return self.x_kind in NUMERIC_KINDS and all(isinstance(point.x, float) for point in self.points)
 
