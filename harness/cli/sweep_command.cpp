@@ -229,9 +229,9 @@ int SweepCommand::redraw(const std::vector<Plan>& plans) const {
   }
   if (others.size() == plans.size()) {
     throw InputError(
-        fmt::format("{}: it has none of these experiments with these cases: give the scale and the settings that it "
-                    "was measured with",
-                    out_));
+        fmt::format("{}: it has no experiment {} with these cases. A file must have the name that its experiment has "
+                    "there, and the scale and the settings must be those of the run",
+                    out_, others.front()));
   }
   folder.save();
   if (!others.empty())

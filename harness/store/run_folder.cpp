@@ -63,6 +63,13 @@ std::string machine_identity(const Json& machine) {
                      binding, machine.at("huge_pages").dump(), graphics, label);
 }
 
+/// A reader must know if a rule may have been fitted to its result.
+void note_edited_rules(const Json& known, Json& entry) {
+  if (known.contains("rules_edited")) entry["rules_edited"] = known["rules_edited"];
+  if (known.at("claims") != entry.at("claims") || known.at("targets") != entry.at("targets"))
+    entry["rules_edited"] = date_text();
+}
+
 }  // namespace
 
 Json read_run_record(const fs::path& file) {
@@ -171,6 +178,8 @@ void RunFolder::add_experiment(const Json& experiment, const Json& workload) {
                       name));
     if (known.value("part", Json()) != experiment.value("part", Json()))
       refuse(fmt::format("it holds another part of '{}': a shard resumes only with the same targets", name));
+    // An experiment that becomes whole gains claims, which is no edit.
+    if (known.at("fingerprint") == fingerprint) note_edited_rules(known, entry);
     known = entry;
     return;
   }
@@ -184,7 +193,9 @@ bool RunFolder::reword_experiment(const Json& experiment) {
   for (Json& known : record_["experiments"]) {
     const auto is_same = [&](const char* key) { return known.value(key, Json()) == experiment.value(key, Json()); };
     if (!std::ranges::all_of(std::array{"name", "fingerprint", "part"}, is_same)) continue;
-    known.update(with_homes_hidden(experiment));
+    Json entry = with_homes_hidden(experiment);
+    note_edited_rules(known, entry);
+    known.update(entry);
     return true;
   }
   return false;

@@ -11,9 +11,9 @@ from .results import Estimate, Experiment, Row, Run, line_up
 from .selection import best_of
 from .statements import Judgement, judge_claim
 
-PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Input")
+PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Real input")
 PAYOFF_COLUMNS_BY_SCOPE = {"command": "Does the GPU pay for the command?", "end-to-end": "And in a warm process?"}
-RIVAL_COLUMNS = ("Command", "Input", "Our time on the CPU", "The fastest other tool", "Its time", "Our speed-up")
+RIVAL_COLUMNS = ("Command", "Input", "Our time, on all threads", "The fastest other tool", "Its time", "Our speed-up")
 NOT_MEASURED = "not measured"
 
 
@@ -57,7 +57,8 @@ def is_headline(experiment: Experiment) -> bool:
 
 def name_of(experiment: Experiment, row: Row) -> str:
     labels = (series["label"] for series in experiment.record["series"] if row.text("case") in series["cases"])
-    return next(filter(None, labels), row.text("variant"))
+    name = next(filter(None, labels), row.text("variant"))
+    return f"{name}, on one thread" if row["backend"] == "seq" else name
 
 
 def race(experiment: Experiment, ours: list[Row], others: list[Row]) -> Race | None:

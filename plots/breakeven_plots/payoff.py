@@ -43,7 +43,8 @@ class Payoff:
         found, wins = self.break_even, self.wins
         tried = self.named(f"{self.size(0)} to {self.size(-1)}" if len(wins) > 1 else self.size(0))
         if found.kind == "never":
-            text = f"no, for {tried}"
+            is_ahead = any(speed_up.value > 1 for _, speed_up in self.speed_ups)
+            text = f"{'not clearly' if is_ahead else 'no'}, for {tried}"
         elif found.kind == "sometimes":
             text = f"only for {self.named(', '.join(self.size(i) for i, won in enumerate(wins) if won))}"
         elif found.kind == "from":
@@ -157,7 +158,7 @@ def headline(payoffs: list[Payoff], obstacle: str) -> str:
     judged = pinned or [payoff for payoff in payoffs if payoff.setting == payoffs[0].setting]
     wins = [won for payoff in judged for won in payoff.wins]
     word = "Yes" if all(wins) else "Sometimes" if any(wins) else "No"
-    where = "With transfers included" if pinned else f"In the scope {judged[0].setting}"
+    where = "With the copies from and to pinned memory" if pinned else f"In the scope {judged[0].setting}"
     speed_ups = [speed_up.value for payoff in judged for _, speed_up in payoff.speed_ups]
     return (
         f"{word}. {where}, it runs at {units.quantity(min(speed_ups), 'ratio')} to "

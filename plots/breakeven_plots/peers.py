@@ -96,10 +96,15 @@ def meetings(experiment: Experiment) -> Iterator[Meeting]:
 
 
 def lead_over_fastest_peer(experiments: list[Experiment]) -> Lead | None:
-    """The fastest is the one that comes nearest on any input."""
+    """On the inputs of the peer that comes nearest, over whichever peer is the fastest on each."""
     met = [meeting for experiment in experiments for meeting in meetings(experiment)]
     if not met:
         return None
     nearest = min(met, key=lambda meeting: meeting.ratio)
-    ratios = [meeting.ratio for meeting in met if meeting.title == nearest.title]
-    return Lead(nearest.peer, nearest.backend, ratios, nearest.experiment)
+    by_contest: dict[tuple[object, ...], list[Meeting]] = defaultdict(list)
+    for meeting in met:
+        by_contest[id(meeting.experiment), meeting.backend, meeting.scope, meeting.input].append(meeting)
+    its_own = [contest for contest in by_contest.values() if any(each.title == nearest.title for each in contest)]
+    fastest = [min(contest, key=lambda meeting: meeting.ratio) for contest in its_own]
+    names = " or ".join(dict.fromkeys(meeting.peer for meeting in (nearest, *fastest)))
+    return Lead(names, nearest.backend, [meeting.ratio for meeting in fastest], nearest.experiment)

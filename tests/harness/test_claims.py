@@ -63,6 +63,7 @@ def test_texts_figures_and_rules_change_without_measuring(run, faulty, tmp_path)
     assert (tmp_path / "out/a/samples.csv").read_bytes() == samples
     assert read_csv(tmp_path / "out/claims.csv")[0]["verdict"] == "does not hold"
     assert "### A title" in (tmp_path / "out/report.md").read_text()
+    assert "were edited after measuring" in (tmp_path / "out/report.md").read_text()
     assert "<!-- Pace -->" in (tmp_path / "out/figures/a.svg").read_text()
 
     (tmp_path / "a.toml").write_text(EXPERIMENT.replace('x = "size"', 'x = "size", x_label = "Numbers"'))
@@ -85,8 +86,10 @@ def test_another_machine_redraws_a_run_and_measures_nothing(run, faulty, tmp_pat
     assert (tmp_path / "out/a/samples.csv").read_bytes() == samples
     redrawn = json.loads((tmp_path / "out/run.json").read_text())
     assert [each["title"] for each in redrawn["experiments"]] == ["A title", "A tilte"]
+    assert ["rules_edited" in each for each in redrawn["experiments"]] == [True, False]
+    assert (tmp_path / "out/report.md").read_text().count("were edited after measuring") == 1
     assert {**redrawn, "experiments": []} == {**record, "experiments": []}
-    assert "none of these experiments" in faulty.refusal("run", "b.toml", "--out", "out", "--redraw")
+    assert "no experiment b with" in faulty.refusal("run", "b.toml", "--out", "out", "--redraw")
     assert "needs a run in --out" in faulty.refusal("run", "a.toml", "--out", "new", "--redraw")
     assert not (tmp_path / "new").exists()
 
@@ -154,6 +157,23 @@ def test_only_a_contest_can_hold_in_direction_and_no_bare_speed_is_judged():
     timed = ("throughput", "seconds", "phase_seconds", "items_per_s")
     bare = [claim for claim in claims if "over" not in claim and claim.get("reduce") != "spread"]
     assert [claim["id"] for claim in bare if claim.get("measure", "throughput") in timed] == []
+
+
+def test_the_studies_rules_follow_from_the_papers_values():
+    files = [tomllib.loads(path.read_text()) for path in ROOT.glob("experiments/*/*.toml")]
+    claims = [claim for file in files for claim in file.get("claims", []) if {"paper", "holds"} <= claim.keys()]
+    assert len(claims) > 30
+    for claim in claims:
+        paper, (low, high) = claim["paper"], claim["holds"]
+        if paper == 1:
+            expected = 0.85, 1.15
+        elif 1 < paper < 1.5:
+            expected = 1 + (paper - 1) / 1.5, 1 + (paper - 1) * 1.5
+        else:
+            expected = paper / 1.5, paper * 1.5
+        # A bound is open where the paper says "only" or "over", and a share ends at 1.
+        assert low in (0, paper, pytest.approx(expected[0], rel=0.01)), claim["id"]
+        assert high == pytest.approx(expected[1], rel=0.01) or paper < high == 1, claim["id"]
 
 
 def test_an_interrupted_run_keeps_the_processes_of_unfinished_cases(faulty, tmp_path):

@@ -52,7 +52,7 @@ def test_the_tables_give_the_range_over_the_machines(tmp_path):
     payoffs, rivals = headline_tables([headline_run(tmp_path / "a"), headline_run(tmp_path / "b", warm_gpu=1.25)])
     command = "no (0.25x); repeated to 16 GB: yes (1.6x)"
     assert payoffs[1:] == [("w", "2x", "8x", "News, 2 GB", command, "on one machine (0.8x to 2x)")]
-    assert rivals[1:] == [("w", "News, 2 GB", "1 s", "script", "30 s", "30x")]
+    assert rivals[1:] == [("w", "News, 2 GB", "1 s", "script, on one thread", "30 s", "30x")]
 
 
 def test_a_second_machine_is_published_beside_the_first(tmp_path):

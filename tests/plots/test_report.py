@@ -172,7 +172,9 @@ def test_the_best_of_each_side_may_leave_out_only_runs_that_gave_up(tmp_path, ch
 def test_the_gpu_pays_only_where_a_whole_variant_clearly_beats_the_best_cpu(experiment):
     [payoff] = find_payoffs(experiment)
     assert payoff.answer == "yes, from a size of 4 KiB (not yet at 2 KiB)"
-    assert headline([payoff], "").startswith("Sometimes. With transfers included, it runs at 0.5x to 4x")
+    assert headline([payoff], "").startswith(
+        "Sometimes. With the copies from and to pinned memory, it runs at 0.5x to 4x"
+    )
 
 
 def test_a_prefix_is_scaled_and_labelled(tmp_path):

@@ -117,6 +117,8 @@ def test_a_peer_meets_our_default_or_slowest_option_on_its_own_input_and_backend
     ]
     assert lead_over_fastest_peer([Experiment({}, {"axes": axes}, rows)]).text == "3x to 7x near (GPU)"
     rows.append(row("peer", "quick", 5, size=2.0))
+    overtaken = Experiment({}, {"axes": axes}, [*rows[:-1], row("peer", "far", 50, size=2.0)])
+    assert lead_over_fastest_peer([overtaken]).text == "3x to 5x near or far (GPU)"
     met = [(each.title, each.input, each.outcome) for each in meetings(Experiment({}, {"axes": axes}, rows))]
     assert met[-2:] == [
         ("near (GPU)", "news, size 2 B", "7x"),

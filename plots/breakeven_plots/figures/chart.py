@@ -232,12 +232,12 @@ def ceilings_of(sources: list[Source], spec: Json, scope: str, facet: str, lines
 
 
 def make_chart(sources: list[Source], spec: Json | None = None) -> Chart | None:
-    """None if no case has a value to plot. The paper's values are marked on the first run."""
+    """None if no case has a value to plot. The paper's values are marked on the first run of each panel."""
     first = sources[0].experiment
     spec = spec or stored_spec(first)
     placed: dict[tuple[str, str], dict[str, Line]] = {}
     for source in sources:
-        for panel, line, point in place_points(source, spec, source is sources[0]):
+        for panel, line, point in place_points(source, spec, source is sources[0] or spec.get("facet") == "run"):
             placed.setdefault(panel, {}).setdefault(line.label, line).points.append(point)
     panels = []
     for scope, facet in sorted(placed, key=lambda panel: ("", *SCOPE_ORDER).index(panel[0])):
