@@ -121,6 +121,8 @@ std::string advice_text(const Advice& advice) {
   std::string text =
       job != nullptr ? recommendation_text(*job, *advice.workload)
                      : fmt::format("There is no recommendation: {}.\n", std::get<std::string>(advice.recommendation));
+  if (job != nullptr && !advice.reference_machine.is_null())
+    text.insert(text.find('\n'), " The GPU's figures are estimates, since none can be used here.");
   text += fmt::format("\n{}, on the input '{}'{}\n{}\n", advice.workload->title, plain_text(advice.input),
                       advice.whole_size ? " (" + format_size(axis, *advice.whole_size) + ")" : "",
                       machine_name(advice.machine));

@@ -34,15 +34,15 @@ std::string sentence(const Recommendation& job) {
   const Outlook& chosen = job.takes_gpu() ? job.gpu : job.cpu;
   const Outlook& other = job.takes_gpu() ? job.cpu : job.gpu;
   const char* other_name = job.takes_gpu() ? "CPU" : "GPU";
-  std::string text = fmt::format("{} the {}", job.is_clear() ? "Use" : "Probably use", job.takes_gpu() ? "GPU" : "CPU");
-  if (!chosen.fits_host()) {
-    text += fmt::format(", with about {} of main memory, as this machine's {} will not do",
-                        format_bytes(chosen.host_bytes), format_bytes(chosen.host_capacity));
-  }
-  text += ": ";
+  std::string text =
+      fmt::format("{} the {}: ", job.is_clear() ? "Use" : "Probably use", job.takes_gpu() ? "GPU" : "CPU");
+  const std::string ending = chosen.fits_host()
+                                 ? "."
+                                 : fmt::format("; it needs about {} of main memory, where this machine has {}.",
+                                               format_bytes(chosen.host_bytes), format_bytes(chosen.host_capacity));
   if (job.ground() == Ground::gpu_memory) {
-    return text + fmt::format("this job needs about {} of the GPU's memory, where {} is free.",
-                              format_bytes(job.gpu.device_bytes), format_bytes(job.gpu.device_capacity));
+    return text + fmt::format("this job needs about {} of the GPU's memory, where {} is free{}",
+                              format_bytes(job.gpu.device_bytes), format_bytes(job.gpu.device_capacity), ending);
   }
 
   const bool both_wait = job.cpu.waits_for_disk && job.gpu.waits_for_disk;
@@ -58,7 +58,7 @@ std::string sentence(const Recommendation& job) {
     text += fmt::format("this job takes {} on it and {} on the {}", duration(chosen.seconds.median),
                         duration(other.seconds.median), other_name);
   }
-  return text + (job.is_clear() ? "." : ", but the intervals allow the other answer.");
+  return text + (job.is_clear() ? "" : ", but the intervals allow the other answer") + ending;
 }
 
 std::string job_text(const Recommendation& job, const Axis& axis) {
@@ -80,8 +80,9 @@ std::string sides_text(const Recommendation& job) {
     Names& row = rows.emplace_back(Names{name, with_interval(side.seconds, duration)});
     if (job.cpu.price) row.push_back(side.price ? with_interval(side.cost().value(), digits) : "");
     row.push_back(format_bytes(side.host_bytes));
+    if (!side.fits_host()) row.back() += ", which will not fit";
     if (side.device_bytes > 0) row.back() += fmt::format(", and {} on the GPU", format_bytes(side.device_bytes));
-    if (!side.fits_host() || !side.fits_device()) row.back() += ": it will not fit";
+    if (!side.fits_device()) row.back() += ", which will not fit";
     row.emplace_back();
   }
   return text_table(rows);
@@ -93,8 +94,10 @@ std::string remarks_text(const Recommendation& job) {
                            : fmt::format("The GPU breaks even at {} times the CPU's hourly price.\n",
                                          with_interval(job.gpu_speed_up(), digits));
   if (job.read_speed && job.disk_bytes) {
-    text += fmt::format("The input outgrows the page cache. At {} GB/s, reading it takes {}.\n",
-                        digits(*job.read_speed / 1e9), duration(*job.disk_bytes / *job.read_speed));
+    text += fmt::format(
+        "The input outgrows the page cache. At {} GB/s, reading it takes {}. Many small files are slower than a few "
+        "large ones; --read-speed sets another speed.\n",
+        digits(*job.read_speed / 1e9), duration(*job.disk_bytes / *job.read_speed));
   }
   if (job.reading) {
     text += fmt::format("The times allow for the input's format: the CPU took {} on it, and {} on plain text.\n",

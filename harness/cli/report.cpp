@@ -77,6 +77,9 @@ class ReportCommand final : public Command {
 
   int run() override {
     if (runs_.size() > 1) return draw_side_by_side();
+    require_run(runs_.front());
+    if (out_.empty() && access(runs_.front().c_str(), W_OK) != 0)
+      throw InputError(runs_.front() + ": you may not write there; name another folder in --out");
     draw_report(runs_.front(), out_.empty() ? runs_.front() : out_);
     return exit_code::done;
   }

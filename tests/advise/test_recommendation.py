@@ -49,7 +49,7 @@ def test_a_job_gets_its_times_its_costs_and_a_break_even_price(breakeven):
 def test_the_answer_opens_with_the_recommendation(breakeven):
     lines = advise(breakeven, "tfidf", *BRIEF[:3], "6", "--scope", "end-to-end", "--size", "8KiB").splitlines()
     assert lines[0].startswith("Use the CPU: this job takes ")
-    assert lines[0].endswith(" on it and 1 s on the GPU.")
+    assert lines[0].endswith(" on it and 1 s on the GPU. The GPU's figures are estimates, since none can be used here.")
     assert lines[2] == "The job is 8.00 KiB, in the scope end-to-end, pinned."
 
 

@@ -46,7 +46,7 @@ def test_a_statement_on_a_disturbed_case_is_not_judged(tmp_path, judge):
 @pytest.mark.parametrize("case", ["omp:tuned:4096", "cuda:tuned:4096"])
 def test_a_size_with_a_disturbed_case_is_left_out_of_the_break_even(tmp_path, case):
     [payoff] = find_payoffs(run_with_disturbed(tmp_path, case).experiments[0])
-    assert payoff.answer == "no, for a size of 1 KiB to 2 KiB; 1 disturbed and left out"
+    assert payoff.answer == "not clearly, for a size of 1 KiB to 2 KiB; 1 disturbed and left out"
 
 
 def test_a_case_without_a_partner_is_named_as_the_reason(tmp_path):
