@@ -11,7 +11,7 @@ from .results import Estimate, Experiment, Row, Run, line_up
 from .selection import best_of
 from .statements import Judgement, judge_claim
 
-PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Real input")
+PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Our tuned code on")
 PAYOFF_COLUMNS_BY_SCOPE = {"command": "Does the GPU pay for the command?", "end-to-end": "And in a warm process?"}
 RIVAL_COLUMNS = ("Command", "Input", "Our time, on all threads", "The fastest other tool", "Its time", "Our speed-up")
 NOT_MEASURED = "not measured"
