@@ -69,7 +69,8 @@ def input_of(row: Row, experiment: Experiment, varying: list[str]) -> str:
 def nearest_to_default(rows: list[Row], options: list[str]) -> list[Row]:
     """A case's id names only the options that are not the default."""
     changes = [sum(f":{key}=" in row.text("case") for key in options) for row in rows]
-    return [row for row, count in zip(rows, changes, strict=True) if count == min(changes)]
+    fewest = min(changes, default=0)
+    return [row for row, count in zip(rows, changes, strict=True) if count == fewest]
 
 
 def meetings(experiment: Experiment) -> Iterator[Meeting]:

@@ -120,6 +120,7 @@ BOOST_AUTO_TEST_CASE(a_slow_disk_takes_the_lead_away) {
 BOOST_AUTO_TEST_CASE(a_job_that_does_not_fit_says_so) {
   Recommendation job = job_priced(1, 1);
   job.gpu.host_bytes = 0x1p36;
+  BOOST_TEST(sentence_of(job).starts_with("Use the GPU: "));
   BOOST_TEST(sentence_of(job).ends_with("; it needs about 64.0 GiB of main memory, where this machine has 8.00 GiB."));
   job.gpu.device_bytes = 0x1p31;
   BOOST_TEST(sentence_of(job) ==

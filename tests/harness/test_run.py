@@ -246,7 +246,7 @@ def test_the_whole_experiment_goes_on_from_its_headline(breakeven, tmp_path):
 def test_small_headlines_claim_neither_real_input_nor_a_lack_of_a_paper(breakeven, tmp_path):
     done = breakeven.ok("reproduce", "xml", "--headline", "--scale", "smoke", "--out", "out")
     assert "left out xml-figure-12" in done.stderr
-    assert "| XML parsing |  | not measured | Generated wiki XML, " in (tmp_path / "out/report.md").read_text()
+    assert "| XML parsing |  | not measured | Generated wiki XML, 260 kB |" in (tmp_path / "out/report.md").read_text()
 
 
 @pytest.mark.gpu

@@ -191,7 +191,11 @@ def test_the_reference_run_is_whole():
     run = read_run(ROOT / publish.REFERENCE)
     verdicts = [claim.verdict for study in judge_studies(run) for claim in study.claims]
     assert len(verdicts) >= 35
-    assert verdicts.count("not measured") <= len(verdicts) / 8
+    # A claim may lack a value only for a reason that its experiment states.
+    lacking = [claim for study in judge_studies(run) for claim in study.claims if claim.verdict == "not measured"]
+    assert all("unmeasured" in claim.statement or "own_gpus" in claim.statement for claim in lacking)
+    assert sum("unmeasured" in claim.statement for claim in lacking) <= len(verdicts) / 10
+    assert sum("own_gpus" in claim.statement for claim in lacking) == 4
     assert find_cautions(run) == []
     assert {row["status"] for experiment in run.experiments for row in experiment.rows} == {"ok"}
     assert not any(experiment.missing for experiment in run.experiments)
