@@ -119,10 +119,8 @@ std::string advice_text(const Advice& advice) {
   const Axis& axis = *advice.workload->size_axis();
   const auto* job = std::get_if<Recommendation>(&advice.recommendation);
   std::string text =
-      job != nullptr ? recommendation_text(*job, *advice.workload)
+      job != nullptr ? recommendation_text(*job, *advice.workload, !advice.reference_machine.is_null())
                      : fmt::format("There is no recommendation: {}.\n", std::get<std::string>(advice.recommendation));
-  if (job != nullptr && !advice.reference_machine.is_null())
-    text.insert(text.find('\n'), " The GPU's figures are estimates, since none can be used here.");
   text += fmt::format("\n{}, on the input '{}'{}\n{}\n", advice.workload->title, plain_text(advice.input),
                       advice.whole_size ? " (" + format_size(axis, *advice.whole_size) + ")" : "",
                       machine_name(advice.machine));

@@ -87,7 +87,7 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
         reading_on_gpu(*job.reading, testbed.reading_times(Backend::cuda)).apply(job.gpu.seconds, samples);
   }
   // A tool that trains chooses its own number of epochs, which no smaller input foretells.
-  const double doubt = job.setup == command && testbed.trains() ? 2.5 : 1.5;
+  const double doubt = job.setup == command && testbed.description().tool_trains ? 2.5 : 1.5;
   for (Outlook* side : {&job.cpu, &job.gpu})
     widen(side->seconds, extrapolation_doubt(job.size / job.largest_measured, doubt));
 }

@@ -119,9 +119,10 @@ Json side_json(const Outlook& side) {
 
 }  // namespace
 
-std::string recommendation_text(const Recommendation& job, const Description& workload) {
+std::string recommendation_text(const Recommendation& job, const Description& workload, bool is_gpu_estimated) {
   const std::string remark = job.setup.scope == Scope::command ? "" : workload.advice_remark;
-  return sentence(job) + "\n\n" + job_text(job, *workload.size_axis()) + sides_text(job) + remarks_text(job) +
+  const char* caveat = is_gpu_estimated ? " The GPU's figures are estimates, since none can be used here." : "";
+  return sentence(job) + caveat + "\n\n" + job_text(job, *workload.size_axis()) + sides_text(job) + remarks_text(job) +
          (remark.empty() ? "" : remark + "\n");
 }
 

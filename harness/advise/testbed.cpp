@@ -246,7 +246,8 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
 
   const Case& input = cases.front();
   const bool is_head = input.values.contains(head_axis_name) && input.number(head_axis_name) > 0;
-  const bool trains = input.workload->estimate(input, context_).trains;
+  const bool trains =
+      input.scope == Scope::command ? description().tool_trains : input.workload->estimate(input, context_).trains;
   // Many small files take as long to remove as to write.
   const bool writes_files = std::ranges::any_of(scopes, [](Scope scope) { return scope >= Scope::files; });
   interrupt_at(writes_files ? std::midpoint(now(), deadline_) : deadline_);

@@ -38,9 +38,6 @@ class WorkloadTestbed final : public Testbed {
   /// If so: a side's times on both, once the whole input has been timed. `side` is omp for the CPU, or cuda.
   std::optional<ReadingTimes> reading_times(Backend side) const;
 
-  /// Whether a case goes on until its result is good enough, which takes longer on some inputs than on others.
-  bool trains() const { return cases_.front().workload->estimate(cases_.front(), context_).trains; }
-
   bool measures_gpu() const { return reference_ == nullptr; }
   /// Without a GPU here, replaces the trial's GPU timings by the reference's for its size.
   void estimate_gpu(Trial& trial) const;

@@ -147,7 +147,6 @@ bool run_plots(const std::string& module, const Names& arguments, const std::str
 }
 
 void draw_report(const fs::path& run, const fs::path& out) {
-  require_run(run);
   refuse_other_run(out, run);
   OutputFolder folder(out, report_rules());
   if (!run_plots("breakeven_plots", {run, folder.drafts()}, "the report",

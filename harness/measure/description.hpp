@@ -161,6 +161,8 @@ struct Description {
   bool takes_user_input = false;
   /// Its tool works piece by piece, so that its memory does not grow with the input.
   bool tool_streams = false;
+  /// Its tool trains until it stops gaining, which takes longer on some inputs than on others.
+  bool tool_trains = false;
   /// What `advise` measures with, as KEY=VALUE, where the axes' defaults are not typical of real use.
   Names advice_settings;
   /// What a reader must know of the times that they give, as a sentence.

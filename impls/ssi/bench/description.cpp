@@ -168,6 +168,7 @@ Description describe_study() {
       .phases = {phases::forward.name(), phases::compare.name(), phases::backward.name(), phases::to_device.name(),
                  phases::to_host.name()},
       .takes_user_input = true,
+      .tool_trains = true,
       // Ten epochs, with a target that even chance meets, so that every part of a corpus gets the same training.
       .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"},
       .advice_remark = "Unless --set changes it, these times are for ten epochs, and not for training to the end.",

@@ -14,7 +14,7 @@ from ..results import ResultError
 from .chart import Chart, Panel
 from .heatmap import draw_heatmap, heatmap_height
 from .labels import spread_labels
-from .series import PanelDrawing, flat_height, lies_flat
+from .series import PanelDrawing, flat_height, lies_flat, logarithmic_panels
 from .style import COLUMN_INCHES, FORMATS, add_legend, images_of, looks_of
 
 PLOT_INCHES = 2.0
@@ -73,6 +73,7 @@ def draw_chart(chart: Chart) -> Figure:
     grid = figure.add_gridspec(len(rows) + 1, across)
 
     looks = looks_of(chart.lines)
+    is_logarithmic = logarithmic_panels(chart)
     series: dict[str, Any] = {}
     others: dict[str, Any] = {}
     for place, panel in enumerate(chart.panels):
@@ -82,7 +83,7 @@ def draw_chart(chart: Chart) -> Figure:
         if chart.kind == "heatmap":
             draw_heatmap(axes, chart, panel, inches)
         else:
-            PanelDrawing(axes, chart, panel, looks, inches, series, others).draw()
+            PanelDrawing(axes, chart, panel, looks, inches, is_logarithmic[place], series, others).draw()
 
     handles = series | others
     for label, handle in handles.items():

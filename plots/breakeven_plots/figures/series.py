@@ -69,12 +69,13 @@ def shown_values(chart: Chart, panels: list[Panel]) -> list[float]:
     return values + [mark["y"] for mark in chart.spec.get("marks", []) if "y" in mark]
 
 
-def has_logarithmic_scale(chart: Chart, panel: Panel) -> bool:
+def logarithmic_panels(chart: Chart) -> list[bool]:
+    """For each panel, whether its values get a logarithmic axis."""
     is_asked_as_bars = chart.spec.get("kind") == "bar" or chart.y == "phase_share"
     scale = chart.spec.get("y_scale", "linear" if is_asked_as_bars else None)
+    alone = [scales.is_logarithmic(scale, shown_values(chart, panels_of_scope(chart, each))) for each in chart.panels]
     # One legend serves all panels, so a series cannot be bars in one and markers in another.
-    deciding = chart.panels if chart.kind == "bar" else [panel]
-    return any(scales.is_logarithmic(scale, shown_values(chart, panels_of_scope(chart, each))) for each in deciding)
+    return [any(alone)] * len(alone) if chart.kind == "bar" else alone
 
 
 @dataclass
@@ -84,6 +85,7 @@ class PanelDrawing:
     panel: Panel
     looks: dict[str, Look]
     inches: float
+    is_logarithmic: bool
     series_legend: dict[str, Any] = field(default_factory=dict)  # handles, by label
     other_legend: dict[str, Any] = field(default_factory=dict)
 
@@ -91,7 +93,6 @@ class PanelDrawing:
         self.some_place = 1.0
         self.label, self.factor = scales.measure_axis(self.chart)
         self.is_flat = lies_flat(self.chart, self.inches)
-        self.is_logarithmic = has_logarithmic_scale(self.chart, self.panel)
         # The panels of one scope share their scale, so that they can be compared, unless that would squeeze one.
         alike = panels_of_scope(self.chart, self.panel)
         own_top, shared_top = (max(shown_values(self.chart, panels)) for panels in ([self.panel], alike))
