@@ -1,6 +1,7 @@
 #include "harness/advise/search.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace breakeven {
@@ -48,7 +49,7 @@ class Search {
   /// Takes the largest steps that should be over by `end`.
   void climb_on(Ladder& ladder, double end) {
     const auto is_out_of_reach = [&](double size) {
-      return size > testbed_.largest_size() || testbed_.now() + ladder.forecast(size) > end;
+      return size > testbed_.largest_size() || !fits(ladder, size) || testbed_.now() + ladder.forecast(size) > end;
     };
     while (ladder.top) {
       double step = ladder.step;
@@ -71,7 +72,10 @@ class Search {
   }
 
  private:
-  bool fits(const Ladder& ladder, double size) const { return testbed_.now() + ladder.forecast(size) <= deadline_; }
+  bool fits(const Ladder& ladder, double size) const {
+    const double now = testbed_.now();
+    return now + ladder.forecast(size) <= latest_end(ladder.scopes, now, deadline_);
+  }
 
   void step_up(Ladder& ladder, double size) { ladder.top = measure(ladder, size, ladder.scopes); }
 
@@ -119,6 +123,12 @@ class Search {
 };
 
 }  // namespace
+
+double latest_end(const Scopes& scopes, double now, double deadline) {
+  // Many small files take as long to remove as to write.
+  const bool writes_files = std::ranges::any_of(scopes, [](Scope scope) { return scope >= Scope::files; });
+  return writes_files ? std::midpoint(now, deadline) : deadline;
+}
 
 Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start,
                     std::optional<Scope> focus) {

@@ -21,6 +21,9 @@ class Testbed {
   virtual double now() const = 0;
 };
 
+/// When a trial that starts `now` is given up, so that it can be cleared away by `deadline`.
+double latest_end(const Scopes& scopes, double now, double deadline);
+
 /// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows. The scopes that read
 /// files start at `file_start` times that size. A `focus` is climbed first and alone, with most of the time.
 Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start = 256,

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <csignal>
-#include <numeric>
 
 #include "harness/os/size_on_disk.hpp"
 #include "harness/runtime/error.hpp"
@@ -108,7 +107,7 @@ double WorkloadTestbed::largest_size() const {
   if (cases_.front().values.contains(head_axis_name) && !whole_)
     return description().find_axis(head_axis_name)->maximum;
   // Generated and repeated data grow no further than this. A user's own input does.
-  const double most = std::min(size_axis_.maximum, size_axis_.kind == Axis::Kind::bytes ? 0x1p30 : 0x1p26);
+  const double most = std::min(size_axis_.maximum, size_axis_.kind == Axis::Kind::bytes ? 0x1p31 : 0x1p26);
   return std::max(whole_.value_or(0), most);
 }
 
@@ -184,9 +183,15 @@ std::vector<Case> WorkloadTestbed::cases_at(double size, const Scopes& scopes) c
 
 Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains, double budget) {
   constexpr double no_timeout = 1e6;  // the deadline interrupts first
-  // A disturbed training run is too long to try again within the budget.
-  const std::size_t attempts = trains ? 1 : 3;
-  const Policy policy{trains ? 1U : 3U, 30, budget, 0.02, no_timeout, attempts};
+  // A training run is too long to repeat within the budget, even if it is disturbed.
+  const std::size_t tries = trains ? 1 : 3;
+  const Policy policy{.min_repetitions = tries,
+                      .max_repetitions = 30,
+                      .budget = budget,
+                      .precision = 0.02,
+                      .training_budget = no_timeout,
+                      .attempts = tries,
+                      .phases = false};
   Trial trial{.is_repeated = cases.front().dataset.repeats > 1};
   const auto finish = [&](const Case& c, const Result& result) {
     if (result.status != Status::ok)
@@ -223,7 +228,7 @@ void WorkloadTestbed::time_reading(bool trains) {
   }
   reading_.emplace();
   if (cases.empty()) return;
-  interrupt_at(std::midpoint(now(), deadline_));
+  interrupt_at(latest_end({Scope::command}, now(), deadline_));
   try {
     reading_ = run(cases, trains, budget);
   } catch (const Interrupted& interrupt) {
@@ -248,9 +253,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   const bool is_head = input.values.contains(head_axis_name) && input.number(head_axis_name) > 0;
   const bool trains =
       input.scope == Scope::command ? description().tool_trains : input.workload->estimate(input, context_).trains;
-  // Many small files take as long to remove as to write.
-  const bool writes_files = std::ranges::any_of(scopes, [](Scope scope) { return scope >= Scope::files; });
-  interrupt_at(writes_files ? std::midpoint(now(), deadline_) : deadline_);
+  interrupt_at(latest_end(scopes, now(), deadline_));
   Trial trial;
   try {
     trial = run(cases, trains);
@@ -284,7 +287,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
   if (!trial.is_repeated && !input.values.contains(size_axis_.name) && (!is_head || trial.size < size))
     whole_ = trial.size;
 
-  // A training run is timed once, and others five times with their checks.
+  // A training run is timed once, and others four times with their checks.
   const double long_wait = trains ? 1 : 0.2;
   const Timing* one = trial.fastest({scopes.front()}, Backend::seq);
   const Timing* all = trial.fastest({scopes.front()}, Backend::omp);

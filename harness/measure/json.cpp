@@ -33,11 +33,13 @@ void to_json(Json& json, const Policy& policy) {
           {"attempts", policy.attempts},
           {"processes", policy.processes}};
   if (policy.energy) json["energy"] = true;
+  if (!policy.phases) json["phases"] = false;
 }
 
 void from_json(const Json& json, Policy& policy) {
-  policy = {json.at("min_repetitions"), json.at("max_repetitions"), json.at("budget"),    json.at("precision"),
-            json.at("training_budget"), json.at("attempts"),        json.at("processes"), json.value("energy", false)};
+  policy = {json.at("min_repetitions"), json.at("max_repetitions"),  json.at("budget"),
+            json.at("precision"),       json.at("training_budget"),  json.at("attempts"),
+            json.at("processes"),       json.value("energy", false), json.value("phases", true)};
 }
 
 void to_json(Json& json, const Context& context) {

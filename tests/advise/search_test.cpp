@@ -49,6 +49,7 @@ class Simulation final : public Testbed {
   std::optional<Trial> measure(double size, const Scopes& scopes) override {
     if (size > largest_size()) return std::nullopt;
     Trial trial{size};
+    const double start = clock_;
     clock_ += 0.6 + size / 1e9;  // a process, and the input
     if (size == slow_size) clock_ += 15;
     const auto add = [&](Backend backend, Setup setup, double seconds) {
@@ -61,6 +62,7 @@ class Simulation final : public Testbed {
       add(Backend::cuda, gpu.setup, gpu.fixed_seconds + size / gpu.rate);
       if (!gpu.setup.is_pageable) add(Backend::omp, gpu.setup, size / cpu_rate);
     }
+    spans.emplace_back(start, clock_);
     return trial;
   }
 
@@ -75,6 +77,8 @@ class Simulation final : public Testbed {
   std::optional<double> whole;
   /// A trial of this size stalls, as with a slow variant that larger sizes do without.
   double slow_size = 0;
+  /// When each trial started and ended.
+  std::vector<std::pair<double, double>> spans;
 
  private:
   std::vector<Gpu> gpus_;
@@ -147,6 +151,16 @@ BOOST_AUTO_TEST_CASE(one_slow_trial_does_not_end_the_climb_while_there_is_time) 
   machine.slow_size = 8 * 4096;
   BOOST_TEST(points_of(machine.search(), pinned).back().size > 1e8);
   BOOST_TEST(machine.now() < 60);
+}
+
+BOOST_AUTO_TEST_CASE(no_trial_on_files_is_started_that_would_be_given_up) {
+  for (int deadline = 20; deadline < 80; ++deadline) {
+    Simulation machine({{cold, 0.1, 2e8}}, 1);
+    search_sizes(machine, {Scope::cold}, 4096, deadline, 1024);
+    BOOST_TEST(machine.spans.size() >= 3);
+    // Half of what is left is kept for removing the files. A forecast may be off by a fifth.
+    for (const auto& [start, end] : machine.spans) BOOST_TEST(end - start < 1.2 * (deadline - start) / 2);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {

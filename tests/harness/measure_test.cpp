@@ -83,6 +83,9 @@ BOOST_AUTO_TEST_CASE(repeating_stops_on_precision_budget_or_count_and_ends_with_
   BOOST_TEST(turns_for({1.0, 2.0}, policy) == "vtttttttttcp");
   BOOST_TEST(turns_for({1.0, 2.0}, {3, 10, 0, 0.01}) == "vttcp");
   BOOST_TEST(turns_for({1.0}, {1, 1, 0, 0}) == "vcp");
+  // A worker gets its policy as JSON.
+  const Json without_phases = Policy{.min_repetitions = 1, .max_repetitions = 1, .phases = false};
+  BOOST_TEST(turns_for({1.0}, without_phases.get<Policy>()) == "vc");
   // A slow verifying run gets the first repetition checked, which ends the case only if it spends the budget.
   BOOST_TEST(turns_for({1.0}, {1, 3, 1e-12, 0}) == "vcp");
   BOOST_TEST(turns_for({1e7}, {1, 3, 1e6, 0}) == "vctcp");

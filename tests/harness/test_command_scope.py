@@ -27,7 +27,9 @@ def test_each_tool_is_verified_and_has_a_ceiling_and_phases(breakeven, tmp_path,
     breakeven.ok(*smoke_run(workload, **settings), "--repetitions", 1)
     rows = rows_of(tmp_path)
     assert {row["status"] for row in rows} == {"ok"}
-    assert all(row["binding_ceiling"].startswith("file_") and 0 < float(row["ceiling_share"]) < 1 for row in rows)
+    # A fast host reads so small an input in less time than one launch takes.
+    floors = ("file_", "launch_latency") if backend == "cuda" else "file_"
+    assert all(row["binding_ceiling"].startswith(floors) and 0 < float(row["ceiling_share"]) < 1 for row in rows)
     assert all(float(row["peak_memory_bytes"]) > 1e6 and float(row["output_bytes"]) > 0 for row in rows)
     phases = read_csv(tmp_path / f"out/{workload}/phases.csv")
     assert {phase["case"] for phase in phases if phase["phase"].startswith("read")} == {row["case"] for row in rows}

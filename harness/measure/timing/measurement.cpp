@@ -59,7 +59,7 @@ Result Measurement::finish(const Check& check, double last_seconds) {
     result_.samples.clear();
     if (last_seconds > 0) result_.work.counters["items_per_s"] = static_cast<double>(result_.work.items) / last_seconds;
   }
-  result_.phases = runner_->phases();
+  if (policy_.phases) result_.phases = runner_->phases();
   return std::move(result_);
 }
 

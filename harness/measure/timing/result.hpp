@@ -79,6 +79,8 @@ struct Policy {
   std::size_t processes = 1;
   /// Whether a cuda case is repeated afterwards, to record its energy.
   bool energy = false;
+  /// Whether a case is run again afterwards, to record its phases.
+  bool phases = true;
 };
 
 constexpr Policy default_policy(Scale scale) {
