@@ -137,6 +137,19 @@ def test_a_query_on_the_gpu_that_decodes_prints_what_the_cpu_does(breakeven, tmp
     assert (gpu.returncode, gpu.stderr, gpu.stdout == cpu.stdout) == (cpu.returncode, cpu.stderr, True)
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("cause", ["it is cut short", "a block's CRC is wrong"], ids=["cut", "crc"])
+def test_a_query_prints_nothing_from_beyond_the_damage(breakeven, tmp_path, backend, cause):
+    sound, late = (bz2.compress(b"<p><t>%b</t>%b</p>" % (title, NOISE.hex().encode())) for title in (b"k", b"late"))
+    before = bz2.compress(b"<r>") + sound * 20
+    spoilt = late[:5000] if "cut" in cause else late[:10] + bytes([late[10] ^ 1]) + late[11:] + bz2.compress(b"</r>")
+    (tmp_path / "in.bz2").write_bytes(before + spoilt)
+    result = breakeven.exits(2, "xml", "in.bz2", "--select", "//t", "--piece", "300kB", "--backend", backend)
+    assert f"in.bz2: cannot unpack past byte {len(before) + 4}: " in result.stderr
+    assert cause in result.stderr
+    assert set(result.stdout.splitlines()) == {"k"}
+
+
 @pytest.mark.parametrize(
     ("command", "size"),
     [
