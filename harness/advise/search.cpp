@@ -29,6 +29,8 @@ struct Ladder {
     double start_up = INFINITY;
     for (const auto& entry : seconds_by_size) start_up = std::min(start_up, entry.second);
     const auto [largest, seconds] = *seconds_by_size.rbegin();
+    // One trial cannot tell the two apart. Taking it all for the start would let any next size through.
+    if (seconds_by_size.size() == 1) start_up = seconds / 2;
     return start_up + (seconds - start_up) * size / largest;
   }
 };

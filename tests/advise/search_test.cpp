@@ -51,7 +51,7 @@ class Simulation final : public Testbed {
     Trial trial{size};
     const double start = clock_;
     clock_ += 0.6 + size / 1e9;  // a process, and the input
-    if (size == slow_size) clock_ += 15;
+    if (size == slow_size) clock_ += 12;
     const auto add = [&](Backend backend, Setup setup, double seconds) {
       const double noise = 0.95 + static_cast<double>(random_.below(100, draws_++)) / 1000;
       trial.timings.push_back({"", backend, setup, about(seconds * noise)});
@@ -161,6 +161,14 @@ BOOST_AUTO_TEST_CASE(no_trial_on_files_is_started_that_would_be_given_up) {
     // Half of what is left is kept for removing the files. A forecast may be off by a fifth.
     for (const auto& [start, end] : machine.spans) BOOST_TEST(end - start < 1.2 * (deadline - start) / 2);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_first_trial_that_is_not_all_start_up_is_followed_by_a_small_step) {
+  // 4 MiB take 2.3 s in all, and 32 times as much would take 54 s.
+  Simulation machine({{cold, 0, 1e7}}, 1);
+  search_sizes(machine, {Scope::cold}, 4096, 30, 1024);
+  BOOST_TEST(machine.spans.size() >= 2);
+  BOOST_TEST(machine.now() < 30);
 }
 
 BOOST_AUTO_TEST_CASE(the_five_criteria_have_their_numbers) {
