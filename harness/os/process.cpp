@@ -200,6 +200,12 @@ std::optional<std::string> find_python(const Names& modules, const std::string& 
   return std::nullopt;
 }
 
+std::optional<std::string> printed_by(const Names& command) {
+  const ScratchFolder scratch;
+  const Process::Launch launch{.command = command, .log = "/dev/null", .output = scratch.path() / "output"};
+  return Process(launch).wait().clean() ? std::optional(read_file(launch.output)) : std::nullopt;
+}
+
 std::map<std::string, std::string> python_module_versions(const std::string& python, const Names& modules) {
   const char* script =
       "import sys; sys.path = list(filter(None, sys.path)); import importlib, importlib.metadata as metadata; "
@@ -209,12 +215,7 @@ std::map<std::string, std::string> python_module_versions(const std::string& pyt
   std::map<std::string, std::string>& known = known_by_python[python];
   std::map<std::string, std::string> versions;
   for (const std::string& module : modules) {
-    if (!known.contains(module)) {
-      const ScratchFolder scratch;
-      const Process::Launch launch{
-          .command = {python, "-c", script, module}, .log = "/dev/null", .output = scratch.path() / "version"};
-      known[module] = Process(launch).wait().clean() ? read_file(launch.output) : "unknown";
-    }
+    if (!known.contains(module)) known[module] = printed_by({python, "-c", script, module}).value_or("unknown");
     versions[module] = known[module];
   }
   return versions;

@@ -80,6 +80,8 @@ std::optional<std::filesystem::path> find_program(const std::string& name);
 /// Unless that variable is set, `preferred` is tried first.
 std::optional<std::string> find_python(const Names& modules, const std::string& preferred = "");
 
+/// What a command prints to its standard output, or nothing if it fails.
+std::optional<std::string> printed_by(const Names& command);
 /// The versions of these modules in that interpreter. One that does not say is "unknown".
 std::map<std::string, std::string> python_module_versions(const std::string& python, const Names& modules);
 

@@ -1,7 +1,9 @@
 """How claims and other experiments change what a run measures, and what may change without measuring again."""
 
 import json
+import shutil
 import signal
+import subprocess
 import tomllib
 
 import pytest
@@ -147,6 +149,13 @@ def test_the_versions_of_peers_are_recorded(breakeven, tmp_path):
         breakeven.ok("run", workload, *selection, "--scale", "smoke", "--out", "out")
     record = json.loads((tmp_path / "out/run.json").read_text())
     assert record["peers"] == {"sklearn": sklearn.__version__, "expat": record["build"]["libraries"]["expat"]}
+
+
+@pytest.mark.skipif(not shutil.which("lbzip2"), reason="lbzip2 is not installed")
+def test_the_version_of_a_peer_that_is_a_program_is_recorded(breakeven, tmp_path):
+    breakeven.ok("run", "bzip2", "--set", "variant=lbzip2", "--scale", "smoke", "--out", "out", "--no-report")
+    version = json.loads((tmp_path / "out/run.json").read_text())["peers"]["lbzip2"]
+    assert subprocess.check_output(["lbzip2", "--version"], text=True).startswith(f"lbzip2 version {version}\n")
 
 
 def test_only_a_contest_can_hold_in_direction_and_no_bare_speed_is_judged():

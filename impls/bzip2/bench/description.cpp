@@ -22,6 +22,12 @@ Variant lbzip2_peer() {
   // The harness adds the file, and then `--threads N`, which lbzip2 calls -n.
   variant.command = [](const Case&) { return Names{"sh", "-c", R"(exec lbzip2 -dc -n "$3" "$1")", "sh"}; };
   variant.obstacle = [] { return find_program("lbzip2") ? "" : "lbzip2 is not installed"; };
+  variant.versions = [] {
+    // It prints "lbzip2 version 2.5", and then its licence.
+    const std::string text = printed_by({"lbzip2", "--version"}).value_or("unknown");
+    const std::string line = text.substr(0, text.find('\n'));
+    return std::map<std::string, std::string>{{"lbzip2", line.substr(line.rfind(' ') + 1)}};
+  };
   return variant;
 }
 
