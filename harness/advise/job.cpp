@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/os/disk_speed.hpp"
 #include "harness/os/process.hpp"
-#include "harness/os/read_speed.hpp"
 #include "harness/os/size_on_disk.hpp"
 
 namespace breakeven {
@@ -78,6 +78,8 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
   const bool is_streamed = job.setup.scope != Scope::resident && testbed.description().tool_streams;
   job.gpu.device_bytes = testbed.device_bytes(job.setup, is_streamed ? std::min(job.size, largest.size) : job.size);
   job.gpu.device_capacity = memory.device;
+  const Traffic& moved = scaled.fastest_cpu(job.setup)->work.traffic;
+  job.waiting_output_bytes = std::max(0.0, moved.file_write + moved.file_sync - memory.dirty_pages);
 
   if (job.setup == command) job.reading = testbed.reading_times(Backend::omp);
   if (job.reading) {
@@ -92,7 +94,7 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
     widen(side->seconds, extrapolation_doubt(job.size / job.largest_measured, doubt));
 }
 
-void allow_for_disk(Recommendation& job, const JobRequest& request, const std::filesystem::path& input) {
+void allow_for_reading(Recommendation& job, const JobRequest& request, const std::filesystem::path& input) {
   if (!job.outgrows_cache()) return;
   // A job without a sample has no disk of its own, so the one that holds this program stands in.
   job.read_speed = request.read_speed ? request.read_speed
@@ -100,6 +102,13 @@ void allow_for_disk(Recommendation& job, const JobRequest& request, const std::f
   for (Outlook* side : {&job.cpu, &job.gpu}) {
     if (job.read_speed && !side->caches(*job.disk_bytes)) side->wait_for_disk(*job.disk_bytes / *job.read_speed);
   }
+}
+
+void allow_for_writing(Recommendation& job, const JobRequest& request) {
+  if (job.waiting_output_bytes == 0) return;
+  job.write_speed = request.write_speed ? request.write_speed : measure_write_speed(".", disk_probe_seconds);
+  if (!job.write_speed) return;
+  for (Outlook* side : {&job.cpu, &job.gpu}) side->wait_for_disk(job.waiting_output_bytes / *job.write_speed);
 }
 
 }  // namespace
@@ -132,9 +141,12 @@ std::variant<Recommendation, std::string> recommend(const JobRequest& request, c
   if (bytes_a_unit && has_files) job.disk_bytes = std::round(job.size * *bytes_a_unit);
 
   forecast_sides(job, trials, testbed, memory);
-  allow_for_disk(job, request, testbed.user_input());
+  allow_for_reading(job, request, testbed.user_input());
   if (job.outgrows_cache() && !job.read_speed)
     return "the job outgrows the page cache, and the speed of the input's disk cannot be measured; give --read-speed";
+  allow_for_writing(job, request);
+  if (job.waiting_output_bytes > 0 && !job.write_speed)
+    return "the output waits for a disk, and the current folder cannot be written to measure one; give --write-speed";
   job.cpu.price = request.prices.cpu;
   job.gpu.price = request.prices.gpu;
   return job;

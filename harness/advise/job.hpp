@@ -14,12 +14,15 @@ struct JobRequest {
   Prices prices;
   /// Bytes a second.
   std::optional<double> read_speed;
+  std::optional<double> write_speed;
 };
 
 /// The bytes of memory that a job can have.
 struct Capacities {
   double host;
   double device;
+  /// For output that is not yet on the disk.
+  double dirty_pages;
 };
 
 /// Scales the trials to the job. Returns the reason if they do not allow that.

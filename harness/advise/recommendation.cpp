@@ -21,7 +21,7 @@ std::optional<MedianEstimate> Outlook::cost() const {
 }
 
 void Outlook::wait_for_disk(double disk_seconds) {
-  waits_for_disk = disk_seconds > seconds.median;
+  if (disk_seconds > seconds.median) waits_for_disk = true;
   for (double* time : {&seconds.median, &seconds.low, &seconds.high}) *time = std::max(*time, disk_seconds);
 }
 

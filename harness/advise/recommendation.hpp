@@ -19,7 +19,7 @@ struct Outlook {
   double host_capacity = 0;
   double device_bytes = 0;
   double device_capacity = 0;
-  /// The disk takes longer to deliver the input than this side would take for it.
+  /// A disk takes longer for the input or for the output than this side would take for the job.
   bool waits_for_disk = false;
   std::optional<double> price;
 
@@ -44,6 +44,9 @@ struct Recommendation {
   std::optional<double> disk_bytes;
   /// Bytes a second. It is known only if the input outgrows the page cache, and even then it may not be.
   std::optional<double> read_speed;
+  /// The part of the output that the page cache has no room for. If there is any, the disk's speed may be known.
+  double waiting_output_bytes = 0;
+  std::optional<double> write_speed;
   /// The CPU's times on the user's sample, if that is not plain text.
   std::optional<ReadingTimes> reading;
   Outlook cpu;

@@ -53,7 +53,8 @@ std::string sentence(const Recommendation& job) {
                         digits(chosen.cost().value().median), digits(other.cost().value().median), other_name, speed,
                         digits(job.gpu.price.value() / job.cpu.price.value()));
   } else if (both_wait) {
-    text += fmt::format("this job takes {} on either, as both wait for the disk", duration(chosen.seconds.median));
+    text +=
+        fmt::format("this job takes at least {} on either, as both wait for the disk", duration(chosen.seconds.median));
   } else {
     text += fmt::format("this job takes {} on it and {} on the {}", duration(chosen.seconds.median),
                         duration(other.seconds.median), other_name);
@@ -77,8 +78,11 @@ std::string sides_text(const Recommendation& job) {
   if (job.cpu.price) rows.front().emplace_back("cost");
   rows.front().insert(rows.front().end(), {"memory", ""});
   for (const auto& [name, side] : {std::pair("CPU", job.cpu), std::pair("GPU", job.gpu)}) {
-    Names& row = rows.emplace_back(Names{name, with_interval(side.seconds, duration)});
-    if (job.cpu.price) row.push_back(side.price ? with_interval(side.cost().value(), digits) : "");
+    const auto cell = [is_bound = side.waits_for_disk](const MedianEstimate& value, std::string (*format)(double)) {
+      return is_bound ? "at least " + format(value.median) : with_interval(value, format);
+    };
+    Names& row = rows.emplace_back(Names{name, cell(side.seconds, duration)});
+    if (job.cpu.price) row.push_back(side.price ? cell(side.cost().value(), digits) : "");
     row.push_back(format_bytes(side.host_bytes));
     if (!side.fits_host()) row.back() += ", which will not fit";
     if (side.device_bytes > 0) row.back() += fmt::format(", and {} on the GPU", format_bytes(side.device_bytes));
@@ -98,6 +102,13 @@ std::string remarks_text(const Recommendation& job) {
         "The input outgrows the page cache. At {} GB/s, reading it takes {}. Many small files are slower than a few "
         "large ones; --read-speed sets another speed.\n",
         digits(*job.read_speed / 1e9), duration(*job.disk_bytes / *job.read_speed));
+  }
+  if (job.write_speed) {
+    text += fmt::format(
+        "The output outgrows the page cache by {}. At {} GB/s, writing that takes {}; --write-speed sets another "
+        "speed.\n",
+        format_bytes(job.waiting_output_bytes), digits(*job.write_speed / 1e9),
+        duration(job.waiting_output_bytes / *job.write_speed));
   }
   if (job.reading) {
     text += fmt::format("The times allow for the input's format: the CPU took {} on it, and {} on plain text.\n",
@@ -139,6 +150,7 @@ Json recommendation_json(const Recommendation& job) {
           {"extrapolated", job.is_extrapolated()},
           {"largest_measured", value_json(job.largest_measured)},
           {"read_speed", job.read_speed ? Json(*job.read_speed) : Json()},
+          {"write_speed", job.write_speed ? Json(*job.write_speed) : Json()},
           {"cpu", side_json(job.cpu)},
           {"gpu", side_json(job.gpu)},
           {"gpu_speed_up", estimate_json(job.gpu_speed_up())},

@@ -51,7 +51,7 @@ class Search {
   /// Takes the largest steps that should be over by `end`.
   void climb_on(Ladder& ladder, double end) {
     const auto is_out_of_reach = [&](double size) {
-      return size > testbed_.largest_size() || !fits(ladder, size) || testbed_.now() + ladder.forecast(size) > end;
+      return size > testbed_.largest_size() || !fits(ladder, size, end);
     };
     while (ladder.top) {
       double step = ladder.step;
@@ -74,9 +74,9 @@ class Search {
   }
 
  private:
-  bool fits(const Ladder& ladder, double size) const {
+  bool fits(const Ladder& ladder, double size, double end = INFINITY) const {
     const double now = testbed_.now();
-    return now + ladder.forecast(size) <= latest_end(ladder.scopes, now, deadline_);
+    return now + ladder.forecast(size) <= std::min(end, latest_end(ladder.scopes, now, deadline_));
   }
 
   void step_up(Ladder& ladder, double size) { ladder.top = measure(ladder, size, ladder.scopes); }

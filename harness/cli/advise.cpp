@@ -117,7 +117,8 @@ class AdviseCommand final : public Command {
     const double gpu_bytes = (reference ? reference->machine() : advice.machine).at("gpu").at("free_bytes");
     advice.criteria = judge_criteria(advice.trials, {gpu_bytes, ceilings.get<Ceilings>()});
     job.scope = focus;
-    advice.recommendation = recommend(job, advice.trials, testbed, {advice.machine.at("memory_bytes"), gpu_bytes});
+    const Capacities memory{advice.machine.at("memory_bytes"), gpu_bytes, static_cast<double>(dirty_page_limit())};
+    advice.recommendation = recommend(job, advice.trials, testbed, memory);
     return testbed.failures();
   }
 

@@ -21,6 +21,9 @@ std::size_t available_memory();
 /// Returns the bytes of memory that the machine has, whatever limits this process.
 std::size_t total_memory();
 
+/// Returns the bytes that may wait in the page cache to be written. Beyond them, writers go at their disk's speed.
+std::size_t dirty_page_limit();
+
 /// Returns the most bytes that this process has held in memory at a time.
 std::size_t peak_memory();
 

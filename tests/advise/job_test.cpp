@@ -1,6 +1,8 @@
 // What a workload's own traits do to the recommendation for a job.
 #include "harness/advise/job.hpp"
 
+#include "harness/os/disk_speed.hpp"
+#include "harness/os/files.hpp"
 #include "impls/ssi/bench/workload.hpp"
 #include "impls/tfidf/bench/workload.hpp"
 #include "tests/support.hpp"
@@ -19,8 +21,27 @@ double doubt_of(const Workload& workload, const Names& settings, Setup setup) {
       trial.timings.push_back({.backend = backend, .setup = setup, .seconds = {size, size, size}});
   }
   const JobRequest request{.size = 16 * 8000, .scope = setup.scope};
-  const auto job = std::get<Recommendation>(recommend(request, trials, testbed, {1e12, 1e12}));
+  const auto job = std::get<Recommendation>(recommend(request, trials, testbed, {1e12, 1e12, 1e12}));
   return job.cpu.seconds.high / job.cpu.seconds.median;
+}
+
+/// A job of 1,000 GB, whose trials take 1 s a GB on the CPU and 0.1 s on the GPU, and print twice their input.
+Recommendation printing_job(double dirty_pages) {
+  const auto workload = tfidf::make_workload();
+  const WorkloadTestbed testbed(*workload, {}, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
+  Trials trials;
+  for (const double size : {1e8, 1e9}) {
+    Trial& trial = trials.emplace_back(Trial{.size = size});
+    for (const auto& [backend, seconds] :
+         {std::pair(Backend::omp, size / 1e9), std::pair(Backend::cuda, size / 1e10)}) {
+      trial.timings.push_back({.backend = backend,
+                               .setup = {Scope::command},
+                               .seconds = {seconds, seconds, seconds},
+                               .work = {.traffic = {.file_read = size, .file_write = 2 * size}}});
+    }
+  }
+  const JobRequest request{.size = 1e12, .write_speed = 1e9};
+  return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, dirty_pages}));
 }
 
 }  // namespace
@@ -33,6 +54,31 @@ BOOST_AUTO_TEST_CASE(only_a_command_that_trains_gets_the_wider_interval, *boost:
   BOOST_TEST(doubt_of(*trainer, {"scope=command"}, {Scope::command}) == 2.5);
   BOOST_TEST(doubt_of(*trainer, {}, {Scope::resident}) == 1.5);
   BOOST_TEST(doubt_of(*tfidf::make_workload(), {}, {Scope::command}) == 1.5);
+}
+
+BOOST_AUTO_TEST_CASE(output_that_the_cache_cannot_hold_waits_for_the_disk, *boost::unit_test::tolerance(1e-9)) {
+  const Recommendation cached = printing_job(2.1e12);
+  BOOST_TEST(cached.cpu.seconds.median == 1000.0);
+  BOOST_TEST(cached.gpu.seconds.median == 100.0);
+  BOOST_TEST(!cached.write_speed.has_value());
+  BOOST_TEST(cached.takes_gpu());
+
+  const Recommendation half = printing_job(1.5e12);
+  BOOST_TEST(half.cpu.seconds.median == 1000.0);
+  BOOST_TEST(half.gpu.seconds.median == 500.0);
+
+  const Recommendation waiting = printing_job(1e11);
+  BOOST_TEST(waiting.cpu.seconds.median == 1900.0);
+  BOOST_TEST(waiting.gpu.seconds.median == 1900.0);
+  BOOST_TEST(!waiting.takes_gpu());
+}
+
+BOOST_AUTO_TEST_CASE(measuring_a_disk_leaves_nothing_on_it) {
+  const ScratchFolder folder;
+  BOOST_TEST(measure_write_speed(folder.path(), 0.01).value_or(0) > 0);
+  BOOST_TEST(std::filesystem::is_empty(folder.path()));
+  write_atomically(folder.path() / "no folder", "");
+  BOOST_TEST(!measure_write_speed(folder.path() / "no folder", 0.01).has_value());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -113,8 +113,11 @@ BOOST_AUTO_TEST_CASE(the_prices_decide) {
 
 BOOST_AUTO_TEST_CASE(a_slow_disk_takes_the_lead_away) {
   Recommendation job = job_priced({}, {});
-  for (Outlook* side : {&job.cpu, &job.gpu}) side->wait_for_disk(9000);
-  BOOST_TEST(sentence_of(job) == "Use the CPU: this job takes 2.50 h on either, as both wait for the disk.");
+  for (Outlook* side : {&job.cpu, &job.gpu}) {
+    side->wait_for_disk(9000);
+    side->wait_for_disk(10);
+  }
+  BOOST_TEST(sentence_of(job) == "Use the CPU: this job takes at least 2.50 h on either, as both wait for the disk.");
 }
 
 BOOST_AUTO_TEST_CASE(a_job_that_does_not_fit_says_so) {

@@ -34,7 +34,9 @@ def recommended(breakeven, *arguments):
 
 
 def test_a_job_gets_its_times_its_costs_and_a_break_even_price(breakeven):
-    job = recommended(breakeven, "--size", "1000TB", "--price", "gpu=4,cpu=0.5", "--read-speed", "1GB/s")
+    disks = ["--read-speed", "1GB/s", "--write-speed", "2GB/s"]
+    job = recommended(breakeven, "--size", "1000TB", "--price", "gpu=4,cpu=0.5", *disks)
+    assert (job["read_speed"], job["write_speed"]) == (1e9, 2e9)
     assert (job["scope"], job["size"], job["extrapolated"], job["decided_by"]) == ("command", 1e15, True, "cost")
     cpu, gpu = (job[side]["seconds"]["value"] for side in ("cpu", "gpu"))
     assert gpu == pytest.approx(1 + 1e7)
@@ -59,7 +61,7 @@ def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
     chosen = ["--input", "t.txt.gz", *sets(split="lines", scope="command")]
     job = recommended(breakeven, *chosen, "--size", 100 * (tmp_path / "t.txt.gz").stat().st_size)
     assert job["size"] == pytest.approx(100 * len(text), rel=0.01)
-    assert job["read_speed"] is None
+    assert (job["read_speed"], job["write_speed"]) == (None, None)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,7 @@ def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
         (["tfidf", "--size", "lots"], "--size takes a size"),
         (["tfidf", "--size", "0"], "--size takes a size"),
         (["tfidf", "--read-speed", "500"], "such as 500MB/s"),
+        (["tfidf", "--write-speed", "fast"], "--write-speed takes bytes a second"),
         (["tfidf", "--scope", "cold"], "these have: "),
         (["tfidf", *sets(reads="given")], "times both ways"),
         (["ssi", "--size", "5GB"], "a size in bytes needs --input"),

@@ -27,9 +27,12 @@ def test_each_tool_is_verified_and_has_a_ceiling_and_phases(breakeven, tmp_path,
     breakeven.ok(*smoke_run(workload, **settings), "--repetitions", 1)
     rows = rows_of(tmp_path)
     assert {row["status"] for row in rows} == {"ok"}
-    # A fast host reads so small an input in less time than one launch takes.
-    floors = ("file_", "launch_latency") if backend == "cuda" else "file_"
-    assert all(row["binding_ceiling"].startswith(floors) and 0 < float(row["ceiling_share"]) < 1 for row in rows)
+    ceilings = json.loads((tmp_path / "out/run.json").read_text())["ceilings"]
+    for row in rows:
+        # A fast host reads so small an input in less time than one launch takes.
+        is_tiny = backend == "cuda" and float(row["bytes"]) / ceilings["file_read_all"] < ceilings["launch_latency"]
+        assert row["binding_ceiling"].startswith(("file_", "launch_latency") if is_tiny else "file_")
+        assert 0 < float(row["ceiling_share"]) < 1
     assert all(float(row["peak_memory_bytes"]) > 1e6 and float(row["output_bytes"]) > 0 for row in rows)
     phases = read_csv(tmp_path / f"out/{workload}/phases.csv")
     assert {phase["case"] for phase in phases if phase["phase"].startswith("read")} == {row["case"] for row in rows}

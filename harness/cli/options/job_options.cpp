@@ -26,12 +26,12 @@ Prices parse_prices(const std::string& text) {
   return prices;
 }
 
-double parse_read_speed(std::string_view text) {
+double parse_speed(std::string_view flag, std::string_view text) {
   // A bare 500 more likely means megabytes than bytes.
   constexpr double slowest = 1e4;
   const std::optional<double> speed = parse_quantity(text.ends_with("/s") ? text.substr(0, text.size() - 2) : text);
   if (!speed || *speed < slowest)
-    throw InputError(fmt::format("--read-speed takes bytes a second, such as 500MB/s, not '{}'", text));
+    throw InputError(fmt::format("{} takes bytes a second, such as 500MB/s, not '{}'", flag, text));
   return *speed;
 }
 
@@ -44,14 +44,16 @@ std::vector<Option> JobOptions::options() {
       {"--price", &price_, "What a whole machine costs for an hour, in any one currency", "cpu=X,gpu=Y"},
       {"--scope", &scope_, "What to judge: command (the default), end-to-end for a warm process, or another scope",
        "SCOPE"},
-      {"--read-speed", &read_speed_, "Of the disk that holds the job, such as 500MB/s (default: measure it)", "SPEED"}};
+      {"--read-speed", &read_speed_, "Of the disk that holds the job, such as 500MB/s (default: measure it)", "SPEED"},
+      {"--write-speed", &write_speed_, "Of the disk that takes its output (default: the current folder's)", "SPEED"}};
 }
 
 JobRequest JobOptions::request(const Axis& axis, bool has_user_input) const {
   JobRequest job;
   if (!price_.empty()) job.prices = parse_prices(price_);
   if (!scope_.empty()) job.scope = parse_enum<Scope>("scope", scope_, scope_names);
-  if (!read_speed_.empty()) job.read_speed = parse_read_speed(read_speed_);
+  if (!read_speed_.empty()) job.read_speed = parse_speed("--read-speed", read_speed_);
+  if (!write_speed_.empty()) job.write_speed = parse_speed("--write-speed", write_speed_);
   if (size_.empty()) return job;
 
   job.size = parse_quantity(size_);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <omp.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -105,6 +106,11 @@ std::size_t available_memory() {
 }
 
 std::size_t total_memory() { return meminfo_bytes("MemTotal"); }
+
+std::size_t dirty_page_limit() {
+  const std::optional<double> pages = number_in("/proc/vmstat", "nr_dirty_threshold");
+  return pages ? static_cast<std::size_t>(*pages * getpagesize()) : total_memory();
+}
 
 std::size_t peak_memory() {
   return static_cast<std::size_t>(number_in("/proc/self/status", "VmHWM").value_or(0)) * 1024;

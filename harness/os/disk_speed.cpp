@@ -1,4 +1,4 @@
-#include "harness/os/read_speed.hpp"
+#include "harness/os/disk_speed.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "harness/os/files.hpp"
+#include "harness/runtime/error.hpp"
+#include "harness/runtime/random.hpp"
 #include "harness/runtime/system.hpp"
 
 namespace breakeven {
@@ -73,6 +75,33 @@ std::optional<double> measure_read_speed(const fs::path& path, double seconds) {
   }
   if (bytes == 0) return std::nullopt;
   return static_cast<double>(bytes) / (now_seconds() - start);
+}
+
+std::optional<double> measure_write_speed(const fs::path& folder, double seconds) try {
+  constexpr std::size_t most_stretches = 64;
+  const ScratchFolder scratch(folder);
+  const fs::path path = scratch.path() / "file";
+  const Descriptor file = open_file(path, O_WRONLY | O_CREAT);
+  // Some file systems would compress zeros.
+  std::vector<std::uint64_t> words(write_back_bytes / sizeof(std::uint64_t));
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] = CounterRandom(0)(i);
+
+  // The page cache takes in a moment what a slow disk needs many seconds for, so the batches start small and double.
+  const double last_start = now_seconds() + seconds / 2;
+  std::size_t written = 0;
+  for (std::size_t stretches = 1;; stretches *= 2) {
+    const double start = now_seconds();
+    for (std::size_t i = 0; i < stretches; ++i, written += write_back_bytes) {
+      write_all(file, std::as_bytes(std::span(words)), path);
+      start_write_back(file.get(), written, written + write_back_bytes);
+    }
+    if (fdatasync(file.get()) != 0) return std::nullopt;
+    const double end = now_seconds();
+    if (end > last_start || stretches == most_stretches)
+      return static_cast<double>(stretches * write_back_bytes) / (end - start);
+  }
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 }  // namespace breakeven
