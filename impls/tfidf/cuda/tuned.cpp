@@ -1,6 +1,4 @@
 // The tuned CUDA engine takes each chunk through the first four stages, and the whole corpus through the fifth.
-#include <optional>
-
 #include "harness/runtime/cuda/scopes.hpp"
 #include "harness/runtime/parallel.hpp"
 #include "impls/tfidf/core/backends.hpp"
@@ -41,7 +39,7 @@ class TunedEngine final : public DeviceEngine {
         vocabulary_(state_, rules_.view()),
         counter_(state_, block_threads(options.tuned.row_threads, 0, "row_threads"), options.tuned.row_slots,
                  places_a_token(options.ngrams)),
-        store_(state_),
+        store_(state_, copier_),
         writer_(state_) {}
 
   std::size_t row_store_bytes() const override { return store_.host_bytes(); }
@@ -232,8 +230,7 @@ class TunedEngine final : public DeviceEngine {
     const DeviceScope scope(device_);
     if (!store_.has_parked()) {
       if (options_.tuned.pins_result) return download(make_matrix(), matrix_, state_.stream);
-      if (!staged_download_) staged_download_.emplace(options_.threads);
-      return (*staged_download_)(make_matrix(), matrix_, state_.stream);
+      return download_staged(make_matrix(), matrix_, copier_, state_.stream);
     }
     store_.park(documents_, matrix_);
     download_terms(order_terms(), matrix_, state_.stream);
@@ -248,13 +245,13 @@ class TunedEngine final : public DeviceEngine {
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};
+  StagedCopier copier_{options_.threads};
   Tokenizer tokenizer_;
   Vocabulary vocabulary_;
   RowCounter counter_;
   RowStore store_;
   MatrixWriter writer_;
   DeviceReweigher reweigher_;
-  std::optional<StagedDownload> staged_download_;
   /// It has terms only.
   Matrix pruned_;
 };

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/runtime/pipeline.hpp"
+#include "impls/tfidf/cuda/tuned_copier.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {
@@ -10,7 +10,7 @@ namespace breakeven::tfidf {
 /// Keeps raw rows until the frequencies are final. Those that outgrow the GPU wait in the host matrix's own arrays.
 class RowStore {
  public:
-  explicit RowStore(EngineState& state) : state_(state) {}
+  RowStore(EngineState& state, StagedCopier& copier) : state_(state), copier_(copier) {}
 
   void clear();
 
@@ -37,7 +37,14 @@ class RowStore {
     std::size_t entries;
   };
 
+  /// Into the array's end, from `first` on. The two types are of one size.
+  template <class Host, class Device>
+  void fetch_at(HostArray<Host>& array, std::size_t first, const Device* source, std::size_t count);
+  template <class Device, class Host>
+  Device* bring_back(DeviceArray<Device>& array, const Host* source, std::size_t count);
+
   EngineState& state_;
+  StagedCopier& copier_;
   DeviceArray<std::uint32_t> terms_;
   DeviceArray<std::uint32_t> counts_;
   DeviceArray<std::uint64_t> starts_;
@@ -47,20 +54,8 @@ class RowStore {
   std::size_t parked_entries_ = 0;
 };
 
-/// Brings matrices to memory that is not pinned, through small pinned buffers on several threads.
-class StagedDownload {
- public:
-  explicit StagedDownload(int threads);
-
-  /// Waits for the stream, and for the copy.
-  void operator()(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream);
-
- private:
-  template <class T>
-  void fetch(HostArray<T>& array, const T* source, std::size_t count);
-
-  StagedPipeline pipeline_;
-};
+/// Brings a matrix to memory that is not pinned. Waits for the stream, and for the copy.
+void download_staged(const DeviceMatrix& source, Matrix& destination, StagedCopier& copier, cudaStream_t stream);
 
 void download_terms(const DeviceMatrix& source, Matrix& destination, cudaStream_t stream);
 

@@ -251,6 +251,13 @@ BOOST_AUTO_TEST_CASE(a_result_that_is_not_pinned_comes_in_many_chunks) {
   matches_oracle({distinct_words(0, 400'000), distinct_words(300'000, 400'000), "one"}, tuned({.pins_result = false}));
 }
 
+// An eighth of this memory holds a million entries, which the corpus has twice over.
+BOOST_AUTO_TEST_CASE(rows_that_wait_on_the_host_travel_in_many_chunks) {
+  Names documents{"one"};
+  for (const std::size_t first : {0, 1, 300'000, 7, 11}) documents.push_back(distinct_words(first, 400'001));
+  matches_oracle(documents, tuned({.device_bytes = 64 << 20}));
+}
+
 BOOST_AUTO_TEST_CASE(similarity_outgrows_shared_memory) { finds_similar_documents(Backend::cuda, 8000); }
 
 BOOST_AUTO_TEST_CASE(the_tuned_search_gives_the_plain_ones_result) { matches_the_plain_search(Backend::cuda, 240); }

@@ -1,0 +1,59 @@
+#include "impls/tfidf/cuda/tuned_copier.hpp"
+
+#include "harness/runtime/parallel.hpp"
+#include "impls/tfidf/core/phases.hpp"
+
+namespace breakeven::tfidf {
+namespace {
+
+constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
+constexpr int lanes = 2;
+
+StagedPipeline& made(std::optional<StagedPipeline>& pipeline, const StagedPipeline::Shape& shape) {
+  if (pipeline) return *pipeline;
+  return pipeline.emplace(shape, StagedPipeline::Labels{phases::dma, phases::dma, phases::dma, phases::dma});
+}
+
+template <class Byte>
+std::span<Byte> chunk_of(Byte* all, std::size_t bytes, std::size_t index) {
+  const std::size_t first = index * chunk_bytes;
+  return {all + first, std::min(bytes - first, chunk_bytes)};
+}
+
+}  // namespace
+
+void StagedCopier::download(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+  const auto locate = [&](std::size_t index) {
+    return StagedPipeline::Chunk{.output = chunk_of(static_cast<std::byte*>(to), bytes, index)};
+  };
+  const auto find_on_gpu = [&](std::size_t index, std::byte* /*lane*/, cudaStream_t /*lane_stream*/) {
+    return chunk_of(static_cast<const std::byte*>(from), bytes, index).data();
+  };
+  synchronize(stream);
+  made(downloads_, {.output_bytes = chunk_bytes, .lanes = lanes, .threads = threads_})
+      .run({.chunks = divide_up(bytes, chunk_bytes),
+            .stage_input = false,
+            .stage_output = true,
+            .locate = locate,
+            .process = find_on_gpu});
+}
+
+void StagedCopier::upload(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+  const auto locate = [&](std::size_t index) {
+    return StagedPipeline::Chunk{.input = chunk_of(static_cast<const std::byte*>(from), bytes, index)};
+  };
+  const auto put_in_place = [&](std::size_t index, std::byte* lane, cudaStream_t lane_stream) -> const std::byte* {
+    const std::span place = chunk_of(static_cast<std::byte*>(to), bytes, index);
+    copy_async(place.data(), lane, place.size(), lane_stream);
+    return nullptr;
+  };
+  synchronize(stream);
+  made(uploads_, {.input_bytes = chunk_bytes, .device_bytes = chunk_bytes, .lanes = lanes, .threads = threads_})
+      .run({.chunks = divide_up(bytes, chunk_bytes),
+            .stage_input = true,
+            .stage_output = false,
+            .locate = locate,
+            .process = put_in_place});
+}
+
+}  // namespace breakeven::tfidf
