@@ -133,14 +133,15 @@ double latest_end(const Scopes& scopes, double now, double deadline) {
 }
 
 Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start,
-                    std::optional<Scope> focus) {
+                    std::optional<Focus> focus) {
   // Files must be written, and each fresh process waits for a CUDA context: these get fewer sizes.
   std::vector<Ladder> ladders{{{Scope::resident, Scope::end_to_end}, 1, 8, 0.45},
                               {{Scope::files, Scope::cold, Scope::command}, file_start, 32, 0.65}};
   for (Ladder& ladder : ladders)
-    std::erase_if(ladder.scopes, [&](Scope scope) { return !contains(scopes, scope) || scope == focus; });
-  if (focus && contains(scopes, *focus))
-    ladders.insert(ladders.begin(), {{*focus}, *focus >= Scope::files ? file_start : 1, 8, 0.7});
+    std::erase_if(ladder.scopes,
+                  [&](Scope scope) { return !contains(scopes, scope) || (focus && scope == focus->scope); });
+  if (focus && contains(scopes, focus->scope))
+    ladders.insert(ladders.begin(), {{focus->scope}, focus->scope >= Scope::files ? file_start : 1, focus->step, 0.7});
   std::erase_if(ladders, [](const Ladder& ladder) { return ladder.scopes.empty(); });
   if (ladders.size() == 1) ladders.front().share = 0.75;
 

@@ -24,9 +24,16 @@ class Testbed {
 /// When a trial that starts `now` is given up, so that it can be cleared away by `deadline`.
 double latest_end(const Scopes& scopes, double now, double deadline);
 
+/// A scope that is climbed first and alone, with most of the time.
+struct Focus {
+  Scope scope;
+  /// The largest factor between two of its sizes.
+  double step;
+};
+
 /// Climbs from `smallest`, narrows each break-even down, and climbs on for as long as time allows. The scopes that read
-/// files start at `file_start` times that size. A `focus` is climbed first and alone, with most of the time.
+/// files start at `file_start` times that size.
 Trials search_sizes(Testbed& testbed, const Scopes& scopes, double smallest, double deadline, double file_start = 256,
-                    std::optional<Scope> focus = {});
+                    std::optional<Focus> focus = {});
 
 }  // namespace breakeven

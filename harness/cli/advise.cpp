@@ -65,7 +65,7 @@ class AdviseCommand final : public Command {
   }
 
   /// The scope that gets most of the time, if the user has asked about a job.
-  std::optional<Scope> focus_of(const JobRequest& job, const Scopes& offered) const {
+  std::optional<Scope> judged_scope(const JobRequest& job, const Scopes& offered) const {
     if (job.scope && !contains(offered, *job.scope)) {
       Names names;
       for (const Scope scope : offered) names.emplace_back(name_of(scope));
@@ -87,11 +87,15 @@ class AdviseCommand final : public Command {
     deadline -= 2;  // a worker is given up within a second, and takes a moment to end
     WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr,
                             deadline);
-    const std::optional<Scope> focus = focus_of(job, testbed.scopes());
+    job.scope = judged_scope(job, testbed.scopes());
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
     // Four mebibytes, or a thousand documents.
     const double file_start = workload.description().size_axis()->kind == Axis::Kind::bytes ? 1024 : 4;
+    // A command that trains takes more epochs on more documents, so a large step would overrun its forecast.
+    const bool trains = job.scope == Scope::command && workload.description().tool_trains;
+    std::optional<Focus> focus;
+    if (job.scope) focus = {*job.scope, trains ? 4.0 : 8.0};
     advice.trials = search_sizes(testbed, testbed.scopes(), testbed.smallest_size(), deadline, file_start, focus);
     const auto was_measured = [&](Setup setup) {
       return !trials_of(advice.trials, setup).empty() || !disturbed_sizes(advice.trials, setup).empty();
@@ -116,7 +120,6 @@ class AdviseCommand final : public Command {
     advice.whole_size = testbed.whole_size();
     const double gpu_bytes = (reference ? reference->machine() : advice.machine).at("gpu").at("free_bytes");
     advice.criteria = judge_criteria(advice.trials, {gpu_bytes, ceilings.get<Ceilings>()});
-    job.scope = focus;
     const Capacities memory{advice.machine.at("memory_bytes"), gpu_bytes, static_cast<double>(dirty_page_limit())};
     advice.recommendation = recommend(job, advice.trials, testbed, memory);
     return testbed.failures();
