@@ -76,6 +76,17 @@ Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size
   return job;
 }
 
+void level_off_training(Trial& job, const Trial& level) {
+  for (double MedianEstimate::*bound : {&MedianEstimate::median, &MedianEstimate::low, &MedianEstimate::high}) {
+    const auto rise = [&](std::size_t side) {
+      return job.timings[side].seconds.*bound - level.timings[side].seconds.*bound;
+    };
+    const double reading = std::min(rise(0), rise(1));
+    for (const std::size_t side : {0, 1})
+      job.timings[side].seconds.*bound = level.timings[side].seconds.*bound + reading;
+  }
+}
+
 double extrapolation_doubt(double reach, double factor) {
   return std::pow(factor, std::max(0.0, std::log(reach) / std::log(16)));
 }

@@ -20,6 +20,11 @@ using Growth = std::function<double(Backend side, double size)>;
 /// at most a quarter of its size, which keeps the fixed costs apart from those that grow.
 Trial forecast(const std::vector<const Trial*>& trials, Setup setup, double size, const Growth& growth = {});
 
+/// Revises the times of a forecast for a job that lies beyond `level`, the forecast for the size at which training
+/// stops growing. From there on only reading grows. The host reads for both sides, so both get the lesser of their two
+/// rises.
+void level_off_training(Trial& job, const Trial& level);
+
 /// How far off a time may be that is extrapolated to `reach` times the largest measured size, if it may be off by
 /// `factor` for each 16 times.
 double extrapolation_doubt(double reach, double factor);

@@ -64,6 +64,10 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
     return own ? own(side, job.setup.scope, size) : size;
   };
   Trial scaled = forecast(trials, job.setup, job.size, growth);
+  if (const std::optional<double> at = testbed.description().training_levels_off_at; at && job.setup == command) {
+    const double level = std::max(*at, job.largest_measured);
+    if (job.size > level) level_off_training(scaled, forecast(trials, job.setup, level, growth));
+  }
   testbed.estimate_gpu(scaled);
   const auto outlook_of = [&](const Timing& timing, const Timing& largest) {
     // A tool that streams holds no more for a larger input.

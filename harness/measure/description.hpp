@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -163,6 +164,8 @@ struct Description {
   bool tool_streams = false;
   /// Its tool trains until it stops gaining, which takes longer on some inputs than on others.
   bool tool_trains = false;
+  /// The size beyond which that training takes no longer, if there is one.
+  std::optional<double> training_levels_off_at;
   /// What `advise` measures with, as KEY=VALUE, where the axes' defaults are not typical of real use.
   Names advice_settings;
   /// What a reader must know of the times that they give, as a sentence.

@@ -11,6 +11,17 @@ using namespace breakeven;
 
 namespace {
 
+Trial command_trial(double size, double on_cpu, double on_gpu, const Traffic& traffic = {}) {
+  Trial trial{.size = size};
+  for (const auto& [backend, seconds] : {std::pair(Backend::omp, on_cpu), std::pair(Backend::cuda, on_gpu)}) {
+    trial.timings.push_back({.backend = backend,
+                             .setup = {Scope::command},
+                             .seconds = {seconds, seconds, seconds},
+                             .work = {.traffic = traffic}});
+  }
+  return trial;
+}
+
 /// The upper end of the CPU's interval over its median, at 16 times the largest of two exact trials.
 double doubt_of(const Workload& workload, const Names& settings, Setup setup) {
   const WorkloadTestbed testbed(workload, settings, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
@@ -25,21 +36,24 @@ double doubt_of(const Workload& workload, const Names& settings, Setup setup) {
   return job.cpu.seconds.high / job.cpu.seconds.median;
 }
 
+/// A job for `ssi train`, whose two trials take 10 microseconds a document on the GPU, and ten times that on the CPU.
+Recommendation training_job(double largest_measured, double size) {
+  const auto workload = ssi::make_workload();
+  const WorkloadTestbed testbed(*workload, {}, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
+  Trials trials;
+  for (const double documents : {largest_measured / 4, largest_measured})
+    trials.push_back(command_trial(documents, documents / 1e4, documents / 1e5));
+  const JobRequest request{.size = size, .prices = {.cpu = 1, .gpu = 4}};
+  return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, 1e15}));
+}
+
 /// A job of 1,000 GB, whose trials take 1 s a GB on the CPU and 0.1 s on the GPU, and print twice their input.
 Recommendation printing_job(double dirty_pages) {
   const auto workload = tfidf::make_workload();
   const WorkloadTestbed testbed(*workload, {}, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
   Trials trials;
-  for (const double size : {1e8, 1e9}) {
-    Trial& trial = trials.emplace_back(Trial{.size = size});
-    for (const auto& [backend, seconds] :
-         {std::pair(Backend::omp, size / 1e9), std::pair(Backend::cuda, size / 1e10)}) {
-      trial.timings.push_back({.backend = backend,
-                               .setup = {Scope::command},
-                               .seconds = {seconds, seconds, seconds},
-                               .work = {.traffic = {.file_read = size, .file_write = 2 * size}}});
-    }
-  }
+  for (const double size : {1e8, 1e9})
+    trials.push_back(command_trial(size, size / 1e9, size / 1e10, {.file_read = size, .file_write = 2 * size}));
   const JobRequest request{.size = 1e12, .write_speed = 1e9};
   return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, dirty_pages}));
 }
@@ -54,6 +68,22 @@ BOOST_AUTO_TEST_CASE(only_a_command_that_trains_gets_the_wider_interval, *boost:
   BOOST_TEST(doubt_of(*trainer, {"scope=command"}, {Scope::command}) == 2.5);
   BOOST_TEST(doubt_of(*trainer, {}, {Scope::resident}) == 1.5);
   BOOST_TEST(doubt_of(*tfidf::make_workload(), {}, {Scope::command}) == 1.5);
+}
+
+BOOST_AUTO_TEST_CASE(only_reading_grows_once_training_has_levelled_off, *boost::unit_test::tolerance(1e-9)) {
+  const Recommendation below = training_job(20'000, 100'000);
+  BOOST_TEST(below.cpu.seconds.median == 10.0);
+  BOOST_TEST(below.gpu.seconds.median == 1.0);
+  BOOST_TEST(below.takes_gpu());
+
+  // The CPU is 12.6 s behind at 140,000 documents, and stays so.
+  const Recommendation beyond = training_job(20'000, 2e6);
+  BOOST_TEST(beyond.cpu.seconds.median == 32.6);
+  BOOST_TEST(beyond.gpu.seconds.median == 20.0);
+  BOOST_TEST(!beyond.takes_gpu());
+
+  BOOST_TEST(training_job(400'000, 300'000).cpu.seconds.median == 30.0);
+  BOOST_TEST(training_job(400'000, 2e6).cpu.seconds.median == 56.0);
 }
 
 BOOST_AUTO_TEST_CASE(output_that_the_cache_cannot_hold_waits_for_the_disk, *boost::unit_test::tolerance(1e-9)) {

@@ -169,6 +169,8 @@ Description describe_study() {
                  phases::to_host.name()},
       .takes_user_input = true,
       .tool_trains = true,
+      // An epoch then meets nine tenths of the most documents that it can, and the number of epochs has stopped rising.
+      .training_levels_off_at = 140'000,
       // Ten epochs, with a target that even chance meets, so that every part of a corpus gets the same training.
       .advice_settings = {"stop=target", "target=0.6", "most_epochs=20"},
       .advice_remark = "Unless --set changes it, these times are for ten epochs, and not for training to the end.",
