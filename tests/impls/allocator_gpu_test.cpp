@@ -121,7 +121,8 @@ BOOST_AUTO_TEST_CASE(tfidf_takes_all_from_it) {
 
 BOOST_AUTO_TEST_CASE(ssi_takes_all_from_it) {
   for (const ssi::Method method : {ssi::Method::paper, ssi::Method::tuned})
-    takes_all_from_it([&] { ssi::check_gradient({.backend = Backend::cuda, .method = method}); });
+    takes_all_from_it(
+        [&] { ssi::check_gradient({.backend = Backend::cuda, .method = method, .cuda = {.half = false}}); });
 }
 
 BOOST_AUTO_TEST_CASE(segment_takes_all_from_it) {
