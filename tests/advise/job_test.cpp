@@ -36,15 +36,19 @@ double doubt_of(const Workload& workload, const Names& settings, Setup setup) {
   return job.cpu.seconds.high / job.cpu.seconds.median;
 }
 
-/// A job for `ssi train`, whose two trials take 10 microseconds a document on the GPU, and ten times that on the CPU.
-Recommendation training_job(double largest_measured, double size) {
+Recommendation training_job(const Trials& trials, double size) {
   const auto workload = ssi::make_workload();
   const WorkloadTestbed testbed(*workload, {}, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
+  const JobRequest request{.size = size, .prices = {.cpu = 1, .gpu = 4}};
+  return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, 1e15}));
+}
+
+/// Its two trials take 10 microseconds a document on the GPU, and ten times that on the CPU.
+Recommendation training_job(double largest_measured, double size) {
   Trials trials;
   for (const double documents : {largest_measured / 4, largest_measured})
     trials.push_back(command_trial(documents, documents / 1e4, documents / 1e5));
-  const JobRequest request{.size = size, .prices = {.cpu = 1, .gpu = 4}};
-  return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, 1e15}));
+  return training_job(trials, size);
 }
 
 /// A job of 1,000 GB, whose trials take 1 s a GB on the CPU and 0.1 s on the GPU, and print twice their input.
@@ -84,6 +88,18 @@ BOOST_AUTO_TEST_CASE(only_reading_grows_once_training_has_levelled_off, *boost::
 
   BOOST_TEST(training_job(400'000, 300'000).cpu.seconds.median == 30.0);
   BOOST_TEST(training_job(400'000, 2e6).cpu.seconds.median == 56.0);
+}
+
+// These times were measured on an H200 and 16 threads. A straight line gives the CPU 94 s, and so favours the GPU.
+BOOST_AUTO_TEST_CASE(a_forecast_of_training_comes_near_the_real_commands) {
+  const Recommendation job = training_job(
+      {command_trial(4096, 0.493, 0.331), command_trial(16'384, 2.515, 0.741), command_trial(32'768, 5.675, 1.082)},
+      524'288);
+  for (const auto& [forecast, real] : {std::pair(job.cpu.seconds, 25.1), std::pair(job.gpu.seconds, 13.6)}) {
+    BOOST_TEST(forecast.median < 1.5 * real);
+    BOOST_TEST(forecast.median > real / 1.5);
+  }
+  BOOST_TEST(!job.takes_gpu());
 }
 
 BOOST_AUTO_TEST_CASE(output_that_the_cache_cannot_hold_waits_for_the_disk, *boost::unit_test::tolerance(1e-9)) {

@@ -123,6 +123,8 @@ BOOST_AUTO_TEST_CASE(ssi_takes_all_from_it) {
   for (const ssi::Method method : {ssi::Method::paper, ssi::Method::tuned})
     takes_all_from_it(
         [&] { ssi::check_gradient({.backend = Backend::cuda, .method = method, .cuda = {.half = false}}); });
+  // The default has buffers of its own for its halves, which are too coarse for that check.
+  takes_all_from_it([] { ssi::check_odd_corpora({.backend = Backend::cuda}, 400, 3, 2e-3); });
 }
 
 BOOST_AUTO_TEST_CASE(segment_takes_all_from_it) {
