@@ -128,7 +128,7 @@ std::variant<Recommendation, std::string> recommend(const JobRequest& request, c
   const bool needs_reading = *setup == command && testbed.reads_otherwise() && !testbed.reading_times(Backend::omp);
   const bool needs_size = !bytes_a_unit && (request.is_size_on_disk || !request.size);
   if (needs_reading || needs_size)
-    return "the input is not plain text, so all of it must be timed; give a smaller sample, or a larger --budget";
+    return "the whole input must be timed, to learn what reading it costs; give a smaller sample, or a larger --budget";
 
   if (request.size) {
     job.size = request.is_size_on_disk ? *request.size / *bytes_a_unit : *request.size;
