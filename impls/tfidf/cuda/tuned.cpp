@@ -245,7 +245,7 @@ class TunedEngine final : public DeviceEngine {
   DeviceRules rules_;
   EngineState state_;
   StagedPipeline pipeline_{upload_lanes, options_.threads, phases::dma};
-  StagedCopier copier_{options_.threads};
+  StagedCopier copier_{options_.threads, phases::dma};
   Tokenizer tokenizer_;
   Vocabulary vocabulary_;
   RowCounter counter_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "impls/tfidf/cuda/tuned_copier.hpp"
+#include "harness/runtime/cuda/staged_copier.hpp"
 #include "impls/tfidf/cuda/tuned_matrix.hpp"
 
 namespace breakeven::tfidf {

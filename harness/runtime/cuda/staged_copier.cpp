@@ -1,23 +1,22 @@
-#include "impls/tfidf/cuda/tuned_copier.hpp"
+#include "harness/runtime/cuda/staged_copier.hpp"
 
 #include "harness/runtime/parallel.hpp"
-#include "impls/tfidf/core/phases.hpp"
 
-namespace breakeven::tfidf {
+namespace breakeven {
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
-constexpr int lanes = 2;
+constexpr std::size_t copied_chunk_bytes = std::size_t{1} << 20;
+constexpr int copying_lanes = 2;
 
-StagedPipeline& made(std::optional<StagedPipeline>& pipeline, const StagedPipeline::Shape& shape) {
-  if (pipeline) return *pipeline;
-  return pipeline.emplace(shape, StagedPipeline::Labels{phases::dma, phases::dma, phases::dma, phases::dma});
+StagedPipeline& made(std::optional<StagedPipeline>& pipeline, const StagedPipeline::Shape& shape,
+                     const StagedPipeline::Labels& labels) {
+  return pipeline ? *pipeline : pipeline.emplace(shape, labels);
 }
 
 template <class Byte>
 std::span<Byte> chunk_of(Byte* all, std::size_t bytes, std::size_t index) {
-  const std::size_t first = index * chunk_bytes;
-  return {all + first, std::min(bytes - first, chunk_bytes)};
+  const std::size_t first = index * copied_chunk_bytes;
+  return {all + first, std::min(bytes - first, copied_chunk_bytes)};
 }
 
 }  // namespace
@@ -30,8 +29,8 @@ void StagedCopier::download(void* to, const void* from, std::size_t bytes, cudaS
     return chunk_of(static_cast<const std::byte*>(from), bytes, index).data();
   };
   synchronize(stream);
-  made(downloads_, {.output_bytes = chunk_bytes, .lanes = lanes, .threads = threads_})
-      .run({.chunks = divide_up(bytes, chunk_bytes),
+  made(downloads_, {.output_bytes = copied_chunk_bytes, .lanes = copying_lanes, .threads = threads_}, labels_)
+      .run({.chunks = divide_up(bytes, copied_chunk_bytes),
             .stage_input = false,
             .stage_output = true,
             .locate = locate,
@@ -48,12 +47,17 @@ void StagedCopier::upload(void* to, const void* from, std::size_t bytes, cudaStr
     return nullptr;
   };
   synchronize(stream);
-  made(uploads_, {.input_bytes = chunk_bytes, .device_bytes = chunk_bytes, .lanes = lanes, .threads = threads_})
-      .run({.chunks = divide_up(bytes, chunk_bytes),
+  made(uploads_,
+       {.input_bytes = copied_chunk_bytes,
+        .device_bytes = copied_chunk_bytes,
+        .lanes = copying_lanes,
+        .threads = threads_},
+       labels_)
+      .run({.chunks = divide_up(bytes, copied_chunk_bytes),
             .stage_input = true,
             .stage_output = false,
             .locate = locate,
             .process = put_in_place});
 }
 
-}  // namespace breakeven::tfidf
+}  // namespace breakeven
