@@ -13,6 +13,10 @@ constexpr double validation_share = 0.1;
 // The rate is halved after so many epochs without a gain, and training ends where it would be halved once too often.
 constexpr std::size_t patience = 8;
 constexpr int most_halvings = 2;
+// With many topics, the learnt score starts on a plateau. Its gains there are smaller than the noise, and at a lower
+// rate it would never leave. It has left once it errs less than the cosine, and less than half as often as chance.
+constexpr std::size_t plateau_patience = 64;
+constexpr double plateau_error = 0.25;
 
 }  // namespace
 
@@ -41,8 +45,10 @@ Fit fit(Index& index, std::span<const Link> all_links, const Options& options, s
   index.model = Model(index.documents.terms(), options.dimensions);
 
   Fit result{};
-  double best_error = error_of(cosine);
+  const double cosine_error = error_of(cosine);
+  double best_error = cosine_error;
   double best_learnt_error = 1;
+  const auto is_on_plateau = [&] { return best_learnt_error >= std::min(cosine_error, plateau_error); };
   std::size_t last_gain = 0;
   float rate = options.rate;
   int halvings = 0;
@@ -50,12 +56,16 @@ Fit fit(Index& index, std::span<const Link> all_links, const Options& options, s
     trainer->train();
     const std::vector<float> learnt = trainer->leads(validation);
     const Blend blended = choose_blend(cosine, learnt, validation.links());
-    Epoch epoch{++result.epochs, blended.error, error_of(learnt), error_of(cosine), 0};
+    Epoch epoch{++result.epochs, blended.error, error_of(learnt), cosine_error, 0};
     if (!std::isfinite(loss_of(learnt, options.margin))) {
       epoch.restart_rate = rate /= 4;
       trainer->reset();
       trainer->set_rate(rate);
       halvings = 0;
+      best_learnt_error = 1;
+      last_gain = result.epochs;
+    } else if (is_on_plateau() && epoch.learnt_error < best_learnt_error) {
+      best_learnt_error = epoch.learnt_error;
       last_gain = result.epochs;
     }
     if (blended.error < best_error) {
@@ -64,12 +74,7 @@ Fit fit(Index& index, std::span<const Link> all_links, const Options& options, s
       index.learnt_weight = blended.weight;
       last_gain = result.best_epoch = result.epochs;
     }
-    // Until the learnt score helps at all, its own progress is reason to go on.
-    if (result.best_epoch == 0 && error_of(learnt) < best_learnt_error) {
-      best_learnt_error = error_of(learnt);
-      last_gain = result.epochs;
-    }
-    if (result.epochs >= last_gain + patience) {
+    if (result.epochs >= last_gain + (halvings == 0 && is_on_plateau() ? plateau_patience : patience)) {
       trainer->set_rate(std::ldexp(rate, -++halvings));
       last_gain = result.epochs;
     }

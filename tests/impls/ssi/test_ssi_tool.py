@@ -100,6 +100,24 @@ def test_it_learns_on_the_gpu_and_after_diverging(breakeven, tmp_path, options):
     assert json.loads(breakeven.ok("ssi", "evaluate", "--model", "m.st", "--json").stdout)["ssi"]["error"] < 0.2
 
 
+@pytest.mark.parametrize("backend", ["omp", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_training_outlasts_the_plateau_of_many_topics(breakeven, tmp_path, backend):
+    """Each link leads to its own topic or the next two. Seven eighths of the words are noise, so learning starts late."""
+    documents, topics, words = 20_000, 2000, 8000
+    chance = numpy.random.default_rng(1)
+    topical = chance.integers(words, size=(topics, 100))
+    texts = ([*chance.choice(topical[d % topics], 10), *chance.integers(words, size=70)] for d in range(documents))
+    (tmp_path / "docs").write_text("".join(" ".join(f"w{word}" for word in text) + "\n" for text in texts))
+    sources = numpy.arange(documents).repeat(5)
+    steps = chance.integers(3, size=len(sources)) + topics * chance.integers(documents // topics, size=len(sources))
+    numpy.savetxt(tmp_path / "links.tsv", numpy.c_[sources, (sources + steps) % documents] + 1, "%d", "\t")
+
+    breakeven.ok(*TRAIN[:-1], 64, "--lines", "--backend", backend)
+    report = json.loads(breakeven.ok("ssi", "evaluate", "--model", "m.st", "--json").stdout)
+    assert report["cosine"]["error"] > 0.4
+    assert report["ssi"]["error"] < 0.3
+
+
 def test_cuda_without_a_gpu_is_refused(breakeven, tmp_path):
     write_corpus(tmp_path)
     assert "--backend cuda: " in breakeven.refusal(*TRAIN, "--backend", "cuda", env=NO_GPU)
