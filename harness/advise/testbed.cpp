@@ -216,13 +216,15 @@ Trial WorkloadTestbed::run(const std::vector<Case>& cases, bool trains, double b
   return trial;
 }
 
-void WorkloadTestbed::time_reading(bool trains) {
+void WorkloadTestbed::time_reading(const Trial& latest, bool trains) {
   // The difference of these times is multiplied by the job's size, so they get more repetitions than others.
   const double budget = std::min(1.5, (deadline_ - now()) / 20);
+  // Training is timed only once in any case, so a trial of the whole input already has its times on plain text.
+  const bool has_plain_times = trains && latest.size == whole_;
   std::vector<Case> cases;
   for (Case c : cases_at(whole_.value(), {Scope::command})) {
     if (!c.values.contains(reads_axis_name) || !admission_.obstacle(c).empty()) continue;
-    cases.push_back(c);
+    if (!has_plain_times) cases.push_back(c);
     c.values[reads_axis_name] = "given";
     cases.push_back(c);
   }
@@ -231,6 +233,7 @@ void WorkloadTestbed::time_reading(bool trains) {
   interrupt_at(latest_end({Scope::command}, now(), deadline_));
   try {
     reading_ = run(cases, trains, budget);
+    if (has_plain_times) std::ranges::copy(latest.timings, std::back_inserter(reading_->timings));
   } catch (const Interrupted& interrupt) {
     if (interrupt.signal != SIGALRM) throw;
   }
@@ -295,7 +298,7 @@ std::optional<Trial> WorkloadTestbed::measure(double size, const Scopes& scopes)
     sequential_limit_ = std::min(sequential_limit_, size);
   if (whole_ && !reading_ && contains(scopes, Scope::command) && reads_otherwise()) {
     const double start = now();
-    time_reading(trains);
+    time_reading(trial, trains);
     trial.aside_seconds = now() - start;
   }
   estimate_gpu(trial);

@@ -56,7 +56,7 @@ class WorkloadTestbed final : public Testbed {
   std::vector<Case> cases_at(double size, const Scopes& scopes) const;
   /// `budget` is the seconds for which each case is repeated.
   Trial run(const std::vector<Case>& cases, bool trains, double budget = 0.05);
-  void time_reading(bool trains);
+  void time_reading(const Trial& latest, bool trains);
 
   const Axis& size_axis_;
   Context context_;
