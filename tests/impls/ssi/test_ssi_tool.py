@@ -102,7 +102,7 @@ def test_it_learns_on_the_gpu_and_after_diverging(breakeven, tmp_path, options):
 
 @pytest.mark.parametrize("backend", ["omp", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_training_outlasts_the_plateau_of_many_topics(breakeven, tmp_path, backend):
-    """Each link leads to its own topic or the next two. Seven eighths of the words are noise, so learning starts late."""
+    """Each link leads to its own topic or the next two. Most words are noise, so learning starts late."""
     documents, topics, words = 20_000, 2000, 8000
     chance = numpy.random.default_rng(1)
     topical = chance.integers(words, size=(topics, 100))
