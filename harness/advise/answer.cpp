@@ -132,6 +132,9 @@ std::string advice_text(const Advice& advice) {
   }
   text += "\n" + table_text(advice);
   if (std::ranges::any_of(advice.trials, &Trial::is_repeated)) text += "Larger sizes than the input's repeat it.\n";
+  if (!advice.unswept_scopes.empty())
+    text +=
+        fmt::format("The reference run has no GPU times over a range of sizes for: {}.\n", join(advice.unswept_scopes));
   text += disturbance_text(advice) + "\n";
   for (const Criterion& criterion : advice.criteria)
     text += fmt::format("{} {}.\n", criterion.question, criterion_text(criterion, axis));

@@ -16,6 +16,8 @@ struct Advice {
   Json machine;
   /// The machine whose GPU stands in for the missing one, or null.
   Json reference_machine;
+  /// The scopes that its run cannot estimate.
+  Names unswept_scopes;
   Trials trials;
   std::vector<Criterion> criteria;
   /// Or the reason why there is none.

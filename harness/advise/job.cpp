@@ -57,8 +57,16 @@ bool shows_steady_speed(const std::vector<const Trial*>& trials, Setup setup, do
          (!testbed.measures_gpu() || has_outgrown_start(trials, setup, Backend::cuda));
 }
 
-void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials, const WorkloadTestbed& testbed,
-                    const Capacities& memory) {
+/// A saved file is synced, and printed output waits only once the page cache is full. The trials have synced theirs, so
+/// that counts again only on a disk that the user names, or if the job is too large for the cache.
+double waiting_output(const Traffic& moved, const JobRequest& request, const Capacities& memory) {
+  const bool fits_cache = moved.file_write + moved.file_sync <= memory.dirty_pages;
+  if (fits_cache && !request.write_speed) return 0;
+  return std::max(moved.file_sync, moved.file_write + moved.file_sync - memory.dirty_pages);
+}
+
+void forecast_sides(Recommendation& job, const JobRequest& request, const std::vector<const Trial*>& trials,
+                    const WorkloadTestbed& testbed, const Capacities& memory) {
   const auto growth = [&](Backend side, double size) {
     const auto& own = testbed.description().advice_growth;
     return own ? own(side, job.setup.scope, size) : size;
@@ -82,8 +90,7 @@ void forecast_sides(Recommendation& job, const std::vector<const Trial*>& trials
   const bool is_streamed = job.setup.scope != Scope::resident && testbed.description().tool_streams;
   job.gpu.device_bytes = testbed.device_bytes(job.setup, is_streamed ? std::min(job.size, largest.size) : job.size);
   job.gpu.device_capacity = memory.device;
-  const Traffic& moved = scaled.fastest_cpu(job.setup)->work.traffic;
-  job.waiting_output_bytes = std::max(0.0, moved.file_write + moved.file_sync - memory.dirty_pages);
+  job.waiting_output_bytes = waiting_output(scaled.fastest_cpu(job.setup)->work.traffic, request, memory);
 
   if (job.setup == command) job.reading = testbed.reading_times(Backend::omp);
   if (job.reading) {
@@ -144,7 +151,7 @@ std::variant<Recommendation, std::string> recommend(const JobRequest& request, c
   const bool has_files = setup->scope >= Scope::files || !testbed.user_input().empty();
   if (bytes_a_unit && has_files) job.disk_bytes = std::round(job.size * *bytes_a_unit);
 
-  forecast_sides(job, trials, testbed, memory);
+  forecast_sides(job, request, trials, testbed, memory);
   allow_for_reading(job, request, testbed.user_input());
   if (job.outgrows_cache() && !job.read_speed)
     return "the job outgrows the page cache, and the speed of the input's disk cannot be measured; give --read-speed";

@@ -44,7 +44,7 @@ struct Recommendation {
   std::optional<double> disk_bytes;
   /// Bytes a second. It is known only if the input outgrows the page cache, and even then it may not be.
   std::optional<double> read_speed;
-  /// The part of the output that the page cache has no room for. If there is any, the disk's speed may be known.
+  /// The part of the output that must reach the disk before the job ends. If there is any, its speed may be known.
   double waiting_output_bytes = 0;
   std::optional<double> write_speed;
   /// The CPU's times on the user's sample, if that is not plain text.

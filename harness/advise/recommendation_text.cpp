@@ -30,12 +30,19 @@ std::string with_interval(const MedianEstimate& value, std::string (*format)(dou
   return low == high ? low : fmt::format("{} ({} to {})", format(value.median), low, high);
 }
 
+/// What a time leaves out, if it is not that of the whole command. It goes before "this job".
+std::string setting_of(Setup setup) {
+  if (setup.scope == Scope::command) return "";
+  if (setup.scope == Scope::end_to_end) return "in a warm process, without starting or files, ";
+  return fmt::format("in the scope {}, and not as a whole command, ", setup.name());
+}
+
 std::string sentence(const Recommendation& job) {
   const Outlook& chosen = job.takes_gpu() ? job.gpu : job.cpu;
   const Outlook& other = job.takes_gpu() ? job.cpu : job.gpu;
   const char* other_name = job.takes_gpu() ? "CPU" : "GPU";
-  std::string text =
-      fmt::format("{} the {}: ", job.is_clear() ? "Use" : "Probably use", job.takes_gpu() ? "GPU" : "CPU");
+  std::string text = fmt::format("{} the {}: {}", job.is_clear() ? "Use" : "Probably use",
+                                 job.takes_gpu() ? "GPU" : "CPU", setting_of(job.setup));
   const std::string ending = chosen.fits_host()
                                  ? "."
                                  : fmt::format("; it needs about {} of main memory, where this machine has {}.",
@@ -46,18 +53,20 @@ std::string sentence(const Recommendation& job) {
   }
 
   const bool both_wait = job.cpu.waits_for_disk && job.gpu.waits_for_disk;
+  const auto at_least = [](const Outlook& side) { return side.waits_for_disk ? "at least " : ""; };
   if (job.ground() == Ground::cost) {
+    const auto cost = [&](const Outlook& side) { return at_least(side) + digits(side.cost().value().median); };
     const std::string speed = both_wait ? "both wait for the disk"
                                         : fmt::format("the GPU is {} times as fast", digits(job.gpu_speed_up().median));
     text += fmt::format("this job costs {} on it and {} on the {}, as {} and the GPU's hour costs {} times as much",
-                        digits(chosen.cost().value().median), digits(other.cost().value().median), other_name, speed,
+                        cost(chosen), cost(other), other_name, speed,
                         digits(job.gpu.price.value() / job.cpu.price.value()));
   } else if (both_wait) {
     text +=
         fmt::format("this job takes at least {} on either, as both wait for the disk", duration(chosen.seconds.median));
   } else {
-    text += fmt::format("this job takes {} on it and {} on the {}", duration(chosen.seconds.median),
-                        duration(other.seconds.median), other_name);
+    text += fmt::format("this job takes {}{} on it and {}{} on the {}", at_least(chosen),
+                        duration(chosen.seconds.median), at_least(other), duration(other.seconds.median), other_name);
   }
   return text + (job.is_clear() ? "" : ", but the intervals allow the other answer") + ending;
 }
@@ -105,7 +114,7 @@ std::string remarks_text(const Recommendation& job) {
   }
   if (job.write_speed) {
     text += fmt::format(
-        "The output outgrows the page cache by {}. At {} GB/s, writing that takes {}; --write-speed sets another "
+        "Of the output, {} must wait for the disk. At {} GB/s, writing that takes {}; --write-speed sets another "
         "speed.\n",
         format_bytes(job.waiting_output_bytes), digits(*job.write_speed / 1e9),
         duration(job.waiting_output_bytes / *job.write_speed));
@@ -131,10 +140,10 @@ Json side_json(const Outlook& side) {
 }  // namespace
 
 std::string recommendation_text(const Recommendation& job, const Description& workload, bool is_gpu_estimated) {
-  const std::string remark = job.setup.scope == Scope::command ? "" : workload.advice_remark;
+  const bool has_remark = job.setup.scope != Scope::command && !workload.advice_remark.empty();
   const char* caveat = is_gpu_estimated ? " The GPU's figures are estimates, since none can be used here." : "";
-  return sentence(job) + caveat + "\n\n" + job_text(job, *workload.size_axis()) + sides_text(job) + remarks_text(job) +
-         (remark.empty() ? "" : remark + "\n");
+  return sentence(job) + (has_remark ? " " + workload.advice_remark : "") + caveat + "\n\n" +
+         job_text(job, *workload.size_axis()) + sides_text(job) + remarks_text(job);
 }
 
 Json recommendation_json(const Recommendation& job) {

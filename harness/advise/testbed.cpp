@@ -121,6 +121,11 @@ Scopes WorkloadTestbed::scopes() const {
   return shared;
 }
 
+bool WorkloadTestbed::lacks_reference(Scope scope) const {
+  const auto is_selected = [&](const Case& c) { return is_gpu(c) && c.scope == scope; };
+  return reference_ != nullptr && !reference_->covers(scope) && std::ranges::any_of(cases_, is_selected);
+}
+
 bool WorkloadTestbed::has_plain_input() const {
   const Case& c = cases_.front();
   if (user_input().empty() || !c.workload->has_plain_input(c, context_)) return false;

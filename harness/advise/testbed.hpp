@@ -25,6 +25,8 @@ class WorkloadTestbed final : public Testbed {
 
   /// Those that both sides offer.
   Scopes scopes() const;
+  /// Whether the scope is selected, and is missing from scopes() only because the reference run has no sweep of it.
+  bool lacks_reference(Scope scope) const;
   double smallest_size() const;
   std::string dataset() const { return cases_.front().dataset.base; }
 

@@ -65,18 +65,25 @@ class AdviseCommand final : public Command {
   }
 
   /// The scope that gets most of the time, if the user has asked about a job.
-  std::optional<Scope> judged_scope(const JobRequest& job, const Scopes& offered) const {
-    if (job.scope && !contains(offered, *job.scope)) {
-      Names names;
-      for (const Scope scope : offered) names.emplace_back(name_of(scope));
-      throw InputError(fmt::format("--scope: {} has no time here for both the CPU and the GPU; these have: {}",
-                                   name_of(*job.scope), names.empty() ? "none" : join(names)));
-    }
-    if (job.scope || !job_.is_given()) return job.scope;
-    for (const Scope scope : {Scope::command, Scope::end_to_end}) {
-      if (contains(offered, scope)) return scope;
-    }
-    return std::nullopt;
+  std::optional<Scope> judged_scope(const JobRequest& job, const WorkloadTestbed& testbed) const {
+    if (!job_.is_given()) return std::nullopt;
+    const Scopes offered = testbed.scopes();
+    // A warm process can give the opposite answer, so it never stands in for a command that merely lacks its times.
+    const bool has_command = contains(offered, Scope::command) || testbed.lacks_reference(Scope::command);
+    const Scope scope = job.scope.value_or(has_command ? Scope::command : Scope::end_to_end);
+    if ((job.read_speed || job.write_speed) && scope < Scope::files)
+      throw InputError(
+          fmt::format("--read-speed and --write-speed need a scope with files, and {} has none", name_of(scope)));
+    if (contains(offered, scope)) return scope;
+    if (!job.scope && !has_command) return std::nullopt;
+
+    Names names;
+    for (const Scope each : offered) names.emplace_back(name_of(each));
+    const char* reason = testbed.lacks_reference(scope)
+                             ? "there is no GPU here, and the reference run has not swept its sizes"
+                             : "it has no time here for both the CPU and the GPU";
+    throw InputError(fmt::format("the scope {} cannot be judged: {}; --scope can name: {}", name_of(scope), reason,
+                                 names.empty() ? "none" : join(names)));
   }
 
   /// Returns the cases that were wrong or failed.
@@ -87,7 +94,7 @@ class AdviseCommand final : public Command {
     deadline -= 2;  // a worker is given up within a second, and takes a moment to end
     WorkloadTestbed testbed(workload, cases_.settings(), context, advice.machine, reference ? &*reference : nullptr,
                             deadline);
-    job.scope = judged_scope(job, testbed.scopes());
+    job.scope = judged_scope(job, testbed);
     const Json ceilings = reference ? reference->ceilings() : probe_ceilings(context.device, Scale::smoke);
 
     // Four mebibytes, or a thousand documents.
@@ -116,6 +123,9 @@ class AdviseCommand final : public Command {
                  lacks_input ? "the end of the input" : "a scope");
 
     if (reference) advice.reference_machine = reference->machine();
+    for (const Setup setup : setups) {
+      if (testbed.lacks_reference(setup.scope)) add_once(advice.unswept_scopes, std::string(name_of(setup.scope)));
+    }
     advice.input = context.user_input.empty() ? testbed.dataset() : context.user_input.string();
     advice.whole_size = testbed.whole_size();
     const double gpu_bytes = (reference ? reference->machine() : advice.machine).at("gpu").at("free_bytes");

@@ -51,13 +51,16 @@ Recommendation training_job(double largest_measured, double size) {
   return training_job(trials, size);
 }
 
-/// A job of 1,000 GB, whose trials take 1 s a GB on the CPU and 0.1 s on the GPU, and print twice their input.
-Recommendation printing_job(double dirty_pages) {
+/// A job of 1,000 GB, whose trials take 1 s a GB on the CPU and 0.1 s on the GPU, and print or save twice their input.
+Recommendation writing_job(double dirty_pages, double Traffic::*output = &Traffic::file_write) {
   const auto workload = tfidf::make_workload();
   const WorkloadTestbed testbed(*workload, {}, {}, {{"gpu_obstacle", "none is needed"}}, nullptr, 0);
   Trials trials;
-  for (const double size : {1e8, 1e9})
-    trials.push_back(command_trial(size, size / 1e9, size / 1e10, {.file_read = size, .file_write = 2 * size}));
+  for (const double size : {1e8, 1e9}) {
+    Traffic moved{.file_read = size};
+    moved.*output = 2 * size;
+    trials.push_back(command_trial(size, size / 1e9, size / 1e10, moved));
+  }
   const JobRequest request{.size = 1e12, .write_speed = 1e9};
   return std::get<Recommendation>(recommend(request, trials, testbed, {1e15, 1e15, dirty_pages}));
 }
@@ -103,20 +106,28 @@ BOOST_AUTO_TEST_CASE(a_forecast_of_training_comes_near_the_real_commands) {
 }
 
 BOOST_AUTO_TEST_CASE(output_that_the_cache_cannot_hold_waits_for_the_disk, *boost::unit_test::tolerance(1e-9)) {
-  const Recommendation cached = printing_job(2.1e12);
+  const Recommendation cached = writing_job(2.1e12);
   BOOST_TEST(cached.cpu.seconds.median == 1000.0);
   BOOST_TEST(cached.gpu.seconds.median == 100.0);
   BOOST_TEST(!cached.write_speed.has_value());
   BOOST_TEST(cached.takes_gpu());
 
-  const Recommendation half = printing_job(1.5e12);
+  const Recommendation half = writing_job(1.5e12);
   BOOST_TEST(half.cpu.seconds.median == 1000.0);
   BOOST_TEST(half.gpu.seconds.median == 500.0);
 
-  const Recommendation waiting = printing_job(1e11);
+  const Recommendation waiting = writing_job(1e11);
   BOOST_TEST(waiting.cpu.seconds.median == 1900.0);
   BOOST_TEST(waiting.gpu.seconds.median == 1900.0);
   BOOST_TEST(!waiting.takes_gpu());
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_file_waits_for_the_disk_however_large_the_cache, *boost::unit_test::tolerance(1e-9)) {
+  for (const double dirty_pages : {1e11, 2.1e12}) {
+    const Recommendation job = writing_job(dirty_pages, &Traffic::file_sync);
+    BOOST_TEST(job.cpu.seconds.median == 2000.0);
+    BOOST_TEST(job.gpu.seconds.median == 2000.0);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(measuring_a_disk_leaves_nothing_on_it) {

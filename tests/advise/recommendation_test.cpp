@@ -118,6 +118,10 @@ BOOST_AUTO_TEST_CASE(a_slow_disk_takes_the_lead_away) {
     side->wait_for_disk(10);
   }
   BOOST_TEST(sentence_of(job) == "Use the CPU: this job takes at least 2.50 h on either, as both wait for the disk.");
+
+  job = job_priced(1, 2);
+  job.gpu.wait_for_disk(2700);
+  BOOST_TEST(sentence_of(job).starts_with("Use the CPU: this job costs 1.00 on it and at least 1.50 on the GPU"));
 }
 
 BOOST_AUTO_TEST_CASE(a_job_that_does_not_fit_says_so) {

@@ -50,9 +50,19 @@ def test_a_job_gets_its_times_its_costs_and_a_break_even_price(breakeven):
 
 def test_the_answer_opens_with_the_recommendation(breakeven):
     lines = advise(breakeven, "tfidf", *BRIEF[:3], "6", "--scope", "end-to-end", "--size", "8KiB").splitlines()
-    assert lines[0].startswith("Use the CPU: this job takes ")
+    assert lines[0].startswith("Use the CPU: in a warm process, without starting or files, this job takes ")
     assert lines[0].endswith(" on it and 1 s on the GPU. The GPU's figures are estimates, since none can be used here.")
     assert lines[2] == "The job is 8.00 KiB, in the scope end-to-end, pinned."
+
+
+def test_a_warm_process_does_not_stand_in_for_a_command(breakeven):
+    refusal = breakeven.refusal("advise", "ssi", "--price", "cpu=1,gpu=4", env=NO_GPU)
+    assert "the scope command cannot be judged: there is no GPU here" in refusal
+
+
+def test_scopes_that_the_reference_lacks_are_named(breakeven):
+    text = advise(breakeven, "tfidf", *BRIEF[:3], "6", "--scope", "end-to-end")
+    assert "no GPU times over a range of sizes for: resident, files, cold.\n" in text
 
 
 def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
@@ -68,7 +78,7 @@ def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
     ("arguments", "message"),
     [
         (["tfidf", "--price", "gpu=4"], "needs the CPU's price"),
-        (["tfidf", "--price", "cpu=0,70,gpu=4"], "--price cpu takes a number"),
+        (["tfidf", "--price", "cpu=0,70,gpu=4"], "with a decimal point"),
         (["tfidf", "--price", "cpu=1,5"], "such as cpu=0.70,gpu=4.00"),
         (["tfidf", "--price", "cpu=1,cpu=2"], "cpu twice"),
         (["tfidf", "--price", "cpu=1,gpu=nan"], "--price gpu takes a number"),
@@ -76,7 +86,8 @@ def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
         (["tfidf", "--size", "0"], "--size takes a size"),
         (["tfidf", "--read-speed", "500"], "such as 500MB/s"),
         (["tfidf", "--write-speed", "fast"], "--write-speed takes bytes a second"),
-        (["tfidf", "--scope", "cold"], "these have: "),
+        (["tfidf", "--scope", "cold"], "the reference run has not swept its sizes; --scope can name: "),
+        (["tfidf", "--scope", "end-to-end", "--read-speed", "1GB/s"], "need a scope with files"),
         (["tfidf", *sets(reads="given")], "times both ways"),
         (["ssi", "--size", "5GB"], "a size in bytes needs --input"),
     ],

@@ -13,10 +13,12 @@ constexpr double largest_job = 1e18;
 
 Prices parse_prices(const std::string& text) {
   Prices prices;
-  for (const std::string& part : split(text, ',')) {
+  const auto parts = split(text, ',');
+  if (!std::ranges::all_of(parts, [](const std::string& part) { return contains(part, '='); }))
+    throw InputError(
+        fmt::format("--price takes hourly prices with a decimal point, such as cpu=0.70,gpu=4.00, not '{}'", text));
+  for (const std::string& part : parts) {
     const std::size_t equals = part.find('=');
-    if (equals == std::string::npos)
-      throw InputError(fmt::format("--price takes hourly prices such as cpu=0.70,gpu=4.00, not '{}'", text));
     const std::string side = part.substr(0, equals);
     std::optional<double>& price = index_of("side in --price", side, {"cpu", "gpu"}) == 0 ? prices.cpu : prices.gpu;
     if (price) throw InputError(fmt::format("--price names {} twice", side));

@@ -110,13 +110,13 @@ CorpusData load_users(const Case& c, const Context& context) {
     return datasets::read_documents({context.user_input}, flags.document_format(), usable_threads(), keep);
   }));
   if (documents.empty()) throw InputError(context.user_input.string() + ": it holds no documents");
-  if (documents.size() == 1 && (is_whole_file || !head.is_full()))
-    tell({"it is one document; --set split=lines or field=NAME make it many"});
   CorpusData data = assemble(Texts(documents.begin(), documents.end()), c.dataset.repeats);
   if (make_engine({.backend = Backend::omp})->vectorise(data.view().slice(0, documents.size())).terms() == 0) {
     const std::string part = head.is_full() ? " in the first " + format_bytes(c.number(head_axis_name)) : "";
     throw InputError(fmt::format("{}: no terms{}: no words, or only stop words", context.user_input.string(), part));
   }
+  if (documents.size() == 1 && (is_whole_file || !head.is_full()))
+    tell({"it is one document; --set split=lines or field=NAME make it many"});
   return data;
 }
 
