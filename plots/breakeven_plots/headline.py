@@ -13,7 +13,7 @@ from .statements import Judgement, judge_claim
 
 PAYOFF_COLUMNS = ("Workload", "The paper's speed-up", "Its method today", "Our tuned code on")
 PAYOFF_COLUMNS_BY_SCOPE = {"command": "Does the GPU pay for the command?", "end-to-end": "And in a warm process?"}
-RIVAL_COLUMNS = ("Command", "Input", "Our time, on all threads", "The fastest other tool", "Its time", "Our speed-up")
+RIVAL_COLUMNS = ("Command", "Input", "Our time, on the CPU", "The fastest other tool", "Its time", "Our speed-up")
 NOT_MEASURED = "not measured"
 
 
@@ -115,7 +115,7 @@ def answer(races: list[Race]) -> str:
     """For one input on each machine."""
     pays = [find_break_even([(each.cpu, each.other)]).leads[0] for each in races]
     is_ahead = any(each.ratio > 1 for each in races)
-    word = "yes" if all(pays) else "on one machine" if any(pays) else "not clearly" if is_ahead else "no"
+    word = "yes" if all(pays) else "only on one machine" if any(pays) else "not clearly" if is_ahead else "no"
     text = f"{word} ({ratio_range([each.ratio for each in races])})"
     return f"repeated to {units.rough_size(races[0].size)}: {text}" if races[0].is_repeated else text
 

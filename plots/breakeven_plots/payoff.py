@@ -151,16 +151,14 @@ def find_payoffs(experiment: Experiment) -> list[Payoff]:
 
 def headline(payoffs: list[Payoff], obstacle: str) -> str:
     """Judged end to end with pinned memory where that was measured. `obstacle` is why there may be no payoffs."""
+    if not payoffs and obstacle:
+        return f"Whether the GPU pays was not measured: {obstacle}."
     if not payoffs:
-        why = obstacle or "no experiment here sets the GPU against the CPU over a range"
-        return f"Whether the GPU pays was not measured: {why}."
+        return "From what size the GPU pays was not measured: no experiment here sets it against the CPU over a range."
     pinned = [payoff for payoff in payoffs if payoff.host_memory == "pinned"]
     judged = pinned or [payoff for payoff in payoffs if payoff.setting == payoffs[0].setting]
     wins = [won for payoff in judged for won in payoff.wins]
     word = "Yes" if all(wins) else "Sometimes" if any(wins) else "No"
     where = "With the copies from and to pinned memory" if pinned else f"In the scope {judged[0].setting}"
     speed_ups = [speed_up.value for payoff in judged for _, speed_up in payoff.speed_ups]
-    return (
-        f"{word}. {where}, it runs at {units.quantity(min(speed_ups), 'ratio')} to "
-        f"{units.quantity(max(speed_ups), 'ratio')} the speed of the best CPU variant."
-    )
+    return f"{word}. {where}, it runs at {units.extent(speed_ups, 'ratio')} the speed of the best CPU variant."

@@ -51,7 +51,7 @@ def headline_run(folder, warm_gpu=0.5, scale="paper"):
 def test_the_tables_give_the_range_over_the_machines(tmp_path):
     payoffs, rivals = headline_tables([headline_run(tmp_path / "a"), headline_run(tmp_path / "b", warm_gpu=1.25)])
     command = "no (0.25x); repeated to 16 GB: yes (1.6x)"
-    assert payoffs[1:] == [("w", "2x", "8x", "News, 2 GB", command, "on one machine (0.8x to 2x)")]
+    assert payoffs[1:] == [("w", "2x", "8x", "News, 2 GB", command, "only on one machine (0.8x to 2x)")]
     assert rivals[1:] == [("w", "News, 2 GB", "1 s", "script, on one thread", "30 s", "30x")]
 
 
