@@ -121,9 +121,13 @@ Scopes WorkloadTestbed::scopes() const {
   return shared;
 }
 
-bool WorkloadTestbed::lacks_reference(Scope scope) const {
-  const auto is_selected = [&](const Case& c) { return is_gpu(c) && c.scope == scope; };
-  return reference_ != nullptr && !reference_->covers(scope) && std::ranges::any_of(cases_, is_selected);
+Scopes WorkloadTestbed::unswept_scopes() const {
+  Scopes unswept;
+  for (const Case& c : cases_) {
+    if (is_gpu(c) && reference_ != nullptr && !reference_->covers(c.scope)) add_once(unswept, c.scope);
+  }
+  std::ranges::sort(unswept);
+  return unswept;
 }
 
 bool WorkloadTestbed::has_plain_input() const {

@@ -25,8 +25,8 @@ class WorkloadTestbed final : public Testbed {
 
   /// Those that both sides offer.
   Scopes scopes() const;
-  /// Whether the scope is selected, and is missing from scopes() only because the reference run has no sweep of it.
-  bool lacks_reference(Scope scope) const;
+  /// The GPU's selected scopes that the reference run has no sweep of, from the innermost on.
+  Scopes unswept_scopes() const;
   double smallest_size() const;
   std::string dataset() const { return cases_.front().dataset.base; }
 

@@ -68,8 +68,9 @@ class AdviseCommand final : public Command {
   std::optional<Scope> judged_scope(const JobRequest& job, const WorkloadTestbed& testbed) const {
     if (!job_.is_given()) return std::nullopt;
     const Scopes offered = testbed.scopes();
+    const Scopes unswept = testbed.unswept_scopes();
     // A warm process can give the opposite answer, so it never stands in for a command that merely lacks its times.
-    const bool has_command = contains(offered, Scope::command) || testbed.lacks_reference(Scope::command);
+    const bool has_command = contains(offered, Scope::command) || contains(unswept, Scope::command);
     const Scope scope = job.scope.value_or(has_command ? Scope::command : Scope::end_to_end);
     if ((job.read_speed || job.write_speed) && scope < Scope::files)
       throw InputError(
@@ -77,13 +78,11 @@ class AdviseCommand final : public Command {
     if (contains(offered, scope)) return scope;
     if (!job.scope && !has_command) return std::nullopt;
 
-    Names names;
-    for (const Scope each : offered) names.emplace_back(name_of(each));
-    const char* reason = testbed.lacks_reference(scope)
+    const char* reason = contains(unswept, scope)
                              ? "there is no GPU here, and the reference run has not swept its sizes"
                              : "it has no time here for both the CPU and the GPU";
     throw InputError(fmt::format("the scope {} cannot be judged: {}; --scope can name: {}", name_of(scope), reason,
-                                 names.empty() ? "none" : join(names)));
+                                 offered.empty() ? "none" : join(names_of(offered))));
   }
 
   /// Returns the cases that were wrong or failed.
@@ -123,9 +122,7 @@ class AdviseCommand final : public Command {
                  lacks_input ? "the end of the input" : "a scope");
 
     if (reference) advice.reference_machine = reference->machine();
-    for (const Setup setup : setups) {
-      if (testbed.lacks_reference(setup.scope)) add_once(advice.unswept_scopes, std::string(name_of(setup.scope)));
-    }
+    advice.unswept_scopes = names_of(testbed.unswept_scopes());
     advice.input = context.user_input.empty() ? testbed.dataset() : context.user_input.string();
     advice.whole_size = testbed.whole_size();
     const double gpu_bytes = (reference ? reference->machine() : advice.machine).at("gpu").at("free_bytes");

@@ -97,4 +97,10 @@ std::vector<Axis> common_axes() {
            .words = {"pinned", "pageable"}}};
 }
 
+Names names_of(const std::vector<Scope>& scopes) {
+  Names names;
+  for (const Scope scope : scopes) names.emplace_back(name_of(scope));
+  return names;
+}
+
 }  // namespace breakeven

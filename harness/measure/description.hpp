@@ -19,6 +19,7 @@ namespace breakeven {
 enum class Scope { resident, end_to_end, files, cold, command };
 inline constexpr std::array<std::string_view, 5> scope_names{"resident", "end-to-end", "files", "cold", "command"};
 constexpr std::string_view name_of(Scope scope) { return scope_names.at(static_cast<std::size_t>(scope)); }
+Names names_of(const std::vector<Scope>& scopes);
 
 /// `large` is for inputs of 4 GB and more. What gives no value for it keeps that of `paper`.
 enum class Scale { smoke, quick, paper, large };

@@ -53,14 +53,9 @@ Json describe_axis(const Axis& axis) {
 }
 
 Json describe_variant(const Variant& variant) {
-  Names scopes;
-  for (const Scope scope : variant.scopes) scopes.emplace_back(name_of(scope));
-  return {{"backend", name_of(variant.backend)},
-          {"name", variant.name},
-          {"kind", variant.kind_name()},
-          {"help", variant.help},
-          {"scopes", scopes},
-          {"axes", variant.axes}};
+  return {{"backend", name_of(variant.backend)}, {"name", variant.name},
+          {"kind", variant.kind_name()},         {"help", variant.help},
+          {"scopes", names_of(variant.scopes)},  {"axes", variant.axes}};
 }
 
 }  // namespace

@@ -87,6 +87,7 @@ def test_a_size_counts_files_like_the_sample(breakeven, tmp_path):
         (["tfidf", "--read-speed", "500"], "such as 500MB/s"),
         (["tfidf", "--write-speed", "fast"], "--write-speed takes bytes a second"),
         (["tfidf", "--scope", "cold"], "the reference run has not swept its sizes; --scope can name: "),
+        (["tfidf", *sets(scope="command"), "--scope", "cold"], "both the CPU and the GPU; --scope can name: command"),
         (["tfidf", "--scope", "end-to-end", "--read-speed", "1GB/s"], "need a scope with files"),
         (["tfidf", *sets(reads="given")], "times both ways"),
         (["ssi", "--size", "5GB"], "a size in bytes needs --input"),
